@@ -1,0 +1,40 @@
+package dev.bpfjfr.linux;
+
+import org.jspecify.annotations.Nullable;
+
+/** This process's PID namespace. BPF programs see the host's ids; perf records and the JVM see these. */
+public final class PidNamespace {
+    private static final long INITIAL_INODE = 0xEFFFFFFCL;
+    private static final long INODE = readInode();
+
+    /** False where /proc was mounted for an outer namespace, and so uses other ids. */
+    private static final boolean PROC_IS_OURS =
+            !KernelFiles.fields("/proc/self/status").getOrDefault("NSpid", "").contains("\t");
+
+    private PidNamespace() {}
+
+    public static long inode() {
+        return INODE;
+    }
+
+    public static boolean isInitial() {
+        return INODE == INITIAL_INODE;
+    }
+
+    /** The kernel's name for a running thread, or null. */
+    public static @Nullable String nameOf(int tid) {
+        return PROC_IS_OURS ? KernelFiles.text("/proc/" + tid + "/comm") : null;
+    }
+
+    /** The process of a running thread, or null. */
+    public static @Nullable Integer processOf(int tid) {
+        String pid =
+                PROC_IS_OURS ? KernelFiles.fields("/proc/" + tid + "/status").get("Tgid") : null;
+        return pid == null ? null : Integer.valueOf(pid);
+    }
+
+    private static long readInode() {
+        String link = KernelFiles.link("/proc/self/ns/pid");
+        return link == null ? INITIAL_INODE : Long.parseLong(link, link.indexOf('[') + 1, link.length() - 1, 10);
+    }
+}

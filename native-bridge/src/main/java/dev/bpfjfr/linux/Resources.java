@@ -1,0 +1,29 @@
+package dev.bpfjfr.linux;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/** Owns several resources and releases them in reverse order. Closing twice is harmless. */
+public final class Resources implements Resource {
+    private final Deque<Resource> owned = new ArrayDeque<>();
+
+    public <T extends Resource> T own(T resource) {
+        owned.push(resource);
+        return resource;
+    }
+
+    /** Hands everything to a new owner. Called last in a try block, it turns that block into a transaction. */
+    public Resources transfer() {
+        Resources heir = new Resources();
+        heir.owned.addAll(owned);
+        owned.clear();
+        return heir;
+    }
+
+    @Override
+    public void close() {
+        while (!owned.isEmpty()) {
+            owned.pop().close();
+        }
+    }
+}

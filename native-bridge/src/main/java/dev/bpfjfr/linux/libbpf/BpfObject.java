@@ -1,0 +1,136 @@
+package dev.bpfjfr.linux.libbpf;
+
+import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.CStrings;
+import dev.bpfjfr.linux.Errno;
+import dev.bpfjfr.linux.Resource;
+import dev.bpfjfr.linux.Resources;
+import dev.bpfjfr.linux.Spelling;
+import dev.bpfjfr.linux.btf.Btf;
+import dev.bpfjfr.linux.sys.Libbpf;
+import dev.bpfjfr.linux.sys.NativeMemory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** Owns a {@code bpf_object}. Its programs and maps are valid until it is closed. */
+public final class BpfObject implements Resource {
+    private static final int OPEN_OPTIONS_SIZE = 80;
+
+    /** Before Linux 6.4 a full log loses its end, which matters most. Pages that are not written cost nothing. */
+    private static final int VERIFIER_LOG_SIZE = 64 << 20;
+
+    private final String name;
+    private final long handle;
+    private final NativeMemory verifierLog;
+    private final Resources resources;
+
+    /** Parses an object, without touching the kernel. */
+    public BpfObject(String name, byte[] elf) throws BpfException {
+        Libbpf.load();
+        this.name = name;
+        try (Resources opened = new Resources();
+                NativeMemory options = NativeMemory.zeroed(OPEN_OPTIONS_SIZE);
+                NativeMemory cName = NativeMemory.cString(name.replaceAll("\\W", "_"))) {
+            long content = opened.own(NativeMemory.copyOf(elf)).address();
+            verifierLog = opened.own(NativeMemory.zeroed(VERIFIER_LOG_SIZE));
+            options.bytes()
+                    .putLong(0, OPEN_OPTIONS_SIZE)
+                    .putLong(8, cName.address())
+                    .putLong(56, verifierLog.address())
+                    .putLong(64, VERIFIER_LOG_SIZE);
+            List<String> warnings = new ArrayList<>();
+            long object = Libbpf.capturing(
+                    warnings,
+                    () -> Libbpf.orError(Libbpf.bpf_object__open_mem(content, elf.length, options.address())));
+            if (object < 0) {
+                throw LoadFailure.ofOpen(name, Errno.of(object), warnings);
+            }
+            handle = object;
+            opened.own(() -> Libbpf.bpf_object__close(object));
+            resources = opened.transfer();
+        }
+        // A pinned map would outlive the process, or be another's, whose ring this one would then empty.
+        maps().forEach(BpfMap::neverPin);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public List<BpfProgram> programs() {
+        return LongStream.iterate(
+                        Libbpf.bpf_object__next_program(handle, 0),
+                        program -> program != 0,
+                        program -> Libbpf.bpf_object__next_program(handle, program))
+                .mapToObj(BpfProgram::new)
+                .toList();
+    }
+
+    public List<BpfMap> maps() {
+        return LongStream.iterate(
+                        Libbpf.bpf_object__next_map(handle, 0),
+                        map -> map != 0,
+                        map -> Libbpf.bpf_object__next_map(handle, map))
+                .mapToObj(BpfMap::new)
+                .toList();
+    }
+
+    public BpfProgram program(String wanted) throws BpfException {
+        return named(wanted, "program", programs(), BpfProgram::name);
+    }
+
+    public BpfMap map(String wanted) throws BpfException {
+        return named(wanted, "map", maps(), BpfMap::name);
+    }
+
+    private <T> T named(String wanted, String kind, List<T> candidates, Function<T, String> nameOf)
+            throws BpfException {
+        List<String> names = candidates.stream().map(nameOf).toList();
+        if (!names.contains(wanted)) {
+            throw new BpfException(
+                    "find " + kind + " '" + wanted + "'",
+                    name + " has none of that name",
+                    Spelling.choose(wanted, names, "It has no " + kind + "s at all: remove the option."));
+        }
+        return candidates.get(names.indexOf(wanted));
+    }
+
+    /** The map that holds a section of globals, such as {@code .rodata}, or null. */
+    public @Nullable BpfMap section(String section) {
+        long map = Libbpf.bpf_object__find_map_by_name(handle, section);
+        return map == 0 ? null : new BpfMap(map);
+    }
+
+    /** The object's types, or null if it was compiled without {@code -g}. */
+    public @Nullable Btf btf() {
+        long btf = Libbpf.bpf_object__btf(handle);
+        int[] size = new int[1];
+        long data = btf == 0 ? 0 : Libbpf.btf__raw_data(btf, size);
+        if (data == 0) {
+            return null;
+        }
+        byte[] raw = new byte[size[0]];
+        NativeMemory.view(data, raw.length).get(raw);
+        return Btf.parse(raw);
+    }
+
+    /** Creates the maps and loads the programs. */
+    public void load() throws BpfException {
+        List<String> warnings = new ArrayList<>();
+        long result = Libbpf.capturing(warnings, () -> Libbpf.bpf_object__load(handle));
+        if (result < 0) {
+            String log = CStrings.read(verifierLog.bytes(), 0, VERIFIER_LOG_SIZE);
+            throw LoadFailure.ofLoad(this, Errno.of(result), warnings, log);
+        }
+        // libbpf writes to the log only while loading.
+        verifierLog.close();
+    }
+
+    @Override
+    public void close() {
+        resources.close();
+    }
+}

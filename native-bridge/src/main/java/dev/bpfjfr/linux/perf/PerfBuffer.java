@@ -1,0 +1,93 @@
+package dev.bpfjfr.linux.perf;
+
+import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.Errno;
+import dev.bpfjfr.linux.Resource;
+import dev.bpfjfr.linux.Resources;
+import dev.bpfjfr.linux.sys.NativeMemory;
+import java.nio.ByteBuffer;
+
+/** A perf event on one CPU, with its ring mapped. */
+public final class PerfBuffer implements Resource {
+    /** Receives the body of a record, which is valid only during the call. */
+    public interface Handler {
+        void record(int type, ByteBuffer data, int offset, int length);
+    }
+
+    private static final long FORMAT_LOST = 1 << 4;
+    private static final int MIN_PAGES = 2;
+
+    private final PerfEvent event;
+    private final NativeMemory mapping;
+    private final PerfRing ring;
+    private final int cpu;
+    private long reportedLost;
+
+    /** Opens the event with a ring of {@code capacity} bytes, a power of two, or as many as the user may lock. */
+    PerfBuffer(PerfAttr attr, int pid, int cpu, int capacity) throws BpfException {
+        this.cpu = cpu;
+        try (Resources opened = new Resources()) {
+            event = opened.own(openCountingLosses(attr, pid, cpu));
+            mapping = map(event, Math.max(MIN_PAGES, capacity / NativeMemory.PAGE_SIZE));
+            ring = new PerfRing(mapping.bytes(), NativeMemory.PAGE_SIZE);
+            opened.transfer();
+        }
+    }
+
+    private static PerfEvent openCountingLosses(PerfAttr attr, int pid, int cpu) throws BpfException {
+        String remedy = "Use Linux 5.10 or newer.";
+        try {
+            return PerfEvent.open(attr.readFormat(FORMAT_LOST), pid, cpu, remedy);
+        } catch (BpfException e) {
+            if (!e.is(Errno.EINVAL)) {
+                throw e;
+            }
+            // The count can be read only since Linux 6.0.
+            return PerfEvent.open(attr.readFormat(0), pid, cpu, remedy);
+        }
+    }
+
+    private static NativeMemory map(PerfEvent event, int wantedPages) throws BpfException {
+        for (int pages = wantedPages; ; pages /= 2) {
+            try {
+                return NativeMemory.map(event.fd(), 0, (1 + pages) * NativeMemory.PAGE_SIZE, true);
+            } catch (BpfException e) {
+                if (pages <= MIN_PAGES) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    public int cpu() {
+        return cpu;
+    }
+
+    public int fd() {
+        return event.fd();
+    }
+
+    public int capacity() {
+        return ring.capacity();
+    }
+
+    /** Hands over the records that were there when the call began, and tells whether there were any. */
+    public boolean drain(Handler handler) {
+        return ring.drain(handler);
+    }
+
+    /** How many records the kernel has dropped since the last call. */
+    public long takeLost() {
+        long[] valueAndLost = event.read(2);
+        long total = valueAndLost != null ? valueAndLost[1] : ring.lost();
+        long news = Math.max(0, total - reportedLost);
+        reportedLost += news;
+        return news;
+    }
+
+    @Override
+    public void close() {
+        mapping.close();
+        event.close();
+    }
+}

@@ -1,0 +1,73 @@
+package dev.bpfjfr.linux.perf;
+
+import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.CStrings;
+import dev.bpfjfr.linux.bpf.Tags;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+
+/** The kernel's notices that a BPF program was loaded or unloaded. */
+public final class SideBand {
+    /** Who caused a notice, by the ids of this process's PID namespace (0 outside it), and when and where. */
+    public record Origin(int pid, int tid, long time, int cpu) {}
+
+    public sealed interface Notice {
+        Origin origin();
+    }
+
+    /** One function's JIT code was registered. These precede the program's {@link Load}, and do not name it. */
+    public record Symbol(Origin origin, long address, int size, String name) implements Notice {}
+
+    public record Load(Origin origin, int id, String tag) implements Notice {}
+
+    /** Some kernels from before 2023 give 0 as the id. The origin may be a kernel worker. */
+    public record Unload(Origin origin, int id, String tag) implements Notice {}
+
+    private static final int SOFTWARE_DUMMY = 9;
+    private static final int RECORD_KSYMBOL = 17;
+    private static final int RECORD_BPF_EVENT = 18;
+    private static final int KSYMBOL_TYPE_BPF = 1;
+    private static final int KSYMBOL_UNREGISTER = 1;
+    private static final int PROG_LOAD = 1;
+    private static final int PROG_UNLOAD = 2;
+
+    private SideBand() {}
+
+    /** Opens a buffer that wakes on the first byte, because the program may not stay long. */
+    public static PerfBuffer open(int cpu, int capacity) throws BpfException {
+        PerfAttr attr = new PerfAttr(PerfAttr.TYPE_SOFTWARE, SOFTWARE_DUMMY)
+                .with(PerfAttr.Flag.BPF_EVENT)
+                .with(PerfAttr.Flag.KSYMBOL)
+                .with(PerfAttr.Flag.SAMPLE_ID_ALL)
+                .sampleThreadAndTime(0)
+                .wakeAfterBytes(1);
+        return new PerfBuffer(attr, PerfEvent.ANY_PROCESS, cpu, capacity);
+    }
+
+    public static PerfBuffer.Handler decode(int cpu, Consumer<Notice> notices) {
+        return (type, data, offset, length) -> {
+            if (type == RECORD_BPF_EVENT) {
+                Origin origin = origin(data, offset + 16, cpu);
+                int id = data.getInt(offset + 4);
+                String tag = Tags.read(data, offset + 8);
+                if (data.getShort(offset) == PROG_LOAD) {
+                    notices.accept(new Load(origin, id, tag));
+                } else if (data.getShort(offset) == PROG_UNLOAD) {
+                    notices.accept(new Unload(origin, id, tag));
+                }
+            } else if (type == RECORD_KSYMBOL
+                    && data.getShort(offset + 12) == KSYMBOL_TYPE_BPF
+                    && (data.getShort(offset + 14) & KSYMBOL_UNREGISTER) == 0) {
+                // The origin is found forwards, past the padded ASCII name: with several listeners on a CPU, the
+                // kernel overstates the record's size, and its end is stale bytes.
+                String name = CStrings.read(data, offset + 16, length - 16);
+                Origin origin = origin(data, offset + 16 + ((name.length() + 8) & ~7), cpu);
+                notices.accept(new Symbol(origin, data.getLong(offset), data.getInt(offset + 8), name));
+            }
+        };
+    }
+
+    private static Origin origin(ByteBuffer data, int at, int cpu) {
+        return new Origin(data.getInt(at), data.getInt(at + 4), data.getLong(at + 8), cpu);
+    }
+}

@@ -1,0 +1,35 @@
+package dev.bpfjfr.linux.probe;
+
+import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.Cpus;
+import dev.bpfjfr.linux.Resources;
+import dev.bpfjfr.linux.libbpf.BpfProgram;
+import dev.bpfjfr.linux.perf.PerfAttr;
+import dev.bpfjfr.linux.perf.PerfEvent;
+
+/** The attach path of probes that the kernel offers as trace events: open the event, set the program, enable. */
+abstract class TraceEventProvider implements Provider {
+    /** Describes the event. Memory that the description points to belongs in {@code scratch}. */
+    abstract PerfAttr event(String target, Resources scratch) throws BpfException;
+
+    /** A better account of why the event did not open, if there is one. */
+    BpfException explain(String target, BpfException failure) throws BpfException {
+        return failure;
+    }
+
+    @Override
+    public final void attach(BpfProgram program, String target, int pid, Resources owner) throws BpfException {
+        PerfEvent event;
+        try (Resources scratch = new Resources()) {
+            PerfAttr attr = event(target, scratch).with(PerfAttr.Flag.DISABLED);
+            // The program belongs to the trace event, not to the perf event, so one CPU's covers them all.
+            int cpu = Cpus.online().get(0);
+            try {
+                event = owner.own(PerfEvent.open(attr, PerfEvent.ANY_PROCESS, cpu, "Choose another probe."));
+            } catch (BpfException e) {
+                throw explain(target, e);
+            }
+        }
+        event.run(program.fd());
+    }
+}

@@ -1,0 +1,142 @@
+package dev.bpfjfr.linux.sys;
+
+import com.sun.jna.Callback;
+import com.sun.jna.CallbackReference;
+import com.sun.jna.Library;
+import com.sun.jna.Native;
+import com.sun.jna.NativeLibrary;
+import com.sun.jna.Pointer;
+import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.CStrings;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** The C functions of libbpf, under their own names. Call {@link #load()} first. Pointers are {@code long}. */
+public final class Libbpf {
+    private static final String SONAME = "libbpf.so.1";
+    private static final int RTLD_NOW_LOCAL = 2;
+    private static final int LEVEL_WARN = 0;
+    private static final int MAX_MESSAGE = 1024;
+    private static final ThreadLocal<List<String>> WARNINGS = new ThreadLocal<>();
+    private static final Printer PRINTER = Libbpf::print;
+
+    /** Kept because JNA unloads a library that is no longer referenced. */
+    private static @Nullable NativeLibrary library;
+
+    /** {@code libbpf_print_fn_t}. A {@code va_list} argument is a pointer on both architectures. */
+    public interface Printer extends Callback {
+        int invoke(int level, long format, long arguments);
+    }
+
+    private Libbpf() {}
+
+    /** Loads the library if need be, and returns its version. */
+    public static synchronized String load() throws BpfException {
+        if (library == null) {
+            try {
+                NativeLibrary opened =
+                        NativeLibrary.getInstance(SONAME, Map.of(Library.OPTION_OPEN_FLAGS, RTLD_NOW_LOCAL));
+                Native.register(Libbpf.class, opened);
+                library = opened;
+            } catch (UnsatisfiedLinkError e) {
+                // JNA lists every place that it tried; the dynamic loader's own words come first.
+                String cause = String.valueOf(e.getMessage())
+                        .lines()
+                        .filter(line -> !line.startsWith("Unable to load library"))
+                        .findFirst()
+                        .orElse("not found");
+                throw new BpfException(
+                        "load " + SONAME, cause, "Install libbpf 1.1 or newer (Debian and Ubuntu: libbpf1).");
+            }
+        }
+        return libbpf_version_string();
+    }
+
+    /**
+     * Runs a call and adds libbpf's warnings to {@code warnings} in place of printing them. The printer is global, so
+     * it is put back at once for an application that uses libbpf itself.
+     */
+    public static synchronized long capturing(List<String> warnings, LongSupplier call) {
+        WARNINGS.set(warnings);
+        long previous = libbpf_set_print(Pointer.nativeValue(CallbackReference.getFunctionPointer(PRINTER)));
+        try {
+            return call.getAsLong();
+        } finally {
+            libbpf_set_print(previous);
+            WARNINGS.remove();
+        }
+    }
+
+    /** The pointer that a call has just returned, or the negated errno in place of NULL. */
+    public static long orError(long pointer) {
+        return pointer != 0 ? pointer : -Math.max(1, Native.getLastError());
+    }
+
+    private static int print(int level, long format, long arguments) {
+        List<String> warnings = WARNINGS.get();
+        if (level == LEVEL_WARN && warnings != null) {
+            byte[] text = new byte[MAX_MESSAGE];
+            Libc.vsnprintf(text, text.length, format, arguments);
+            warnings.add(CStrings.read(ByteBuffer.wrap(text), 0, text.length).strip());
+        }
+        return 0;
+    }
+
+    private static native long libbpf_set_print(long printer);
+
+    private static native String libbpf_version_string();
+
+    public static native long bpf_object__open_mem(long buffer, long size, long options);
+
+    public static native int bpf_object__load(long object);
+
+    public static native void bpf_object__close(long object);
+
+    public static native long bpf_object__btf(long object);
+
+    public static native long btf__raw_data(long btf, int[] size);
+
+    public static native long bpf_object__next_program(long object, long previous);
+
+    public static native long bpf_object__next_map(long object, long previous);
+
+    public static native long bpf_object__find_map_by_name(long object, String name);
+
+    public static native String bpf_program__name(long program);
+
+    public static native String bpf_program__section_name(long program);
+
+    public static native int bpf_program__fd(long program);
+
+    public static native boolean bpf_program__autoload(long program);
+
+    public static native int bpf_program__set_autoload(long program, boolean autoload);
+
+    public static native long bpf_program__attach(long program);
+
+    public static native long bpf_program__attach_uprobe_opts(
+            long program, int pid, String binary, long offset, long options);
+
+    public static native int bpf_link__fd(long link);
+
+    public static native int bpf_link__destroy(long link);
+
+    public static native String bpf_map__name(long map);
+
+    public static native int bpf_map__type(long map);
+
+    public static native int bpf_map__fd(long map);
+
+    public static native int bpf_map__key_size(long map);
+
+    public static native int bpf_map__value_size(long map);
+
+    public static native int bpf_map__max_entries(long map);
+
+    public static native int bpf_map__set_pin_path(long map, long path);
+
+    public static native long bpf_map__initial_value(long map, long[] size);
+}

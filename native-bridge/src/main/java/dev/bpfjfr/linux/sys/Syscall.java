@@ -1,0 +1,50 @@
+package dev.bpfjfr.linux.sys;
+
+import com.sun.jna.Native;
+import dev.bpfjfr.linux.Architecture;
+
+/** System calls, with their numbers on x86-64 and arm64. */
+public enum Syscall {
+    READ(0, 63),
+    WRITE(1, 64),
+    CLOSE(3, 57),
+    MMAP(9, 222),
+    MUNMAP(11, 215),
+    IOCTL(16, 29),
+    GETPID(39, 172),
+    GETTID(186, 178),
+    EPOLL_CTL(233, 21),
+    EPOLL_PWAIT(281, 22),
+    EVENTFD2(290, 19),
+    EPOLL_CREATE1(291, 20),
+    PERF_EVENT_OPEN(298, 241),
+    BPF(321, 280),
+    FSOPEN(430, 430),
+    FSCONFIG(431, 431),
+    FSMOUNT(432, 432);
+
+    private final int number;
+
+    Syscall(int x86, int arm) {
+        number = Architecture.current() == Architecture.X86_64 ? x86 : arm;
+    }
+
+    /** Returns the call's result, or the negated errno. */
+    @SuppressWarnings("UnsafeFinalization") // The number is no handle, and an enum is never finalised.
+    public long call(long a, long b, long c, long d, long e, long f) {
+        long result = Libc.syscall(number, a, b, c, d, e, f);
+        return result == -1 ? -Native.getLastError() : result;
+    }
+
+    public long call(long a, long b, long c) {
+        return call(a, b, c, 0, 0, 0);
+    }
+
+    public long call(long a) {
+        return call(a, 0, 0);
+    }
+
+    public long call() {
+        return call(0);
+    }
+}
