@@ -1,0 +1,179 @@
+package dev.bpfjfr.jfr;
+
+import dev.bpfjfr.layout.Field;
+import dev.bpfjfr.layout.Layout;
+import dev.bpfjfr.layout.Numbers;
+import dev.bpfjfr.layout.Shape;
+import dev.bpfjfr.layout.TextReader;
+import java.lang.invoke.MethodHandles;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import jdk.jfr.Category;
+import jdk.jfr.DataAmount;
+import jdk.jfr.Description;
+import jdk.jfr.Label;
+import jdk.jfr.MemoryAddress;
+import jdk.jfr.Name;
+import jdk.jfr.Timespan;
+import jdk.jfr.Unsigned;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.AnnotationVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.FieldVisitor;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+
+/** Generates the {@link RelayedEvent} subclass for a layout. */
+final class EventClassWriter {
+    private static final AtomicInteger GENERATED = new AtomicInteger();
+    private static final String BASE = Type.getInternalName(RelayedEvent.class);
+    private static final String VALUES = Type.getInternalName(FieldValues.class);
+    private static final String RECORD = "Ljava/nio/ByteBuffer;II";
+
+    private final ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
+    private final String self = BASE + "$" + GENERATED.incrementAndGet();
+
+    private EventClassWriter() {}
+
+    static RelayedEvent generate(Layout layout, Class<? extends RelayedEvent> parent) {
+        byte[] bytes = new EventClassWriter().write(layout, Type.getInternalName(parent));
+        try {
+            return MethodHandles.lookup()
+                    .defineClass(bytes)
+                    .asSubclass(RelayedEvent.class)
+                    .getConstructor()
+                    .newInstance();
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("Cannot define the event class of " + layout.name(), e);
+        }
+    }
+
+    private byte[] write(Layout layout, String parent) {
+        writer.visit(Opcodes.V17, Opcodes.ACC_PUBLIC | Opcodes.ACC_FINAL | Opcodes.ACC_SUPER, self, null, parent, null);
+        describe(writer::visitAnnotation, layout.name(), layout.label(), layout.description());
+        AnnotationVisitor category = writer.visitAnnotation(Type.getDescriptor(Category.class), true);
+        AnnotationVisitor path = category.visitArray("value");
+        layout.category().forEach(part -> path.visit(null, part));
+        path.visitEnd();
+        category.visitEnd();
+
+        method("<init>", "()V", Opcodes.RETURN, code -> {
+            code.visitVarInsn(Opcodes.ALOAD, 0);
+            code.visitMethodInsn(Opcodes.INVOKESPECIAL, parent, "<init>", "()V", false);
+        });
+        timeMethods();
+        method("read", "(" + RECORD + Type.getDescriptor(TextReader[].class) + ")V", Opcodes.RETURN, code -> {
+            for (int i = 0; i < layout.fields().size(); i++) {
+                declare(i, layout.fields().get(i));
+                assign(code, i, layout.fields().get(i));
+            }
+        });
+        writer.visitEnd();
+        return writer.toByteArray();
+    }
+
+    /** These use {@code startTime} and {@code duration} without declaring them, which would break JFR's own. */
+    private void timeMethods() {
+        method("setTicks", "(JJ)V", Opcodes.RETURN, code -> {
+            code.visitVarInsn(Opcodes.ALOAD, 0);
+            code.visitVarInsn(Opcodes.LLOAD, 1);
+            code.visitFieldInsn(Opcodes.PUTFIELD, self, "startTime", "J");
+            code.visitVarInsn(Opcodes.ALOAD, 0);
+            code.visitVarInsn(Opcodes.LLOAD, 3);
+            code.visitFieldInsn(Opcodes.PUTFIELD, self, "duration", "J");
+        });
+        method("ticksNow", "()J", Opcodes.LRETURN, code -> {
+            code.visitVarInsn(Opcodes.ALOAD, 0);
+            code.visitMethodInsn(Opcodes.INVOKEVIRTUAL, self, "begin", "()V", false);
+            code.visitVarInsn(Opcodes.ALOAD, 0);
+            code.visitFieldInsn(Opcodes.GETFIELD, self, "startTime", "J");
+        });
+    }
+
+    // Java names are numbered, so that a member cannot collide with a field that JFR adds.
+    private void declare(int index, Field field) {
+        FieldType type = FieldType.of(field.shape());
+        FieldVisitor declared = writer.visitField(0, "field" + index, type.descriptor, null, null);
+        Annotated target = declared::visitAnnotation;
+        describe(target, field.name(), field.label(), field.description());
+        switch (field.unit()) {
+            case BYTES -> annotate(target, DataAmount.class, DataAmount.BYTES);
+            case NANOSECONDS -> annotate(target, Timespan.class, Timespan.NANOSECONDS);
+            case ADDRESS -> annotate(target, MemoryAddress.class, null);
+            case NONE -> {
+                if (field.shape().equals(Shape.U64)) {
+                    annotate(target, Unsigned.class, null);
+                }
+            }
+        }
+        declared.visitEnd();
+    }
+
+    private void assign(MethodVisitor code, int index, Field field) {
+        FieldType type = FieldType.of(field.shape());
+        code.visitVarInsn(Opcodes.ALOAD, 0);
+        if (type == FieldType.STRING) {
+            code.visitVarInsn(Opcodes.ALOAD, 4);
+            code.visitLdcInsn(index);
+            code.visitInsn(Opcodes.AALOAD);
+            loadRecord(code);
+            String descriptor = "(" + RECORD + ")" + type.descriptor;
+            code.visitMethodInsn(
+                    Opcodes.INVOKEVIRTUAL, Type.getInternalName(TextReader.class), "read", descriptor, false);
+        } else {
+            loadRecord(code);
+            code.visitLdcInsn(field.bitOffset());
+            code.visitLdcInsn(field.shape().bits());
+            readNumber(code, type, field.shape() instanceof Shape.Int integer && integer.signed());
+        }
+        code.visitFieldInsn(Opcodes.PUTFIELD, self, "field" + index, type.descriptor);
+    }
+
+    private static void readNumber(MethodVisitor code, FieldType type, boolean signed) {
+        if (type == FieldType.DOUBLE) {
+            code.visitMethodInsn(Opcodes.INVOKESTATIC, VALUES, "readReal", "(" + RECORD + "II)D", false);
+            return;
+        }
+        code.visitInsn(signed ? Opcodes.ICONST_1 : Opcodes.ICONST_0);
+        code.visitMethodInsn(
+                Opcodes.INVOKESTATIC, Type.getInternalName(Numbers.class), "read", "(" + RECORD + "IIZ)J", false);
+        if (type != FieldType.LONG) {
+            String narrowing = type == FieldType.INT ? "asInt" : "asBoolean";
+            code.visitMethodInsn(Opcodes.INVOKESTATIC, VALUES, narrowing, "(J)" + type.descriptor, false);
+        }
+    }
+
+    private static void loadRecord(MethodVisitor code) {
+        code.visitVarInsn(Opcodes.ALOAD, 1);
+        code.visitVarInsn(Opcodes.ILOAD, 2);
+        code.visitVarInsn(Opcodes.ILOAD, 3);
+    }
+
+    private void method(String name, String descriptor, int returnOpcode, Consumer<MethodVisitor> body) {
+        MethodVisitor code = writer.visitMethod(Opcodes.ACC_PUBLIC, name, descriptor, null, null);
+        code.visitCode();
+        body.accept(code);
+        code.visitInsn(returnOpcode);
+        code.visitMaxs(0, 0);
+        code.visitEnd();
+    }
+
+    private interface Annotated {
+        AnnotationVisitor annotation(String descriptor, boolean visible);
+    }
+
+    private static void describe(Annotated target, String name, String label, String description) {
+        annotate(target, Name.class, name);
+        annotate(target, Label.class, label);
+        annotate(target, Description.class, description);
+    }
+
+    private static void annotate(Annotated target, Class<?> annotation, @Nullable String value) {
+        AnnotationVisitor visitor = target.annotation(Type.getDescriptor(annotation), true);
+        if (value != null) {
+            visitor.visit("value", value);
+        }
+        visitor.visitEnd();
+    }
+}

@@ -1,0 +1,27 @@
+package dev.bpfjfr.jfr;
+
+import dev.bpfjfr.layout.Shape;
+
+/** The Java type that holds a shape's every value, so that no reader has to reinterpret a sign. */
+enum FieldType {
+    BOOLEAN("Z"),
+    INT("I"),
+    LONG("J"),
+    DOUBLE("D"),
+    STRING("Ljava/lang/String;");
+
+    final String descriptor;
+
+    FieldType(String descriptor) {
+        this.descriptor = descriptor;
+    }
+
+    static FieldType of(Shape shape) {
+        if (shape instanceof Shape.Int integer && integer.bits() <= Long.SIZE) {
+            return integer.bits() + (integer.signed() ? 0 : 1) <= Integer.SIZE ? INT : LONG;
+        } else if (shape instanceof Shape.Bool) {
+            return BOOLEAN;
+        }
+        return shape instanceof Shape.Real ? DOUBLE : STRING;
+    }
+}

@@ -1,0 +1,28 @@
+package dev.bpfjfr.jfr;
+
+import dev.bpfjfr.layout.Numbers;
+import java.nio.ByteBuffer;
+
+/**
+ * Generated code calls these for fields that are not longs. They cannot be in the events' base class, where JDK 17
+ * would take any method from one argument to a boolean for a setting.
+ */
+final class FieldValues {
+    private FieldValues() {}
+
+    static int asInt(long value) {
+        return value == Numbers.ABSENT ? Integer.MIN_VALUE : (int) value;
+    }
+
+    static boolean asBoolean(long value) {
+        return value != 0 && value != Numbers.ABSENT;
+    }
+
+    static double readReal(ByteBuffer data, int start, int end, int bitOffset, int bits) {
+        if (!Numbers.holds(start, end, bitOffset, bits)) {
+            return Double.NaN;
+        }
+        int at = start + bitOffset / Byte.SIZE;
+        return bits == Float.SIZE ? data.getFloat(at) : data.getDouble(at);
+    }
+}

@@ -1,0 +1,25 @@
+package dev.bpfjfr.jfr;
+
+import dev.bpfjfr.layout.OsThread;
+import dev.bpfjfr.layout.TextReader;
+import java.nio.ByteBuffer;
+import jdk.jfr.Event;
+import jdk.jfr.StackTrace;
+import org.jspecify.annotations.Nullable;
+
+/** The base of generated event types. One instance serves all events of its type, so none is allocated. */
+@StackTrace(false) // JFR would capture the ring reader's stack.
+abstract class RelayedEvent extends Event {
+    /** Sets the two fields that JFR adds to each concrete event class as it is loaded. */
+    abstract void setTicks(long start, long duration);
+
+    /** JFR's clock. Only an enabled event can read it. */
+    abstract long ticksNow();
+
+    /** Copies the record's values into the fields. {@code texts} has a reader at the index of each text field. */
+    abstract void read(ByteBuffer data, int start, int end, @Nullable TextReader[] texts);
+
+    void setThread(@Nullable OsThread thread) {}
+
+    void setJavaThread(@Nullable Thread thread) {}
+}

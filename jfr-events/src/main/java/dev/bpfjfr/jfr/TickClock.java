@@ -1,0 +1,78 @@
+package dev.bpfjfr.jfr;
+
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongSupplier;
+
+/**
+ * Converts {@link System#nanoTime()} to JFR's ticks, which are nanoseconds on some machines and TSC cycles on others.
+ * One thread at a time may use it.
+ */
+final class TickClock {
+    private static final int READINGS = 24;
+    private static final long FIRST_INTERVAL = TimeUnit.MILLISECONDS.toNanos(2);
+    private static final long LONGEST_INTERVAL = TimeUnit.SECONDS.toNanos(1);
+
+    /** Both clocks at one instant, give or take {@code error} nanoseconds. */
+    private record Anchor(long nanos, long ticks, long error) {}
+
+    private final LongSupplier nanoTime;
+    private Anchor anchor = new Anchor(0, 0, 0);
+    private double ticksPerNano;
+    private long interval = FIRST_INTERVAL;
+
+    TickClock(LongSupplier nanoTime) {
+        this.nanoTime = nanoTime;
+    }
+
+    /** Whether {@link #calibrate} must run before {@code nanos} is converted. */
+    boolean isStaleAt(long nanos) {
+        // A record can claim any time, so the real clock has the last word.
+        return ticksPerNano == 0 || (nanos - anchor.nanos > interval && nanoTime.getAsLong() - anchor.nanos > interval);
+    }
+
+    /** Measures again. The interval grows only as fast as the slope's precision does. */
+    void calibrate(LongSupplier ticks) {
+        if (ticksPerNano == 0) {
+            anchor = measure(ticks);
+            while (nanoTime.getAsLong() - anchor.nanos < FIRST_INTERVAL) {
+                LockSupport.parkNanos(FIRST_INTERVAL);
+            }
+        }
+        Anchor next = measure(ticks);
+        long elapsed = next.nanos - anchor.nanos;
+        long ticked = next.ticks - anchor.ticks;
+        // Where ticks are nanoseconds, durations come out exact.
+        ticksPerNano = Math.abs(ticked - elapsed) <= anchor.error + next.error ? 1 : (double) ticked / elapsed;
+        anchor = next;
+        interval = Math.min(LONGEST_INTERVAL, 2 * elapsed);
+    }
+
+    private Anchor measure(LongSupplier ticks) {
+        Anchor best = new Anchor(0, 0, Long.MAX_VALUE);
+        for (int i = 0; i < READINGS; i++) {
+            long before = nanoTime.getAsLong();
+            long reading = ticks.getAsLong();
+            long error = (nanoTime.getAsLong() - before + 1) / 2;
+            if (error < best.error) {
+                best = new Anchor(before + error, reading, error);
+            }
+        }
+        return best;
+    }
+
+    long instant(long nanos) {
+        long ticks = anchor.ticks + span(nanos - anchor.nanos);
+        // JFR takes a start of 0 for "now".
+        return ticks == 0 ? 1 : ticks;
+    }
+
+    long duration(long nanos) {
+        // JFR takes a duration of 0 for "until now".
+        return Math.max(1, span(nanos));
+    }
+
+    private long span(long nanos) {
+        return ticksPerNano == 1 ? nanos : (long) (nanos * ticksPerNano);
+    }
+}

@@ -1,0 +1,88 @@
+package dev.bpfjfr.jfr.hotspot;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts relayed events on the thread that caused them, as far as this JVM allows. Each internal that it relies on is
+ * checked at start-up; without one, events name no thread rather than a wrong one.
+ */
+public final class Attribution {
+    private interface Step {
+        void run() throws ReflectiveOperationException, InterruptedException;
+    }
+
+    private final List<String> problems = new ArrayList<>();
+    private final Map<Long, Thread> threadsById = new HashMap<>();
+    private @Nullable RelayThreads relays;
+    private @Nullable JavaThreads threads;
+    private @Nullable ThreadTable table;
+
+    public Attribution(JdkAccess jdk) {
+        attempt("eventThread is the relaying thread, so read javaThread instead", () -> relays = new RelayThreads(jdk));
+        attempt("events name no Java thread, so read osThreadId instead", () -> {
+            JavaThreads javaThreads = new JavaThreads(jdk);
+            LiveThreads live = new LiveThreads(javaThreads);
+            ThreadExits exits = new ThreadExits(javaThreads);
+            threads = javaThreads;
+            table = new ThreadTable(live::jfrId, exits::poll, System::nanoTime);
+            attempt("a thread's last events may name no thread", () -> exits.install(jdk));
+        });
+    }
+
+    private void attempt(String consequence, Step step) {
+        try {
+            step.run();
+        } catch (ReflectiveOperationException | InterruptedException | RuntimeException | LinkageError e) {
+            problems.add(consequence + " (" + Objects.toString(e.getMessage(), e.toString()) + ")");
+        }
+    }
+
+    /** What does not work, and why; empty if all does. */
+    public List<String> problems() {
+        return List.copyOf(problems);
+    }
+
+    /** If false, {@link #speakFor} must not be called. */
+    public boolean setsEventThread() {
+        return relays != null;
+    }
+
+    /** A thread on which {@link #speakFor} works. */
+    public Thread newThread(Runnable task, String name) {
+        return relays != null ? relays.newThread(task, name) : new Thread(task, name);
+    }
+
+    /** The JFR id of the thread that had {@code tid} between two values of {@link System#nanoTime()}, or 0. */
+    public long jfrId(int tid, long earliest, long latest) {
+        return table == null ? 0 : table.jfrId(tid, earliest, latest);
+    }
+
+    /** Makes the current thread's events those of another. Id 0 is no thread. */
+    public void speakFor(long jfrId) {
+        RelayThreads.speakFor(jfrId);
+    }
+
+    public void speakForSelf() {
+        RelayThreads.speakFor(RelayThreads.SELF);
+    }
+
+    /** The running Java thread with this id, for events whose own thread cannot be set. */
+    public @Nullable Thread javaThread(long id) {
+        if (id == 0 || threads == null) {
+            return null;
+        }
+        if (!threadsById.containsKey(id)) {
+            threadsById.clear();
+            for (Thread thread : JavaThreads.all()) {
+                threadsById.put(threads.jfrId(thread), thread);
+            }
+            threadsById.putIfAbsent(id, null);
+        }
+        return threadsById.get(id);
+    }
+}

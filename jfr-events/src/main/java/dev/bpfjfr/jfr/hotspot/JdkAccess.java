@@ -1,0 +1,115 @@
+package dev.bpfjfr.jfr.hotspot;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.instrument.ClassDefinition;
+import java.lang.instrument.Instrumentation;
+import java.lang.instrument.UnmodifiableClassException;
+import java.lang.invoke.MethodHandles;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+
+/** Opens JDK packages to the agent's own class loader, and to nothing of the application's. */
+public final class JdkAccess {
+    private final Instrumentation instrumentation;
+
+    public JdkAccess(Instrumentation instrumentation) {
+        this.instrumentation = instrumentation;
+    }
+
+    /** The JVM's options, wherever they came from, without starting the management subsystem. */
+    public List<String> jvmArguments() {
+        try {
+            Class<?> vm = open(Object.class.getModule(), "jdk.internal.misc.VM");
+            String[] arguments = (String[]) vm.getMethod("getRuntimeArguments").invoke(null);
+            return arguments == null ? List.of() : List.of(arguments);
+        } catch (ReflectiveOperationException e) {
+            return java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments();
+        }
+    }
+
+    Module jfrModule() {
+        return jdk.jfr.Event.class.getModule();
+    }
+
+    Class<?> open(Module module, String className) throws ClassNotFoundException {
+        Class<?> type = Class.forName(className, false, module.getClassLoader());
+        Map<String, Set<Module>> opens = Map.of(type.getPackageName(), Set.of(JdkAccess.class.getModule()));
+        instrumentation.redefineModule(module, Set.of(), Map.of(), opens, Set.of(), Map.of());
+        return type;
+    }
+
+    MethodHandles.Lookup lookupIn(Module module, String className) throws ReflectiveOperationException {
+        return MethodHandles.privateLookupIn(open(module, className), MethodHandles.lookup());
+    }
+
+    /** Defines a class beside the lookup's, unless another copy of the agent has done so. */
+    static Class<?> defineOnce(MethodHandles.Lookup neighbour, String internalName, Supplier<byte[]> bytes)
+            throws IllegalAccessException {
+        try {
+            return neighbour.findClass(internalName.replace('/', '.'));
+        } catch (ClassNotFoundException e) {
+            return neighbour.defineClass(bytes.get());
+        }
+    }
+
+    /**
+     * Puts code at the start of a method that has no parameters and no result. The class is redefined rather than
+     * retransformed: that needs no transformer to see every class that loads, and survives other agents' transforms.
+     */
+    void prepend(Class<?> type, String method, Consumer<MethodVisitor> prologue) throws ReflectiveOperationException {
+        if (!instrumentation.isRedefineClassesSupported()) {
+            throw new IllegalAccessException("the agent may not redefine classes");
+        }
+        try (InputStream original = type.getModule().getResourceAsStream(Type.getInternalName(type) + ".class")) {
+            ClassReader reader = new ClassReader(original);
+            ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
+            Prepender prepender = new Prepender(writer, method, prologue);
+            reader.accept(prepender, 0);
+            if (!prepender.found) {
+                throw new NoSuchMethodException(type.getName() + "." + method);
+            }
+            instrumentation.redefineClasses(new ClassDefinition(type, writer.toByteArray()));
+        } catch (IOException | UnmodifiableClassException e) {
+            throw new ReflectiveOperationException("cannot redefine " + type.getName(), e);
+        }
+    }
+
+    private static final class Prepender extends ClassVisitor {
+        private final String method;
+        private final Consumer<MethodVisitor> prologue;
+        private boolean found;
+
+        Prepender(ClassVisitor next, String method, Consumer<MethodVisitor> prologue) {
+            super(Opcodes.ASM9, next);
+            this.method = method;
+            this.prologue = prologue;
+        }
+
+        @Override
+        public MethodVisitor visitMethod(
+                int access, String name, String descriptor, String signature, String[] thrown) {
+            MethodVisitor next = super.visitMethod(access, name, descriptor, signature, thrown);
+            if (!name.equals(method) || !descriptor.equals("()V")) {
+                return next;
+            }
+            found = true;
+            return new MethodVisitor(Opcodes.ASM9, next) {
+                @Override
+                public void visitCode() {
+                    super.visitCode();
+                    prologue.accept(next);
+                }
+            };
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package dev.bpfjfr.jfr.hotspot;
+
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
+import com.sun.jna.Native;
+import com.sun.jna.NativeLibrary;
+import com.sun.jna.Platform;
+import com.sun.jna.Pointer;
+import java.nio.ByteBuffer;
+
+/** Reads this process's memory through the kernel, so that a stale pointer gives an error instead of a crash. */
+final class OwnProcess {
+    private static final long GETTID = Platform.isARM() ? 178 : 186;
+    private static final long TGKILL = Platform.isARM() ? 131 : 234;
+    private static final long GET_ROBUST_LIST = Platform.isARM() ? 100 : 274;
+    private static final long PROCESS_VM_READV = Platform.isARM() ? 270 : 310;
+
+    static {
+        Native.register(OwnProcess.class, NativeLibrary.getProcess());
+    }
+
+    private final long pid = ProcessHandle.current().pid();
+
+    /** Two {@code struct iovec}s, then the word that is read. It lasts as long as the process. */
+    private final long scratch = Native.malloc(5L * Long.BYTES);
+
+    private final ByteBuffer words =
+            new Pointer(scratch).getByteBuffer(0, 5L * Long.BYTES).order(LITTLE_ENDIAN);
+
+    private static native long syscall(long number, long a, long b, long c, long d, long e, long f);
+
+    static int currentTid() {
+        return (int) syscall(GETTID, 0, 0, 0, 0, 0, 0);
+    }
+
+    /** The word at {@code address}, or 0 if it is not mapped. */
+    long word(long address) {
+        words.putLong(0, scratch + 32)
+                .putLong(8, Long.BYTES)
+                .putLong(16, address)
+                .putLong(24, Long.BYTES);
+        return syscall(PROCESS_VM_READV, pid, scratch, 1, scratch + 16, 1, 0) == Long.BYTES ? words.getLong(32) : 0;
+    }
+
+    /** Where a thread keeps its list of robust mutexes, which for glibc is inside its descriptor. 0 if it is gone. */
+    long robustList(int tid) {
+        return syscall(GET_ROBUST_LIST, tid, scratch, scratch + 8, 0, 0, 0) == 0 ? words.getLong(0) : 0;
+    }
+
+    /** Whether {@code tid} is one of this process's threads now. */
+    boolean hasThread(int tid) {
+        // Signal 0 only checks.
+        return syscall(TGKILL, pid, tid, 0, 0, 0, 0) == 0;
+    }
+}

@@ -1,0 +1,95 @@
+package dev.bpfjfr.jfr.hotspot;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntToLongFunction;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers which JFR thread had an OS id at a given time. The time matters: ids are reused, and {@code main}'s goes
+ * straight on to {@code DestroyJavaVM}. One thread at a time may use it.
+ */
+final class ThreadTable {
+    private static final int SLOTS = 1 << 14;
+    private static final int MAX_ENDED = 1 << 15;
+    private static final int MAX_ENDED_PER_TID = 64;
+
+    /** How long an answer about a running thread is trusted, in case it ends unnoticed, as compiler threads do. */
+    private static final long TRUST_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    /** How long after its Java end a thread may still be in the C library, giving up its stack. */
+    private static final long DYING_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private record Answer(int tid, long jfrId, long after, long until) {}
+
+    private final IntToLongFunction running;
+    private final Supplier<ThreadExits.@Nullable Exit> exits;
+    private final LongSupplier nanoTime;
+    private final @Nullable Answer[] answers = new Answer[SLOTS];
+    private final Map<Integer, Deque<ThreadExits.Exit>> ended = new LinkedHashMap<>();
+
+    ThreadTable(IntToLongFunction running, Supplier<ThreadExits.@Nullable Exit> exits, LongSupplier nanoTime) {
+        this.running = running;
+        this.exits = exits;
+        this.nanoTime = nanoTime;
+    }
+
+    /** The JFR id of the first JVM thread known to have had {@code tid} between the two times, or 0. */
+    long jfrId(int tid, long earliest, long latest) {
+        takeExits();
+        Answer answer = answers[tid & (SLOTS - 1)];
+        if (answer == null || answer.tid != tid || earliest <= answer.after || latest > answer.until) {
+            answer = find(tid, earliest);
+            answers[tid & (SLOTS - 1)] = answer;
+        }
+        return answer.jfrId;
+    }
+
+    private Answer find(int tid, long time) {
+        long now = nanoTime.getAsLong();
+        long current = running.applyAsLong(tid);
+        // Only now: the thread that was found may be the successor of one that has just ended.
+        takeExits();
+        long after = Long.MIN_VALUE;
+        long last = 0;
+        for (ThreadExits.Exit exit : ended.getOrDefault(tid, new ArrayDeque<>(0))) {
+            if (time <= exit.nanoTime()) {
+                return new Answer(tid, exit.jfrId(), after, exit.nanoTime());
+            }
+            after = exit.nanoTime();
+            last = exit.jfrId();
+        }
+        if (current != 0 && current != last) {
+            return new Answer(tid, current, after, now + TRUST_NANOS);
+        } else if (last != 0 && time - after <= DYING_NANOS) {
+            return new Answer(tid, last, after, Math.min(now, after + DYING_NANOS));
+        }
+        // This holds for no later record: the thread may be about to join the JVM.
+        return new Answer(tid, 0, last == 0 ? after : after + DYING_NANOS, now);
+    }
+
+    private void takeExits() {
+        for (ThreadExits.Exit exit = exits.get(); exit != null; exit = exits.get()) {
+            answers[exit.tid() & (SLOTS - 1)] = null;
+            Deque<ThreadExits.Exit> history =
+                    Objects.requireNonNullElseGet(ended.remove(exit.tid()), () -> new ArrayDeque<>(1));
+            history.add(exit);
+            if (history.size() > MAX_ENDED_PER_TID) {
+                // The oldest entry stands for all earlier times, so it can no longer name a thread.
+                history.remove();
+                history.push(
+                        new ThreadExits.Exit(exit.tid(), 0, history.remove().nanoTime()));
+            }
+            ended.put(exit.tid(), history);
+            if (ended.size() > MAX_ENDED) {
+                ended.remove(ended.keySet().iterator().next());
+            }
+        }
+    }
+}

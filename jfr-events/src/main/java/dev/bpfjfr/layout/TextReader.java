@@ -1,0 +1,101 @@
+package dev.bpfjfr.layout;
+
+import com.google.gson.stream.JsonWriter;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/** Renders a value that JFR has no field type for as text. One thread at a time may use a reader. */
+public final class TextReader {
+    private final Shape shape;
+    private final int bitOffset;
+    private final StringCache strings = new StringCache();
+
+    public TextReader(Shape shape, int bitOffset) {
+        this.shape = shape;
+        this.bitOffset = bitOffset;
+    }
+
+    /** The text, or null if the record does not hold the value. Arrays and structs are JSON. */
+    public @Nullable String read(ByteBuffer data, int start, int end) {
+        if (shape instanceof Shape.Array || shape instanceof Shape.Struct) {
+            if (start + bitOffset / Byte.SIZE > end) {
+                return null;
+            }
+            return Json.text(json -> write(json, shape, data, start, end, bitOffset));
+        }
+        return scalar(shape, data, start, end, bitOffset);
+    }
+
+    private @Nullable String scalar(Shape value, ByteBuffer data, int start, int end, int bit) {
+        int at = start + bit / Byte.SIZE;
+        if (value instanceof Shape.Chars chars) {
+            int limit = chars.length() == 0 ? end : Math.min(end, at + chars.length());
+            return at > end ? null : terminated(data, at, limit);
+        } else if (!Numbers.holds(start, end, bit, value.bits())) {
+            return null;
+        } else if (value instanceof Shape.Text) {
+            int from = data.getInt(at);
+            int length = data.getInt(at + Integer.BYTES);
+            return from < 0 || length < 0 || length > end - start - from
+                    ? null
+                    : strings.get(data, start + from, length);
+        } else if (value instanceof Shape.Enumeration choice) {
+            Shape.Int storage = choice.storage();
+            String name = choice.names().get(Numbers.read(data, start, end, bit, storage.bits(), storage.signed()));
+            return name != null ? name : scalar(storage, data, start, end, bit);
+        } else if (value instanceof Shape.Int integer) {
+            return Numbers.readWide(data, start, end, bit, integer).toString();
+        } else if (value instanceof Shape.Bool) {
+            return Boolean.toString(Numbers.read(data, start, end, bit, value.bits(), false) != 0);
+        } else if (value instanceof Shape.Real) {
+            return value.bits() == Float.SIZE ? Float.toString(data.getFloat(at)) : Double.toString(data.getDouble(at));
+        }
+        byte[] bytes = new byte[end - at];
+        data.get(at, bytes);
+        return HexFormat.of().formatHex(bytes);
+    }
+
+    private String terminated(ByteBuffer data, int at, int limit) {
+        int nul = at;
+        while (nul < limit && data.get(nul) != 0) {
+            nul++;
+        }
+        return strings.get(data, at, nul - at);
+    }
+
+    private void write(JsonWriter json, Shape value, ByteBuffer data, int start, int end, int bit) throws IOException {
+        if (value instanceof Shape.Array array) {
+            int stride = array.element().bits();
+            json.beginArray();
+            for (int i = 0; i < array.length() || array.length() == 0; i++) {
+                if (!Numbers.holds(start, end, bit + i * stride, stride)) {
+                    break;
+                }
+                write(json, array.element(), data, start, end, bit + i * stride);
+            }
+            json.endArray();
+        } else if (value instanceof Shape.Struct struct) {
+            json.beginObject();
+            for (Shape.Member member : struct.members()) {
+                write(json.name(member.name()), member.shape(), data, start, end, bit + member.bitOffset());
+            }
+            json.endObject();
+        } else {
+            String text = scalar(value, data, start, end, bit);
+            if (text != null && isBare(value, text)) {
+                json.jsonValue(text);
+            } else {
+                json.value(text);
+            }
+        }
+    }
+
+    private static boolean isBare(Shape value, String text) {
+        // JSON has no NaN or infinity, so those stay strings.
+        return value instanceof Shape.Int
+                || value instanceof Shape.Bool
+                || (value instanceof Shape.Real && Double.isFinite(Double.parseDouble(text)));
+    }
+}

@@ -1,0 +1,35 @@
+package dev.bpfjfr.jfr;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import java.util.Random;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TickClockTest {
+    private long now = 1_000_000_000;
+
+    /** Time passes with each look at either clock, unevenly. */
+    private long advance(Random random) {
+        now += 20 + random.nextInt(random.nextInt(10) == 0 ? 200_000 : 40);
+        return now;
+    }
+
+    @ParameterizedTest
+    @ValueSource(doubles = {1.0, 2.596145, 0.025})
+    void conversionStaysWithinTenMicrosecondsAtAnyTickRate(double ticksPerNano) {
+        Random random = new Random(1);
+        TickClock clock = new TickClock(() -> advance(random));
+        for (int i = 0; i < 5000; i++) {
+            long event = now - random.nextInt(20_000_000);
+            if (clock.isStaleAt(event)) {
+                clock.calibrate(() -> 777 + (long) (advance(random) * ticksPerNano));
+            }
+
+            assertThat((clock.instant(event) - 777) / ticksPerNano).isCloseTo(event, within(10_000.0));
+            now += random.nextInt(3_000_000);
+        }
+        assertThat(clock.duration(0)).isEqualTo(1);
+    }
+}

@@ -1,0 +1,72 @@
+package dev.bpfjfr.jfr.hotspot;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+class ThreadTableTest {
+    private static final int TID = 42;
+
+    private final Queue<ThreadExits.Exit> exits = new ArrayDeque<>();
+    private long running;
+    private long now = 100;
+    private final ThreadTable table = new ThreadTable(tid -> tid == TID ? running : 0, exits::poll, () -> now);
+
+    @Test
+    void aReusedIdNamesTheThreadThatHadItThen() {
+        running = 1;
+        assertThat(idAt(TID, 90)).isEqualTo(1);
+        exits.add(new ThreadExits.Exit(TID, 1, 150));
+        running = 2;
+        now = 200;
+
+        assertThat(LongStream.of(140, 160, 150).map(time -> idAt(TID, time))).containsExactly(1L, 2L, 1L);
+        assertThat(idAt(TID + (1 << 14), 150)).isZero();
+    }
+
+    @Test
+    void aThreadThatIsNotYetInTheJvmIsAskedForAgain() {
+        assertThat(idAt(TID, 90)).isZero();
+        running = 5;
+        now = 200;
+
+        assertThat(idAt(TID, 110)).isEqualTo(5);
+    }
+
+    @Test
+    void anEndedThreadIsNotBlamedForMuchLaterRecords() {
+        exits.add(new ThreadExits.Exit(TID, 1, 150));
+        now = 9_000_000_000L;
+
+        assertThat(LongStream.of(8_000_000_000L, 160).map(time -> idAt(TID, time)))
+                .containsExactly(0L, 1L);
+    }
+
+    @Test
+    void forgottenOwnersAreUnknownRatherThanWrong() {
+        LongStream.rangeClosed(1, 1000).forEach(id -> exits.add(new ThreadExits.Exit(TID, id, id * 10)));
+        now = 20_000;
+
+        assertThat(LongStream.rangeClosed(1, 1000))
+                .allMatch(id -> List.of(0L, id).contains(idAt(TID, id * 10 - 1)));
+        assertThat(idAt(TID, 9_895)).isEqualTo(990);
+    }
+
+    @Test
+    void aRecordOfUnknownTimeGoesToTheThreadThatJustEnded() {
+        exits.add(new ThreadExits.Exit(TID, 1, 150));
+        running = 2;
+        now = 200;
+
+        assertThat(idAt(TID, 190)).isEqualTo(2);
+        assertThat(table.jfrId(TID, 100, 190)).isEqualTo(1);
+    }
+
+    private long idAt(int tid, long time) {
+        return table.jfrId(tid, time, time);
+    }
+}
