@@ -1,0 +1,181 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.bpfjfr</groupId>
+    <artifactId>bpfjfr-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>agent</artifactId>
+  <description>The agent and the command line</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.bpfjfr</groupId>
+      <artifactId>native-bridge</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.bpfjfr</groupId>
+      <artifactId>jfr-events</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <version>4.7.7</version>
+    </dependency>
+    <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.bpfjfr</groupId>
+      <artifactId>samples</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.openjdk.jmc</groupId>
+      <artifactId>flightrecorder</artifactId>
+      <version>9.1.2</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <version>3.6.2</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/merged.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <relocations>
+                <!-- JNA must not initialise the application's LogManager. -->
+                <relocation>
+                  <pattern>java.util.logging</pattern>
+                  <shadedPattern>dev.bpfjfr.agent.nolog</shadedPattern>
+                </relocation>
+                <!-- Nor share settings with the application's JNA, except for where it may unpack. -->
+                <relocation>
+                  <pattern>^(jna\.(?!tmpdir)[a-z_.]+|jnidispatch\.path)$</pattern>
+                  <shadedPattern>bpfjfr.$1</shadedPattern>
+                  <rawString>true</rawString>
+                </relocation>
+              </relocations>
+              <filters>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/**</exclude>
+                    <exclude>module-info.class</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>net.java.dev.jna:jna</artifact>
+                  <includes>
+                    <include>**/*.class</include>
+                    <include>com/sun/jna/linux-x86-64/*</include>
+                    <include>com/sun/jna/linux-aarch64/*</include>
+                  </includes>
+                </filter>
+              </filters>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>compile-bpf</id>
+            <phase>compile</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <exec executable="${root}/scripts/compile-bpf" failonerror="true">
+                  <arg value="src/main/bpf"/>
+                  <arg value="target/classes/bpf"/>
+                </exec>
+              </target>
+            </configuration>
+          </execution>
+          <execution>
+            <id>compile-test-programs</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <exec executable="${root}/scripts/compile-bpf" failonerror="true">
+                  <arg value="src/test/bpf"/>
+                  <arg value="target/test-bpf"/>
+                </exec>
+                <exec executable="clang" failonerror="true">
+                  <arg line="-O2 -Wall -Werror src/test/c/loader.c -lbpf -o target/test-bpf/loader"/>
+                </exec>
+              </target>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- The JVM puts an agent's jar on the class path, so all but the entry point moves out of sight. -->
+            <id>assemble</id>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <delete file="target/bpfjfr.jar" quiet="true"/>
+                <jar destfile="target/bpfjfr.jar" filesonly="true">
+                  <zipfileset src="target/merged.jar" includes="dev/bpfjfr/boot/**"/>
+                  <zipfileset src="target/merged.jar" excludes="dev/bpfjfr/boot/**,META-INF/**"
+                              prefix="META-INF/bpfjfr"/>
+                  <zipfileset dir="${root}" includes="LICENSE,NOTICE" prefix="META-INF"/>
+                  <manifest>
+                    <attribute name="Premain-Class" value="dev.bpfjfr.boot.Launcher"/>
+                    <attribute name="Launcher-Agent-Class" value="dev.bpfjfr.boot.Launcher"/>
+                    <attribute name="Main-Class" value="dev.bpfjfr.boot.Launcher"/>
+                    <attribute name="Can-Redefine-Classes" value="true"/>
+                    <attribute name="Implementation-Version" value="${project.version}"/>
+                  </manifest>
+                </jar>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <version>3.5.6</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,42 @@
+package dev.bpfjfr.agent;
+
+import dev.bpfjfr.agent.collector.Feature;
+import dev.bpfjfr.agent.objects.UserObject;
+import dev.bpfjfr.agent.options.ObjectOptions;
+import dev.bpfjfr.agent.options.Options;
+import dev.bpfjfr.agent.programs.ProgramTracker;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The features that a set of options asks for. */
+public final class Features {
+    private Features() {}
+
+    /** In the order in which they start. Tracking is first, so that it sees the agent's own programs arrive. */
+    public static List<Feature> of(Options options) {
+        List<Feature> features = new ArrayList<>();
+        if (options.tracksPrograms()) {
+            features.add(ProgramTracker.feature(options));
+        }
+        for (ObjectOptions object : options.objects()) {
+            features.add(UserObject.feature(object, options));
+        }
+        return distinctlyNamed(features);
+    }
+
+    /** The same option can come twice, with different options after it. */
+    private static List<Feature> distinctlyNamed(List<Feature> features) {
+        Map<String, Integer> uses = new HashMap<>();
+        List<Feature> named = new ArrayList<>();
+        for (Feature feature : features) {
+            int use = uses.merge(feature.name(), 1, Integer::sum);
+            named.add(
+                    use == 1
+                            ? feature
+                            : new Feature(feature.name() + " #" + use, feature.requested(), feature.starter()));
+        }
+        return named;
+    }
+}

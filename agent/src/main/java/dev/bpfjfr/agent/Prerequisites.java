@@ -1,0 +1,59 @@
+package dev.bpfjfr.agent;
+
+import dev.bpfjfr.agent.seam.FeatureStatus;
+import dev.bpfjfr.jfr.hotspot.Attribution;
+import dev.bpfjfr.jfr.hotspot.JdkAccess;
+import dev.bpfjfr.jfr.hotspot.NativeAccess;
+import dev.bpfjfr.linux.Architecture;
+import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.sys.Syscall;
+import java.util.List;
+import jdk.jfr.FlightRecorder;
+
+/** What no feature can do without. */
+public final class Prerequisites {
+    private Prerequisites() {}
+
+    public static void checkPlatform() throws BpfException {
+        if (Architecture.detect() == null) {
+            throw new BpfException(
+                    "trace the kernel",
+                    "this is " + System.getProperty("os.name") + " on " + System.getProperty("os.arch"),
+                    "bpfjfr needs Linux on x86-64 or arm64.");
+        } else if (ModuleLayer.boot().findModule("jdk.jfr").isEmpty() || !FlightRecorder.isAvailable()) {
+            throw new BpfException(
+                    "record", "this JVM has no Flight Recorder", "Use a HotSpot JVM with the jdk.jfr module.");
+        }
+    }
+
+    /** Makes native calls possible. Nothing may touch JNA before this. */
+    public static void enableNativeCalls(JdkAccess jdk) throws BpfException {
+        String action = "call the kernel";
+        try {
+            if (!NativeAccess.enable(jdk)) {
+                throw new BpfException(
+                        action,
+                        "the JVM runs with --illegal-native-access=deny",
+                        "Add --enable-native-access=ALL-UNNAMED.");
+            }
+            Syscall.GETPID.call();
+        } catch (ReflectiveOperationException e) {
+            throw new BpfException(action, "this JDK is too new (" + e + ")", "Upgrade bpfjfr.");
+        } catch (LinkageError e) {
+            throw new BpfException(
+                    action,
+                    "JNA's native library did not load ("
+                            + String.valueOf(e.getMessage()).replace('\n', ' ') + ")",
+                    "Set -Djna.tmpdir to a directory that is writable and not mounted noexec.");
+        }
+    }
+
+    public static FeatureStatus statusOf(Attribution attribution) {
+        List<String> problems = attribution.problems();
+        String reason = problems.isEmpty()
+                ? null
+                : "Cannot put every event on its Java thread: " + String.join("; ", problems)
+                        + ". Use HotSpot 17 to 25 with glibc.";
+        return new FeatureStatus("event-thread", false, problems.isEmpty(), reason);
+    }
+}

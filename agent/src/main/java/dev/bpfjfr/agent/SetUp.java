@@ -1,0 +1,126 @@
+package dev.bpfjfr.agent;
+
+import dev.bpfjfr.agent.collector.Feature;
+import dev.bpfjfr.agent.emitter.Chunks;
+import dev.bpfjfr.agent.emitter.Console;
+import dev.bpfjfr.agent.emitter.FeatureBoard;
+import dev.bpfjfr.agent.emitter.JfrEmitter;
+import dev.bpfjfr.agent.emitter.OwnRecording;
+import dev.bpfjfr.agent.options.Options;
+import dev.bpfjfr.agent.seam.FeatureStatus;
+import dev.bpfjfr.jfr.EventRelay;
+import dev.bpfjfr.jfr.hotspot.Attribution;
+import dev.bpfjfr.jfr.hotspot.JdkAccess;
+import dev.bpfjfr.linux.BpfException;
+import java.io.IOException;
+import java.lang.instrument.Instrumentation;
+import java.text.ParseException;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import jdk.jfr.FlightRecorder;
+import org.jspecify.annotations.Nullable;
+
+/** Starts the recording and both halves, on a thread of its own. */
+final class SetUp implements Runnable {
+    private static final long PATIENCE_SECONDS = 10;
+
+    private final Options options;
+    private final Instrumentation instrumentation;
+    private final CountDownLatch finished = new CountDownLatch(1);
+    private volatile @Nullable FeatureBoard outcome;
+    private volatile boolean exiting;
+
+    SetUp(Options options, Instrumentation instrumentation) {
+        this.options = options;
+        this.instrumentation = instrumentation;
+    }
+
+    /** Waits until every feature has started or failed, and tells whether those that the options name all run. */
+    boolean await() throws InterruptedException {
+        finished.await();
+        FeatureBoard board = outcome;
+        return board != null && !board.lacksRequested();
+    }
+
+    @Override
+    public void run() {
+        boolean collecting = false;
+        try {
+            Prerequisites.checkPlatform();
+            collecting = start();
+        } catch (BpfException e) {
+            Console.warn(String.valueOf(e.getMessage()));
+        } catch (IOException | ParseException | RuntimeException e) {
+            Console.warn(
+                    exiting || isShuttingDown(e)
+                            ? "Cannot record: the application ended before set-up did. Add wait=on for one so short."
+                            : "Cannot start Flight Recorder: " + e
+                                    + ". Check that its repository in java.io.tmpdir is writable.");
+        } finally {
+            if (!collecting) {
+                finished.countDown();
+            }
+        }
+    }
+
+    private static boolean isShuttingDown(Throwable e) {
+        return String.valueOf(e.getMessage()).contains("Shutdown in progress");
+    }
+
+    /** Tells whether a collector has taken over. */
+    private boolean start() throws IOException, ParseException {
+        JdkAccess jdk = new JdkAccess(instrumentation);
+        boolean askedOnCommandLine =
+                jdk.jvmArguments().stream().anyMatch(option -> option.startsWith("-XX:StartFlightRecording"));
+        if (askedOnCommandLine && !options.waitsForSetUp()) {
+            awaitFlightRecorder();
+        }
+        FeatureBoard board = new FeatureBoard();
+        Chunks chunks = Chunks.install(board);
+        if (OwnRecording.isWanted(options, askedOnCommandLine)) {
+            board.report(OwnRecording.start(options));
+        }
+        if (!options.tracksPrograms()) {
+            board.note(new FeatureStatus("programs", false, false, "Turned off by programs=off."));
+        }
+        List<Feature> features = Features.of(options);
+        outcome = board;
+        try {
+            Prerequisites.enableNativeCalls(jdk);
+            Attribution attribution = new Attribution(jdk);
+            board.report(Prerequisites.statusOf(attribution));
+            EventRelay relay = new EventRelay(attribution);
+            Seams.join(features, new JfrEmitter(relay, board, chunks, finished::countDown), relay, chunks::connect);
+            return true;
+        } catch (BpfException e) {
+            Console.warn(String.valueOf(e.getMessage()));
+            for (Feature feature : features) {
+                board.note(new FeatureStatus(feature.name(), feature.requested(), false, e.getMessage()));
+            }
+            return false;
+        }
+    }
+
+    /** The JVM starts its recording right after the agents. Initialising JFR from two threads at once is asking for trouble. */
+    private static void awaitFlightRecorder() {
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
+        while (!FlightRecorder.isInitialized() && System.nanoTime() - deadline < 0) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
+        }
+    }
+
+    /** Keeps the JVM from halting halfway through set-up, which could leave temporary files behind. */
+    final class AtExit implements Runnable {
+        @Override
+        public void run() {
+            exiting = true;
+            try {
+                finished.await(PATIENCE_SECONDS, TimeUnit.SECONDS);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+}

@@ -1,0 +1,137 @@
+package dev.bpfjfr.agent.cli;
+
+import dev.bpfjfr.agent.Features;
+import dev.bpfjfr.agent.Prerequisites;
+import dev.bpfjfr.agent.collector.Collector;
+import dev.bpfjfr.agent.collector.Feature;
+import dev.bpfjfr.agent.emitter.OwnRecording;
+import dev.bpfjfr.agent.options.OptionException;
+import dev.bpfjfr.agent.options.Options;
+import dev.bpfjfr.agent.seam.Emitter;
+import dev.bpfjfr.agent.seam.FeatureStatus;
+import dev.bpfjfr.jfr.hotspot.Attribution;
+import dev.bpfjfr.jfr.hotspot.JdkAccess;
+import dev.bpfjfr.layout.Json;
+import dev.bpfjfr.layout.Layout;
+import dev.bpfjfr.layout.OsThread;
+import dev.bpfjfr.linux.BpfException;
+import java.nio.ByteBuffer;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+/** Finds out what works by doing it, with the agent's own code, so it gives the agent's own messages. */
+@Command(
+        name = "doctor",
+        header = "Show which features work here, and for the others why not and the remedy.",
+        description = "The status is 1 if the agent, given OPTIONS, would report a failure.")
+final class Doctor implements Callable<Integer> {
+    private final JdkAccess jdk;
+
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "OPTIONS",
+            description = "Agent options to try. Their probes are attached for a moment.")
+    String agentOptions = "";
+
+    @CommandLine.Option(names = "--json", description = "Print JSON.")
+    boolean json;
+
+    Doctor(JdkAccess jdk) {
+        this.jdk = jdk;
+    }
+
+    @Override
+    public Integer call() throws OptionException, BpfException {
+        Options options = Options.parse(agentOptions);
+        Map<String, FeatureStatus> statuses = new LinkedHashMap<>();
+        Consumer<FeatureStatus> report = status -> statuses.put(status.name(), status);
+        List<Feature> checks = List.of();
+        try {
+            Prerequisites.checkPlatform();
+            Prerequisites.enableNativeCalls(jdk);
+            if (OwnRecording.isWanted(options, false)) {
+                report.accept(OwnRecording.check(options));
+            }
+            report.accept(Prerequisites.statusOf(new Attribution(jdk)));
+            checks = KernelChecks.all();
+            tryOut(Stream.concat(Features.of(options).stream(), checks.stream()).toList(), report);
+        } catch (BpfException e) {
+            report.accept(new FeatureStatus("agent", true, false, e.getMessage()));
+        }
+        System.out.println(json ? asJson(statuses.values()) : asTable(statuses.values()));
+        checks.forEach(check -> statuses.remove(check.name()));
+        return statuses.values().stream().allMatch(FeatureStatus::active) ? 0 : 1;
+    }
+
+    private static void tryOut(List<Feature> features, Consumer<FeatureStatus> report) throws BpfException {
+        Collector collector = new Collector(features, new StatusOnly(report));
+        collector.stop();
+        collector.run();
+    }
+
+    private static String asTable(Collection<FeatureStatus> statuses) {
+        StringJoiner table = new StringJoiner("\n");
+        for (FeatureStatus status : statuses) {
+            String verdict = !status.active() ? "no" : status.reason() == null ? "yes" : "partly";
+            table.add("%-7s%s".formatted(verdict, status.name()));
+            if (status.reason() != null) {
+                table.add(status.reason().indent(9).stripTrailing());
+            }
+        }
+        return table.toString();
+    }
+
+    private static String asJson(Collection<FeatureStatus> statuses) {
+        return Json.text(out -> {
+            out.setIndent("  ");
+            out.beginArray();
+            for (FeatureStatus status : statuses) {
+                out.beginObject();
+                out.name("feature").value(status.name());
+                out.name("active").value(status.active());
+                out.name("reason").value(status.reason());
+                out.endObject();
+            }
+            out.endArray();
+        });
+    }
+
+    private record StatusOnly(Consumer<FeatureStatus> report) implements Emitter {
+        @Override
+        public void feature(FeatureStatus status) {
+            report.accept(status);
+        }
+
+        @Override
+        public void declare(int type, Layout layout) {}
+
+        @Override
+        public void record(
+                int type,
+                long start,
+                long duration,
+                @Nullable OsThread thread,
+                ByteBuffer data,
+                int offset,
+                int length) {}
+
+        @Override
+        public void ready() {}
+
+        @Override
+        public void flushed(long request) {}
+
+        @Override
+        public void stopped() {}
+    }
+}

@@ -1,0 +1,51 @@
+package dev.bpfjfr.agent.cli;
+
+import dev.bpfjfr.agent.emitter.Console;
+import dev.bpfjfr.agent.options.OptionException;
+import dev.bpfjfr.agent.seam.FeatureStatus;
+import dev.bpfjfr.jfr.hotspot.JdkAccess;
+import dev.bpfjfr.linux.BpfException;
+import java.lang.instrument.Instrumentation;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
+
+/** {@code java -jar bpfjfr.jar COMMAND}. */
+@Command(
+        name = "java -jar bpfjfr.jar",
+        synopsisSubcommandLabel = "COMMAND",
+        description = "Puts the Linux kernel's side of the story into JDK Flight Recorder.",
+        footer = "%nTo record: java -javaagent:bpfjfr.jar[=OPTIONS] -jar app.jar")
+public final class Main {
+    @CommandLine.Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    private Main() {}
+
+    /** The launcher calls this by reflection. Returns 0 for success, 1 for failure and 2 for wrong usage. */
+    public static int run(String[] arguments, @Nullable Instrumentation instrumentation) {
+        if (instrumentation == null) {
+            Console.warn("Cannot run from the class path. Use 'java -jar bpfjfr.jar'.");
+            return CommandLine.ExitCode.USAGE;
+        }
+        JdkAccess jdk = new JdkAccess(instrumentation);
+        return new CommandLine(new Main())
+                .addSubcommand(new Doctor(jdk))
+                .setExpandAtFiles(false)
+                .setExecutionExceptionHandler((e, command, parsed) -> {
+                    boolean expected = e instanceof BpfException || e instanceof OptionException;
+                    Console.warn(String.valueOf(
+                            expected
+                                    ? e.getMessage()
+                                    : FeatureStatus.crashed(command.getCommandName(), true, e)
+                                            .reason()));
+                    return e instanceof OptionException ? CommandLine.ExitCode.USAGE : CommandLine.ExitCode.SOFTWARE;
+                })
+                .execute(arguments);
+    }
+}

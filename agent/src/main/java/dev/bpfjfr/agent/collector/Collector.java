@@ -1,0 +1,126 @@
+package dev.bpfjfr.agent.collector;
+
+import dev.bpfjfr.agent.seam.Control;
+import dev.bpfjfr.agent.seam.Emitter;
+import dev.bpfjfr.agent.seam.FeatureStatus;
+import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.Resources;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Starts the features and then drains them, all on the thread that calls {@link #run()}. */
+public final class Collector implements Control {
+    private static final long LOSS_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private final List<Feature> features;
+    private final Emitter emitter;
+    private final Outputs outputs;
+    private final Pacer pacer;
+    private final Resources shared = new Resources();
+    private final List<Context> started = new ArrayList<>();
+    private final Queue<Runnable> requests = new ConcurrentLinkedQueue<>();
+    private final Context.Step drain = source -> this.foundRecords |= source.drain(false);
+    private @Nullable OsThreads threads;
+    private volatile boolean stopping;
+    private boolean foundRecords;
+
+    public Collector(List<Feature> features, Emitter emitter) throws BpfException {
+        this.features = features;
+        this.emitter = emitter;
+        this.outputs = new Outputs(emitter);
+        this.pacer = shared.own(new Pacer());
+    }
+
+    /** Returns after {@link #stop()}, with everything detached. */
+    public void run() {
+        try {
+            outputs.shared(Outputs.DATA_LOSS);
+            for (Feature feature : features) {
+                Context context = new Context(feature, this);
+                started.add(context);
+                context.start();
+                forEach(drain);
+            }
+            emitter.ready();
+            poll();
+        } finally {
+            started.forEach(Context::stop);
+            shared.close();
+            emitter.stopped();
+        }
+    }
+
+    private void poll() {
+        long lossesReported = System.nanoTime();
+        while (!stopping) {
+            for (Runnable request = requests.poll(); request != null; request = requests.poll()) {
+                request.run();
+            }
+            foundRecords = false;
+            forEach(drain);
+            if (System.nanoTime() - lossesReported > LOSS_PERIOD_NANOS) {
+                lossesReported = System.nanoTime();
+                forEach(Source::reportLosses);
+            }
+            emitter.idle();
+            pacer.awaitNextPass(foundRecords);
+        }
+    }
+
+    @Override
+    public void snapshot(boolean newRecording) {
+        submit(() -> forEach(source -> source.chunkBegan(newRecording)));
+    }
+
+    @Override
+    public void flush(long request) {
+        submit(() -> {
+            forEach(source -> {
+                source.drain(true);
+                source.reportLosses();
+                source.chunkEnding();
+            });
+            emitter.flushed(request);
+        });
+    }
+
+    /** Any thread may call this. The features still get their turn to start. */
+    public void stop() {
+        stopping = true;
+        pacer.wake();
+    }
+
+    private void submit(Runnable request) {
+        requests.add(request);
+        pacer.wake();
+    }
+
+    private void forEach(Context.Step step) {
+        for (int i = 0; i < started.size(); i++) {
+            started.get(i).run(step);
+        }
+    }
+
+    OsThreads threads() {
+        if (threads == null) {
+            threads = new OsThreads(TaskRegistry.start(shared, this::report));
+        }
+        return threads;
+    }
+
+    void report(FeatureStatus status) {
+        emitter.feature(status);
+    }
+
+    Outputs outputs() {
+        return outputs;
+    }
+
+    Pacer pacer() {
+        return pacer;
+    }
+}

@@ -1,0 +1,106 @@
+package dev.bpfjfr.agent.collector;
+
+import dev.bpfjfr.agent.seam.FeatureStatus;
+import dev.bpfjfr.layout.Layout;
+import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.Resources;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What the collector offers one feature. Only {@link #wake()} may be called from another thread than the poller's. */
+public final class Context {
+    private final Feature feature;
+    private final Collector collector;
+    private final Resources resources = new Resources();
+    private final Set<String> shortcomings = new LinkedHashSet<>();
+    private @Nullable Source source;
+
+    Context(Feature feature, Collector collector) {
+        this.feature = feature;
+        this.collector = collector;
+    }
+
+    /** Released when the feature fails or the collector ends. */
+    public Resources resources() {
+        return resources;
+    }
+
+    /** Declares an event type that other features may emit too. */
+    public Output output(Layout layout) {
+        return collector.outputs().shared(layout);
+    }
+
+    /** Declares an event type that is named after the user's input, and so may collide. */
+    public Output exclusiveOutput(Layout layout) throws BpfException {
+        return collector.outputs().exclusive(layout);
+    }
+
+    /** Has the feature drained when the ring behind {@code fd} has news. */
+    public void watch(int fd, int capacity) throws BpfException {
+        collector.pacer().watch(fd, capacity);
+    }
+
+    public void wake() {
+        collector.pacer().wake();
+    }
+
+    public OsThreads threads() {
+        return collector.threads();
+    }
+
+    /** @param count null if records may have been lost but nothing counts them */
+    public void lost(String what, @Nullable Long count) {
+        if (count == null || count > 0) {
+            Output losses = output(Outputs.DATA_LOSS);
+            losses.emitNow(losses.newRecord().set("source", what).set("count", count));
+        }
+    }
+
+    /** Tells the user, once, what the feature has to do without. */
+    public void degrade(String message) {
+        if (shortcomings.add(message) && source != null) {
+            reportActive();
+        }
+    }
+
+    interface Step {
+        void run(Source source) throws BpfException;
+    }
+
+    void start() {
+        guarded(Source.NONE, none -> {
+            source = feature.starter().start(this);
+            reportActive();
+        });
+    }
+
+    /** Does nothing once the feature has failed. */
+    void run(Step step) {
+        if (source != null) {
+            guarded(source, step);
+        }
+    }
+
+    private void guarded(Source running, Step step) {
+        try {
+            step.run(running);
+        } catch (BpfException e) {
+            stop();
+            collector.report(new FeatureStatus(feature.name(), feature.requested(), false, e.getMessage()));
+        } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+            stop();
+            collector.report(FeatureStatus.crashed(feature.name(), feature.requested(), e));
+        }
+    }
+
+    private void reportActive() {
+        String reason = shortcomings.isEmpty() ? null : String.join(" ", shortcomings);
+        collector.report(new FeatureStatus(feature.name(), feature.requested(), true, reason));
+    }
+
+    void stop() {
+        source = null;
+        resources.close();
+    }
+}

@@ -1,0 +1,44 @@
+package dev.bpfjfr.agent.collector;
+
+import dev.bpfjfr.agent.seam.Emitter;
+import dev.bpfjfr.layout.Layout;
+import dev.bpfjfr.layout.OsThread;
+import dev.bpfjfr.layout.RecordWriter;
+import dev.bpfjfr.linux.KernelClock;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Where a feature puts the records of one layout. */
+public final class Output {
+    private final Emitter emitter;
+    private final int type;
+    private final Layout layout;
+
+    Output(Emitter emitter, int type, Layout layout) {
+        this.emitter = emitter;
+        this.type = type;
+        this.layout = layout;
+    }
+
+    /** Hands over bytes in place. {@code start} is on the {@link KernelClock}. */
+    public void emit(long start, long duration, @Nullable OsThread thread, ByteBuffer data, int offset, int length) {
+        emitter.record(type, start, duration, thread, data, offset, length);
+    }
+
+    public RecordWriter newRecord() {
+        return new RecordWriter(layout);
+    }
+
+    public void emit(long time, @Nullable OsThread thread, RecordWriter record) {
+        ByteBuffer bytes = record.finish();
+        emit(time, 0, thread, bytes, 0, bytes.limit());
+    }
+
+    public void emitNow(RecordWriter record) {
+        emit(KernelClock.now(), null, record);
+    }
+
+    Layout layout() {
+        return layout;
+    }
+}

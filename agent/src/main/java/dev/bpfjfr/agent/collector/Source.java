@@ -1,0 +1,29 @@
+package dev.bpfjfr.agent.collector;
+
+import dev.bpfjfr.linux.BpfException;
+import java.util.List;
+
+/** A running feature. The poller's thread makes all the calls. */
+public interface Source {
+    /** For a feature that has nothing to hand over. */
+    Source NONE = flushing -> false;
+
+    static Source of(List<Source> members) {
+        return new SourceGroup(List.copyOf(members));
+    }
+
+    /**
+     * Hands over what is waiting, but not what arrives meanwhile, so that the other sources get their turn.
+     *
+     * @param flushing a chunk is ending, so nothing that has happened may stay behind
+     * @return whether there was anything
+     */
+    boolean drain(boolean flushing) throws BpfException;
+
+    /** Called about once a second, and after a flush. */
+    default void reportLosses() throws BpfException {}
+
+    default void chunkBegan(boolean newRecording) throws BpfException {}
+
+    default void chunkEnding() throws BpfException {}
+}

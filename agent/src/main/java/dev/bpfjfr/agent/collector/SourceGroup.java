@@ -1,0 +1,37 @@
+package dev.bpfjfr.agent.collector;
+
+import dev.bpfjfr.linux.BpfException;
+import java.util.List;
+
+/** Several sources of one feature. */
+record SourceGroup(List<Source> members) implements Source {
+    @Override
+    public boolean drain(boolean flushing) throws BpfException {
+        boolean found = false;
+        for (int i = 0; i < members.size(); i++) {
+            found |= members.get(i).drain(flushing);
+        }
+        return found;
+    }
+
+    @Override
+    public void reportLosses() throws BpfException {
+        for (Source member : members) {
+            member.reportLosses();
+        }
+    }
+
+    @Override
+    public void chunkBegan(boolean newRecording) throws BpfException {
+        for (Source member : members) {
+            member.chunkBegan(newRecording);
+        }
+    }
+
+    @Override
+    public void chunkEnding() throws BpfException {
+        for (Source member : members) {
+            member.chunkEnding();
+        }
+    }
+}

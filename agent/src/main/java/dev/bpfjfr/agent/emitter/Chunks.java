@@ -1,0 +1,97 @@
+package dev.bpfjfr.agent.emitter;
+
+import dev.bpfjfr.agent.seam.Control;
+import dev.bpfjfr.jfr.ChunkHooks;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import jdk.jfr.FlightRecorder;
+import jdk.jfr.Recording;
+import jdk.jfr.RecordingState;
+import org.jspecify.annotations.Nullable;
+
+/** Makes each chunk stand alone: it begins with the present state, and ends only when the rings are drained. */
+public final class Chunks {
+    private static final long FLUSH_TIMEOUT_SECONDS = 10;
+
+    private final FeatureBoard board;
+    private volatile Set<Long> knownRecordings;
+    private volatile @Nullable Control collector;
+    private long requested;
+    private long completed;
+    private boolean overdue;
+
+    private Chunks(FeatureBoard board) {
+        this.board = board;
+        knownRecordings = runningRecordings();
+    }
+
+    public static Chunks install(FeatureBoard board) {
+        Chunks chunks = new Chunks(board);
+        ChunkHooks.install(chunks::begin, chunks::end);
+        return chunks;
+    }
+
+    public void connect(Control control) {
+        collector = control;
+    }
+
+    synchronized void disconnect() {
+        collector = null;
+        notifyAll();
+    }
+
+    private void begin() {
+        board.commitAll();
+        Set<Long> running = runningRecordings();
+        boolean newRecording = !knownRecordings.containsAll(running);
+        knownRecordings = running;
+        Control control = collector;
+        if (control != null) {
+            control.snapshot(newRecording);
+        }
+    }
+
+    private synchronized void end() {
+        Control control = collector;
+        // A collector that is stuck must not hold up one dump after another.
+        if (control == null || overdue) {
+            return;
+        }
+        control.flush(++requested);
+        boolean interrupted = false;
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(FLUSH_TIMEOUT_SECONDS);
+        while (completed < requested && collector != null && !overdue) {
+            try {
+                TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+            overdue = completed < requested && System.nanoTime() - deadline >= 0;
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        if (overdue) {
+            Console.warn("Cannot drain the kernel's buffers within " + FLUSH_TIMEOUT_SECONDS
+                    + " s: this chunk lacks the latest events. Give the JVM more CPU, or record less.");
+        }
+    }
+
+    synchronized void flushed(long request) {
+        completed = request;
+        overdue = false;
+        notifyAll();
+    }
+
+    static Set<Long> runningRecordings() {
+        if (!FlightRecorder.isInitialized()) {
+            return Set.of();
+        }
+        // During a dump the list has a null for JFR's own temporary recording.
+        return FlightRecorder.getFlightRecorder().getRecordings().stream()
+                .filter(recording -> recording != null && recording.getState() == RecordingState.RUNNING)
+                .map(Recording::getId)
+                .collect(Collectors.toSet());
+    }
+}

@@ -1,0 +1,99 @@
+package dev.bpfjfr.agent.emitter;
+
+import dev.bpfjfr.agent.options.Options;
+import dev.bpfjfr.agent.seam.FeatureStatus;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.text.ParseException;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import jdk.jfr.Configuration;
+import jdk.jfr.Recording;
+
+/** The recording that the agent starts when the user has none, or asks for a file. */
+public final class OwnRecording {
+    private static final String FEATURE = "record";
+    private static final long MAX_BYTES = 250L << 20;
+    private static final Set<PosixFilePermission> OWNER_ONLY = PosixFilePermissions.fromString("rw-------");
+
+    /** These hold secrets often enough, and nobody asked for them. */
+    private static final List<String> PRIVATE_EVENTS = List.of(
+            "jdk.InitialEnvironmentVariable", "jdk.InitialSystemProperty", "jdk.SystemProcess", "jdk.ProcessStart");
+
+    private OwnRecording() {}
+
+    public static boolean isWanted(Options options, boolean askedOnCommandLine) {
+        return switch (options.recording()) {
+            case ON -> true;
+            case OFF -> false;
+            case AUTO ->
+                options.names("file")
+                        || (!askedOnCommandLine && Chunks.runningRecordings().isEmpty());
+        };
+    }
+
+    public static FeatureStatus start(Options options) throws IOException, ParseException {
+        Recording recording = new Recording(Configuration.getConfiguration("default"));
+        PRIVATE_EVENTS.forEach(recording::disable);
+        recording.setName("bpfjfr");
+        recording.setMaxSize(MAX_BYTES);
+        FeatureStatus status = check(options);
+        if (status.active()) {
+            Path file = options.file(ProcessHandle.current().pid());
+            try {
+                makePrivate(file);
+                recording.setDestination(file);
+                recording.setDumpOnExit(true);
+            } catch (IOException e) {
+                status = unwritable(options, file, String.valueOf(e.getMessage()));
+            }
+        }
+        recording.start();
+        return status;
+    }
+
+    /** Whether the file could be written, found out without touching it. */
+    public static FeatureStatus check(Options options) {
+        Path file = options.file(ProcessHandle.current().pid());
+        Path directory = Objects.requireNonNullElse(file.toAbsolutePath().getParent(), file);
+        if (Files.isDirectory(file)) {
+            return unwritable(options, file, "it is a directory");
+        } else if (!Files.isDirectory(directory)) {
+            return unwritable(options, file, "there is no directory " + directory);
+        } else if (!Files.isWritable(Files.exists(file) ? file : directory)) {
+            return unwritable(options, file, "this user may not write there");
+        }
+        return new FeatureStatus(FEATURE, isRequested(options), true, null);
+    }
+
+    private static void makePrivate(Path file) throws IOException {
+        if (!Files.exists(file)) {
+            Files.newByteChannel(
+                            file,
+                            Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE),
+                            PosixFilePermissions.asFileAttribute(OWNER_ONLY))
+                    .close();
+        } else if (Files.isRegularFile(file)) {
+            Files.setPosixFilePermissions(file, OWNER_ONLY);
+        }
+    }
+
+    private static FeatureStatus unwritable(Options options, Path file, String cause) {
+        return new FeatureStatus(
+                FEATURE,
+                isRequested(options),
+                false,
+                "Cannot write the recording to " + file + ": " + cause
+                        + ". Choose another file=, or save this run with 'jcmd "
+                        + ProcessHandle.current().pid() + " JFR.dump name=bpfjfr filename=FILE'.");
+    }
+
+    private static boolean isRequested(Options options) {
+        return options.names("file") || options.recording() == Options.Recording.ON;
+    }
+}

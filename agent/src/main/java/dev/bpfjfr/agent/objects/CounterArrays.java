@@ -1,0 +1,73 @@
+package dev.bpfjfr.agent.objects;
+
+import dev.bpfjfr.agent.options.MapOptions;
+import dev.bpfjfr.agent.options.ObjectOptions;
+import dev.bpfjfr.agent.options.Options;
+import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.Cpus;
+import dev.bpfjfr.linux.Range;
+import dev.bpfjfr.linux.Resources;
+import dev.bpfjfr.linux.bpf.MapAccess;
+import dev.bpfjfr.linux.libbpf.BpfMap;
+import dev.bpfjfr.linux.libbpf.BpfObject;
+import dev.bpfjfr.linux.perf.Counter;
+import dev.bpfjfr.linux.perf.CounterSpec;
+import dev.bpfjfr.linux.perf.PerfEvent;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Carries out {@code maps.M.event[KEYS]=}: key n of a PERF_EVENT_ARRAY gets a counter on CPU n. */
+final class CounterArrays {
+    private record Slot(BpfMap map, int cpu, Counter counter) {}
+
+    private final List<Slot> slots = new ArrayList<>();
+
+    /** Also checks that every map that the options name exists. */
+    CounterArrays(BpfObject object, ObjectOptions wanted, Options options) throws BpfException {
+        for (Map.Entry<String, MapOptions> named : wanted.maps().entrySet()) {
+            BpfMap map = object.map(named.getKey());
+            for (MapOptions.Keyed<CounterSpec> entry : named.getValue().counters()) {
+                Counter counter = new Counter(options.resolve(entry.value()));
+                for (int cpu : cpus(map, entry.keys())) {
+                    slots.add(new Slot(map, cpu, counter));
+                }
+            }
+        }
+    }
+
+    private static List<Integer> cpus(BpfMap map, List<Range> keys) throws BpfException {
+        String action = "put a counter in map '" + map.name() + "'";
+        if (map.type() != BpfMap.PERF_EVENT_ARRAY) {
+            throw new BpfException(action, "it is not a BPF_MAP_TYPE_PERF_EVENT_ARRAY", "Name a map of that type.");
+        }
+        // libbpf gives a map that states no size one entry for each CPU.
+        int size = map.maxEntries() == 0 ? Cpus.possible() : map.maxEntries();
+        List<Integer> online = Cpus.online();
+        if (keys.isEmpty()) {
+            return online.stream().filter(cpu -> cpu < size).toList();
+        }
+        List<Integer> cpus = new ArrayList<>();
+        for (Range range : keys) {
+            if (range.last() >= size) {
+                throw new BpfException(
+                        action, "key " + range.last() + " is out of range", "Use keys from 0 to " + (size - 1) + ".");
+            }
+            for (int cpu = range.first(); cpu <= range.last(); cpu++) {
+                if (!online.contains(cpu)) {
+                    throw new BpfException(
+                            action, "key " + cpu + " stands for CPU " + cpu + ", which is not online", "Use [all].");
+                }
+                cpus.add(cpu);
+            }
+        }
+        return cpus;
+    }
+
+    void fill(Resources owner) throws BpfException {
+        for (Slot slot : slots) {
+            PerfEvent event = owner.own(slot.counter.openOnCpu(slot.cpu));
+            slot.map.entries().update(MapAccess.u32(slot.cpu), MapAccess.u32(event.fd()));
+        }
+    }
+}

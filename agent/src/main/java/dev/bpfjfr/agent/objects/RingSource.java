@@ -1,0 +1,33 @@
+package dev.bpfjfr.agent.objects;
+
+import dev.bpfjfr.agent.collector.Context;
+import dev.bpfjfr.agent.collector.Source;
+import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.bpf.RingBuffer;
+import dev.bpfjfr.linux.libbpf.BpfMap;
+
+/** Drains one of an object's ring buffers. */
+final class RingSource implements Source {
+    private final RingBuffer ring;
+    private final RecordForwarder forwarder;
+    private final Context context;
+
+    RingSource(BpfMap map, RecordForwarder forwarder, Context context) throws BpfException {
+        this.forwarder = forwarder;
+        this.context = context;
+        ring = RingBuffer.map(map.fd(), map.maxEntries(), context.resources());
+        context.watch(map.fd(), ring.capacity());
+    }
+
+    @Override
+    public boolean drain(boolean flushing) {
+        return ring.drain(forwarder, flushing);
+    }
+
+    @Override
+    public void reportLosses() {
+        if (ring.takeFilled()) {
+            context.lost(forwarder.name(), null);
+        }
+    }
+}

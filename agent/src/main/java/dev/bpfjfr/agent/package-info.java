@@ -1,0 +1,5 @@
+/** Starts the agent and joins its two halves. */
+@NullMarked
+package dev.bpfjfr.agent;
+
+import org.jspecify.annotations.NullMarked;

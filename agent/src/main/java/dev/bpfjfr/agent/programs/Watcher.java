@@ -1,0 +1,221 @@
+package dev.bpfjfr.agent.programs;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.Cpus;
+import dev.bpfjfr.linux.PidNamespace;
+import dev.bpfjfr.linux.Resource;
+import dev.bpfjfr.linux.Resources;
+import dev.bpfjfr.linux.bpf.HostPrograms;
+import dev.bpfjfr.linux.perf.PerfBuffer;
+import dev.bpfjfr.linux.perf.PerfBuffers;
+import dev.bpfjfr.linux.perf.SideBand;
+import dev.bpfjfr.linux.sys.Epoll;
+import dev.bpfjfr.linux.sys.Fd;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the side-band rings on a thread of its own and copies each program's details at once: it races against the
+ * program's unload, so it must not queue behind a busy data ring, or behind JFR.
+ */
+final class Watcher implements Resource {
+    private static final int RING_BYTES = 128 << 10;
+    private static final int MAX_WAITING_CHANGES = 1 << 14;
+    private static final int MAX_WAITING_BYTES = 16 << 20;
+    private static final int MAX_LOADERS = 1024;
+
+    private final Resources resources = new Resources();
+    private final Epoll epoll;
+    private final PerfBuffers rings;
+    private final Runnable wakePoller;
+    private final boolean mayCapture;
+    private final Queue<Change> changes = new ArrayBlockingQueue<>(MAX_WAITING_CHANGES);
+    private final AtomicInteger waitingBytes = new AtomicInteger();
+    private final Thread thread = new Thread(this::watch, "bpfjfr-programs");
+    private volatile boolean closed;
+    private volatile @Nullable Throwable failure;
+
+    /** Guards the rings and the fields below. Fair, so that a flush gets its turn in a storm of loads. */
+    private final ReentrantLock lock = new ReentrantLock(true);
+
+    private final Capture.Taker taker = new Capture.Taker();
+    private final List<SideBand.Notice> unordered = new ArrayList<>();
+    private final IdentityHashMap<SideBand.Load, Change.Loaded> captured = new IdentityHashMap<>();
+    private final Map<Integer, List<SideBand.Symbol>> symbolsByLoader = new HashMap<>();
+    private long dropped;
+
+    Watcher(boolean mayCapture, Runnable wakePoller) throws BpfException {
+        this.mayCapture = mayCapture;
+        this.wakePoller = wakePoller;
+        try (Resources opened = new Resources()) {
+            epoll = opened.own(new Epoll());
+            rings = new PerfBuffers(Cpus.online(), cpu -> SideBand.open(cpu, RING_BYTES), opened);
+            for (PerfBuffer ring : rings.all()) {
+                epoll.watch(ring.fd());
+            }
+            resources.own(opened.transfer());
+        }
+        rehearse();
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    /** The first capture loads classes and links lambdas, which takes longer than many programs live. */
+    private void rehearse() {
+        try (Fd program = HostPrograms.loadEmpty("bpfjfr_warm_up")) {
+            catchUp();
+        }
+        catchUp();
+    }
+
+    private void watch() {
+        try {
+            while (!closed) {
+                if (!catchUp()) {
+                    epoll.await(-1);
+                }
+            }
+        } catch (RuntimeException | Error e) {
+            failure = e;
+        }
+    }
+
+    /** Queues all that has happened so far, and tells whether there was anything. Any thread may call this. */
+    boolean catchUp() {
+        lock.lock();
+        try {
+            readRings();
+            if (unordered.isEmpty()) {
+                return false;
+            }
+            // A notice that precedes one of these may have reached another CPU's ring just after that was read.
+            long settled = unordered.stream()
+                    .mapToLong(notice -> notice.origin().time())
+                    .max()
+                    .orElseThrow();
+            readRings();
+            unordered.sort(Comparator.comparingLong(notice -> notice.origin().time()));
+            List<SideBand.Notice> ordered = unordered.subList(0, (int) unordered.stream()
+                    .filter(notice -> notice.origin().time() <= settled)
+                    .count());
+            ordered.forEach(this::queue);
+            ordered.clear();
+        } finally {
+            lock.unlock();
+        }
+        wakePoller.run();
+        return true;
+    }
+
+    private void readRings() {
+        for (PerfBuffer ring : rings.all()) {
+            ring.drain(SideBand.decode(ring.cpu(), notice -> {
+                if (notice instanceof SideBand.Load load) {
+                    captured.put(load, capture(load));
+                }
+                unordered.add(notice);
+            }));
+        }
+    }
+
+    private Change.Loaded capture(SideBand.Load load) {
+        Capture capture;
+        try {
+            capture = mayCapture && waitingBytes.get() < MAX_WAITING_BYTES ? taker.take(load.id()) : null;
+        } catch (BpfException e) {
+            // Out of descriptors, say. The event will tell that it is incomplete.
+            capture = null;
+        }
+        waitingBytes.addAndGet(capture == null ? 0 : capture.weight());
+        SideBand.Origin origin = load.origin();
+        return new Change.Loaded(
+                load, List.of(), capture, PidNamespace.nameOf(origin.pid()), PidNamespace.nameOf(origin.tid()));
+    }
+
+    private void queue(SideBand.Notice notice) {
+        // Threads outside this PID namespace all have id 0, and are told apart by their CPU.
+        int loader = notice.origin().tid() != 0
+                ? notice.origin().tid()
+                : -1 - notice.origin().cpu();
+        if (notice instanceof SideBand.Symbol symbol && symbol.name().startsWith(Program.SYMBOL_PREFIX)) {
+            if (symbolsByLoader.size() > MAX_LOADERS) {
+                symbolsByLoader.clear();
+            }
+            symbolsByLoader.computeIfAbsent(loader, first -> new ArrayList<>()).add(symbol);
+        } else if (notice instanceof SideBand.Load load) {
+            Change.Loaded early = requireNonNull(captured.remove(load));
+            List<SideBand.Symbol> symbols = Objects.requireNonNullElse(symbolsByLoader.remove(loader), List.of());
+            offer(new Change.Loaded(load, symbols, early.capture(), early.processName(), early.threadName()));
+        } else if (notice instanceof SideBand.Unload unload) {
+            offer(new Change.Unloaded(unload));
+        }
+    }
+
+    private void offer(Change change) {
+        if (!changes.offer(change)) {
+            dropped++;
+            release(change);
+        }
+    }
+
+    private void release(Change change) {
+        if (change instanceof Change.Loaded loaded && loaded.capture() != null) {
+            waitingBytes.addAndGet(-loaded.capture().weight());
+        }
+    }
+
+    /** The changes that are waiting, oldest first. */
+    List<Change> takeChanges() {
+        if (failure != null) {
+            throw new IllegalStateException("The watcher's thread ended: " + failure, failure);
+        } else if (changes.isEmpty()) {
+            return List.of();
+        }
+        List<Change> taken = new ArrayList<>();
+        for (int left = changes.size(); left > 0; left--) {
+            taken.add(changes.remove());
+        }
+        taken.forEach(this::release);
+        return taken;
+    }
+
+    long takeLost() {
+        lock.lock();
+        try {
+            long lost = dropped + rings.takeLost();
+            dropped = 0;
+            if (lost > 0) {
+                // Symbols whose load was lost would be taken for the next program's.
+                symbolsByLoader.clear();
+            }
+            return lost;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        epoll.wake();
+        try {
+            thread.join();
+            resources.close();
+        } catch (InterruptedException e) {
+            // The thread may still be reading the rings, so they have to stay mapped.
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,10 @@
+package dev.bpfjfr.agent.seam;
+
+/** What the JVM's half asks of the collector. Any thread may call; requests are served in order, later. */
+public interface Control {
+    /** A chunk has begun: describe the present state again, and for a new recording the bulky details too. */
+    void snapshot(boolean newRecording);
+
+    /** A chunk is ending: drain everything, then answer with {@link Emitter#flushed}. */
+    void flush(long request);
+}

@@ -1,0 +1,38 @@
+package dev.bpfjfr.agent.seam;
+
+import dev.bpfjfr.layout.Layout;
+import dev.bpfjfr.layout.OsThread;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** What the collector tells the JVM's half. All calls come from one thread. */
+public interface Emitter {
+    /** As a duration: the record tells no time, and its start is when it was read. */
+    long UNTIMED = -1;
+
+    /** Introduces a kind of record. Types are numbered from 0, in order. */
+    void declare(int type, Layout layout);
+
+    /**
+     * Hands over a record in place; its bytes are valid only during the call.
+     *
+     * @param start nanoseconds on the host's CLOCK_MONOTONIC, as from {@code bpf_ktime_get_ns}
+     */
+    void record(
+            int type, long start, long duration, @Nullable OsThread thread, ByteBuffer data, int offset, int length);
+
+    /** A feature has started, failed or changed. */
+    void feature(FeatureStatus status);
+
+    /** Every feature has had its turn to start. */
+    void ready();
+
+    /** Everything that happened before the request has been handed over. */
+    void flushed(long request);
+
+    /** The collector is about to sleep: pass on whatever is buffered. */
+    default void idle() {}
+
+    /** The collector has ended. Nothing follows. */
+    void stopped();
+}

@@ -1,0 +1,36 @@
+package dev.bpfjfr.agent.seam;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+
+/** A {@link Control} at the other end of a byte stream. Its methods throw {@link UncheckedIOException}. */
+public final class StreamControl implements Control {
+    private final WireOutput out;
+
+    public StreamControl(OutputStream stream) {
+        out = new WireOutput(stream);
+    }
+
+    /** Makes the calls that a {@code StreamControl} wrote, until the stream ends. */
+    public static void replay(InputStream stream, Control control) throws IOException {
+        WireInput in = new WireInput(stream);
+        for (Message message = Message.read(in); message != null; message = Message.read(in)) {
+            switch (message) {
+                case SNAPSHOT -> control.snapshot(in.readBoolean());
+                case FLUSH -> control.flush(in.readLong());
+                default -> throw new IOException(message + " is not a message for the collector");
+            }
+        }
+    }
+
+    @Override
+    public synchronized void snapshot(boolean newRecording) {
+        out.send(Message.SNAPSHOT, wire -> wire.writeBoolean(newRecording));
+    }
+
+    @Override
+    public synchronized void flush(long request) {
+        out.send(Message.FLUSH, wire -> wire.writeLong(request));
+    }
+}

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: Apache-2.0
+/*
+ * Usage: loader OBJECT COUNT MICROSECONDS
+ *
+ * Loads COUNT variants of bystander.bpf.o, each with a tag of its own, and prints their ids. Each stays for
+ * MICROSECONDS; if that is negative, all stay until standard input ends.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+
+static void vary(struct bpf_program *program, int variant)
+{
+	struct bpf_insn *instructions = (struct bpf_insn *)bpf_program__insns(program);
+
+	for (size_t i = 0; i < bpf_program__insn_cnt(program); i++)
+		if (instructions[i].imm == 0x5eed0000)
+			instructions[i].imm += variant;
+}
+
+int main(int argc, char **argv)
+{
+	if (argc != 4)
+		return 2;
+	int count = atoi(argv[2]), lifetime = atoi(argv[3]);
+
+	for (int variant = 0; variant < count; variant++) {
+		struct bpf_object *object = bpf_object__open(argv[1]);
+		struct bpf_program *program = object ? bpf_object__next_program(object, NULL) : NULL;
+		struct bpf_prog_info info = {};
+		__u32 size = sizeof(info);
+
+		if (!program)
+			return 1;
+		vary(program, variant);
+		if (bpf_object__load(object) || bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size))
+			return 1;
+		if (lifetime > 0)
+			usleep(lifetime);
+		if (lifetime >= 0)
+			bpf_object__close(object);
+		printf("%u\n", info.id);
+	}
+	printf("done\n");
+	fflush(stdout);
+	while (lifetime < 0 && getchar() != EOF)
+		;
+	return 0;
+}

@@ -1,0 +1,128 @@
+package dev.bpfjfr.agent.options;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.bpfjfr.linux.Range;
+import dev.bpfjfr.linux.perf.CounterSpec;
+import java.util.Map;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class OptionsTest {
+    @Test
+    void defaultsWaitOnlyForWhatWasAskedFor() throws Exception {
+        assertThat(Options.parse("").waitsForSetUp()).isFalse();
+        assertThat(Options.parse("").file(12)).hasToString("bpfjfr-12.jfr");
+        assertThat(Options.parse("load=a.o").waitsForSetUp()).isTrue();
+        assertThat(Options.parse("load=a.o,wait=FALSE").waitsForSetUp()).isFalse();
+        assertThat(Options.parse("strict=True,wait=off").waitsForSetUp()).isTrue();
+    }
+
+    @Test
+    void commasDoNotSeparateInsideQuotesBracketsOrACountersSlashes() throws Exception {
+        Options options = Options.parse(
+                "load=\"/tmp/a, b=c/probe.o\",maps.m.event[0,3-4]=evt,counter.evt=cpu/event=0x3c,umask=0/u,load=/x/y.bpf.o");
+
+        assertThat(options.objects())
+                .extracting(object -> object.path() + " " + object.name())
+                .containsExactly("/tmp/a, b=c/probe.o probe", "/x/y.bpf.o y");
+        MapOptions.Keyed<CounterSpec> counter =
+                options.objects().get(0).map("m").counters().get(0);
+        assertThat(counter.keys()).containsExactly(new Range(0, 0), new Range(3, 4));
+        assertThat(options.resolve(counter.value()))
+                .isEqualTo(
+                        new CounterSpec("cpu/event=0x3c,umask=0/u", "cpu", Map.of("event", 0x3cL, "umask", 0L), "u"));
+        assertThat(options.objects().get(1).maps()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '`',
+            value = {
+                "laod=a.o | nearest valid option is load=",
+                "load=a.o,maps.events.typ=e | nearest valid option is maps.events.type=",
+                "load=a.o,vars.pid=1 | nearest valid option is var.pid=",
+                "wait | it has no '='",
+                "load=a,b.o | 'b.o': it has no '='",
+                "load= | needs a value",
+                "name=x | after that object's load=",
+                "var.x=1,load=a.o | 'var.x=1'",
+                "record=yes | auto, on, off",
+                "record=off,file=x | record=off",
+                "wait=on,load=\"a.o | 'load=\"a.o': its \" is never closed",
+                "load=a.o,maps.m.event[0=cycles | its [ is never closed",
+                "load=a.o,maps.m.event[4-3]=cycles | not a list of keys",
+                "counter.c=cycles/period=1 | its / is never closed",
+                "counter.c=cycles/period=x/ | 'x' is not a decimal"
+            })
+    void aMalformedOptionIsNamedWithItsRemedy(String text, String message) {
+        assertThatThrownBy(() -> Options.parse(text))
+                .isInstanceOf(OptionException.class)
+                .hasMessageContaining(message);
+    }
+
+    @Provide
+    Arbitrary<String> awkwardText() {
+        return Arbitraries.strings().withChars(",=[]/\" .a-é\t").ofMaxLength(12);
+    }
+
+    @Property(seed = "20261225")
+    void quotingCarriesAnyValue(@ForAll("awkwardText") String first, @ForAll("awkwardText") String second)
+            throws Exception {
+        Options options = Options.parse("load=a.o,var.x=" + quote(first) + ", var.y = " + quote(second) + " ");
+
+        assertThat(options.objects().get(0).variables()).isEqualTo(Map.of("x", first, "y", second));
+    }
+
+    private static String quote(String value) {
+        return '"' + value.replace("\"", "\"\"") + '"';
+    }
+
+    @Provide
+    Arbitrary<String> fragments() {
+        return Arbitraries.of(
+                        "load=a.o,",
+                        "maps.",
+                        "var.",
+                        "counter.",
+                        "m.",
+                        "event",
+                        "type",
+                        "file",
+                        "wait",
+                        "on",
+                        "cycles",
+                        ",",
+                        "=",
+                        "[",
+                        "]",
+                        "/",
+                        "\"",
+                        ".",
+                        "-",
+                        "0",
+                        "\0",
+                        " ",
+                        "99999999999")
+                .list()
+                .ofMaxSize(14)
+                .map(parts -> String.join("", parts));
+    }
+
+    @Property(seed = "20261225", tries = 20_000)
+    void anyTextIsAcceptedOrRefusedWithAMessage(@ForAll("fragments") String text) {
+        try {
+            assertThat(Options.parse(text).objects()).hasSizeLessThanOrEqualTo(text.split("load=", -1).length - 1);
+        } catch (OptionException e) {
+            assertThat(e.getMessage()).startsWith("Bad option '").endsWith(".");
+        }
+    }
+}

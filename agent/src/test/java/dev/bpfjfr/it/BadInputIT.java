@@ -1,0 +1,209 @@
+package dev.bpfjfr.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import dev.bpfjfr.it.support.Built;
+import dev.bpfjfr.it.support.Child;
+import dev.bpfjfr.it.support.Jdk;
+import dev.bpfjfr.it.support.Jvm;
+import dev.bpfjfr.it.support.Recorded;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Each mistake gives one message, the application runs regardless, and {@code doctor} says the same beforehand. */
+class BadInputIT {
+    private static final String[] NO_CAPABILITIES = {"setpriv", "--bounding-set=-all", "--inh-caps=-all"};
+
+    @TempDir
+    Path directory;
+
+    /** Options, and what their message has to say. */
+    private static Map<String, List<String>> mistakes() {
+        String settings = "load=" + Built.object("settings") + ",";
+        Map<String, List<String>> mistakes = new LinkedHashMap<>();
+        mistakes.put("load=absent.o", List.of("absent.o", "no such file", "Check the path"));
+        mistakes.put("load=truncated.o", List.of("truncated.o", "truncated after 1000 bytes", "build it again"));
+        mistakes.put("load=text.o", List.of("text.o", "not an ELF file", "clang"));
+        mistakes.put("load=" + Built.LOADER, List.of("not for little-endian BPF", "-target bpf"));
+        mistakes.put("load=.", List.of("not a regular file"));
+        mistakes.put(settings + "maps.echo.type=echo", List.of("map 'echo'", "Did you mean echos?"));
+        mistakes.put(settings + "maps.echos.type=eccho", List.of("no struct 'eccho'", "Did you mean echo?"));
+        mistakes.put(settings + "maps.echos.start=label", List.of("no integer member 'label' for start="));
+        mistakes.put(settings + "var.smal=1", List.of("variable 'smal'", "Did you mean small?"));
+        mistakes.put(settings + "var.small=32768", List.of("'32768' does not fit", "from -32768 to 32767"));
+        mistakes.put(settings + "var.mode=fast", List.of("FAST, SLOW"));
+        mistakes.put(settings + "maps.counters.event=cyles", List.of("counter 'cyles'", "Did you mean cycles?"));
+        mistakes.put(settings + "maps.counters.event=cpu-clock/perod=1/", List.of("no term 'perod'", "period"));
+        mistakes.put(
+                settings + "maps.counters.event[99999]=cpu-clock", List.of("key 99999 is out of range", "Use keys"));
+        mistakes.put(settings + "maps.echos.event=cpu-clock", List.of("not a BPF_MAP_TYPE_PERF_EVENT_ARRAY"));
+        mistakes.put(
+                Built.load("no_typed_target"), List.of("'misspelled'", "no tracepoint 'sched_swich'", "sched_switch"));
+        mistakes.put(
+                Built.load("unverifiable"),
+                List.of("'careless'", "verifier refused", "*unchecked = 42;", "invalid mem access"));
+        mistakes.put(
+                Built.load("stale_targets"),
+                List.of("'old_syscall' to kprobe:sys_write", "'no_tracepoint'", "syscalls:sys_enter_lseek"));
+        mistakes.put(Built.load("marks") + "," + Built.load("marks"), List.of("bpf.marks.", "name is taken", "name="));
+        return mistakes;
+    }
+
+    @Test
+    void eachMistakeIsExplainedAndTheRestRuns() throws Exception {
+        Files.write(directory.resolve("truncated.o"), Arrays.copyOf(Files.readAllBytes(Built.object("marks")), 1000));
+        Files.writeString(directory.resolve("text.o"), "int main;");
+        String options = String.join(",", mistakes().keySet());
+        Jvm jvm = new Jvm(Jdk.V17, directory).recording(options);
+
+        Child.Result result = jvm.run("mark:1", "hello", "exit:7");
+
+        assertThat(result.status()).isEqualTo(7);
+        assertThat(result.out()).isEqualTo("hello\n");
+        assertThat(result.err()).doesNotContain("Exception", "\tat ", "libbpf:");
+        List<String> messages = Arrays.stream(result.err().split("(?m)^bpfjfr: "))
+                .skip(1)
+                .map(String::strip)
+                .toList();
+        assertThat(messages).hasSameSizeAs(mistakes().keySet());
+        Iterator<String> message = messages.iterator();
+        mistakes()
+                .forEach((option, phrases) ->
+                        assertThat(message.next()).as(option).contains(phrases));
+
+        Recorded recorded = jvm.recorded();
+        assertThat(recorded.where("bpf.Feature", "active", false))
+                .extracting(feature -> feature.getString("reason"))
+                .containsExactlyElementsOf(messages);
+        assertThat(recorded.events("bpf.marks.marks")).hasSize(1);
+        assertThat(recorded.events("bpf.stale_targets.hits"))
+                .as("a partly attached object is rolled back")
+                .isEmpty();
+
+        Child.Result doctor =
+                Child.run(directory, Jdk.V25.tool("java"), "-jar", Built.JAR, "doctor", "--json", options);
+        assertThat(doctor.status()).isEqualTo(1);
+        assertThat(doctor.err()).isEmpty();
+        assertThat(reasons(doctor.out()).values()).containsAll(messages);
+    }
+
+    static Map<String, String> reasons(String json) {
+        Map<String, String> reasons = new HashMap<>();
+        for (JsonElement element : JsonParser.parseString(json).getAsJsonArray()) {
+            JsonObject status = element.getAsJsonObject();
+            reasons.put(
+                    status.get("feature").getAsString(),
+                    status.get("reason").isJsonNull()
+                            ? null
+                            : status.get("reason").getAsString());
+        }
+        return reasons;
+    }
+
+    @Test
+    void missingPrivilegesGiveOneLineForEachFeature() throws Exception {
+        Jvm jvm = new Jvm(Jdk.V25, directory).under(NO_CAPABILITIES).recording(Built.load("marks"));
+
+        Child.Result result = jvm.run("exit:7");
+
+        assertThat(result.status()).isEqualTo(7);
+        assertThat(result.err().lines())
+                .satisfiesExactly(
+                        line -> assertThat(line).contains("track BPF programs", "EPERM", "CAP_SYS_ADMIN"),
+                        line -> assertThat(line).contains("marks.bpf.o", "EPERM", "CAP_BPF and CAP_PERFMON"));
+        assertThat(jvm.recorded().feature("programs").getBoolean("active")).isFalse();
+    }
+
+    @Test
+    void whatTheCapabilitiesAllowStillRuns() throws Exception {
+        Jvm jvm = new Jvm(Jdk.V17, directory)
+                .under("setpriv", "--bounding-set=-all,+bpf,+perfmon", "--inh-caps=-all")
+                .recording(Built.load("futexes"));
+
+        Child.Result result = jvm.run("hello");
+
+        assertThat(result.err().lines().findFirst().orElseThrow()).contains("CAP_SYS_ADMIN", "without details");
+        assertThat(jvm.recorded()
+                        .only("bpf.ProgramLoad", "programName", "on_futex")
+                        .getBoolean("complete"))
+                .isFalse();
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "porgrams=off | nearest valid option is programs=",
+                "wait=maybe | Use one of: on, off",
+                "strict=on,load=absent.o | because of strict=on",
+                "strict=on,file=absent/out.jfr | there is no directory"
+            })
+    void someMistakesEndTheJvmBeforeMain(String options, String message) throws Exception {
+        Child.Result result = new Jvm(Jdk.V17, directory).agent(options).run("hello");
+
+        assertThat(result.status()).isEqualTo(1);
+        assertThat(result.out()).isEmpty();
+        assertThat(result.err()).startsWith("bpfjfr: ").contains(message).doesNotContain("\tat ");
+    }
+
+    @Test
+    void strictInsistsOnlyOnWhatTheOptionsName() throws Exception {
+        assertThat(new Jvm(Jdk.V17, directory)
+                        .under(NO_CAPABILITIES)
+                        .agent("strict=on")
+                        .run("hello")
+                        .out())
+                .isEqualTo("hello\n");
+        assertThat(new Jvm(Jdk.V17, directory)
+                        .under(NO_CAPABILITIES)
+                        .agent("strict=on,programs=on")
+                        .run("hello")
+                        .status())
+                .isEqualTo(1);
+    }
+
+    @Test
+    void deniedNativeAccessIsHonoured() throws Exception {
+        Jvm jvm = new Jvm(Jdk.V25, directory)
+                .flags("--illegal-native-access=deny")
+                .recording("wait=on");
+
+        Child.Result result = jvm.run("hello");
+
+        assertThat(result.out()).isEqualTo("hello\n");
+        assertThat(result.err()).hasLineCount(1).contains("--enable-native-access=ALL-UNNAMED");
+        assertThat(jvm.recorded().feature("programs").getBoolean("active")).isFalse();
+        assertThat(jvm.flags("--enable-native-access=ALL-UNNAMED")
+                        .record("hello")
+                        .feature("programs")
+                        .getBoolean("active"))
+                .isTrue();
+    }
+
+    @Test
+    void theCommandLineKeepsToItsStatuses() throws Exception {
+        String java = Jdk.V17.tool("java");
+        assertThat(Child.run(directory, java, "-jar", Built.JAR, "doctor").quietOutput())
+                .contains("yes    programs", "yes    tracepoint");
+        assertThat(Child.run(directory, java, "-jar", Built.JAR, "doctor", "--help")
+                        .quietOutput())
+                .contains("--json");
+        assertThat(Child.run(directory, java, "-jar", Built.JAR).status()).isEqualTo(2);
+        assertThat(Child.run(directory, java, "-jar", Built.JAR, "doctor", "nonsense=1")
+                        .status())
+                .isEqualTo(2);
+    }
+}

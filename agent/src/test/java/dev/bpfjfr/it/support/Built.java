@@ -1,0 +1,28 @@
+package dev.bpfjfr.it.support;
+
+import dev.bpfjfr.linux.Architecture;
+import java.nio.file.Path;
+
+/** Where the build puts things. Tests run in the agent module's directory. */
+public final class Built {
+    public static final Path ROOT = Path.of("").toAbsolutePath().getParent();
+    public static final Path JAR = ROOT.resolve("agent/target/bpfjfr.jar");
+    public static final Path TEST_CLASSES = ROOT.resolve("agent/target/test-classes");
+    public static final Path LOADER = ROOT.resolve("agent/target/test-bpf/loader");
+    public static final String HOST = Architecture.current().machine();
+
+    private Built() {}
+
+    public static Path object(String name) {
+        return ROOT.resolve("agent/target/test-bpf/" + HOST + "/" + name + ".bpf.o");
+    }
+
+    public static Path sample(String machine, String name) {
+        return ROOT.resolve("samples/target/bpf/" + machine + "/" + name + ".bpf.o");
+    }
+
+    /** The options that run a test object on the JVM itself. */
+    public static String load(String name) {
+        return "load=" + object(name) + ",var.target_pid=%p";
+    }
+}

@@ -1,0 +1,99 @@
+package dev.bpfjfr.it.support;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** A process that a test started. Closing it ends it. */
+public final class Child implements AutoCloseable {
+    public record Result(int status, String out, String err) {
+        /** Fails unless the process succeeded and wrote nothing to standard error. */
+        public String quietOutput() {
+            assertThat(err).as("standard error; standard output was: " + out).isEmpty();
+            assertThat(status).as("exit status; standard output was: " + out).isZero();
+            return out;
+        }
+    }
+
+    private static final Duration PATIENCE = Duration.ofMinutes(8);
+
+    private final Process process;
+    private final Path out;
+    private final Path err;
+    private int awaitedUpTo;
+
+    public Child(Path directory, List<String> command) throws IOException {
+        out = Files.createTempFile(directory, "out", ".txt");
+        err = Files.createTempFile(directory, "err", ".txt");
+        ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());
+        builder.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
+        process =
+                builder.redirectOutput(out.toFile()).redirectError(err.toFile()).start();
+    }
+
+    public static Result run(Path directory, Object... command) throws Exception {
+        try (Child child =
+                new Child(directory, Arrays.stream(command).map(String::valueOf).toList())) {
+            return child.finish();
+        }
+    }
+
+    public long pid() {
+        return process.pid();
+    }
+
+    /** Waits for the next such line, and returns the lines between the last awaited one and it. */
+    public List<String> awaitLine(String line) throws Exception {
+        Instant deadline = Instant.now().plus(PATIENCE);
+        while (true) {
+            boolean alive = process.isAlive();
+            String news = Files.readString(out).substring(awaitedUpTo);
+            int found = news.indexOf(line + "\n");
+            if (found >= 0) {
+                awaitedUpTo += found + line.length() + 1;
+                return news.substring(0, found).lines().toList();
+            }
+            assertThat(alive && Instant.now().isBefore(deadline))
+                    .as("waiting for '%s' after: %s%s", line, news, Files.readString(err))
+                    .isTrue();
+            Thread.sleep(10);
+        }
+    }
+
+    public void resume() throws IOException {
+        process.getOutputStream().write('\n');
+        process.getOutputStream().flush();
+    }
+
+    public Result terminate() throws Exception {
+        // Unlike Process.destroy(), this leaves standard input open, so only the signal can end the process.
+        process.toHandle().destroy();
+        return await();
+    }
+
+    /** Closes its standard input, which ends any pause, and waits for it. */
+    public Result finish() throws Exception {
+        process.getOutputStream().close();
+        return await();
+    }
+
+    private Result await() throws Exception {
+        assertThat(process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS))
+                .as("the process ends")
+                .isTrue();
+        return new Result(process.exitValue(), Files.readString(out), Files.readString(err));
+    }
+
+    @Override
+    public void close() {
+        process.descendants().forEach(ProcessHandle::destroyForcibly);
+        process.destroyForcibly().onExit().join();
+    }
+}

@@ -1,0 +1,31 @@
+package dev.bpfjfr.it.support;
+
+import dev.bpfjfr.it.apps.Script;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Runs a shell script under a Debian kernel in QEMU, for what the host's kernel lacks or must not be asked to do. */
+public record Guest(String architecture, String kernel, List<String> flags) {
+    public static final Guest AMD64 = new Guest("amd64", "6.1", List.of());
+    public static final Guest ARM64 = new Guest("arm64", "6.1", List.of());
+
+    /** A command that runs {@link Script} under the agent. Emulation is slow, so the JVM is kept simple. */
+    public static String java(String agentOptions, String steps) {
+        return "java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xshare:auto '-javaagent:" + Built.JAR + "="
+                + agentOptions + "' -cp " + Built.TEST_CLASSES + " " + Script.class.getName() + " " + steps;
+    }
+
+    public Child.Result run(Path directory, String script) throws Exception {
+        Files.writeString(directory.resolve("script.sh"), "set -e\n" + script);
+        List<Object> command = new ArrayList<>(List.of(Built.ROOT.resolve("scripts/in-guest")));
+        command.addAll(List.of("--arch", architecture, "--kernel", kernel, "--timeout", 420, "--share", Built.ROOT));
+        command.addAll(flags);
+        command.addAll(List.of("--", "sh", "script.sh"));
+        Child.Result result = Child.run(directory, command.toArray());
+        // The first run says what it downloads.
+        return new Child.Result(
+                result.status(), result.out(), result.err().replaceAll("(?m)^in-guest: fetching .*\n", ""));
+    }
+}

@@ -1,0 +1,89 @@
+package dev.bpfjfr.it.support;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bpfjfr.it.apps.Script;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Builds and runs the command line of a JVM with the packaged agent. */
+public final class Jvm {
+    private final Jdk jdk;
+    private final Path directory;
+    private final List<String> wrapper = new ArrayList<>();
+    private final List<String> flags = new ArrayList<>();
+    private Class<?> main = Script.class;
+
+    public Jvm(Jdk jdk, Path directory) {
+        this.jdk = jdk;
+        this.directory = directory;
+    }
+
+    public Jvm agent(String options) {
+        return flags("-javaagent:" + Built.JAR + (options.isEmpty() ? "" : "=" + options));
+    }
+
+    /** The agent, writing to the file that {@link #recorded()} reads. */
+    public Jvm recording(String options) {
+        return agent("file=recording.jfr," + options);
+    }
+
+    public Jvm flags(String... more) {
+        flags.addAll(List.of(more));
+        return this;
+    }
+
+    /** Runs {@code java} through another command, such as {@code unshare}. */
+    public Jvm under(String... command) {
+        wrapper.addAll(List.of(command));
+        return this;
+    }
+
+    public Jvm main(Class<?> type) {
+        main = type;
+        return this;
+    }
+
+    public Child start(String... steps) throws IOException {
+        List<String> command = new ArrayList<>(wrapper);
+        command.add(jdk.tool("java"));
+        command.addAll(flags);
+        command.addAll(List.of("-cp", Built.TEST_CLASSES.toString(), main.getName()));
+        command.addAll(List.of(steps));
+        return new Child(directory, command);
+    }
+
+    public Child.Result run(String... steps) throws Exception {
+        try (Child child = start(steps)) {
+            return child.finish();
+        }
+    }
+
+    /** Runs the steps, expects no complaint, and reads the recording. */
+    public Recorded record(String... steps) throws Exception {
+        assertThat(run(steps).quietOutput()).doesNotContain("[warning]", "[error]");
+        return recorded();
+    }
+
+    public Recorded recorded() throws Exception {
+        return Recorded.read(directory.resolve("recording.jfr"));
+    }
+
+    public void jcmd(Child target, String... command) throws Exception {
+        Child.run(
+                        directory,
+                        Stream.concat(Stream.of(jdk.tool("jcmd"), target.pid()), Stream.of(command))
+                                .toArray())
+                .quietOutput();
+    }
+
+    public Recorded dump(Child target) throws Exception {
+        Path file = Files.createTempFile(directory, "dump", ".jfr");
+        jcmd(target, "JFR.dump", "filename=" + file);
+        return Recorded.read(file);
+    }
+}
