@@ -78,6 +78,12 @@
                   <shadedPattern>bpfjfr.$1</shadedPattern>
                   <rawString>true</rawString>
                 </relocation>
+              <!-- Probes know the agent's threads by this prefix. -->
+                <relocation>
+                  <pattern>^JNA Cleaner$</pattern>
+                  <shadedPattern>bpfjfr-jna</shadedPattern>
+                  <rawString>true</rawString>
+                </relocation>
               </relocations>
               <filters>
                 <filter>

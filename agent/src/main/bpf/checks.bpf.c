@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: (MIT OR GPL-2.0-only)
 /* One program that does nothing for each kind of probe, on a target that rarely fires. See KernelChecks.java. */
-#include "kernel.h"
+#include "base.h"
 
 #define CHECK(kind, target)              \
 	SEC(#kind "/" target)            \

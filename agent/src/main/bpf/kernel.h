@@ -2,12 +2,9 @@
 /* The few kernel types that the built-in programs read. libbpf finds the members' real offsets at load time. */
 #pragma once
 
-#include <stdbool.h>
-#include <linux/bpf.h>
-#include <bpf/bpf_helpers.h>
+#include "base.h"
 #include <bpf/bpf_core_read.h>
 
-#define TASK_COMM_LEN 16
 #define MAX_PID_NS_LEVEL 32
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
@@ -43,5 +40,3 @@ struct bpf_iter__task {
 };
 
 #pragma clang attribute pop
-
-char LICENSE[] SEC("license") = "Dual MIT/GPL";

@@ -1,10 +1,14 @@
 package dev.bpfjfr.agent;
 
 import dev.bpfjfr.agent.collector.Feature;
+import dev.bpfjfr.agent.counters.CounterFeature;
 import dev.bpfjfr.agent.objects.UserObject;
 import dev.bpfjfr.agent.options.ObjectOptions;
 import dev.bpfjfr.agent.options.Options;
+import dev.bpfjfr.agent.options.ProbeOptions;
+import dev.bpfjfr.agent.probes.ProbeFeature;
 import dev.bpfjfr.agent.programs.ProgramTracker;
+import dev.bpfjfr.linux.perf.CounterSpec;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,6 +26,12 @@ public final class Features {
         }
         for (ObjectOptions object : options.objects()) {
             features.add(UserObject.feature(object, options));
+        }
+        for (ProbeOptions probe : options.probes()) {
+            features.add(ProbeFeature.feature(probe, options));
+        }
+        for (CounterSpec counter : options.counters()) {
+            features.add(CounterFeature.feature(counter, options));
         }
         return distinctlyNamed(features);
     }

@@ -38,7 +38,9 @@ class ArchitectureTest {
                 "agent.seam",
                 "agent.programs",
                 "agent.objects",
-                "agent.ctypes"
+                "agent.ctypes",
+                "agent.probes",
+                "agent.counters"
             })
     void theCollectorKnowsNothingOfJfr(String part) {
         forbid("dev.bpfjfr." + part + "..", JFR);

@@ -6,6 +6,8 @@ import dev.bpfjfr.layout.Layout;
 import dev.bpfjfr.layout.OsThread;
 import dev.bpfjfr.layout.TextReader;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import jdk.jfr.FlightRecorder;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +18,7 @@ public final class EventRelay {
 
     private final TickClock clock = new TickClock(System::nanoTime);
     private final int ownPid = (int) ProcessHandle.current().pid();
+    private final Map<Layout, RelayedEvent> eventsBySchema = new HashMap<>();
     private final Attribution attribution;
 
     public EventRelay(Attribution attribution) {
@@ -26,9 +29,17 @@ public final class EventRelay {
         return attribution.newThread(task, name);
     }
 
-    /** Registers the event type for a layout. */
+    /** Registers the event type for a layout, unless one with the same schema has. */
     public Type declare(Layout layout) {
         return new Type(layout);
+    }
+
+    private RelayedEvent register(Layout schema) {
+        Class<? extends RelayedEvent> ofThread =
+                attribution.setsEventThread() ? ThreadEvent.class : FallbackThreadEvent.class;
+        RelayedEvent event = EventClassWriter.generate(schema, schema.ofThread() ? ofThread : RelayedEvent.class);
+        FlightRecorder.register(event.getClass());
+        return event;
     }
 
     /** A registered event type. */
@@ -37,9 +48,7 @@ public final class EventRelay {
         private final @Nullable TextReader[] texts;
 
         private Type(Layout layout) {
-            Class<? extends RelayedEvent> ofThread =
-                    attribution.setsEventThread() ? ThreadEvent.class : FallbackThreadEvent.class;
-            event = EventClassWriter.generate(layout, layout.ofThread() ? ofThread : RelayedEvent.class);
+            event = eventsBySchema.computeIfAbsent(layout.schema(), EventRelay.this::register);
             texts = new TextReader[layout.fields().size()];
             for (int i = 0; i < texts.length; i++) {
                 Field field = layout.fields().get(i);
@@ -47,7 +56,6 @@ public final class EventRelay {
                     texts[i] = new TextReader(field.shape(), field.bitOffset());
                 }
             }
-            FlightRecorder.register(event.getClass());
         }
 
         /** Whether a running recording wants this type. Any thread may ask. */

@@ -40,6 +40,22 @@ public record Layout(
         return new Builder(name, label, description, List.of(category));
     }
 
+    /** The layout without the text of its constants. Layouts with the same schema can be one event type. */
+    public Layout schema() {
+        List<Field> blanked = fields.stream()
+                .map(field -> field.shape() instanceof Shape.Constant
+                        ? new Field(
+                                field.name(),
+                                field.label(),
+                                field.description(),
+                                0,
+                                new Shape.Constant(""),
+                                field.unit())
+                        : field)
+                .toList();
+        return new Layout(name, label, description, category, ofThread, blanked);
+    }
+
     static void checkPlace(String name, int bitOffset, Shape shape) {
         boolean bitwise =
                 shape instanceof Shape.Int || shape instanceof Shape.Bool || shape instanceof Shape.Enumeration;
@@ -72,6 +88,12 @@ public record Layout(
 
         public Builder text(String name, String label, String description) {
             return add(name, label, description, new Shape.Text(), Unit.NONE);
+        }
+
+        /** Leaves room for what is not a field. */
+        public Builder skip(int bytes) {
+            bits += bytes * Byte.SIZE;
+            return this;
         }
 
         public Builder add(String name, String label, String description, Shape shape, Unit unit) {

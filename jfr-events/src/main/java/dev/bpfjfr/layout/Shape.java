@@ -93,6 +93,26 @@ public sealed interface Shape {
         }
     }
 
+    /** A value elsewhere in the record, found by a 16-bit offset and a 16-bit length, as tracepoints keep strings. */
+    record Located(Shape content, boolean fromMember) implements Shape {
+        public Located {
+            require(content.bits() == 0, "a located value of fixed size");
+        }
+
+        @Override
+        public int bits() {
+            return 32;
+        }
+    }
+
+    /** Text that is the same in every record, and so takes no room in them. */
+    record Constant(String text) implements Shape {
+        @Override
+        public int bits() {
+            return 0;
+        }
+    }
+
     private static void require(boolean supported, String what) {
         if (!supported) {
             throw new IllegalArgumentException(what + " is not supported");

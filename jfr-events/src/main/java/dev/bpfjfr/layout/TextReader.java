@@ -19,13 +19,28 @@ public final class TextReader {
 
     /** The text, or null if the record does not hold the value. Arrays and structs are JSON. */
     public @Nullable String read(ByteBuffer data, int start, int end) {
-        if (shape instanceof Shape.Array || shape instanceof Shape.Struct) {
-            if (start + bitOffset / Byte.SIZE > end) {
-                return null;
-            }
-            return Json.text(json -> write(json, shape, data, start, end, bitOffset));
+        return read(shape, data, start, end, bitOffset);
+    }
+
+    /** The same value as part of a JSON document, in which text is quoted. */
+    public void writeJson(JsonWriter json, ByteBuffer data, int start, int end) throws IOException {
+        write(json, shape, data, start, end, bitOffset);
+    }
+
+    private @Nullable String read(Shape value, ByteBuffer data, int start, int end, int bit) {
+        if (value instanceof Shape.Constant constant) {
+            return constant.text();
+        } else if (!Numbers.holds(start, end, bit, value instanceof Shape.Located ? value.bits() : 0)) {
+            return null;
+        } else if (value instanceof Shape.Located located) {
+            int at = start + bit / Byte.SIZE;
+            int from = (located.fromMember() ? at + Integer.BYTES : start) + data.getChar(at);
+            int to = from + data.getChar(at + Short.BYTES);
+            return to > end ? null : read(located.content(), data, from, to, 0);
+        } else if (value instanceof Shape.Array || value instanceof Shape.Struct) {
+            return Json.text(json -> write(json, value, data, start, end, bit));
         }
-        return scalar(shape, data, start, end, bitOffset);
+        return scalar(value, data, start, end, bit);
     }
 
     private @Nullable String scalar(Shape value, ByteBuffer data, int start, int end, int bit) {

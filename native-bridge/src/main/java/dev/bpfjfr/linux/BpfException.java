@@ -1,5 +1,6 @@
 package dev.bpfjfr.linux;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -31,8 +32,26 @@ public final class BpfException extends Exception {
         this.errno = errno;
     }
 
-    /** Several failures as one message, a line each. */
-    public static BpfException of(List<BpfException> failures) {
+    public interface Attempt<T> {
+        void tryOn(T item) throws BpfException;
+    }
+
+    /** Goes on after a failure, so that one message, a line for each, tells the user all that needs attention. */
+    public static <T> void tryAll(List<T> items, Attempt<T> attempt) throws BpfException {
+        List<BpfException> failures = new ArrayList<>();
+        for (T item : items) {
+            try {
+                attempt.tryOn(item);
+            } catch (BpfException e) {
+                failures.add(e);
+            }
+        }
+        if (!failures.isEmpty()) {
+            throw join(failures);
+        }
+    }
+
+    private static BpfException join(List<BpfException> failures) {
         BpfException first = failures.get(0);
         String others = failures.stream()
                 .skip(1)

@@ -1,5 +1,6 @@
 package dev.bpfjfr.linux;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** This process's PID namespace. BPF programs see the host's ids; perf records and the JVM see these. */
@@ -31,6 +32,15 @@ public final class PidNamespace {
         String pid =
                 PROC_IS_OURS ? KernelFiles.fields("/proc/" + tid + "/status").get("Tgid") : null;
         return pid == null ? null : Integer.valueOf(pid);
+    }
+
+    /** This process's threads, by the ids that it knows them by. */
+    public static List<Integer> ownThreads() {
+        return KernelFiles.names("/proc/self/task").stream()
+                .map(task -> KernelFiles.fields("/proc/self/task/" + task + "/status")
+                        .getOrDefault("NSpid", task))
+                .map(ids -> Integer.valueOf(ids.substring(ids.lastIndexOf('\t') + 1)))
+                .toList();
     }
 
     private static long readInode() {

@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 /** Finds what the user may have meant by a name that does not exist. */
 public final class Spelling {
     private static final int MOST_SUGGESTIONS = 3;
-    private static final int MOST_LISTED = 12;
+    private static final int MOST_LISTED = 16;
 
     private Spelling() {}
 

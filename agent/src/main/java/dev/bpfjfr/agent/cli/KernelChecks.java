@@ -32,11 +32,7 @@ final class KernelChecks {
         checks.add(feature("libbpf", owner -> Libbpf.load()));
         checks.add(feature("kernel-btf", owner -> KernelBtf.read()));
         for (String kind : PROBE_KINDS) {
-            checks.add(feature(kind, owner -> {
-                BpfProgram program = loadOnly(kind, owner);
-                Providers.ofSection(program)
-                        .attach(program, (int) ProcessHandle.current().pid(), owner);
-            }));
+            checks.add(feature(kind, owner -> tryProbe(kind)));
         }
 
         checks.add(feature("software-counters", owner -> openCounter("cpu-clock", owner)));
@@ -44,14 +40,15 @@ final class KernelChecks {
         return checks;
     }
 
-    private static BpfProgram loadOnly(String kind, Resources owner) throws BpfException {
-        BpfObject object = owner.own(BuiltIn.open("checks"));
-        String name = "check_" + kind;
-        object.programs().stream()
-                .filter(program -> !program.name().equals(name))
-                .forEach(BpfProgram::skip);
-        object.load();
-        return object.program(name);
+    static void tryProbe(String kind) throws BpfException {
+        try (Resources owner = new Resources()) {
+            BpfObject object = owner.own(BuiltIn.open("checks"));
+            object.keepOnly(List.of("check_" + kind));
+            object.load();
+            BpfProgram program = object.program("check_" + kind);
+            Providers.ofSection(program)
+                    .attach(program, (int) ProcessHandle.current().pid(), owner);
+        }
     }
 
     private static void openCounter(String name, Resources owner) throws BpfException {

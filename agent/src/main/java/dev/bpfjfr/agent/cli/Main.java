@@ -36,6 +36,7 @@ public final class Main {
         JdkAccess jdk = new JdkAccess(instrumentation);
         return new CommandLine(new Main())
                 .addSubcommand(new Doctor(jdk))
+                .addSubcommand(new ListCommand(jdk))
                 .setExpandAtFiles(false)
                 .setExecutionExceptionHandler((e, command, parsed) -> {
                     boolean expected = e instanceof BpfException || e instanceof OptionException;

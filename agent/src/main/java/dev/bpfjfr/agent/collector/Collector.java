@@ -6,15 +6,17 @@ import dev.bpfjfr.agent.seam.FeatureStatus;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Resources;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Starts the features and then drains them, all on the thread that calls {@link #run()}. */
 public final class Collector implements Control {
-    private static final long LOSS_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long SECOND_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final List<Feature> features;
     private final Emitter emitter;
@@ -22,6 +24,7 @@ public final class Collector implements Control {
     private final Pacer pacer;
     private final Resources shared = new Resources();
     private final List<Context> started = new ArrayList<>();
+    private final Set<String> names = new HashSet<>();
     private final Queue<Runnable> requests = new ConcurrentLinkedQueue<>();
     private final Context.Step drain = source -> this.foundRecords |= source.drain(false);
     private @Nullable OsThreads threads;
@@ -40,9 +43,7 @@ public final class Collector implements Control {
         try {
             outputs.shared(Outputs.DATA_LOSS);
             for (Feature feature : features) {
-                Context context = new Context(feature, this);
-                started.add(context);
-                context.start();
+                start(feature);
                 forEach(drain);
             }
             emitter.ready();
@@ -54,17 +55,26 @@ public final class Collector implements Control {
         }
     }
 
+    /** Does nothing for a feature that has had its turn. */
+    void start(Feature feature) {
+        if (names.add(feature.name())) {
+            Context context = new Context(feature, this);
+            started.add(context);
+            context.start();
+        }
+    }
+
     private void poll() {
-        long lossesReported = System.nanoTime();
+        long lastSecond = System.nanoTime();
         while (!stopping) {
             for (Runnable request = requests.poll(); request != null; request = requests.poll()) {
                 request.run();
             }
             foundRecords = false;
             forEach(drain);
-            if (System.nanoTime() - lossesReported > LOSS_PERIOD_NANOS) {
-                lossesReported = System.nanoTime();
-                forEach(Source::reportLosses);
+            if (System.nanoTime() - lastSecond > SECOND_NANOS) {
+                lastSecond = System.nanoTime();
+                forEach(Source::eachSecond);
             }
             emitter.idle();
             pacer.awaitNextPass(foundRecords);
@@ -77,12 +87,22 @@ public final class Collector implements Control {
     }
 
     @Override
-    public void flush(long request) {
+    public void enable(int type, boolean enabled) {
+        submit(() -> {
+            outputs.enable(type, enabled);
+            forEach(Source::settingsChanged);
+        });
+    }
+
+    @Override
+    public void flush(long request, boolean chunkEnding) {
         submit(() -> {
             forEach(source -> {
                 source.drain(true);
-                source.reportLosses();
-                source.chunkEnding();
+                if (chunkEnding) {
+                    source.eachSecond();
+                    source.chunkEnding();
+                }
             });
             emitter.flushed(request);
         });

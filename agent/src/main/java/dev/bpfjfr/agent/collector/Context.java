@@ -3,6 +3,7 @@ package dev.bpfjfr.agent.collector;
 import dev.bpfjfr.agent.seam.FeatureStatus;
 import dev.bpfjfr.layout.Layout;
 import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.PidNamespace;
 import dev.bpfjfr.linux.Resources;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -43,6 +44,18 @@ public final class Context {
 
     public void wake() {
         collector.pacer().wake();
+    }
+
+    /** Starts a feature that this one draws on, unless it has been started. */
+    public void require(Feature other) {
+        collector.start(other);
+    }
+
+    /** The JVM's pid as BPF programs see it. */
+    public int jvmHostPid() throws BpfException {
+        return PidNamespace.isInitial()
+                ? (int) ProcessHandle.current().pid()
+                : threads().jvmHostPid();
     }
 
     public OsThreads threads() {

@@ -32,11 +32,8 @@ public final class OsThreads {
         return tid <= 0 ? null : cached(PidNamespace.isInitial() ? tid : tid | TaskRegistry.LOCAL_ID);
     }
 
-    /** The JVM's pid as BPF programs see it. */
-    public int jvmHostPid() throws BpfException {
-        if (PidNamespace.isInitial()) {
-            return (int) ProcessHandle.current().pid();
-        } else if (registry == null || registry.jvmHostPid() == 0) {
+    int jvmHostPid() throws BpfException {
+        if (registry == null || registry.jvmHostPid() == 0) {
             throw new BpfException(
                     "find the JVM's pid on the host",
                     "it runs in a PID namespace, and the thread-names feature is off",

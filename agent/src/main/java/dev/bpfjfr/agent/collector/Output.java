@@ -13,6 +13,7 @@ public final class Output {
     private final Emitter emitter;
     private final int type;
     private final Layout layout;
+    private boolean enabled = true;
 
     Output(Emitter emitter, int type, Layout layout) {
         this.emitter = emitter;
@@ -23,6 +24,15 @@ public final class Output {
     /** Hands over bytes in place. {@code start} is on the {@link KernelClock}. */
     public void emit(long start, long duration, @Nullable OsThread thread, ByteBuffer data, int offset, int length) {
         emitter.record(type, start, duration, thread, data, offset, length);
+    }
+
+    /** False while no recording wants these events. */
+    public boolean isEnabled() {
+        return enabled;
+    }
+
+    void setEnabled(boolean enabled) {
+        this.enabled = enabled;
     }
 
     public RecordWriter newRecord() {
@@ -36,9 +46,5 @@ public final class Output {
 
     public void emitNow(RecordWriter record) {
         emit(KernelClock.now(), null, record);
-    }
-
-    Layout layout() {
-        return layout;
     }
 }

@@ -4,7 +4,9 @@ import dev.bpfjfr.agent.seam.Emitter;
 import dev.bpfjfr.layout.Layout;
 import dev.bpfjfr.layout.Unit;
 import dev.bpfjfr.linux.BpfException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** The event types that have been declared. */
@@ -20,7 +22,9 @@ final class Outputs {
             .build(false);
 
     private final Emitter emitter;
-    private final Map<String, Output> byName = new HashMap<>();
+    private final List<Output> byType = new ArrayList<>();
+    private final Map<Layout, Output> byLayout = new HashMap<>();
+    private final Map<String, Layout> schemas = new HashMap<>();
 
     Outputs(Emitter emitter) {
         this.emitter = emitter;
@@ -28,19 +32,25 @@ final class Outputs {
 
     /** The output for a layout that several features may share. */
     Output shared(Layout layout) {
-        Output known = byName.get(layout.name());
-        if (known == null) {
-            known = new Output(emitter, byName.size(), layout);
-            emitter.declare(byName.size(), layout);
-            byName.put(layout.name(), known);
-        } else if (!known.layout().equals(layout)) {
-            throw new IllegalStateException(layout.name() + " was declared with other fields");
+        Output output = byLayout.get(layout);
+        if (output == null) {
+            if (!schemas.computeIfAbsent(layout.name(), name -> layout.schema()).equals(layout.schema())) {
+                throw new IllegalStateException(layout.name() + " was declared with other fields");
+            }
+            emitter.declare(byType.size(), layout);
+            output = new Output(emitter, byType.size(), layout);
+            byType.add(output);
+            byLayout.put(layout, output);
         }
-        return known;
+        return output;
+    }
+
+    void enable(int type, boolean enabled) {
+        byType.get(type).setEnabled(enabled);
     }
 
     Output exclusive(Layout layout) throws BpfException {
-        if (byName.containsKey(layout.name())) {
+        if (schemas.containsKey(layout.name())) {
             throw new BpfException(
                     "define event type " + layout.name(),
                     "that name is taken",

@@ -20,8 +20,11 @@ public interface Source {
      */
     boolean drain(boolean flushing) throws BpfException;
 
-    /** Called about once a second, and after a flush. */
-    default void reportLosses() throws BpfException {}
+    /** Also called as a chunk ends. */
+    default void eachSecond() throws BpfException {}
+
+    /** {@link Output#isEnabled()} may have changed for any output. */
+    default void settingsChanged() throws BpfException {}
 
     default void chunkBegan(boolean newRecording) throws BpfException {}
 

@@ -15,9 +15,16 @@ record SourceGroup(List<Source> members) implements Source {
     }
 
     @Override
-    public void reportLosses() throws BpfException {
+    public void eachSecond() throws BpfException {
         for (Source member : members) {
-            member.reportLosses();
+            member.eachSecond();
+        }
+    }
+
+    @Override
+    public void settingsChanged() throws BpfException {
+        for (Source member : members) {
+            member.settingsChanged();
         }
     }
 

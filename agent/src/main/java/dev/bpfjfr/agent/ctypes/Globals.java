@@ -4,8 +4,8 @@ import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Spelling;
 import dev.bpfjfr.linux.btf.Btf;
 import dev.bpfjfr.linux.btf.BtfType;
-import dev.bpfjfr.linux.libbpf.BpfMap;
 import dev.bpfjfr.linux.libbpf.BpfObject;
+import dev.bpfjfr.linux.libbpf.ObjectMap;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -29,7 +29,8 @@ public final class Globals {
 
     private void index(Btf types) {
         for (BtfType.Section section : types.all(BtfType.Section.class).toList()) {
-            BpfMap map = section.name().matches("\\.(rodata|data|bss)(\\..*)?") ? object.section(section.name()) : null;
+            ObjectMap map =
+                    section.name().matches("\\.(rodata|data|bss)(\\..*)?") ? object.section(section.name()) : null;
             for (BtfType.Placement place : section.variables()) {
                 // A name with a dot is a function's static variable, such as a format string.
                 if (map != null

@@ -15,6 +15,7 @@ public final class Chunks {
     private static final long FLUSH_TIMEOUT_SECONDS = 10;
 
     private final FeatureBoard board;
+    private final Enablement enablement = new Enablement();
     private volatile Set<Long> knownRecordings;
     private volatile @Nullable Control collector;
     private long requested;
@@ -28,7 +29,7 @@ public final class Chunks {
 
     public static Chunks install(FeatureBoard board) {
         Chunks chunks = new Chunks(board);
-        ChunkHooks.install(chunks::begin, chunks::end);
+        ChunkHooks.install(chunks::begin, () -> chunks.flush(true));
         return chunks;
     }
 
@@ -48,17 +49,33 @@ public final class Chunks {
         knownRecordings = running;
         Control control = collector;
         if (control != null) {
+            enablement.poll(control);
             control.snapshot(newRecording);
+        }
+        if (newRecording) {
+            // Probes that no recording wanted are attached again before this one counts as started.
+            flush(false);
         }
     }
 
-    private synchronized void end() {
+    Enablement enablement() {
+        return enablement;
+    }
+
+    void pollSettings() {
+        Control control = collector;
+        if (control != null) {
+            enablement.pollIfDue(control);
+        }
+    }
+
+    private synchronized void flush(boolean chunkEnding) {
         Control control = collector;
         // A collector that is stuck must not hold up one dump after another.
         if (control == null || overdue) {
             return;
         }
-        control.flush(++requested);
+        control.flush(++requested, chunkEnding);
         boolean interrupted = false;
         long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(FLUSH_TIMEOUT_SECONDS);
         while (completed < requested && collector != null && !overdue) {

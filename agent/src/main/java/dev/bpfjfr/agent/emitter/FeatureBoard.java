@@ -11,10 +11,17 @@ public final class FeatureBoard {
 
     /** Prints the reason, if there is one, and records the status. */
     public void report(FeatureStatus status) {
-        if (status.reason() != null) {
+        if (status.reason() != null && statuses.stream().noneMatch(told -> hasSameCause(told, status))) {
             Console.warn(status.reason());
         }
         note(status);
+    }
+
+    /** A counter that cannot be opened stops both its own feature and those that use it. */
+    private static boolean hasSameCause(FeatureStatus told, FeatureStatus status) {
+        String reason = String.valueOf(status.reason());
+        return status.name().startsWith("counter=")
+                && String.valueOf(told.reason()).endsWith(reason.substring(reason.indexOf(": ") + 1));
     }
 
     /** Only records it. */

@@ -30,6 +30,7 @@ public final class JfrEmitter implements Emitter {
     @Override
     public void declare(int type, Layout layout) {
         types.add(type, relay.declare(layout));
+        chunks.enablement().add(types.get(type));
     }
 
     @Override
@@ -51,6 +52,11 @@ public final class JfrEmitter implements Emitter {
     @Override
     public void flushed(long request) {
         chunks.flushed(request);
+    }
+
+    @Override
+    public void idle() {
+        chunks.pollSettings();
     }
 
     @Override

@@ -1,7 +1,6 @@
 package dev.bpfjfr.agent.objects;
 
 import dev.bpfjfr.agent.options.MapOptions;
-import dev.bpfjfr.agent.options.ObjectOptions;
 import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Cpus;
@@ -9,7 +8,6 @@ import dev.bpfjfr.linux.Range;
 import dev.bpfjfr.linux.Resources;
 import dev.bpfjfr.linux.bpf.MapAccess;
 import dev.bpfjfr.linux.libbpf.BpfMap;
-import dev.bpfjfr.linux.libbpf.BpfObject;
 import dev.bpfjfr.linux.perf.Counter;
 import dev.bpfjfr.linux.perf.CounterSpec;
 import dev.bpfjfr.linux.perf.PerfEvent;
@@ -23,10 +21,9 @@ final class CounterArrays {
 
     private final List<Slot> slots = new ArrayList<>();
 
-    /** Also checks that every map that the options name exists. */
-    CounterArrays(BpfObject object, ObjectOptions wanted, Options options) throws BpfException {
-        for (Map.Entry<String, MapOptions> named : wanted.maps().entrySet()) {
-            BpfMap map = object.map(named.getKey());
+    CounterArrays(Map<BpfMap, MapOptions> maps, Options options) throws BpfException {
+        for (Map.Entry<BpfMap, MapOptions> named : maps.entrySet()) {
+            BpfMap map = named.getKey();
             for (MapOptions.Keyed<CounterSpec> entry : named.getValue().counters()) {
                 Counter counter = new Counter(options.resolve(entry.value()));
                 for (int cpu : cpus(map, entry.keys())) {
@@ -49,10 +46,7 @@ final class CounterArrays {
         }
         List<Integer> cpus = new ArrayList<>();
         for (Range range : keys) {
-            if (range.last() >= size) {
-                throw new BpfException(
-                        action, "key " + range.last() + " is out of range", "Use keys from 0 to " + (size - 1) + ".");
-            }
+            ArrayValues.checkKeys(action, range, size);
             for (int cpu = range.first(); cpu <= range.last(); cpu++) {
                 if (!online.contains(cpu)) {
                     throw new BpfException(

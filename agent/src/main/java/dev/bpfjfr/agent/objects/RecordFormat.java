@@ -1,6 +1,5 @@
 package dev.bpfjfr.agent.objects;
 
-import dev.bpfjfr.agent.ctypes.BtfShapes;
 import dev.bpfjfr.agent.options.MapOptions;
 import dev.bpfjfr.agent.options.MapOptions.Role;
 import dev.bpfjfr.agent.options.ObjectOptions;
@@ -11,26 +10,24 @@ import dev.bpfjfr.layout.Shape;
 import dev.bpfjfr.layout.Unit;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Spelling;
-import dev.bpfjfr.linux.btf.Btf;
 import dev.bpfjfr.linux.libbpf.BpfMap;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /** The records of one ring or perf buffer: their layout, and which of their members tell when and who. */
 record RecordFormat(Layout layout, Map<Role, Field> roles) {
     private static final Field HEX =
             new Field("data", "Data", "The record's bytes, in hexadecimal", 0, new Shape.Opaque(), Unit.NONE);
 
-    static RecordFormat of(ObjectOptions object, BpfMap map, @Nullable Btf btf) throws BpfException {
+    static RecordFormat of(ObjectOptions object, BpfMap map, RecordTypes types) throws BpfException {
         MapOptions options = object.map(map.name());
         String action =
                 "read records from map '" + map.name() + "' of " + object.path().getFileName();
         try {
-            List<Field> fields = fields(map.name(), options, btf, action);
+            List<Field> fields = fields(map.name(), options, types, action);
             Map<Role, Field> roles = roles(options, fields, action);
             Layout layout = new Layout(
                     Names.type("bpf", object.name(), map.name()),
@@ -47,28 +44,23 @@ record RecordFormat(Layout layout, Map<Role, Field> roles) {
         }
     }
 
-    private static List<Field> fields(String map, MapOptions options, @Nullable Btf btf, String action)
+    private static List<Field> fields(String map, MapOptions options, RecordTypes types, String action)
             throws BpfException {
         String named = options.type();
-        BtfShapes shapes = btf == null ? null : new BtfShapes(btf);
-        for (String candidate : named != null ? List.of(named) : List.of(map, map.replaceFirst("s$", ""))) {
-            OptionalInt struct =
-                    shapes == null || candidate.isEmpty() ? OptionalInt.empty() : shapes.findStruct(candidate);
-            if (shapes != null && struct.isPresent()) {
-                return shapes.fields(struct.getAsInt());
-            }
-        }
-        if (named == null) {
+        List<String> candidates = named != null
+                ? List.of(named)
+                : Stream.of(map, map.replaceFirst("(?<=.)s$", "")).distinct().toList();
+        List<Field> fields = types.fields(candidates);
+        if (fields != null) {
+            return fields;
+        } else if (named == null) {
             return List.of(HEX);
-        } else if (shapes == null) {
-            throw new BpfException(action, "the object has no BTF to describe '" + named + "'", "Compile it with -g.");
         }
         throw new BpfException(
                 action,
                 "the object's BTF has no struct '" + named + "'",
-                Spelling.didYouMean(named, shapes.structNames())
-                        + "clang keeps a struct only if a global mentions it: add 'const struct " + named
-                        + " *unused;'.");
+                Spelling.didYouMean(named, types.names()) + "Compile with -g and a global 'const struct " + named
+                        + " *unused;', or name its header with types=.");
     }
 
     private static Map<Role, Field> roles(MapOptions options, List<Field> fields, String action) throws BpfException {

@@ -25,7 +25,7 @@ final class RingSource implements Source {
     }
 
     @Override
-    public void reportLosses() {
+    public void eachSecond() {
         if (ring.takeFilled()) {
             context.lost(forwarder.name(), null);
         }

@@ -8,92 +8,90 @@ import dev.bpfjfr.agent.options.MapOptions;
 import dev.bpfjfr.agent.options.ObjectOptions;
 import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.linux.BpfException;
-import dev.bpfjfr.linux.PidNamespace;
-import dev.bpfjfr.linux.Resources;
-import dev.bpfjfr.linux.btf.Btf;
 import dev.bpfjfr.linux.btf.BtfFormatException;
 import dev.bpfjfr.linux.libbpf.BpfMap;
 import dev.bpfjfr.linux.libbpf.BpfObject;
-import dev.bpfjfr.linux.libbpf.BpfProgram;
 import dev.bpfjfr.linux.libbpf.ObjectFile;
-import dev.bpfjfr.linux.probe.Probe;
-import dev.bpfjfr.linux.probe.Providers;
+import dev.bpfjfr.linux.perfstyle.LegacyMaps;
+import java.math.BigInteger;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /** Runs one {@code load=}. An object runs whole or not at all: if anything fails, what was attached is detached. */
-public final class UserObject implements Feature.Starter {
+public final class UserObject {
     private final ObjectOptions wanted;
-    private final Options options;
+    private final Context context;
+    private final BpfObject object;
+    private final List<BpfMap> maps = new ArrayList<>();
 
-    private UserObject(ObjectOptions wanted, Options options) {
+    private UserObject(ObjectOptions wanted, Context context) throws BpfException {
         this.wanted = wanted;
-        this.options = options;
+        this.context = context;
+        Path path = wanted.path();
+        String name = String.valueOf(path.getFileName());
+        byte[] elf = name.endsWith(".c") ? new Clang(wanted).compile(path) : ObjectFile.read(path);
+        maps.addAll(LegacyMaps.extract(name, elf, context.resources()));
+        object = context.resources().own(new BpfObject(name, elf));
+        maps.addAll(object.maps());
     }
 
     public static Feature feature(ObjectOptions wanted, Options options) {
-        return new Feature("load=" + wanted.path(), true, new UserObject(wanted, options));
+        return new Feature("load=" + wanted.path(), true, context -> {
+            try {
+                return new UserObject(wanted, context).start(options);
+            } catch (BtfFormatException e) {
+                throw new BpfException(
+                        "read the BTF of " + wanted.path(), String.valueOf(e.getMessage()), "Build it again.");
+            }
+        });
     }
 
-    @Override
-    public Source start(Context context) throws BpfException {
-        String name = String.valueOf(wanted.path().getFileName());
-        BpfObject object = context.resources().own(new BpfObject(name, ObjectFile.read(wanted.path())));
-        try {
-            return start(object, context);
-        } catch (BtfFormatException e) {
-            throw new BpfException("read the BTF of " + name, String.valueOf(e.getMessage()), "Build it again.");
-        }
-    }
-
-    private Source start(BpfObject object, Context context) throws BpfException {
+    private Source start(Options options) throws BpfException {
         // All that can be checked without the kernel comes first.
-        Map<BpfProgram, Probe> probes = probes(object);
-        CounterArrays counters = new CounterArrays(object, wanted, options);
-        Map<BpfMap, RecordFormat> formats = formats(object);
-        setVariables(object, context);
+        Map<BpfMap, MapOptions> named = new LinkedHashMap<>();
+        for (Map.Entry<String, MapOptions> map : wanted.maps().entrySet()) {
+            named.put(object.named(map.getKey(), "map", maps, BpfMap::name), map.getValue());
+        }
+        Attachments attachments = new Attachments(object, wanted);
+        CounterArrays counters = new CounterArrays(named, options);
+        Map<BpfMap, RecordFormat> formats = formats();
+        setVariables();
 
         object.load();
         counters.fill(context.resources());
-        List<Source> buffers = new ArrayList<>();
-        for (Map.Entry<BpfMap, RecordFormat> buffer : formats.entrySet()) {
-            RecordForwarder forwarder = new RecordForwarder(buffer.getValue(), context);
-            buffers.add(
-                    buffer.getKey().type() == BpfMap.RINGBUF
-                            ? new RingSource(buffer.getKey(), forwarder, context)
-                            : new PerfSource(buffer.getKey(), forwarder, context));
-        }
-        attach(probes, context.resources());
-        return Source.of(buffers);
-    }
-
-    private static Map<BpfProgram, Probe> probes(BpfObject object) throws BpfException {
-        Map<BpfProgram, Probe> probes = new LinkedHashMap<>();
-        for (BpfProgram program : object.programs()) {
-            if (program.isWanted()) {
-                probes.put(program, Providers.ofSection(program));
+        for (Map.Entry<BpfMap, MapOptions> map : named.entrySet()) {
+            for (MapOptions.Keyed<BigInteger> value : map.getValue().values()) {
+                ArrayValues.assign(map.getKey(), value);
             }
         }
-        if (probes.isEmpty()) {
-            throw new BpfException(
-                    "run " + object.name(),
-                    "it has no program to attach",
-                    "Give a function a section such as SEC(\"tp/GROUP/NAME\").");
+        List<Source> sources = new ArrayList<>(List.of(new MapEntries(wanted.name(), object, maps, context)));
+        for (Map.Entry<BpfMap, RecordFormat> buffer : formats.entrySet()) {
+            BpfMap map = buffer.getKey();
+            RecordForwarder forwarder = new RecordForwarder(buffer.getValue(), context);
+            sources.add(
+                    map.type() == BpfMap.RINGBUF
+                            ? new RingSource(map, forwarder, context)
+                            : PerfSource.of(map, forwarder, context));
         }
-        return probes;
+        if (attachments.anyCalls(PrintSource.TRACE_PRINTK) || attachments.anyCalls(PrintSource.TRACE_VPRINTK)) {
+            context.require(PrintSource.FEATURE);
+        }
+        attachments.attach(context.resources());
+        return Source.of(sources);
     }
 
-    private Map<BpfMap, RecordFormat> formats(BpfObject object) throws BpfException {
+    private Map<BpfMap, RecordFormat> formats() throws BpfException {
         Map<BpfMap, RecordFormat> formats = new LinkedHashMap<>();
-        Btf btf = object.btf();
-        for (BpfMap map : object.maps()) {
+        RecordTypes types = new RecordTypes(wanted, object.btf());
+        for (BpfMap map : maps) {
             MapOptions mapOptions = wanted.map(map.name());
             if (map.type() == BpfMap.RINGBUF
                     || (map.type() == BpfMap.PERF_EVENT_ARRAY
                             && mapOptions.counters().isEmpty())) {
-                formats.put(map, RecordFormat.of(wanted, map, btf));
+                formats.put(map, RecordFormat.of(wanted, map, types));
             } else if (mapOptions.describesRecords()) {
                 throw new BpfException(
                         "read records from map '" + map.name() + "' of " + object.name(),
@@ -104,32 +102,13 @@ public final class UserObject implements Feature.Starter {
         return formats;
     }
 
-    private void setVariables(BpfObject object, Context context) throws BpfException {
+    private void setVariables() throws BpfException {
         Globals globals = new Globals(object);
         for (Map.Entry<String, String> variable : wanted.variables().entrySet()) {
             String value = variable.getValue();
-            if (value.contains("%p")) {
-                int pid = PidNamespace.isInitial()
-                        ? (int) ProcessHandle.current().pid()
-                        : context.threads().jvmHostPid();
-                value = value.replace("%p", Integer.toString(pid));
-            }
-            globals.set(variable.getKey(), value);
-        }
-    }
-
-    /** Tries them all, so that one run tells the user of every probe that needs attention. */
-    private static void attach(Map<BpfProgram, Probe> probes, Resources owner) throws BpfException {
-        List<BpfException> failures = new ArrayList<>();
-        for (Map.Entry<BpfProgram, Probe> probe : probes.entrySet()) {
-            try {
-                probe.getValue().attach(probe.getKey(), owner);
-            } catch (BpfException e) {
-                failures.add(e);
-            }
-        }
-        if (!failures.isEmpty()) {
-            throw BpfException.of(failures);
+            globals.set(
+                    variable.getKey(),
+                    value.contains("%p") ? value.replace("%p", Integer.toString(context.jvmHostPid())) : value);
         }
     }
 }

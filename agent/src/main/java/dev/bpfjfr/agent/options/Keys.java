@@ -19,6 +19,16 @@ final class Keys {
             "maps.M.end",
             "maps.M.duration",
             "maps.M.thread",
+            "maps.M.value",
+            "types",
+            "cflags",
+            "attach.NAME",
+            "skip",
+            "probe",
+            "counters",
+            "threshold",
+            "scope",
+            "config",
             "var.NAME",
             "counter.NAME");
 

@@ -1,7 +1,9 @@
 package dev.bpfjfr.agent.options;
 
+import dev.bpfjfr.agent.ctypes.Literals;
 import dev.bpfjfr.linux.Range;
 import dev.bpfjfr.linux.perf.CounterSpec;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -39,6 +41,7 @@ public final class MapOptions {
 
     private final Map<Role, String> members = new EnumMap<>(Role.class);
     private final List<Keyed<CounterSpec>> counters = new ArrayList<>();
+    private final List<Keyed<BigInteger>> values = new ArrayList<>();
     private @Nullable String type;
 
     MapOptions() {}
@@ -47,6 +50,13 @@ public final class MapOptions {
         switch (setting.replaceFirst("\\[.*]$", "[]")) {
             case "type" -> type = option.asText().replaceFirst("^(struct|union)\\s+", "");
             case "event", "event[]" -> counters.add(new Keyed<>(keys(setting, option), option.asCounter()));
+            case "value", "value[]" -> {
+                BigInteger number = Literals.integer(option.value());
+                if (number == null) {
+                    throw option.bad("that is not a decimal or 0x number.");
+                }
+                values.add(new Keyed<>(keys(setting, option), number));
+            }
             case "start", "end", "duration", "thread" ->
                 members.put(Role.valueOf(setting.toUpperCase(Locale.ROOT)), option.asText());
             default -> throw Keys.unknown(option);
@@ -80,5 +90,9 @@ public final class MapOptions {
 
     public List<Keyed<CounterSpec>> counters() {
         return Collections.unmodifiableList(counters);
+    }
+
+    public List<Keyed<BigInteger>> values() {
+        return Collections.unmodifiableList(values);
     }
 }

@@ -1,8 +1,11 @@
 package dev.bpfjfr.agent.options;
 
+import dev.bpfjfr.linux.probe.Probe;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
@@ -11,6 +14,11 @@ public final class ObjectOptions {
     private final Path path;
     private final Map<String, MapOptions> maps = new LinkedHashMap<>();
     private final Map<String, String> variables = new LinkedHashMap<>();
+    private final Map<String, List<Probe>> attachments = new LinkedHashMap<>();
+    private final List<String> skipped = new ArrayList<>();
+    private final List<Path> types = new ArrayList<>();
+    private final List<String> cflags = new ArrayList<>();
+    private Path cflagsDirectory = Path.of("");
     private String name;
 
     ObjectOptions(Path path) {
@@ -21,6 +29,16 @@ public final class ObjectOptions {
     void apply(String word, String rest, Option option) throws OptionException {
         switch (word) {
             case "name" -> name = option.asText();
+            case "types" -> types.add(option.asPath());
+            case "skip" -> skipped.add(option.asText());
+            case "attach." ->
+                attachments
+                        .computeIfAbsent(rest, program -> new ArrayList<>())
+                        .add(ProbeParser.parseForProgram(option));
+            case "cflags" -> {
+                cflags.addAll(List.of(option.asText().strip().split("\\s+", -1)));
+                cflagsDirectory = option.directory();
+            }
             case "var." -> variables.put(rest, option.value());
             default -> {
                 int bracket = rest.indexOf('[');
@@ -53,5 +71,27 @@ public final class ObjectOptions {
 
     public Map<String, String> variables() {
         return Collections.unmodifiableMap(variables);
+    }
+
+    /** The probes that replace those of some programs' sections. */
+    public Map<String, List<Probe>> attachments() {
+        return Collections.unmodifiableMap(attachments);
+    }
+
+    public List<String> skipped() {
+        return Collections.unmodifiableList(skipped);
+    }
+
+    public List<Path> types() {
+        return Collections.unmodifiableList(types);
+    }
+
+    public List<String> cflags() {
+        return Collections.unmodifiableList(cflags);
+    }
+
+    /** What paths in {@link #cflags()} are relative to. */
+    public Path cflagsDirectory() {
+        return cflagsDirectory;
     }
 }

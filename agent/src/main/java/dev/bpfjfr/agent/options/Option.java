@@ -4,14 +4,29 @@ import dev.bpfjfr.linux.Spelling;
 import dev.bpfjfr.linux.perf.CounterSpec;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** One {@code key=value}, without its quotes. */
-record Option(String key, String value) {
+/**
+ * One {@code key=value}, without its quotes.
+ *
+ * @param file the configuration file that it stands in, if any, with its {@code line}
+ */
+record Option(String key, String value, @Nullable Path file, int line) {
+    private static final String UNITS = "ns us ms s m h d";
+
+    Option(String key, String value) {
+        this(key, value, null, 0);
+    }
+
     OptionException bad(String problem) {
-        return new OptionException(key + "=" + value, problem);
+        return new OptionException(key + "=" + value, file, line, problem);
     }
 
     boolean asSwitch() throws OptionException {
@@ -40,15 +55,43 @@ record Option(String key, String value) {
 
     Path asPath() throws OptionException {
         try {
-            return Path.of(asText());
+            return file == null ? Path.of(asText()) : file.resolveSibling(asText());
         } catch (InvalidPathException e) {
             throw bad("that is not a path (" + e.getReason() + ").");
         }
     }
 
+    /** What relative paths in the value are relative to. */
+    Path directory() {
+        return file == null ? Path.of("") : file.resolveSibling("");
+    }
+
+    String prefixDirectory(String relative) {
+        return directory().toString().isEmpty() ? relative : directory() + "/" + relative;
+    }
+
+    Duration asDuration() throws OptionException {
+        Matcher parts = Pattern.compile("(\\d{1,18}(?:\\.\\d{1,9})?)\\h*([a-z]*)")
+                .matcher(value.toLowerCase(Locale.ROOT).replaceAll("[µμ]", "u"));
+        if (parts.matches()) {
+            int unit =
+                    parts.group(0).equals("0") ? 0 : List.of(UNITS.split(" ")).indexOf(parts.group(2));
+            // TimeUnit has the same units in the same order.
+            double nanos = unit < 0 ? -1 : Double.parseDouble(parts.group(1)) * TimeUnit.values()[unit].toNanos(1);
+            if (nanos >= 0) {
+                return Duration.ofNanos(Math.round(nanos));
+            }
+        }
+        throw bad("that is not a duration. Write it like 500us or 10 ms, in one of the units " + UNITS + ".");
+    }
+
     CounterSpec asCounter() throws OptionException {
+        return asCounter(asText());
+    }
+
+    CounterSpec asCounter(String part) throws OptionException {
         try {
-            return CounterSpec.parse(asText());
+            return CounterSpec.parse(part);
         } catch (IllegalArgumentException e) {
             throw bad(e.getMessage() + ".");
         }

@@ -35,7 +35,7 @@ final class OptionSplitter {
 
     private static boolean takesCounter(String key) {
         String lower = key.toLowerCase(Locale.ROOT);
-        return lower.startsWith("counter.") || (lower.startsWith("maps.") && lower.contains(".event"));
+        return lower.startsWith("counter") || (lower.startsWith("maps.") && lower.contains(".event"));
     }
 
     /** Reads up to an unprotected stop character. Blanks at either end are dropped, unless they are quoted. */

@@ -4,12 +4,13 @@ import dev.bpfjfr.linux.perf.CounterSpec;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** What the user asked for. Parsing checks only the form; whether a file or a map exists shows when a feature starts. */
 public final class Options {
@@ -19,11 +20,15 @@ public final class Options {
         OFF
     }
 
+    private static final int MAX_INCLUDE_DEPTH = 8;
+
     private final List<ObjectOptions> objects = new ArrayList<>();
-    private final Map<String, CounterSpec> counters = new HashMap<>();
+    private final Map<CounterSpec, CounterSpec> counters = new LinkedHashMap<>();
+    private final List<ProbeOptions> probes = new ArrayList<>();
     private final Set<String> named = new HashSet<>();
     private Recording recording = Recording.AUTO;
     private Path file = Path.of("bpfjfr-%p.jfr");
+    private int includeDepth;
     private boolean waits;
     private boolean strict;
     private boolean programs = true;
@@ -55,19 +60,34 @@ public final class Options {
             case "wait" -> waits = option.asSwitch();
             case "strict" -> strict = option.asSwitch();
             case "programs" -> programs = option.asSwitch();
-            case "counter." -> counters.put(rest, option.asCounter());
+            case "counter." -> counters.put(option.asCounter(rest), option.asCounter());
             case "load" -> objects.add(new ObjectOptions(option.asPath()));
-            case "name", "maps.", "var." -> lastObject(option).apply(word, rest, option);
+            case "name", "maps.", "var.", "types", "cflags", "attach.", "skip" ->
+                last(objects, "load", option).apply(word, rest, option);
+            case "probe" -> probes.add(new ProbeOptions(ProbeParser.parse(option)));
+            case "counters", "threshold", "scope" ->
+                last(probes, "probe", option).apply(word, option);
+            case "config" -> include(option);
             default -> throw Keys.unknown(option);
         }
         named.add(word);
     }
 
-    private ObjectOptions lastObject(Option option) throws OptionException {
-        if (objects.isEmpty()) {
-            throw option.bad("it applies to a BPF object. Put it after that object's load=.");
+    private void include(Option config) throws OptionException {
+        if (++includeDepth > MAX_INCLUDE_DEPTH) {
+            throw config.bad("the files include each other. Break the circle.");
         }
-        return objects.get(objects.size() - 1);
+        for (Option option : ConfigFile.read(config)) {
+            apply(option);
+        }
+        includeDepth--;
+    }
+
+    private static <T> T last(List<T> earlier, String key, Option option) throws OptionException {
+        if (earlier.isEmpty()) {
+            throw option.bad("it applies to the last " + key + "= before it, and there is none. Put it after one.");
+        }
+        return earlier.get(earlier.size() - 1);
     }
 
     /** Whether the user gave this option, rather than left it at its default. */
@@ -85,7 +105,7 @@ public final class Options {
     }
 
     public boolean waitsForSetUp() {
-        return strict || (names("wait") ? waits : !objects.isEmpty());
+        return strict || (names("wait") ? waits : !objects.isEmpty() || !probes.isEmpty());
     }
 
     public boolean strict() {
@@ -102,6 +122,31 @@ public final class Options {
 
     /** What {@code counter.NAME=} declared, if {@code counter} is such a name; else the counter itself. */
     public CounterSpec resolve(CounterSpec counter) {
-        return counters.getOrDefault(counter.text(), counter);
+        return counters.getOrDefault(counter, counter);
+    }
+
+    public List<ProbeOptions> probes() {
+        return Collections.unmodifiableList(probes);
+    }
+
+    /** Every counter that the options name, as they name it. */
+    public List<CounterSpec> counters() {
+        return Stream.concat(usedCounters(), counters.keySet().stream())
+                .distinct()
+                .toList();
+    }
+
+    /** Whether no probe or map uses the counter. */
+    public boolean isOnlyDeclared(CounterSpec counter) {
+        return usedCounters().noneMatch(counter::equals);
+    }
+
+    private Stream<CounterSpec> usedCounters() {
+        return Stream.concat(
+                probes.stream().flatMap(probe -> probe.counters().stream()),
+                objects.stream()
+                        .flatMap(object -> object.maps().values().stream())
+                        .flatMap(map -> map.counters().stream())
+                        .map(MapOptions.Keyed::value));
     }
 }

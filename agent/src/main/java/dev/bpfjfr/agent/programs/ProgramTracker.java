@@ -145,7 +145,7 @@ public final class ProgramTracker implements Source {
     }
 
     @Override
-    public void reportLosses() {
+    public void eachSecond() {
         if (watcher != null) {
             context.lost(FEATURE, watcher.takeLost());
         }

@@ -5,6 +5,9 @@ public interface Control {
     /** A chunk has begun: describe the present state again, and for a new recording the bulky details too. */
     void snapshot(boolean newRecording);
 
-    /** A chunk is ending: drain everything, then answer with {@link Emitter#flushed}. */
-    void flush(long request);
+    /** Drain everything, then answer with {@link Emitter#flushed}. */
+    void flush(long request, boolean chunkEnding);
+
+    /** Whether any recording wants a type. Until told otherwise, the collector takes it that one does. */
+    void enable(int type, boolean enabled);
 }

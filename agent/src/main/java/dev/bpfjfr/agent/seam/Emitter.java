@@ -30,7 +30,7 @@ public interface Emitter {
     /** Everything that happened before the request has been handed over. */
     void flushed(long request);
 
-    /** The collector is about to sleep: pass on whatever is buffered. */
+    /** The collector has finished a pass over its rings, as it does several times a second. */
     default void idle() {}
 
     /** The collector has ended. Nothing follows. */

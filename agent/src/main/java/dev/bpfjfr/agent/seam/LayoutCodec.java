@@ -44,6 +44,11 @@ final class LayoutCodec {
         } else if (shape instanceof Shape.Array array) {
             write(out, array.element());
             out.writeInt(array.length());
+        } else if (shape instanceof Shape.Located located) {
+            write(out, located.content());
+            out.writeBoolean(located.fromMember());
+        } else if (shape instanceof Shape.Constant constant) {
+            out.writeText(constant.text());
         } else if (shape instanceof Shape.Struct struct) {
             out.writeAll(struct.members(), member -> {
                 out.writeText(member.name());
@@ -90,6 +95,8 @@ final class LayoutCodec {
                 new Shape.Struct(
                         bits,
                         in.readAll(() -> new Shape.Member(in.readText(), in.readInt(), readShape(in, depth + 1))));
+            case "Located" -> new Shape.Located(readShape(in, depth + 1), in.readBoolean());
+            case "Constant" -> new Shape.Constant(in.readText());
             case "Opaque" -> new Shape.Opaque();
             case "Text" -> new Shape.Text();
             default -> throw new IOException("Unknown shape " + kind);

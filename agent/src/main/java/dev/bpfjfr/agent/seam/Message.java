@@ -11,7 +11,9 @@ enum Message {
     FEATURE('F'),
     READY('Y'),
     FLUSHED('H'),
+    IDLE('I'),
     SNAPSHOT('s'),
+    ENABLE('e'),
     FLUSH('f');
 
     private static final Message[] ALL = values();

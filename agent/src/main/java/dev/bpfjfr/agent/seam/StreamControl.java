@@ -18,7 +18,8 @@ public final class StreamControl implements Control {
         for (Message message = Message.read(in); message != null; message = Message.read(in)) {
             switch (message) {
                 case SNAPSHOT -> control.snapshot(in.readBoolean());
-                case FLUSH -> control.flush(in.readLong());
+                case FLUSH -> control.flush(in.readLong(), in.readBoolean());
+                case ENABLE -> control.enable(in.readInt(), in.readBoolean());
                 default -> throw new IOException(message + " is not a message for the collector");
             }
         }
@@ -30,7 +31,18 @@ public final class StreamControl implements Control {
     }
 
     @Override
-    public synchronized void flush(long request) {
-        out.send(Message.FLUSH, wire -> wire.writeLong(request));
+    public synchronized void flush(long request, boolean chunkEnding) {
+        out.send(Message.FLUSH, wire -> {
+            wire.writeLong(request);
+            wire.writeBoolean(chunkEnding);
+        });
+    }
+
+    @Override
+    public synchronized void enable(int type, boolean enabled) {
+        out.send(Message.ENABLE, wire -> {
+            wire.writeInt(type);
+            wire.writeBoolean(enabled);
+        });
     }
 }

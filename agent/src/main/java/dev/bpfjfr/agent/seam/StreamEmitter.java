@@ -30,6 +30,7 @@ public final class StreamEmitter implements Emitter {
                     case FEATURE ->
                         emitter.feature(new FeatureStatus(
                                 in.readText(), in.readBoolean(), in.readBoolean(), in.readOptionalText()));
+                    case IDLE -> emitter.idle();
                     case READY -> emitter.ready();
                     case FLUSHED -> emitter.flushed(in.readLong());
                     default -> throw new IOException(message + " is not a message for the emitter");
@@ -99,11 +100,7 @@ public final class StreamEmitter implements Emitter {
 
     @Override
     public void idle() {
-        try {
-            out.flush();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        out.send(Message.IDLE, wire -> {});
     }
 
     @Override

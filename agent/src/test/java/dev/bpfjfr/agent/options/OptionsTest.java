@@ -53,7 +53,7 @@ class OptionsTest {
                 "wait | it has no '='",
                 "load=a,b.o | 'b.o': it has no '='",
                 "load= | needs a value",
-                "name=x | after that object's load=",
+                "name=x | the last load= before it",
                 "var.x=1,load=a.o | 'var.x=1'",
                 "record=yes | auto, on, off",
                 "record=off,file=x | record=off",

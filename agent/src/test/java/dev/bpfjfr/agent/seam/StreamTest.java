@@ -31,6 +31,8 @@ class StreamTest {
             new Shape.Array(new Shape.Struct(64, List.of(new Shape.Member("x", 3, Shape.U32))), 2),
             new Shape.Struct(0, List.of()),
             new Shape.Opaque(),
+            new Shape.Located(new Shape.Chars(0), true),
+            new Shape.Constant("c"),
             new Shape.Text());
 
     /** An implementation that only notes its calls. */
@@ -55,6 +57,7 @@ class StreamTest {
         emitter.feature(new FeatureStatus("f", true, false, null));
         emitter.ready();
         emitter.flushed(8);
+        emitter.idle();
         emitter.stopped();
     }
 
@@ -81,7 +84,8 @@ class StreamTest {
     void requestsCrossUnchanged() throws IOException {
         Consumer<Control> ask = control -> {
             control.snapshot(true);
-            control.flush(9);
+            control.flush(9, true);
+            control.enable(3, false);
         };
         List<List<Object>> direct = new ArrayList<>();
         List<List<Object>> streamed = new ArrayList<>();

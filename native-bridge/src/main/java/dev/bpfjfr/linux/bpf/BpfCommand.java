@@ -6,8 +6,11 @@ import dev.bpfjfr.linux.sys.Syscall;
 
 /** The commands of bpf(2). */
 enum BpfCommand {
+    MAP_CREATE(0),
     MAP_LOOKUP_ELEM(1),
     MAP_UPDATE_ELEM(2),
+    MAP_DELETE_ELEM(3),
+    MAP_GET_NEXT_KEY(4),
     PROG_LOAD(5),
     PROG_GET_NEXT_ID(11),
     PROG_GET_FD_BY_ID(13),

@@ -2,19 +2,29 @@ package dev.bpfjfr.linux.btf;
 
 import dev.bpfjfr.linux.BpfException;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The running kernel's own type information. */
 public final class KernelBtf {
     private static final String PATH = "/sys/kernel/btf/vmlinux";
 
+    private static final String TRACEPOINT_PREFIX = "btf_trace_";
+
+    /** Megabytes of the application's heap, so it is kept only until the next collection. */
+    private static WeakReference<@Nullable Btf> recent = new WeakReference<>(null);
+
     private KernelBtf() {}
 
-    public static Btf read() throws BpfException {
+    public static synchronized Btf read() throws BpfException {
+        Btf btf = recent.get();
         try {
-            return Btf.parse(Files.readAllBytes(Path.of(PATH)));
+            btf = btf != null ? btf : Btf.parse(Files.readAllBytes(Path.of(PATH)));
+            recent = new WeakReference<>(btf);
+            return btf;
         } catch (IOException e) {
             throw new BpfException(
                     "read the kernel's BTF",
@@ -32,11 +42,39 @@ public final class KernelBtf {
 
     /** The tracepoints that raw and BTF-typed programs can attach to. */
     public static List<String> rawTracepoints() throws BpfException {
-        String prefix = "btf_trace_";
+
         return read().all(BtfType.Alias.class)
                 .map(BtfType.Alias::name)
-                .filter(name -> name.startsWith(prefix))
-                .map(name -> name.substring(prefix.length()))
+                .filter(name -> name.startsWith(TRACEPOINT_PREFIX))
+                .map(name -> name.substring(TRACEPOINT_PREFIX.length()))
                 .toList();
+    }
+
+    /** {@link Signature#UNKNOWN} if the kernel does not describe the function. */
+    public static Signature function(String name) {
+        return signature(name, 0, Signature.UNKNOWN);
+    }
+
+    /** Reading past a raw tracepoint's arguments is an error, so an undescribed one has none. */
+    public static Signature rawTracepoint(String name) {
+        return signature(TRACEPOINT_PREFIX + name, 1, Signature.NONE).atEntry();
+    }
+
+    private static Signature signature(String name, int firstParameter, Signature otherwise) {
+        try {
+            Btf btf = read();
+            for (int id : btf.find(name).toArray()) {
+                BtfType type = btf.resolve(id);
+                int prototype = type instanceof BtfType.Func function ? function.prototype() : 0;
+                prototype =
+                        firstParameter > 0 && type instanceof BtfType.Pointer pointer ? pointer.target() : prototype;
+                if (btf.resolve(prototype) instanceof BtfType.Prototype found) {
+                    return Signature.of(btf, found, firstParameter);
+                }
+            }
+            return otherwise;
+        } catch (BpfException | BtfFormatException e) {
+            return otherwise;
+        }
     }
 }

@@ -1,59 +1,63 @@
 package dev.bpfjfr.linux.libbpf;
 
 import dev.bpfjfr.linux.BpfException;
-import dev.bpfjfr.linux.Resources;
+import dev.bpfjfr.linux.Cpus;
 import dev.bpfjfr.linux.bpf.MapAccess;
-import dev.bpfjfr.linux.sys.Libbpf;
-import dev.bpfjfr.linux.sys.NativeMemory;
-import java.nio.ByteBuffer;
 
-/** A map of a {@link BpfObject}. */
-public final class BpfMap {
-    public static final int PERF_EVENT_ARRAY = 4;
-    public static final int RINGBUF = 27;
+/** A map of an object, whoever creates it. */
+public interface BpfMap {
+    int HASH = 1;
+    int ARRAY = 2;
+    int PERF_EVENT_ARRAY = 4;
+    int PERCPU_HASH = 5;
+    int PERCPU_ARRAY = 6;
+    int STACK_TRACE = 7;
+    int LRU_HASH = 9;
+    int LRU_PERCPU_HASH = 10;
+    int RINGBUF = 27;
 
-    private final long handle;
+    String name();
 
-    BpfMap(long handle) {
-        this.handle = handle;
-    }
+    int type();
 
-    public String name() {
-        return Libbpf.bpf_map__name(handle);
-    }
+    int keySize();
 
-    public int type() {
-        return Libbpf.bpf_map__type(handle);
-    }
+    int valueSize();
 
-    public int maxEntries() {
-        return Libbpf.bpf_map__max_entries(handle);
-    }
+    int maxEntries();
 
     /** Valid once the object is loaded. */
-    public int fd() {
-        return Libbpf.bpf_map__fd(handle);
+    int fd();
+
+    /** The id of the keys' type in the object's BTF, or 0. */
+    default int keyType() {
+        return 0;
     }
 
-    /** Valid once the object is loaded. */
-    public MapAccess entries() {
-        return new MapAccess(name(), fd(), Libbpf.bpf_map__key_size(handle), Libbpf.bpf_map__value_size(handle));
+    /** The id of the values' type in the object's BTF, or 0. */
+    default int valueType() {
+        return 0;
     }
 
-    /** The bytes that a section of globals starts with, to be changed before the object is loaded. */
-    public ByteBuffer initialValue() {
-        long[] size = new long[1];
-        long address = Libbpf.bpf_map__initial_value(handle, size);
-        return address == 0 ? ByteBuffer.allocate(0) : NativeMemory.view(address, (int) size[0]);
+    default boolean isArray() {
+        return type() == ARRAY || type() == PERCPU_ARRAY;
     }
 
-    /** Maps a loaded section of globals, to see and change what the programs see. */
-    public ByteBuffer liveValue(Resources owner) throws BpfException {
-        return owner.own(NativeMemory.map(fd(), 0, Libbpf.bpf_map__value_size(handle), true))
-                .bytes();
+    default boolean isHash() {
+        return type() == HASH || type() == PERCPU_HASH || type() == LRU_HASH || type() == LRU_PERCPU_HASH;
     }
 
-    void neverPin() {
-        Libbpf.bpf_map__set_pin_path(handle, 0);
+    default boolean isPerCpu() {
+        return type() == PERCPU_HASH || type() == PERCPU_ARRAY || type() == LRU_PERCPU_HASH;
+    }
+
+    /** The distance from one CPU's value to the next in a per-CPU map. */
+    default int valueStride() {
+        return (valueSize() + 7) & ~7;
+    }
+
+    /** Valid once the object is loaded. A per-CPU map's value is all the CPUs' values in a row. */
+    default MapAccess entries() throws BpfException {
+        return new MapAccess(name(), fd(), keySize(), isPerCpu() ? valueStride() * Cpus.possible() : valueSize());
     }
 }

@@ -52,8 +52,8 @@ public final class BpfObject implements Resource {
             opened.own(() -> Libbpf.bpf_object__close(object));
             resources = opened.transfer();
         }
-        // A pinned map would outlive the process, or be another's, whose ring this one would then empty.
-        maps().forEach(BpfMap::neverPin);
+
+        maps().forEach(ObjectMap::applyDefaults);
     }
 
     public String name() {
@@ -69,12 +69,12 @@ public final class BpfObject implements Resource {
                 .toList();
     }
 
-    public List<BpfMap> maps() {
+    public List<ObjectMap> maps() {
         return LongStream.iterate(
                         Libbpf.bpf_object__next_map(handle, 0),
                         map -> map != 0,
                         map -> Libbpf.bpf_object__next_map(handle, map))
-                .mapToObj(BpfMap::new)
+                .mapToObj(ObjectMap::new)
                 .toList();
     }
 
@@ -82,12 +82,12 @@ public final class BpfObject implements Resource {
         return named(wanted, "program", programs(), BpfProgram::name);
     }
 
-    public BpfMap map(String wanted) throws BpfException {
-        return named(wanted, "map", maps(), BpfMap::name);
+    public ObjectMap map(String wanted) throws BpfException {
+        return named(wanted, "map", maps(), ObjectMap::name);
     }
 
-    private <T> T named(String wanted, String kind, List<T> candidates, Function<T, String> nameOf)
-            throws BpfException {
+    /** The one of {@code candidates} that the user means, or an error that lists them. */
+    public <T> T named(String wanted, String kind, List<T> candidates, Function<T, String> nameOf) throws BpfException {
         List<String> names = candidates.stream().map(nameOf).toList();
         if (!names.contains(wanted)) {
             throw new BpfException(
@@ -99,9 +99,9 @@ public final class BpfObject implements Resource {
     }
 
     /** The map that holds a section of globals, such as {@code .rodata}, or null. */
-    public @Nullable BpfMap section(String section) {
+    public @Nullable ObjectMap section(String section) {
         long map = Libbpf.bpf_object__find_map_by_name(handle, section);
-        return map == 0 ? null : new BpfMap(map);
+        return map == 0 ? null : new ObjectMap(map);
     }
 
     /** The object's types, or null if it was compiled without {@code -g}. */
@@ -115,6 +115,11 @@ public final class BpfObject implements Resource {
         byte[] raw = new byte[size[0]];
         NativeMemory.view(data, raw.length).get(raw);
         return Btf.parse(raw);
+    }
+
+    /** Leaves out every program but these. */
+    public void keepOnly(List<String> names) {
+        programs().forEach(program -> program.setWanted(names.contains(program.name())));
     }
 
     /** Creates the maps and loads the programs. */

@@ -6,15 +6,16 @@ import dev.bpfjfr.linux.Resources;
 import dev.bpfjfr.linux.bpf.Links;
 import dev.bpfjfr.linux.sys.Libbpf;
 import dev.bpfjfr.linux.sys.NativeMemory;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.IntStream;
 
 /** A program of a {@link BpfObject}. */
 public final class BpfProgram {
-    private static final int UPROBE_OPTIONS_SIZE = 40;
+    private static final short CALL_HELPER = 0x85;
 
     private final long handle;
 
@@ -35,13 +36,36 @@ public final class BpfProgram {
         return Libbpf.bpf_program__fd(handle);
     }
 
-    /** False for a section that starts with {@code ?}, and after {@link #skip()}. */
+    /** False for a section that starts with {@code ?}, and after {@link #setWanted}. */
     public boolean isWanted() {
         return Libbpf.bpf_program__autoload(handle);
     }
 
-    public void skip() {
-        Libbpf.bpf_program__set_autoload(handle, false);
+    public void setWanted(boolean wanted) {
+        Libbpf.bpf_program__set_autoload(handle, wanted);
+    }
+
+    /** 0 if libbpf does not know the program's section. */
+    public int type() {
+        return Libbpf.bpf_program__type(handle);
+    }
+
+    public void setType(int type) {
+        Libbpf.bpf_program__set_type(handle, type);
+    }
+
+    /** For a BTF-typed program. Tells whether the kernel has that target. */
+    public boolean setAttachTarget(String target) {
+        return Libbpf.capturing(new ArrayList<>(), () -> Libbpf.bpf_program__set_attach_target(handle, 0, target)) == 0;
+    }
+
+    /** Whether the program calls a helper. Once it is loaded, that includes its subprograms. */
+    public boolean calls(int helper) {
+        int count = (int) Libbpf.bpf_program__insn_cnt(handle);
+        ByteBuffer code = NativeMemory.view(Libbpf.bpf_program__insns(handle), count * Long.BYTES);
+        return IntStream.range(0, count)
+                .anyMatch(
+                        i -> code.getShort(i * Long.BYTES) == CALL_HELPER && code.getInt(i * Long.BYTES + 4) == helper);
     }
 
     /** Runs an {@code iter/} program once over all its objects. */
@@ -52,26 +76,12 @@ public final class BpfProgram {
         }
     }
 
-    /**
-     * Attaches at {@code offset} in {@code function}, or in the file if that is null.
-     *
-     * @param pid the only process to trace, or -1 for all
-     */
-    public void attachUprobe(
-            Path binary, @Nullable String function, long offset, boolean atReturn, int pid, Resources owner)
-            throws BpfException {
-        try (NativeMemory options = NativeMemory.zeroed(UPROBE_OPTIONS_SIZE);
-                NativeMemory name = function == null ? null : NativeMemory.cString(function)) {
-            options.bytes()
-                    .putLong(0, UPROBE_OPTIONS_SIZE)
-                    .put(24, (byte) (atReturn ? 1 : 0))
-                    .putLong(32, name == null ? 0 : name.address());
-            link(
-                    owner,
-                    () -> Libbpf.bpf_program__attach_uprobe_opts(
-                            handle, pid, binary.toString(), offset, options.address()),
-                    "Check the function's name with 'nm -D " + binary + "'.");
-        }
+    /** @param pid the only process to trace, or -1 for all */
+    public void attachUsdt(Path binary, String provider, String name, int pid, Resources owner) throws BpfException {
+        link(
+                owner,
+                () -> Libbpf.bpf_program__attach_usdt(handle, pid, binary.toString(), provider, name, 0),
+                "The program must include bpf/usdt.bpf.h.");
     }
 
     private long link(Resources owner, LongSupplier attach, String remedy) throws BpfException {

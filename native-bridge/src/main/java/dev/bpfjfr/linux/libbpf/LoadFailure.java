@@ -22,11 +22,8 @@ final class LoadFailure {
     private LoadFailure() {}
 
     static BpfException ofOpen(String object, Errno errno, List<String> warnings) {
-        String cause = diagnosis(errno, warnings);
-        String remedy = cause.contains("legacy map")
-                ? "Declare its maps in SEC(\".maps\"), with __uint and __type."
-                : "Build it again with 'clang -O2 -g -target bpf -c'.";
-        return new BpfException("open " + object, cause, remedy);
+        return new BpfException(
+                "open " + object, diagnosis(errno, warnings), "Build it again with 'clang -O2 -g -target bpf -c'.");
     }
 
     static BpfException ofLoad(BpfObject object, Errno errno, List<String> warnings, String log) throws BpfException {
@@ -80,7 +77,7 @@ final class LoadFailure {
         return new BpfException(
                 action,
                 "the kernel has no " + (tracepoint ? "tracepoint" : "function") + " '" + target + "'",
-                Spelling.didYouMean(target, known) + "Correct the program's section.");
+                Spelling.didYouMean(target, known) + "Correct the program's section, or use attach. or skip=.");
     }
 
     private static BpfException refusal(String action, List<String> log) {

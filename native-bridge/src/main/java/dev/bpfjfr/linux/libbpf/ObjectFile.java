@@ -36,11 +36,16 @@ public final class ObjectFile {
         return bytes;
     }
 
+    /** For a file that another program is going to read. */
+    public static void requireReadable(Path path) throws BpfException {
+        content(path);
+    }
+
     private static byte[] content(Path path) throws BpfException {
         try {
             // Reading a pipe or a device might never end.
             if (Files.exists(path) && !Files.isRegularFile(path)) {
-                throw failure(path, "it is not a regular file", "Name the object file itself.");
+                throw failure(path, "it is not a regular file", "Name the file itself.");
             } else if (Files.size(path) > MAX_SIZE) {
                 throw failure(path, "it is larger than 64 MiB", "Strip it with 'llvm-strip -g'.");
             }
@@ -58,6 +63,6 @@ public final class ObjectFile {
     }
 
     private static BpfException failure(Path path, String cause, String remedy) {
-        return new BpfException("read BPF object " + path, cause, remedy);
+        return new BpfException("read " + path, cause, remedy);
     }
 }

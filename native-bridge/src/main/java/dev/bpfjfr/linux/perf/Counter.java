@@ -6,11 +6,14 @@ import dev.bpfjfr.linux.Spelling;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link CounterSpec} resolved against this machine's PMUs. */
 public final class Counter {
     static final List<String> CONFIG_WORDS = List.of("config", "config1", "config2");
+
+    private static final long TIME_ENABLED_AND_RUNNING = 3;
 
     private final CounterSpec spec;
     private final long[] config = new long[CONFIG_WORDS.size()];
@@ -88,8 +91,32 @@ public final class Counter {
 
     /** Starts counting everything that runs on one CPU. */
     public PerfEvent openOnCpu(int cpu) throws BpfException {
+        return open(attr(), PerfEvent.ANY_PROCESS, cpu);
+    }
+
+    /** Likewise, but the counter never takes turns on the PMU: it counts all the time, or reading it fails. */
+    public PerfEvent openPinnedOnCpu(int cpu) throws BpfException {
+        return open(attr().with(PerfAttr.Flag.PINNED), PerfEvent.ANY_PROCESS, cpu);
+    }
+
+    /** Starts counting a thread and those that it goes on to start. It reads as value, time enabled, time running. */
+    public PerfEvent openOnThread(int tid) throws BpfException {
+        Supplier<PerfAttr> inherited =
+                () -> attr().period(0).readFormat(TIME_ENABLED_AND_RUNNING).with(PerfAttr.Flag.INHERIT);
         try {
-            return PerfEvent.open(attr(), PerfEvent.ANY_PROCESS, cpu, "Check its terms against 'perf list'.");
+            return open(inherited.get().with(PerfAttr.Flag.INHERIT_THREAD), tid, PerfEvent.ANY_CPU);
+        } catch (BpfException e) {
+            if (!e.is(Errno.EINVAL)) {
+                throw e;
+            }
+            // Before Linux 5.13, child processes cannot be left out.
+            return open(inherited.get(), tid, PerfEvent.ANY_CPU);
+        }
+    }
+
+    private PerfEvent open(PerfAttr attr, int pid, int cpu) throws BpfException {
+        try {
+            return PerfEvent.open(attr, pid, cpu, "Check its terms against 'perf list'.");
         } catch (BpfException e) {
             if (type != PerfAttr.TYPE_SOFTWARE && (e.is(Errno.ENOENT) || e.is(Errno.EOPNOTSUPP))) {
                 throw failure("this machine has no PMU that counts it", noPmuRemedy());

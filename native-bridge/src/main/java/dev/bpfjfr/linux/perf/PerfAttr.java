@@ -23,6 +23,8 @@ public final class PerfAttr {
     /** The bits of the flag word. */
     public enum Flag {
         DISABLED(0),
+        INHERIT(1),
+        PINNED(2),
         EXCLUDE_USER(4),
         EXCLUDE_KERNEL(5),
         EXCLUDE_HV(6),
@@ -31,7 +33,8 @@ public final class PerfAttr {
         SAMPLE_ID_ALL(18),
         USE_CLOCKID(25),
         KSYMBOL(29),
-        BPF_EVENT(30);
+        BPF_EVENT(30),
+        INHERIT_THREAD(35);
 
         private final int bit;
 

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** Owns an open perf event. */
 public final class PerfEvent implements Resource {
     public static final int ANY_PROCESS = -1;
+    public static final int ANY_CPU = -1;
 
     private static final int FLAG_FD_CLOEXEC = 8;
     private static final int NO_GROUP = -1;
@@ -59,7 +60,7 @@ public final class PerfEvent implements Resource {
     }
 
     /** The first {@code count} words that read(2) gives, or null if it gives fewer. */
-    long @Nullable [] read(int count) {
+    public long @Nullable [] read(int count) {
         try (NativeMemory buffer = NativeMemory.zeroed(count * Long.BYTES)) {
             if (Syscall.READ.call(fd(), buffer.address(), buffer.bytes().capacity())
                     < buffer.bytes().capacity()) {

@@ -15,9 +15,18 @@ public final class RawSamples {
 
     private RawSamples() {}
 
-    /** Opens the buffer for one slot of a {@code BPF_MAP_TYPE_PERF_EVENT_ARRAY}. It wakes when an eighth full. */
+    /** Opens the buffer for one slot of a {@code BPF_MAP_TYPE_PERF_EVENT_ARRAY}. */
     public static PerfBuffer openBpfOutput(int cpu, int capacity) throws BpfException {
-        PerfAttr attr = new PerfAttr(PerfAttr.TYPE_SOFTWARE, SOFTWARE_BPF_OUTPUT)
+        return open(PerfAttr.TYPE_SOFTWARE, SOFTWARE_BPF_OUTPUT, cpu, capacity);
+    }
+
+    /** Opens a buffer that gets each of a tracepoint's records on one CPU, and takes none from other readers. */
+    public static PerfBuffer openTracepoint(long id, int cpu, int capacity) throws BpfException {
+        return open(PerfAttr.TYPE_TRACEPOINT, id, cpu, capacity);
+    }
+
+    private static PerfBuffer open(int type, long config, int cpu, int capacity) throws BpfException {
+        PerfAttr attr = new PerfAttr(type, config)
                 .period(1)
                 .sampleThreadAndTime(PerfAttr.SAMPLE_RAW)
                 .wakeAfterBytes(capacity / 8);
@@ -27,7 +36,7 @@ public final class RawSamples {
         }
         // The watermark is fixed when the event is opened, and would be too high for the ring that was granted.
         buffer.close();
-        return openBpfOutput(cpu, buffer.capacity());
+        return open(type, config, cpu, buffer.capacity());
     }
 
     public static PerfBuffer.Handler decode(Handler handler) {

@@ -1,6 +1,9 @@
 package dev.bpfjfr.linux.probe;
 
 import dev.bpfjfr.linux.Architecture;
+import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.Glob;
+import java.util.List;
 
 /** A kprobe on a system call's entry point, whose name depends on the architecture. */
 final class KsyscallProvider extends KprobeProvider {
@@ -11,6 +14,24 @@ final class KsyscallProvider extends KprobeProvider {
     @Override
     public String kind() {
         return atReturn ? "kretsyscall" : "ksyscall";
+    }
+
+    @Override
+    public String targetSyntax() {
+        return "NAME";
+    }
+
+    @Override
+    public boolean hasBuiltInProgram() {
+        return false;
+    }
+
+    @Override
+    public List<String> list(Glob pattern) throws BpfException {
+        String prefix = Architecture.current().syscallPrefix();
+        return super.list(new Glob(prefix + pattern.text())).stream()
+                .map(name -> name.substring(prefix.length()))
+                .toList();
     }
 
     @Override

@@ -1,12 +1,56 @@
 package dev.bpfjfr.linux.probe;
 
 import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.Glob;
 import dev.bpfjfr.linux.Resources;
 import dev.bpfjfr.linux.libbpf.BpfProgram;
 import dev.bpfjfr.linux.perf.PerfEvent;
+import java.util.List;
 
-/** A place to attach a program to. */
+/** A place to attach a program to, or with {@code *} in its target a pattern for several. */
 public record Probe(Provider provider, String target) {
+    /** Each costs descriptors and, when it is detached, a grace period of the kernel's. */
+    public static final int MAX_MATCHES = 100;
+
+    public boolean isPattern() {
+        return new Glob(target).hasWildcard();
+    }
+
+    /** The probes that this stands for. */
+    public List<Probe> expand() throws BpfException {
+        if (!isPattern()) {
+            return List.of(this);
+        }
+        List<String> matches = provider.list(new Glob(target));
+        if (matches.isEmpty()) {
+            throw new BpfException("use " + this, "nothing matches", "The 'list' command shows what is available.");
+        } else if (matches.size() > MAX_MATCHES) {
+            throw new BpfException(
+                    "use " + this,
+                    "it matches " + matches.size() + " probes, and the limit is " + MAX_MATCHES,
+                    "Narrow the pattern; the 'list' command shows what it matches.");
+        }
+        return matches.stream().map(match -> new Probe(provider, match)).toList();
+    }
+
+    /** Readies a program that is not yet loaded, and gives it a type if its section did not. */
+    public void prepare(BpfProgram program) throws BpfException {
+        int type = provider.context().programType;
+        if (program.type() == 0) {
+            program.setType(type);
+        } else if (program.type() != type) {
+            throw new BpfException(
+                    action(program),
+                    "it was compiled for SEC(\"" + program.section() + "\"), whose context is different",
+                    "Choose a probe of the section's kind.");
+        }
+        try {
+            provider.prepare(program, target);
+        } catch (BpfException e) {
+            throw e.whileTrying(action(program));
+        }
+    }
+
     public void attach(BpfProgram program, Resources owner) throws BpfException {
         attach(program, PerfEvent.ANY_PROCESS, owner);
     }
@@ -16,8 +60,12 @@ public record Probe(Provider provider, String target) {
         try {
             provider.attach(program, target, pid, owner);
         } catch (BpfException e) {
-            throw e.whileTrying("attach program '" + program.name() + "' to " + this);
+            throw e.whileTrying(action(program));
         }
+    }
+
+    private String action(BpfProgram program) {
+        return "attach program '" + program.name() + "' to " + this;
     }
 
     @Override

@@ -2,10 +2,12 @@ package dev.bpfjfr.linux.probe;
 
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Errno;
+import dev.bpfjfr.linux.Glob;
 import dev.bpfjfr.linux.Resources;
 import dev.bpfjfr.linux.Spelling;
 import dev.bpfjfr.linux.bpf.Links;
 import dev.bpfjfr.linux.btf.KernelBtf;
+import dev.bpfjfr.linux.btf.Signature;
 import dev.bpfjfr.linux.libbpf.BpfProgram;
 import java.util.List;
 
@@ -14,6 +16,26 @@ final class RawTracepointProvider implements Provider {
     @Override
     public String kind() {
         return "rawtracepoint";
+    }
+
+    @Override
+    public String targetSyntax() {
+        return "NAME";
+    }
+
+    @Override
+    public Context context() {
+        return Context.RAW_ARGUMENTS;
+    }
+
+    @Override
+    public List<String> list(Glob pattern) throws BpfException {
+        return KernelBtf.rawTracepoints().stream().filter(pattern).sorted().toList();
+    }
+
+    @Override
+    public Signature signature(String target) {
+        return KernelBtf.rawTracepoint(target);
     }
 
     @Override

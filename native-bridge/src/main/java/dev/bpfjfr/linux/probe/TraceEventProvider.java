@@ -12,6 +12,11 @@ abstract class TraceEventProvider implements Provider {
     /** Describes the event. Memory that the description points to belongs in {@code scratch}. */
     abstract PerfAttr event(String target, Resources scratch) throws BpfException;
 
+    /** Whether the event can be confined to one process. */
+    boolean isPerProcess() {
+        return false;
+    }
+
     /** A better account of why the event did not open, if there is one. */
     BpfException explain(String target, BpfException failure) throws BpfException {
         return failure;
@@ -23,9 +28,10 @@ abstract class TraceEventProvider implements Provider {
         try (Resources scratch = new Resources()) {
             PerfAttr attr = event(target, scratch).with(PerfAttr.Flag.DISABLED);
             // The program belongs to the trace event, not to the perf event, so one CPU's covers them all.
-            int cpu = Cpus.online().get(0);
+            int process = isPerProcess() ? pid : PerfEvent.ANY_PROCESS;
+            int cpu = process == PerfEvent.ANY_PROCESS ? Cpus.online().get(0) : PerfEvent.ANY_CPU;
             try {
-                event = owner.own(PerfEvent.open(attr, PerfEvent.ANY_PROCESS, cpu, "Choose another probe."));
+                event = owner.own(PerfEvent.open(attr, process, cpu, "Choose another probe."));
             } catch (BpfException e) {
                 throw explain(target, e);
             }

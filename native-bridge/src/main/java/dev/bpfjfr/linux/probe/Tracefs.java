@@ -21,10 +21,12 @@ final class Tracefs implements Resource {
     private static final int FSCONFIG_CMD_CREATE = 6;
     private static final int MOUNT_ATTR_RDONLY = 1;
 
+    private final String root;
     private final String events;
     private final @Nullable Fd mount;
 
     private Tracefs(String root, @Nullable Fd mount) {
+        this.root = root;
         this.events = root + "/events";
         this.mount = mount;
     }
@@ -86,7 +88,14 @@ final class Tracefs implements Resource {
         throw new BpfException(
                 action,
                 "the kernel has no such tracepoint",
-                Spelling.didYouMean(tracepoint, known) + "'perf list tracepoint' shows those it has.");
+                Spelling.didYouMean(tracepoint, known) + "The 'list' command shows those it has.");
+    }
+
+    /** The functions that have a hook for tracing; empty if the kernel does not say. */
+    List<String> traceableFunctions() {
+        return KernelFiles.lines(root + "/available_filter_functions").stream()
+                .map(line -> line.split(" ", 2)[0])
+                .toList();
     }
 
     List<String> tracepoints() {

@@ -1,7 +1,9 @@
 package dev.bpfjfr.linux.probe;
 
 import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.Glob;
 import dev.bpfjfr.linux.Resources;
+import dev.bpfjfr.linux.btf.Signature;
 import dev.bpfjfr.linux.perf.PerfAttr;
 import java.util.List;
 
@@ -10,6 +12,31 @@ final class TracepointProvider extends TraceEventProvider {
     @Override
     public String kind() {
         return "tracepoint";
+    }
+
+    @Override
+    public String targetSyntax() {
+        return "GROUP:NAME";
+    }
+
+    @Override
+    public Context context() {
+        return Context.TRACEPOINT_RECORD;
+    }
+
+    @Override
+    public List<String> list(Glob pattern) throws BpfException {
+        try (Tracefs tracefs = Tracefs.open()) {
+            return tracefs.tracepoints().stream().filter(pattern).toList();
+        }
+    }
+
+    /** Only system calls have one. Other tracepoints are described by their {@link TracepointFormat}. */
+    @Override
+    public Signature signature(String target) throws BpfException {
+        return target.startsWith("syscalls:")
+                ? TracepointFormat.of(target).asSystemCall(target.contains(":sys_exit_"))
+                : Signature.NONE;
     }
 
     @Override
@@ -24,8 +51,6 @@ final class TracepointProvider extends TraceEventProvider {
 
     @Override
     PerfAttr event(String target, Resources scratch) throws BpfException {
-        try (Tracefs tracefs = Tracefs.open()) {
-            return new PerfAttr(PerfAttr.TYPE_TRACEPOINT, Long.parseLong(tracefs.read(target, "id")));
-        }
+        return new PerfAttr(PerfAttr.TYPE_TRACEPOINT, TracepointFormat.idOf(target));
     }
 }

@@ -1,17 +1,36 @@
 package dev.bpfjfr.linux.probe;
 
 import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.Glob;
 import dev.bpfjfr.linux.Resources;
+import dev.bpfjfr.linux.Spelling;
+import dev.bpfjfr.linux.btf.Signature;
+import dev.bpfjfr.linux.elf.Binary;
 import dev.bpfjfr.linux.libbpf.BpfProgram;
-import dev.bpfjfr.linux.perf.Pmu;
-import java.nio.file.Path;
+import dev.bpfjfr.linux.perf.PerfAttr;
 import java.util.List;
 
-/** Functions of a program or library, as {@code LIB:FUNCTION}. */
-record UprobeProvider(boolean atReturn) implements Provider {
+/** Functions of a program or library, through the uprobe PMU: such a probe ends with its owner. */
+final class UprobeProvider extends TraceEventProvider {
+    private final boolean atReturn;
+
+    UprobeProvider(boolean atReturn) {
+        this.atReturn = atReturn;
+    }
+
     @Override
     public String kind() {
         return atReturn ? "uretprobe" : "uprobe";
+    }
+
+    @Override
+    public String targetSyntax() {
+        return "LIB:FUNCTION";
+    }
+
+    @Override
+    public Context context() {
+        return Context.REGISTERS;
     }
 
     @Override
@@ -20,18 +39,65 @@ record UprobeProvider(boolean atReturn) implements Provider {
     }
 
     @Override
-    public void attach(BpfProgram program, String target, int pid, Resources owner) throws BpfException {
-        // Without the PMU libbpf would write to uprobe_events, where the probe survives a crash.
-        if (Pmu.find("uprobe") == null) {
+    public List<String> list(Glob pattern) throws BpfException {
+        ProbePmu.require("uprobe");
+        Libraries.Target target = Libraries.split(pattern.text(), 1);
+        return target.binary().functions().keySet().stream()
+                .filter(new Glob(target.rest()))
+                .filter(function -> !atReturn || ReturnProbeSafety.danger(target.binary(), function) == null)
+                .map(function -> target.library() + ":" + function)
+                .toList();
+    }
+
+    @Override
+    public Signature signature(String target) {
+        return atReturn ? Signature.UNKNOWN.atReturn() : Signature.UNKNOWN.atEntry();
+    }
+
+    @Override
+    public void prepare(BpfProgram program, String target) throws BpfException {
+        fileOffset(Libraries.split(target, 1));
+    }
+
+    @Override
+    PerfAttr event(String target, Resources scratch) throws BpfException {
+        Libraries.Target parts = Libraries.split(target, 1);
+        return ProbePmu.require("uprobe").event(atReturn, parts.binary().path().toString(), fileOffset(parts), scratch);
+    }
+
+    @Override
+    boolean isPerProcess() {
+        return true;
+    }
+
+    private long fileOffset(Libraries.Target target) throws BpfException {
+        Binary binary = target.binary();
+        Location location = Location.parse(target.rest());
+        String function = location.function();
+        Long offset = binary.functions().get(function);
+        String action = "probe " + function;
+        if (binary.indirect().contains(function)) {
             throw new BpfException(
-                    "use uprobes", "this kernel has no uprobes", "Use a kernel built with CONFIG_UPROBE_EVENTS.");
+                    action,
+                    function + " only chooses among implementations at link time, so a probe would never fire",
+                    "Probe one of those, or a caller.");
+        } else if (offset == null) {
+            throw new BpfException(
+                    action,
+                    binary.path() + " has no function '" + function + "'",
+                    Spelling.didYouMean(function, binary.functions().keySet())
+                            + "The 'list' command shows those it has.");
         }
-        int colon = target.lastIndexOf(':');
-        if (colon < 1) {
-            throw new BpfException("probe " + target, "it names no library", "Write it like libc:malloc.");
+        String danger = location.offset() != 0
+                ? "it would not be at the function's entry"
+                : ReturnProbeSafety.danger(binary, function);
+        if (atReturn && danger != null) {
+            throw new BpfException(
+                    action,
+                    "a return probe replaces the return address on the stack, and could crash the JVM because "
+                            + danger,
+                    "Use uprobe: for its entry, or time a function that it calls.");
         }
-        Location location = Location.parse(target.substring(colon + 1));
-        Path binary = Libraries.resolve(target.substring(0, colon));
-        program.attachUprobe(binary, location.function(), location.offset(), atReturn, pid, owner);
+        return offset + location.offset();
     }
 }

@@ -117,8 +117,18 @@ public final class Libbpf {
 
     public static native long bpf_program__attach(long program);
 
-    public static native long bpf_program__attach_uprobe_opts(
-            long program, int pid, String binary, long offset, long options);
+    public static native long bpf_program__attach_usdt(
+            long program, int pid, String binary, String provider, String name, long options);
+
+    public static native int bpf_program__type(long program);
+
+    public static native int bpf_program__set_type(long program, int type);
+
+    public static native int bpf_program__set_attach_target(long program, int programFd, String function);
+
+    public static native long bpf_program__insns(long program);
+
+    public static native long bpf_program__insn_cnt(long program);
 
     public static native int bpf_link__fd(long link);
 
@@ -135,6 +145,16 @@ public final class Libbpf {
     public static native int bpf_map__value_size(long map);
 
     public static native int bpf_map__max_entries(long map);
+
+    public static native int bpf_map__set_max_entries(long map, int entries);
+
+    public static native int bpf_map__set_value_size(long map, int size);
+
+    public static native int bpf_map__btf_key_type_id(long map);
+
+    public static native int bpf_map__btf_value_type_id(long map);
+
+    public static native int bpf_map__reuse_fd(long map, int fd);
 
     public static native int bpf_map__set_pin_path(long map, long path);
 

@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: (MIT OR GPL-2.0-only)
+/* Copies any tracepoint's record. The reader gets its meaning from the format file. */
+#include "probe.h"
+
+#define COMMON_FIELDS 8
+#define MAX_RECORD 8192
+#define MAX_LOCATED 16
+
+const volatile __u32 fixed_size;
+
+/* The members that locate data behind the fixed part, and what their offsets count from. Ends at a 0. */
+const volatile __u16 located_at[MAX_LOCATED];
+const volatile __u16 located_from[MAX_LOCATED];
+
+/* The header's second half takes the place of the common fields, so offsets into the record stay valid. */
+struct copy {
+	struct header header;
+	char fields[MAX_RECORD];
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__type(value, struct copy);
+} scratch SEC(".maps");
+
+static __always_inline __u64 record_size(const void *record)
+{
+	__u64 size = fixed_size;
+
+	for (int i = 0; i < MAX_LOCATED && located_at[i]; i++) {
+		__u32 location = 0, end;
+
+		bpf_probe_read_kernel(&location, sizeof(location), record + located_at[i]);
+		end = located_from[i] + (location & 0xffff) + (location >> 16);
+		if (end > size)
+			size = end;
+	}
+	return size;
+}
+
+SEC("tracepoint")
+int bpfjfr_tracepoint_record(void *record)
+{
+	struct target_state *state = in_scope();
+	struct copy *copy;
+	__u32 zero = 0;
+	__u64 size;
+
+	if (!state)
+		return 0;
+	/* The kernel runs one tracepoint program at a time on a CPU. */
+	copy = bpf_map_lookup_elem(&scratch, &zero);
+	if (!copy)
+		return 0;
+	size = (record_size(record) - COMMON_FIELDS) & (MAX_RECORD - 1);
+	copy->header = header_at(bpf_ktime_get_ns());
+	if (bpf_probe_read_kernel(copy->fields, size, record + COMMON_FIELDS) ||
+	    bpf_ringbuf_output(&records, copy, sizeof(copy->header) + size, wakeup()))
+		count_drop(state);
+	return 0;
+}

@@ -1,0 +1,70 @@
+package dev.bpfjfr.agent.objects;
+
+import dev.bpfjfr.agent.options.ObjectOptions;
+import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.Resources;
+import dev.bpfjfr.linux.libbpf.BpfObject;
+import dev.bpfjfr.linux.libbpf.BpfProgram;
+import dev.bpfjfr.linux.perfstyle.PerfSections;
+import dev.bpfjfr.linux.probe.Probe;
+import dev.bpfjfr.linux.probe.Provider;
+import dev.bpfjfr.linux.probe.Providers;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Which probes each of an object's programs goes to: by {@code attach.}, or else by its section. */
+final class Attachments {
+    private record Attachment(BpfProgram program, Probe probe) {}
+
+    private final List<Attachment> attachments = new ArrayList<>();
+
+    /** Also readies the programs for loading, and leaves out those that {@code skip=} names. */
+    Attachments(BpfObject object, ObjectOptions wanted) throws BpfException {
+        for (String name : wanted.attachments().keySet()) {
+            object.program(name).setWanted(true);
+        }
+        for (String name : wanted.skipped()) {
+            object.program(name).setWanted(false);
+        }
+        BpfException.tryAll(
+                object.programs().stream().filter(BpfProgram::isWanted).toList(), program -> {
+                    for (Probe probe : probes(program, wanted)) {
+                        probe.prepare(program);
+                        attachments.add(new Attachment(program, probe));
+                    }
+                });
+        if (attachments.isEmpty()) {
+            throw new BpfException(
+                    "run " + object.name(),
+                    "it has no program to attach",
+                    "Give a function a section such as SEC(\"tp/GROUP/NAME\").");
+        }
+    }
+
+    private static List<Probe> probes(BpfProgram program, ObjectOptions wanted) throws BpfException {
+        List<Probe> named = wanted.attachments().get(program.name());
+        if (named == null) {
+            Probe perfStyle = PerfSections.probeOf(program);
+            named = List.of(perfStyle != null ? perfStyle : Providers.ofSection(program));
+        }
+        List<Probe> probes = new ArrayList<>();
+        for (Probe probe : named) {
+            probes.addAll(probe.expand());
+        }
+        if (probes.size() > 1 && probes.get(0).provider().context() == Provider.Context.TYPED_ARGUMENTS) {
+            throw new BpfException(
+                    "attach program '" + program.name() + "' to " + probes.size() + " probes",
+                    "a BTF-typed program is verified for one",
+                    "Name a single one.");
+        }
+        return probes;
+    }
+
+    boolean anyCalls(int helper) {
+        return attachments.stream().anyMatch(attachment -> attachment.program.calls(helper));
+    }
+
+    void attach(Resources owner) throws BpfException {
+        BpfException.tryAll(attachments, attachment -> attachment.probe.attach(attachment.program, owner));
+    }
+}

@@ -1,0 +1,112 @@
+package dev.bpfjfr.agent.probes;
+
+import dev.bpfjfr.agent.collector.Context;
+import dev.bpfjfr.agent.collector.Output;
+import dev.bpfjfr.agent.ctypes.Globals;
+import dev.bpfjfr.agent.options.Options;
+import dev.bpfjfr.agent.options.ProbeOptions;
+import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.Cpus;
+import dev.bpfjfr.linux.bpf.MapAccess;
+import dev.bpfjfr.linux.btf.Signature;
+import dev.bpfjfr.linux.libbpf.BpfProgram;
+import dev.bpfjfr.linux.perf.Counter;
+import dev.bpfjfr.linux.perf.CounterSpec;
+import dev.bpfjfr.linux.perf.PerfEvent;
+import dev.bpfjfr.linux.probe.CallKind;
+import dev.bpfjfr.linux.probe.Probe;
+import dev.bpfjfr.linux.probe.Providers;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Loads the programs for a probe that times calls, and keeps its counters. */
+final class CallLoader {
+    private final CallKind kind;
+    private final ProbeOptions wanted;
+    private final List<CounterSpec> fields;
+    private final List<Counter> counters = new ArrayList<>();
+    private final ProbeObjects objects;
+    private final Context context;
+    private boolean readsTimes = true;
+    private boolean loadedAny;
+
+    CallLoader(CallKind kind, ProbeOptions wanted, Options options, ProbeObjects objects, Context context)
+            throws BpfException {
+        this.kind = kind;
+        this.wanted = wanted;
+        this.fields = options.counters();
+        this.objects = objects;
+        this.context = context;
+        for (CounterSpec counter : wanted.counters()) {
+            counters.add(new Counter(options.resolve(counter)));
+        }
+    }
+
+    Target load(String target, int index) throws BpfException {
+        Output output = context.output(ProbeLayouts.call(kind.kind() + ":" + target, fields));
+        Map<BpfProgram, Probe> programs;
+        try {
+            programs = loadPrograms(target, index);
+        } catch (BpfException e) {
+            if (counters.isEmpty() || loadedAny || !readsTimes) {
+                throw e;
+            }
+            // Some kernels refuse bpf_perf_event_read_value to some programs, and only loading one tells.
+            readsTimes = false;
+            programs = loadPrograms(target, index);
+        }
+        loadedAny = true;
+        return new Target(output, 0, programs);
+    }
+
+    private Map<BpfProgram, Probe> loadPrograms(String target, int index) throws BpfException {
+        Probe entry = kind.entry(target);
+        Probe exit = kind.exit(target);
+        Map<String, Probe> probes = new LinkedHashMap<>();
+        probes.put(ProbeObjects.programName("bpfjfr_leave_", exit), exit);
+        probes.put(ProbeObjects.programName("bpfjfr_enter_", entry), entry);
+        Signature signature = new Signature(
+                entry.provider().signature(entry.target()).arguments(),
+                exit.provider().signature(exit.target()).result());
+        return objects.loadTarget("call", index, probes, signature, (object, globals) -> {
+            globals.set("threshold_ns", wanted.threshold().toNanos()).set("field_count", fields.size());
+            if (!counters.isEmpty()) {
+                globals.set(
+                        "field_of_counter",
+                        wanted.counters().stream().map(fields::indexOf).toList().toString());
+                describeCounters(globals);
+            }
+        });
+    }
+
+    private void describeCounters(Globals globals) throws BpfException {
+        globals.set("counter_count", counters.size()).set("reads_times", readsTimes ? 1 : 0);
+    }
+
+    /** Once the targets are loaded: what they need beside their own probes, which is nothing without counters. */
+    ProbeSource.Support support() throws BpfException {
+        if (counters.isEmpty()) {
+            return owner -> {};
+        }
+        BpfProgram switches = objects.load("switches", (object, globals) -> describeCounters(globals))
+                .program("bpfjfr_switch");
+        MapAccess slots = objects.map("counters").entries();
+        return owner -> {
+            for (int cpu : Cpus.online()) {
+                for (int i = 0; i < counters.size(); i++) {
+                    PerfEvent event = owner.own(
+                            readsTimes
+                                    ? counters.get(i).openOnCpu(cpu)
+                                    : counters.get(i).openPinnedOnCpu(cpu));
+                    byte[] slot = MapAccess.u32(cpu * ProbeOptions.MAX_COUNTERS + i);
+                    slots.update(slot, MapAccess.u32(event.fd()));
+                    // The map would keep the counter running.
+                    owner.own(() -> slots.delete(slot));
+                }
+            }
+            Providers.ofSection(switches).attach(switches, owner);
+        };
+    }
+}
