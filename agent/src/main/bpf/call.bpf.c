@@ -50,6 +50,11 @@ static __always_inline struct thread_counters *own_counters(void)
 	__u32 tid = bpf_get_current_pid_tgid();
 	struct thread_counters *own = bpf_map_lookup_elem(&threads, &tid);
 
+	/* The thread last ran while nothing followed the switches, or had this id before. */
+	if (own && own->cpu != bpf_get_smp_processor_id()) {
+		own->cpu = bpf_get_smp_processor_id();
+		own->validity++;
+	}
 	/* The idle tasks all have id 0. */
 	if (!own && tid) {
 		struct thread_counters fresh = { .validity = bpf_ktime_get_ns(), .cpu = bpf_get_smp_processor_id() };

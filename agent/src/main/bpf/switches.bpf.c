@@ -3,35 +3,38 @@
 #include "kernel.h"
 #include "thread_counters.h"
 
+#define OFF_CPU (~0U)
+
+static __always_inline void move(struct task_struct *task, __u32 from_cpu, __u32 to_cpu, int sign)
+{
+	__u32 tid = task->pid;
+	struct thread_counters *thread = bpf_map_lookup_elem(&threads, &tid);
+
+	if (!thread)
+		return;
+	/* The thread has had a switch that went unseen. */
+	if (thread->cpu != from_cpu)
+		thread->validity++;
+#pragma unroll
+	for (int i = 0; i < MAX_COUNTERS; i++) {
+		struct bpf_perf_event_value now = {};
+
+		if (i >= counter_count)
+			break;
+		if (!read_cpu_counter(i, &now))
+			thread->validity++;
+		add(&thread->offsets[i], &now, sign);
+	}
+	thread->cpu = to_cpu;
+	thread->switches++;
+}
+
 SEC("tp_btf/sched_switch")
 int bpfjfr_switch(__u64 *args)
 {
-	__u32 previous_tid = ((struct task_struct *)args[1])->pid, next_tid = ((struct task_struct *)args[2])->pid;
-	struct thread_counters *previous = bpf_map_lookup_elem(&threads, &previous_tid);
-	struct thread_counters *next = bpf_map_lookup_elem(&threads, &next_tid);
 	__u32 cpu = bpf_get_smp_processor_id();
-	bool failed = false;
 
-	if (!previous && !next)
-		return 0;
-	for (int i = 0; i < MAX_COUNTERS && i < counter_count; i++) {
-		struct bpf_perf_event_value now;
-
-		failed |= !read_cpu_counter(i, &now);
-		if (previous)
-			add(&previous->offsets[i], &now, 1);
-		if (next)
-			add(&next->offsets[i], &now, -1);
-	}
-	/* A thread that leaves another CPU than it entered, or enters twice, has had a switch that went unseen. */
-	if (previous) {
-		previous->validity += failed || previous->cpu != cpu;
-		previous->cpu = -1;
-	}
-	if (next) {
-		next->validity += failed || next->cpu != -1;
-		next->cpu = cpu;
-		next->switches++;
-	}
+	move((void *)args[1], cpu, OFF_CPU, 1);
+	move((void *)args[2], OFF_CPU, cpu, -1);
 	return 0;
 }

@@ -87,20 +87,26 @@ final class SetUp implements Runnable {
         }
         List<Feature> features = Features.of(options);
         outcome = board;
+        chunks.expectCollector();
+        boolean collecting = false;
         try {
             Prerequisites.enableNativeCalls(jdk);
             Attribution attribution = new Attribution(jdk);
             board.report(Prerequisites.statusOf(attribution));
             EventRelay relay = new EventRelay(attribution);
             Seams.join(features, new JfrEmitter(relay, board, chunks, finished::countDown), relay, chunks::connect);
-            return true;
+            collecting = true;
         } catch (BpfException e) {
             Console.warn(String.valueOf(e.getMessage()));
             for (Feature feature : features) {
                 board.note(new FeatureStatus(feature.name(), feature.requested(), false, e.getMessage()));
             }
-            return false;
+        } finally {
+            if (!collecting) {
+                chunks.disconnect();
+            }
         }
+        return collecting;
     }
 
     /** The JVM starts its recording right after the agents. Initialising JFR from two threads at once is asking for trouble. */

@@ -12,6 +12,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Starts the features and then drains them, all on the thread that calls {@link #run()}. */
@@ -27,9 +28,11 @@ public final class Collector implements Control {
     private final Set<String> names = new HashSet<>();
     private final Queue<Runnable> requests = new ConcurrentLinkedQueue<>();
     private final Context.Step drain = source -> this.foundRecords |= source.drain(false);
+    private final Context.Step eachSecond = Source::eachSecond;
     private @Nullable OsThreads threads;
     private volatile boolean stopping;
     private boolean foundRecords;
+    private long lastSecond = System.nanoTime();
 
     public Collector(List<Feature> features, Emitter emitter) throws BpfException {
         this.features = features;
@@ -49,9 +52,12 @@ public final class Collector implements Control {
             emitter.ready();
             poll();
         } finally {
-            started.forEach(Context::stop);
-            shared.close();
-            emitter.stopped();
+            try {
+                emitter.stopped();
+            } finally {
+                started.forEach(Context::stop);
+                shared.close();
+            }
         }
     }
 
@@ -65,20 +71,29 @@ public final class Collector implements Control {
     }
 
     private void poll() {
-        long lastSecond = System.nanoTime();
         while (!stopping) {
-            for (Runnable request = requests.poll(); request != null; request = requests.poll()) {
-                request.run();
+            try {
+                pass();
+                pacer.awaitNextPass(foundRecords);
+            } catch (OutOfMemoryError e) {
+                // Each attempt costs the application a full collection. The rings hold the records meanwhile.
+                LockSupport.parkNanos(SECOND_NANOS / 2);
             }
-            foundRecords = false;
-            forEach(drain);
-            if (System.nanoTime() - lastSecond > SECOND_NANOS) {
-                lastSecond = System.nanoTime();
-                forEach(Source::eachSecond);
-            }
-            emitter.idle();
-            pacer.awaitNextPass(foundRecords);
         }
+    }
+
+    private void pass() {
+        for (Runnable request = requests.peek(); request != null; request = requests.peek()) {
+            request.run();
+            requests.remove();
+        }
+        foundRecords = false;
+        forEach(drain);
+        if (System.nanoTime() - lastSecond > SECOND_NANOS) {
+            lastSecond = System.nanoTime();
+            forEach(eachSecond);
+        }
+        emitter.idle();
     }
 
     @Override

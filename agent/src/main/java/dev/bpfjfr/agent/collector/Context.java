@@ -16,6 +16,7 @@ public final class Context {
     private final Resources resources = new Resources();
     private final Set<String> shortcomings = new LinkedHashSet<>();
     private @Nullable Source source;
+    private boolean ranOutOfMemory;
 
     Context(Feature feature, Collector collector) {
         this.feature = feature;
@@ -97,10 +98,27 @@ public final class Context {
 
     private void guarded(Source running, Step step) {
         try {
+            if (ranOutOfMemory) {
+                lost(feature.name(), null);
+                ranOutOfMemory = false;
+            }
             step.run(running);
         } catch (BpfException e) {
             stop();
             collector.report(new FeatureStatus(feature.name(), feature.requested(), false, e.getMessage()));
+        } catch (OutOfMemoryError e) {
+            if (source == null) {
+                stop();
+                collector.report(new FeatureStatus(
+                        feature.name(),
+                        feature.requested(),
+                        false,
+                        "Cannot start " + feature.name() + ": " + e + ". Raise -Xmx."));
+                return;
+            }
+            // The application may well recover, and so does the feature, short of the record that was in hand.
+            ranOutOfMemory = true;
+            throw e;
         } catch (RuntimeException | LinkageError | VirtualMachineError e) {
             stop();
             collector.report(FeatureStatus.crashed(feature.name(), feature.requested(), e));

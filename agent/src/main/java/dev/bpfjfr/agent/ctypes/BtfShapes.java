@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 
 /**
@@ -130,10 +131,15 @@ public final class BtfShapes {
                 + (btf.resolve(member.type()) instanceof BtfType.Int integer ? integer.bitOffset() : 0);
     }
 
+    /**
+     * Before version 15, clang calls every enum unsigned, so a constant just under 2^32 may be a negative one. It is,
+     * in an enum of fewer than 4 bytes. In one of 4 it is taken to be, unless it is only the usual all-ones marker.
+     */
     private static Shape enumeration(BtfType.Enumeration type, int bits) {
-        // Before version 15, clang calls every enum unsigned; a constant just under 2^32 gives the sign away.
-        boolean unmarked =
-                !type.signed() && type.constants().stream().anyMatch(constant -> constant.value() >>> 16 == 0xffff);
+        LongPredicate looksNegative = value -> !type.signed() && type.size() <= Integer.BYTES && value >>> 16 == 0xffff;
+        boolean unmarked = type.constants().stream()
+                .mapToLong(BtfType.Constant::value)
+                .anyMatch(looksNegative.and(value -> type.size() < Integer.BYTES || (int) value != -1));
         Map<Long, String> names = new HashMap<>();
         for (BtfType.Constant constant : type.constants()) {
             names.putIfAbsent(unmarked ? (int) constant.value() : constant.value(), constant.name());

@@ -21,6 +21,7 @@ public final class Chunks {
     private long requested;
     private long completed;
     private boolean overdue;
+    private boolean expected;
 
     private Chunks(FeatureBoard board) {
         this.board = board;
@@ -33,11 +34,21 @@ public final class Chunks {
         return chunks;
     }
 
-    public void connect(Control control) {
-        collector = control;
+    /** From now on a chunk's end waits for the collector, so the caller must not use the Recording API any more. */
+    public synchronized void expectCollector() {
+        expected = true;
     }
 
-    synchronized void disconnect() {
+    public synchronized void connect(Control control) {
+        collector = control;
+        if (requested > 0) {
+            control.flush(requested, true);
+        }
+    }
+
+    /** There is no collector, or none any more. */
+    public synchronized void disconnect() {
+        expected = false;
         collector = null;
         notifyAll();
     }
@@ -72,13 +83,16 @@ public final class Chunks {
     private synchronized void flush(boolean chunkEnding) {
         Control control = collector;
         // A collector that is stuck must not hold up one dump after another.
-        if (control == null || overdue) {
+        if (!expected || overdue) {
             return;
         }
-        control.flush(++requested, chunkEnding);
+        requested++;
+        if (control != null) {
+            control.flush(requested, chunkEnding);
+        }
         boolean interrupted = false;
         long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(FLUSH_TIMEOUT_SECONDS);
-        while (completed < requested && collector != null && !overdue) {
+        while (completed < requested && expected && !overdue) {
             try {
                 TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
             } catch (InterruptedException e) {

@@ -5,13 +5,10 @@ import dev.bpfjfr.agent.seam.FeatureStatus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.text.ParseException;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import jdk.jfr.Configuration;
 import jdk.jfr.Recording;
 
@@ -19,7 +16,6 @@ import jdk.jfr.Recording;
 public final class OwnRecording {
     private static final String FEATURE = "record";
     private static final long MAX_BYTES = 250L << 20;
-    private static final Set<PosixFilePermission> OWNER_ONLY = PosixFilePermissions.fromString("rw-------");
 
     /** These hold secrets often enough, and nobody asked for them. */
     private static final List<String> PRIVATE_EVENTS = List.of(
@@ -46,14 +42,18 @@ public final class OwnRecording {
         if (status.active()) {
             Path file = options.file(ProcessHandle.current().pid());
             try {
-                makePrivate(file);
-                recording.setDestination(file);
+                recording.setDestination(Destination.prepare(file, recording));
                 recording.setDumpOnExit(true);
             } catch (IOException e) {
                 status = unwritable(options, file, String.valueOf(e.getMessage()));
             }
         }
         recording.start();
+        // Until it is written out the recording is in JFR's repository, kernel addresses and all, for anyone to read.
+        String repository = System.getProperty("jdk.jfr.repository");
+        if (repository != null) {
+            Files.setPosixFilePermissions(Path.of(repository), PosixFilePermissions.fromString("rwx------"));
+        }
         return status;
     }
 
@@ -69,18 +69,6 @@ public final class OwnRecording {
             return unwritable(options, file, "this user may not write there");
         }
         return new FeatureStatus(FEATURE, isRequested(options), true, null);
-    }
-
-    private static void makePrivate(Path file) throws IOException {
-        if (!Files.exists(file)) {
-            Files.newByteChannel(
-                            file,
-                            Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE),
-                            PosixFilePermissions.asFileAttribute(OWNER_ONLY))
-                    .close();
-        } else if (Files.isRegularFile(file)) {
-            Files.setPosixFilePermissions(file, OWNER_ONLY);
-        }
     }
 
     private static FeatureStatus unwritable(Options options, Path file, String cause) {

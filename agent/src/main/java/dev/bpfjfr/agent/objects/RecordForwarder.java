@@ -22,6 +22,7 @@ final class RecordForwarder implements RingBuffer.Handler, RawSamples.Handler {
     private static final long CLOCK_SLACK_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final String name;
+    private final int recordSize;
     private final Context context;
     private final Output output;
     private final @Nullable OsThreads threads;
@@ -34,12 +35,20 @@ final class RecordForwarder implements RingBuffer.Handler, RawSamples.Handler {
     RecordForwarder(RecordFormat format, Context context) throws BpfException {
         this.context = context;
         name = format.layout().name();
+        recordSize = format.layout().fields().stream()
+                .mapToInt(field -> (field.bitOffset() + field.shape().bits()) / Byte.SIZE)
+                .max()
+                .orElse(0);
         output = context.exclusiveOutput(format.layout());
         threads = format.layout().ofThread() ? context.threads() : null;
         start = format.roles().get(Role.START);
         end = format.roles().get(Role.END);
         duration = format.roles().get(Role.DURATION);
         thread = format.roles().get(Role.THREAD);
+    }
+
+    int recordSize() {
+        return recordSize;
     }
 
     String name() {

@@ -16,6 +16,11 @@ final class RingSource implements Source {
         this.forwarder = forwarder;
         this.context = context;
         ring = RingBuffer.map(map.fd(), map.maxEntries(), context.resources());
+        ring.expect(forwarder.recordSize());
+        if (forwarder.recordSize() >= ring.capacity()) {
+            context.degrade("Cannot get whole " + forwarder.name()
+                    + " records: they are larger than their ring. Raise its max_entries.");
+        }
         context.watch(map.fd(), ring.capacity());
     }
 

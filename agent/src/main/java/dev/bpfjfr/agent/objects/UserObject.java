@@ -8,7 +8,9 @@ import dev.bpfjfr.agent.options.MapOptions;
 import dev.bpfjfr.agent.options.ObjectOptions;
 import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.btf.Btf;
 import dev.bpfjfr.linux.btf.BtfFormatException;
+import dev.bpfjfr.linux.elf.ObjectBtf;
 import dev.bpfjfr.linux.libbpf.BpfMap;
 import dev.bpfjfr.linux.libbpf.BpfObject;
 import dev.bpfjfr.linux.libbpf.ObjectFile;
@@ -19,12 +21,14 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Runs one {@code load=}. An object runs whole or not at all: if anything fails, what was attached is detached. */
 public final class UserObject {
     private final ObjectOptions wanted;
     private final Context context;
     private final BpfObject object;
+    private final @Nullable Btf btf;
     private final List<BpfMap> maps = new ArrayList<>();
 
     private UserObject(ObjectOptions wanted, Context context) throws BpfException {
@@ -33,6 +37,7 @@ public final class UserObject {
         Path path = wanted.path();
         String name = String.valueOf(path.getFileName());
         byte[] elf = name.endsWith(".c") ? new Clang(wanted).compile(path) : ObjectFile.read(path);
+        btf = ObjectBtf.readIfPresent(name, elf);
         maps.addAll(LegacyMaps.extract(name, elf, context.resources()));
         object = context.resources().own(new BpfObject(name, elf));
         maps.addAll(object.maps());
@@ -85,7 +90,7 @@ public final class UserObject {
 
     private Map<BpfMap, RecordFormat> formats() throws BpfException {
         Map<BpfMap, RecordFormat> formats = new LinkedHashMap<>();
-        RecordTypes types = new RecordTypes(wanted, object.btf());
+        RecordTypes types = new RecordTypes(wanted, btf);
         for (BpfMap map : maps) {
             MapOptions mapOptions = wanted.map(map.name());
             if (map.type() == BpfMap.RINGBUF

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -19,7 +20,21 @@ import org.jspecify.annotations.Nullable;
  * @param file the configuration file that it stands in, if any, with its {@code line}
  */
 record Option(String key, String value, @Nullable Path file, int line) {
-    private static final String UNITS = "ns us ms s m h d";
+    private static final Map<String, TimeUnit> UNITS = Map.of(
+            "ns",
+            TimeUnit.NANOSECONDS,
+            "us",
+            TimeUnit.MICROSECONDS,
+            "ms",
+            TimeUnit.MILLISECONDS,
+            "s",
+            TimeUnit.SECONDS,
+            "m",
+            TimeUnit.MINUTES,
+            "h",
+            TimeUnit.HOURS,
+            "d",
+            TimeUnit.DAYS);
 
     Option(String key, String value) {
         this(key, value, null, 0);
@@ -73,16 +88,13 @@ record Option(String key, String value, @Nullable Path file, int line) {
     Duration asDuration() throws OptionException {
         Matcher parts = Pattern.compile("(\\d{1,18}(?:\\.\\d{1,9})?)\\h*([a-z]*)")
                 .matcher(value.toLowerCase(Locale.ROOT).replaceAll("[µμ]", "u"));
-        if (parts.matches()) {
-            int unit =
-                    parts.group(0).equals("0") ? 0 : List.of(UNITS.split(" ")).indexOf(parts.group(2));
-            // TimeUnit has the same units in the same order.
-            double nanos = unit < 0 ? -1 : Double.parseDouble(parts.group(1)) * TimeUnit.values()[unit].toNanos(1);
-            if (nanos >= 0) {
-                return Duration.ofNanos(Math.round(nanos));
-            }
+        TimeUnit unit = parts.matches() ? UNITS.get(parts.group(2)) : null;
+        if (unit != null) {
+            return Duration.ofNanos(Math.round(Double.parseDouble(parts.group(1)) * unit.toNanos(1)));
+        } else if (value.equals("0")) {
+            return Duration.ZERO;
         }
-        throw bad("that is not a duration. Write it like 500us or 10 ms, in one of the units " + UNITS + ".");
+        throw bad("that is not a duration. Write it like 500us or 10 ms, in ns, us, ms, s, m, h or d.");
     }
 
     CounterSpec asCounter() throws OptionException {

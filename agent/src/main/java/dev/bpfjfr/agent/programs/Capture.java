@@ -8,8 +8,12 @@ import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What bpf(2) told about a program while it was there. */
-record Capture(ProgramInfo info, @Nullable ByteBuffer btf) {
+/**
+ * What bpf(2) told about a program while it was there.
+ *
+ * @param sharesBtf whether the capture before this one holds the same buffer
+ */
+record Capture(ProgramInfo info, @Nullable ByteBuffer btf, boolean sharesBtf) {
     /** Takes copies, and holds no descriptor afterwards. One thread at a time may use it. */
     static final class Taker {
         private int lastBtfId;
@@ -24,19 +28,20 @@ record Capture(ProgramInfo info, @Nullable ByteBuffer btf) {
                 }
                 ProgramInfo info = HostPrograms.info(program);
                 // An object's programs share their BTF, and are loaded one after the other.
-                if (info.btfId() != lastBtfId) {
+                boolean sharesBtf = info.btfId() == lastBtfId;
+                if (!sharesBtf) {
                     byte[] btf = info.btfId() == 0 ? null : HostPrograms.btf(info.btfId());
                     lastBtf = btf == null ? null : ByteBuffer.wrap(btf);
                     lastBtfId = info.btfId();
                 }
-                return new Capture(info, lastBtf);
+                return new Capture(info, lastBtf, sharesBtf);
             }
         }
     }
 
     /** About how much heap this holds. */
     int weight() {
-        int weight = btf == null ? 0 : btf.limit();
+        int weight = btf == null || sharesBtf ? 0 : btf.limit();
         for (ProgramInfo.Subprogram function : info.functions()) {
             weight += Objects.requireNonNullElse(function.size(), 0)
                     + 48 * function.lines().size();

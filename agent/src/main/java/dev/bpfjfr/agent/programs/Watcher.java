@@ -1,7 +1,5 @@
 package dev.bpfjfr.agent.programs;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Cpus;
 import dev.bpfjfr.linux.PidNamespace;
@@ -23,6 +21,7 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +34,7 @@ final class Watcher implements Resource {
     private static final int MAX_WAITING_CHANGES = 1 << 14;
     private static final int MAX_WAITING_BYTES = 16 << 20;
     private static final int MAX_LOADERS = 1024;
+    private static final long OUT_OF_MEMORY_PAUSE_NANOS = 500_000_000;
 
     private final Resources resources = new Resources();
     private final Epoll epoll;
@@ -81,14 +81,17 @@ final class Watcher implements Resource {
     }
 
     private void watch() {
-        try {
-            while (!closed) {
+        while (!closed && failure == null) {
+            try {
                 if (!catchUp()) {
                     epoll.await(-1);
                 }
+            } catch (OutOfMemoryError e) {
+                // The notice in hand may be gone; the next listing makes up for it.
+                LockSupport.parkNanos(OUT_OF_MEMORY_PAUSE_NANOS);
+            } catch (RuntimeException | Error e) {
+                failure = e;
             }
-        } catch (RuntimeException | Error e) {
-            failure = e;
         }
     }
 
@@ -155,7 +158,7 @@ final class Watcher implements Resource {
             }
             symbolsByLoader.computeIfAbsent(loader, first -> new ArrayList<>()).add(symbol);
         } else if (notice instanceof SideBand.Load load) {
-            Change.Loaded early = requireNonNull(captured.remove(load));
+            Change.Loaded early = Objects.requireNonNullElseGet(captured.remove(load), () -> capture(load));
             List<SideBand.Symbol> symbols = Objects.requireNonNullElse(symbolsByLoader.remove(loader), List.of());
             offer(new Change.Loaded(load, symbols, early.capture(), early.processName(), early.threadName()));
         } else if (notice instanceof SideBand.Unload unload) {

@@ -52,6 +52,11 @@ public final class RingBuffer {
         return new RingBuffer(consumer, rest, rest.slice(page, 2 * capacity).order(LITTLE_ENDIAN));
     }
 
+    /** Tells of records this large, which may be dropped before the reader has seen one. */
+    public void expect(int length) {
+        largestRecord = Math.max(largestRecord, (HEADER + length + 7) & ~7);
+    }
+
     public int capacity() {
         return capacity;
     }
@@ -79,7 +84,7 @@ public final class RingBuffer {
                 }
                 int length = header & ~DISCARDED;
                 int span = (HEADER + length + 7) & ~7;
-                largestRecord = Math.max(largestRecord, span);
+                expect(length);
                 position += span;
                 if ((header & DISCARDED) == 0) {
                     handler.record(data, at + HEADER, length);

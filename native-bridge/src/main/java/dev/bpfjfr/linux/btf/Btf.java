@@ -49,6 +49,17 @@ public final class Btf {
         return blob.slice((int) start, (int) length).order(LITTLE_ENDIAN);
     }
 
+    /** Checks every name and every reference to a type. libbpf trusts them, and crashes on a bad one. */
+    public void validate() {
+        for (int id = 1; id < count(); id++) {
+            BtfType type = type(id);
+            TypeDecoder.references(types, offsets[id]).forEach(this::resolve);
+            if (type instanceof BtfType.Array) {
+                sizeOf(id);
+            }
+        }
+    }
+
     /** The number of types, void included: ids run from 0 up to this. */
     public int count() {
         return offsets.length;

@@ -73,6 +73,22 @@ final class TypeDecoder {
                 .decode(strings.apply(types.getInt(offset)), types.getInt(offset + 8));
     }
 
+    /** The ids of the types that an entry refers to. */
+    static IntStream references(ByteBuffer types, int offset) {
+        int info = types.getInt(offset + 4);
+        int trailer = offset + HEADER;
+        IntStream items = IntStream.range(0, itemCount(info)).map(i -> trailer + i * kind(info).itemSize);
+        IntStream places = switch (kind(info)) {
+            case INT, FLOAT, ENUM, ENUM64, FWD -> IntStream.empty();
+            case ARRAY -> IntStream.of(trailer, trailer + 4);
+            case STRUCT, UNION -> items.map(item -> item + 4);
+            case DATASEC -> items;
+            case FUNC_PROTO -> IntStream.concat(IntStream.of(offset + 8), items.map(item -> item + 4));
+            case PTR, TYPEDEF, VOLATILE, CONST, RESTRICT, FUNC, VAR, DECL_TAG, TYPE_TAG -> IntStream.of(offset + 8);
+        };
+        return places.map(types::getInt);
+    }
+
     private BtfType decode(String name, int sizeOrType) {
         Kind kind = kind(info);
         return switch (kind) {
