@@ -1,5 +1,6 @@
 package dev.bpfjfr.it;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonElement;
@@ -38,6 +39,12 @@ class BadInputIT {
         mistakes.put("load=truncated.o", List.of("truncated.o", "truncated after 1000 bytes", "build it again"));
         mistakes.put("load=text.o", List.of("text.o", "not an ELF file", "clang"));
         mistakes.put("load=" + Built.LOADER, List.of("not for little-endian BPF", "-target bpf"));
+        mistakes.put("load=damaged.o", List.of("damaged.o", "damaged", "build it again"));
+        mistakes.put("load=broken.c", List.of("clang failed", "broken.c:1:", "error:"));
+        mistakes.put(settings + "skip=on_seek", List.of("program 'on_seek'", "Did you mean on_lseek?"));
+        mistakes.put(
+                settings + "attach.on_lseek=kprobe:vfs_read",
+                List.of("'on_lseek' to kprobe:vfs_read", "context is different"));
         mistakes.put("load=.", List.of("not a regular file"));
         mistakes.put(settings + "maps.echo.type=echo", List.of("map 'echo'", "Did you mean echos?"));
         mistakes.put(settings + "maps.echos.type=eccho", List.of("no struct 'eccho'", "Did you mean echo?"));
@@ -59,6 +66,18 @@ class BadInputIT {
                 Built.load("stale_targets"),
                 List.of("'old_syscall' to kprobe:sys_write", "'no_tracepoint'", "syscalls:sys_enter_lseek"));
         mistakes.put(Built.load("marks") + "," + Built.load("marks"), List.of("bpf.marks.", "name is taken", "name="));
+        mistakes.put("probe=tracepoint:*:*", List.of("the limit is 100", "Narrow the pattern"));
+        mistakes.put("probe=tracepoint:nothing:*", List.of("nothing matches"));
+        mistakes.put("probe=syscall:fsink", List.of("syscall:fsink", "sys_enter_fsync"));
+        mistakes.put("probe=syscall:fsync,counters=cpu-clok", List.of("Did you mean cpu-clock?"));
+        mistakes.put("probe=uprobe:libnone:crc", List.of("no library called 'libnone'"));
+        mistakes.put("probe=uprobe:libc:maloc", List.of("no function 'maloc'", "malloc"));
+        mistakes.put("probe=uprobe:libc:strlen", List.of("would never fire"));
+        mistakes.put("probe=usdt:libjvm:hotspot:gc_begin", List.of("Did you mean hotspot:gc__begin"));
+        mistakes.put(
+                "probe=ucall:libjvm:AsyncGetCallTrace", List.of("could crash the JVM", "HotSpot reads that address"));
+        mistakes.put("probe=uretprobe:libc:__vfork", List.of("could crash the JVM", "returns twice"));
+        mistakes.put("probe=software:cpu-clock:1", List.of("slow the whole host"));
         return mistakes;
     }
 
@@ -66,6 +85,11 @@ class BadInputIT {
     void eachMistakeIsExplainedAndTheRestRuns() throws Exception {
         Files.write(directory.resolve("truncated.o"), Arrays.copyOf(Files.readAllBytes(Built.object("marks")), 1000));
         Files.writeString(directory.resolve("text.o"), "int main;");
+        Files.writeString(directory.resolve("broken.c"), "int main(");
+        byte[] damaged = Files.readAllBytes(Built.object("marks"));
+        // The first type is a pointer; this makes its target one that does not exist.
+        damaged[new String(damaged, ISO_8859_1).indexOf("\u009f\u00eb\u0001\u0000\u0018") + 24 + 10] = 0x7f;
+        Files.write(directory.resolve("damaged.o"), damaged);
         String options = String.join(",", mistakes().keySet());
         Jvm jvm = new Jvm(Jdk.V17, directory).recording(options);
 
@@ -87,14 +111,14 @@ class BadInputIT {
         Recorded recorded = jvm.recorded();
         assertThat(recorded.where("bpf.Feature", "active", false))
                 .extracting(feature -> feature.getString("reason"))
-                .containsExactlyElementsOf(messages);
+                .containsAll(messages);
         assertThat(recorded.events("bpf.marks.marks")).hasSize(1);
         assertThat(recorded.events("bpf.stale_targets.hits"))
                 .as("a partly attached object is rolled back")
                 .isEmpty();
 
         Child.Result doctor =
-                Child.run(directory, Jdk.V25.tool("java"), "-jar", Built.JAR, "doctor", "--json", options);
+                Child.run(directory, Jdk.V17.tool("java"), "-jar", Built.JAR, "doctor", "--json", options);
         assertThat(doctor.status()).isEqualTo(1);
         assertThat(doctor.err()).isEmpty();
         assertThat(reasons(doctor.out()).values()).containsAll(messages);

@@ -8,9 +8,11 @@ import dev.bpfjfr.it.support.Child;
 import dev.bpfjfr.it.support.Jdk;
 import dev.bpfjfr.it.support.Jvm;
 import dev.bpfjfr.it.support.Recorded;
+import dev.bpfjfr.linux.KernelFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -129,6 +131,40 @@ class LifecycleIT {
         assertThat(result.status()).isEqualTo(5);
         assertThat(result.out()).isEmpty();
         assertThat(result.err()).matches("(bpfjfr: Cannot record: the application ended before set-up did.*\n)?");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void recordingGoesOnAfterTheApplicationRunsOutOfMemory(Jdk jdk) throws Exception {
+        Jvm jvm = new Jvm(jdk, directory).flags("-Xmx48m").recording(Built.load("marks"));
+
+        Child.Result result = jvm.run("mark:1", "exhaust-heap", "mark:7");
+
+        assertThat(result.err()).doesNotContain("bpfjfr:", "bpfjfr-");
+        assertComplete(jvm.recorded(), 7);
+    }
+
+    @Test
+    void anEarlierRecordingStaysUntilTheNewOneIsWritten() throws Exception {
+        Path file = Files.writeString(directory.resolve("recording.jfr"), "earlier");
+        Jvm jvm = new Jvm(Jdk.V17, directory)
+                .flags("-XX:FlightRecorderOptions:repository=chunks")
+                .recording(Built.load("marks"));
+        try (Child app = jvm.start("mark:7", "pause"); ) {
+            app.awaitLine("paused");
+            assertThat(file).hasContent("earlier");
+            Path chunks = directory
+                    .resolve("chunks")
+                    .resolve(KernelFiles.names(directory + "/chunks").get(0));
+            assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(chunks)))
+                    .isEqualTo("rwx------");
+            app.finish().quietOutput();
+        }
+
+        assertComplete(jvm.recorded(), 7);
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                .isEqualTo("rw-------");
+        assertThat(directory).isDirectoryNotContaining("glob:**.part");
     }
 
     @ParameterizedTest

@@ -106,7 +106,7 @@ class ProgramTrackingIT {
             app.awaitLine("paused");
             jvm.jcmd(app, "JFR.dump", "filename=first.jfr");
             jvm.jcmd(app, "JFR.dump", "filename=second.jfr");
-            assertThat(descriptors(app))
+            assertThat(app.descriptors())
                     .contains("anon_inode:[perf_event]")
                     .doesNotContain("anon_inode:bpf-prog", "anon_inode:btf");
             app.finish().quietOutput();
@@ -162,13 +162,6 @@ class ProgramTrackingIT {
                     assertThat(line.get("offset").getAsLong())
                             .isBetween(0L, functions.get(1).getLong("size") - 1);
                 });
-    }
-
-    private static List<String> descriptors(Child process) {
-        String folder = "/proc/" + process.pid() + "/fd/";
-        return KernelFiles.names(folder).stream()
-                .map(fd -> KernelFiles.link(folder + fd))
-                .toList();
     }
 
     @Test

@@ -7,6 +7,7 @@ import java.io.File;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
@@ -53,6 +54,8 @@ public final class Script {
             case "threads" -> markFromThreads(numbers[0], numbers[1]);
             case "brackets" -> bracket(numbers[0]);
             case "rename" -> renameAndMark(numbers[0]);
+            case "dump" ->
+                jdk.jfr.FlightRecorder.getFlightRecorder().takeSnapshot().dump(Path.of("dump.jfr"));
             case "gc" -> System.gc();
             case "hello" -> System.out.println("hello");
             case "exit" -> System.exit(numbers[0]);
@@ -60,7 +63,7 @@ public final class Script {
             case "await-agent" -> awaitAgent();
             case "write" -> write(numbers[0]);
             case "stream" -> stream();
-            default -> throw new IllegalArgumentException(step);
+            default -> Workloads.run(step, numbers, marks);
         }
     }
 

@@ -2,6 +2,7 @@ package dev.bpfjfr.it.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.bpfjfr.linux.KernelFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,6 +44,14 @@ public final class Child implements AutoCloseable {
                 new Child(directory, Arrays.stream(command).map(String::valueOf).toList())) {
             return child.finish();
         }
+    }
+
+    /** What each of its descriptors refers to. */
+    public List<String> descriptors() {
+        String folder = "/proc/" + pid() + "/fd/";
+        return KernelFiles.names(folder).stream()
+                .map(fd -> KernelFiles.link(folder + fd))
+                .toList();
     }
 
     public long pid() {

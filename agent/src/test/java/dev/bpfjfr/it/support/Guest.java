@@ -9,6 +9,7 @@ import java.util.List;
 /** Runs a shell script under a Debian kernel in QEMU, for what the host's kernel lacks or must not be asked to do. */
 public record Guest(String architecture, String kernel, List<String> flags) {
     public static final Guest AMD64 = new Guest("amd64", "6.1", List.of());
+    public static final Guest AMD64_6_12 = new Guest("amd64", "6.12", List.of());
     public static final Guest ARM64 = new Guest("arm64", "6.1", List.of());
 
     /** A command that runs {@link Script} under the agent. Emulation is slow, so the JVM is kept simple. */

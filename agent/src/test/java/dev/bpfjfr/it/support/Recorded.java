@@ -76,6 +76,12 @@ public record Recorded(Path file, List<RecordedEvent> all, IItemCollection jmc) 
                 .toList();
     }
 
+    public List<RecordedEvent> on(String thread, String type) {
+        return events(type).stream()
+                .filter(event -> thread.equals(threadName(event)))
+                .toList();
+    }
+
     public RecordedEvent only(String type, String field, Object value) {
         List<RecordedEvent> found = where(type, field, value);
         assertThat(found).as("%s with %s = %s", type, field, value).hasSize(1);

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: Apache-2.0
+/* Native methods of Workloads.java, for calls that Java cannot make or cannot count. */
+#define _GNU_SOURCE
+#include <sched.h>
+#include <time.h>
+#include <unistd.h>
+
+#define NATIVE(name) Java_dev_bpfjfr_it_apps_Workloads_##name
+
+static long cpu_nanos(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	return now.tv_sec * 1000000000L + now.tv_nsec;
+}
+
+__attribute__((noinline)) long countdown(long depth)
+{
+	/* Volatile, so that the recursion does not become a loop. */
+	volatile long below = depth ? countdown(depth - 1) : 0;
+
+	usleep(1000);
+	return below + 10;
+}
+
+void NATIVE(recurse)(void *env, void *type, int depth)
+{
+	countdown(depth);
+}
+
+void NATIVE(nap)(void *env, void *type, int millis)
+{
+	usleep(millis * 1000);
+}
+
+/* Computes for 5 ms and sleeps for 20 on each CPU in turn. Returns its own CPU time. */
+long NATIVE(hop)(void *env, void *type, int hops)
+{
+	long start = cpu_nanos();
+	cpu_set_t allowed, one;
+
+	sched_getaffinity(0, sizeof(allowed), &allowed);
+	for (int cpu = 0; hops > 0; cpu = (cpu + 1) % CPU_SETSIZE) {
+		if (!CPU_ISSET(cpu, &allowed))
+			continue;
+		CPU_ZERO(&one);
+		CPU_SET(cpu, &one);
+		sched_setaffinity(0, sizeof(one), &one);
+		for (long until = cpu_nanos() + 5000000; cpu_nanos() < until;)
+			;
+		usleep(20000);
+		hops--;
+	}
+	sched_setaffinity(0, sizeof(allowed), &allowed);
+	return cpu_nanos() - start;
+}

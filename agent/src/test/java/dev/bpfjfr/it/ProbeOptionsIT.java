@@ -1,0 +1,178 @@
+package dev.bpfjfr.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.JsonParser;
+import dev.bpfjfr.it.apps.Marks;
+import dev.bpfjfr.it.support.Built;
+import dev.bpfjfr.it.support.Child;
+import dev.bpfjfr.it.support.Jdk;
+import dev.bpfjfr.it.support.Jvm;
+import dev.bpfjfr.it.support.Probes;
+import dev.bpfjfr.it.support.Recorded;
+import dev.bpfjfr.linux.Cpus;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ProbeOptionsIT {
+    private static final long MILLISECOND = 1_000_000;
+
+    @TempDir
+    Path directory;
+
+    @Test
+    void counterChangesAreTheThreadsOwn() throws Exception {
+        String hop = "ucall:" + Built.WORKLOAD + ":Java_dev_bpfjfr_it_apps_Workloads_hop";
+        Recorded recorded = new Jvm(Jdk.V17, directory)
+                .flags("-Dworkload=" + Built.WORKLOAD)
+                .recording(
+                        "counter.moves=cpu-migrations,probe=syscall:clock_nanosleep,counters=cpu-clock+cs,threshold=40 ms,probe="
+                                + hop + ",counters=moves+cpu-clock")
+                .record("native", "hogs", "nap:5", "nap:50", "hop:8");
+
+        assertThat(Probes.of(recorded, "syscall:clock_nanosleep", "nap"))
+                .singleElement()
+                .satisfies(sleep -> {
+                    assertThat(sleep.getDuration()).isGreaterThanOrEqualTo(Duration.ofMillis(50));
+                    assertThat(sleep.getLong("cpuClock")).isBetween(0L, 5 * MILLISECOND);
+                    assertThat(sleep.getLong("cs")).isBetween(1L, 5L);
+                    assertThat(sleep.getLong("moves"))
+                            .as("another probe's counter")
+                            .isEqualTo(Long.MIN_VALUE);
+                });
+        assertThat(Probes.of(recorded, hop, "hop")).singleElement().satisfies(call -> {
+            long ownClock = call.getLong("returnValue");
+            assertThat(call.getLong("cpuClock"))
+                    .isBetween(ownClock * 9 / 10, call.getDuration().toNanos() - 150 * MILLISECOND);
+            assertThat(call.getLong("moves")).isGreaterThanOrEqualTo(7);
+        });
+        assertThat(recorded.where("bpf.Counter", "counter", "cpu-clock"))
+                .extracting(counter -> counter.getLong("value"))
+                .isSorted()
+                .last()
+                .matches(nanos -> nanos > 40 * MILLISECOND, "includes threads that started later");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"V17, direct", "V25, stream"})
+    void aProbeIsAttachedOnlyWhileARecordingWantsIt(Jdk jdk, String seam) throws Exception {
+        Jvm jvm = new Jvm(jdk, directory)
+                .flags("-Dbpfjfr.seam=" + seam)
+                .agent("record=off,programs=off,probe=syscall:lseek,counters=cs");
+        try (Child app = jvm.start("pause", "marks:10", "pause")) {
+            app.awaitLine("paused");
+            jvm.jcmd(app, "JFR.start", "name=first");
+            long attached = attachments(app);
+            jvm.jcmd(app, "JFR.start", "+bpf.Call#enabled=false");
+            jvm.jcmd(app, "JFR.stop", "name=first");
+            // Two tracepoints, the scheduler's hook, and a counter on each CPU.
+            Instant deadline = Instant.now().plusSeconds(60);
+            while (attachments(app) != attached - 3 - Cpus.online().size()) {
+                assertThat(Instant.now()).isBefore(deadline);
+                Thread.sleep(50);
+            }
+
+            jvm.jcmd(app, "JFR.start", "+bpf.Call#enabled=true");
+            app.resume();
+            app.awaitLine("paused");
+
+            assertThat(attachments(app)).isEqualTo(attached);
+            Recorded recorded = jvm.dump(app);
+            Probes.assertMarks(recorded, "bpf.Call", "syscall:lseek", "arg1");
+            assertThat(recorded.numbers("bpf.Call", "cs")).allMatch(switches -> switches >= 0);
+            app.finish().quietOutput();
+        }
+    }
+
+    private static long attachments(Child app) {
+        return app.descriptors().stream()
+                .filter(fd -> fd != null && fd.matches(".*(perf_event|bpf.link).*"))
+                .count();
+    }
+
+    @Test
+    void recordedPlusLostIsWhatWasProduced() throws Exception {
+        // Many probes make each ring small.
+        String idle = ",probe=rawtracepoint:sched_wait_task".repeat(70);
+        Recorded recorded = new Jvm(Jdk.V17, directory)
+                .flags("-Xint")
+                .recording("programs=off,probe=tracepoint:syscalls:sys_enter_lseek" + idle)
+                .record("marks:100000");
+
+        long lost = recorded.numbers("bpf.DataLoss", "count").stream()
+                .mapToLong(Long::longValue)
+                .sum();
+        long marks = recorded.numbers("bpf.tracepoint.syscalls.sys_enter_lseek", "offset").stream()
+                .filter(offset -> offset >= Marks.MARK)
+                .count();
+        assertThat(lost).isPositive();
+        // The JVM makes a few calls of its own, and those can be among the lost.
+        assertThat(marks + lost).isBetween(100_000L, 100_200L);
+    }
+
+    @Test
+    void aPidNamespaceChangesNothing() throws Exception {
+        Recorded recorded = new Jvm(Jdk.V25, directory)
+                .under("unshare", "--pid", "--fork", "--mount-proc")
+                .flags("-XX:-UsePerfData")
+                .recording("probe=syscall:lseek,probe=uprobe:libc:lseek64")
+                .record("marks:10");
+
+        Probes.assertMarks(recorded, "bpf.Call", "syscall:lseek", "arg1");
+        Probes.assertMarks(recorded, "bpf.Probe", "uprobe:libc:lseek64", "arg1");
+    }
+
+    @Test
+    void probeTakesWhatListFinds() throws Exception {
+        List<String> probes = new ArrayList<>();
+        for (String pattern : List.of("*", "u*:libc:*seek*")) {
+            String json = Child.run(directory, Jdk.V25.tool("java"), "-jar", Built.JAR, "list", "--json", pattern)
+                    .quietOutput();
+            JsonParser.parseString(json)
+                    .getAsJsonObject()
+                    .getAsJsonArray("probes")
+                    .forEach(probe -> probes.add(probe.getAsString()));
+        }
+        Map<String, List<String>> byKind = probes.stream().collect(Collectors.groupingBy(probe -> probe.split(":")[0]));
+        assertThat(byKind)
+                .containsKeys(
+                        "tracepoint",
+                        "rawtracepoint",
+                        "uprobe",
+                        "uretprobe",
+                        "usdt",
+                        "profile",
+                        "software",
+                        "syscall",
+                        "ucall");
+        assertThat(probes).contains("syscall:fsync", "tracepoint:sched:sched_switch", "usdt:libjvm:hotspot:gc__begin");
+        Random random = new Random(3);
+        String options = byKind.values().stream()
+                .flatMap(kind -> random.ints(4, 0, kind.size()).mapToObj(kind::get))
+                .distinct()
+                .map("probe="::concat)
+                .collect(Collectors.joining(","));
+
+        assertThat(new Jvm(Jdk.V25, directory)
+                        .agent("record=off,strict=on," + options)
+                        .run("hello")
+                        .quietOutput())
+                .isEqualTo("hello\n");
+        assertThat(Child.run(directory, Jdk.V17.tool("java"), "-jar", Built.JAR, "list", "cpu-clock")
+                        .quietOutput())
+                .isEqualTo("software:cpu-clock:1000000\ncounter cpu-clock\n");
+        assertThat(Child.run(directory, Jdk.V17.tool("java"), "-jar", Built.JAR, "list", "no such thing")
+                        .status())
+                .isEqualTo(1);
+    }
+}
