@@ -82,8 +82,8 @@ final class SetUp implements Runnable {
         if (OwnRecording.isWanted(options, askedOnCommandLine)) {
             board.report(OwnRecording.start(options));
         }
-        if (!options.tracksPrograms()) {
-            board.note(new FeatureStatus("programs", false, false, "Turned off by programs=off."));
+        if (options.programs() == Options.Programs.OFF) {
+            board.report(FeatureStatus.optional("programs", "Turned off by programs=off."));
         }
         List<Feature> features = Features.of(options);
         outcome = board;

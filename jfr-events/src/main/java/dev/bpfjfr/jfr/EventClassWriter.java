@@ -15,6 +15,7 @@ import jdk.jfr.Label;
 import jdk.jfr.MemoryAddress;
 import jdk.jfr.Name;
 import jdk.jfr.Timespan;
+import jdk.jfr.Timestamp;
 import jdk.jfr.Unsigned;
 import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.AnnotationVisitor;
@@ -100,6 +101,7 @@ final class EventClassWriter {
         switch (field.unit()) {
             case BYTES -> annotate(target, DataAmount.class, DataAmount.BYTES);
             case NANOSECONDS -> annotate(target, Timespan.class, Timespan.NANOSECONDS);
+            case EPOCH_MILLISECONDS -> annotate(target, Timestamp.class, Timestamp.MILLISECONDS_SINCE_EPOCH);
             case ADDRESS -> annotate(target, MemoryAddress.class, null);
             case NONE -> {
                 if (field.shape().equals(Shape.U64)) {

@@ -5,5 +5,6 @@ public enum Unit {
     NONE,
     BYTES,
     NANOSECONDS,
+    EPOCH_MILLISECONDS,
     ADDRESS
 }

@@ -1,10 +1,12 @@
 package dev.bpfjfr.linux;
 
+import dev.bpfjfr.linux.sys.Syscall;
 import java.util.concurrent.TimeUnit;
 
 /** The clock of {@code bpf_ktime_get_ns} and of perf records: the host's CLOCK_MONOTONIC, whatever the namespace. */
 public final class KernelClock {
-    private static final long NAMESPACE_OFFSET = readOffset();
+    private static final long NAMESPACE_OFFSET = readOffset("monotonic");
+    private static final long BOOT_OFFSET = readOffset("boottime");
 
     private KernelClock() {}
 
@@ -17,10 +19,19 @@ public final class KernelClock {
         return kernelTime + NAMESPACE_OFFSET;
     }
 
-    private static long readOffset() {
+    public static long toEpochMillis(long kernelTime) {
+        return System.currentTimeMillis() - TimeUnit.NANOSECONDS.toMillis(now() - kernelTime);
+    }
+
+    /** Converts from the host's CLOCK_BOOTTIME, which also counts the time that the machine was suspended. */
+    public static long fromBootTime(long bootTime) {
+        return now() - (Syscall.bootTime() - BOOT_OFFSET - bootTime);
+    }
+
+    private static long readOffset(String clock) {
         for (String line : KernelFiles.lines("/proc/self/timens_offsets")) {
             String[] words = line.split(" +", -1);
-            if (words[0].equals("monotonic")) {
+            if (words[0].equals(clock)) {
                 return TimeUnit.SECONDS.toNanos(Long.parseLong(words[1])) + Long.parseLong(words[2]);
             }
         }

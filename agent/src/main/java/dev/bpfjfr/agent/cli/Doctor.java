@@ -70,7 +70,7 @@ final class Doctor implements Callable<Integer> {
         }
         System.out.println(json ? asJson(statuses.values()) : asTable(statuses.values()));
         checks.forEach(check -> statuses.remove(check.name()));
-        return statuses.values().stream().allMatch(FeatureStatus::active) ? 0 : 1;
+        return statuses.values().stream().allMatch(status -> status.active() || status.quiet()) ? 0 : 1;
     }
 
     private static void tryOut(List<Feature> features, Consumer<FeatureStatus> report) throws BpfException {
@@ -92,18 +92,11 @@ final class Doctor implements Callable<Integer> {
     }
 
     private static String asJson(Collection<FeatureStatus> statuses) {
-        return Json.text(out -> {
-            out.setIndent("  ");
-            out.beginArray();
-            for (FeatureStatus status : statuses) {
-                out.beginObject();
-                out.name("feature").value(status.name());
-                out.name("active").value(status.active());
-                out.name("reason").value(status.reason());
-                out.endObject();
-            }
-            out.endArray();
-        });
+        return Terminal.json(out -> Json.writeObjects(out, statuses, (json, status) -> {
+            json.name("feature").value(status.name());
+            json.name("active").value(status.active());
+            json.name("reason").value(status.reason());
+        }));
     }
 
     private record StatusOnly(Consumer<FeatureStatus> report) implements Emitter {

@@ -13,7 +13,6 @@ import dev.bpfjfr.linux.probe.Providers;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
@@ -114,17 +113,10 @@ final class ListCommand implements Callable<Integer> {
                     .collect(Collectors.joining()));
             return;
         }
-        System.out.println(Json.text(out -> {
-            out.setIndent("  ");
+        System.out.println(Terminal.json(out -> {
             out.beginObject();
-            for (Map.Entry<String, List<String>> list :
-                    List.of(Map.entry("probes", probes), Map.entry("counters", counters))) {
-                out.name(list.getKey()).beginArray();
-                for (String name : list.getValue()) {
-                    out.value(name);
-                }
-                out.endArray();
-            }
+            Json.writeTexts(out.name("probes"), probes);
+            Json.writeTexts(out.name("counters"), counters);
             out.endObject();
         }));
     }

@@ -4,6 +4,7 @@ import dev.bpfjfr.agent.emitter.Console;
 import dev.bpfjfr.agent.options.OptionException;
 import dev.bpfjfr.agent.seam.FeatureStatus;
 import dev.bpfjfr.jfr.hotspot.JdkAccess;
+import dev.bpfjfr.jmc.RecordingException;
 import dev.bpfjfr.linux.BpfException;
 import java.lang.instrument.Instrumentation;
 import org.jspecify.annotations.Nullable;
@@ -37,14 +38,19 @@ public final class Main {
         return new CommandLine(new Main())
                 .addSubcommand(new Doctor(jdk))
                 .addSubcommand(new ListCommand(jdk))
+                .addSubcommand(new ProgramsCommand())
+                .addSubcommand(new AnnotateCommand())
+                .addSubcommand(new BtfCommand())
                 .setExpandAtFiles(false)
                 .setExecutionExceptionHandler((e, command, parsed) -> {
-                    boolean expected = e instanceof BpfException || e instanceof OptionException;
-                    Console.warn(String.valueOf(
+                    boolean expected = e instanceof BpfException
+                            || e instanceof RecordingException
+                            || e instanceof OptionException;
+                    Console.warn(Terminal.harmless(String.valueOf(
                             expected
                                     ? e.getMessage()
                                     : FeatureStatus.crashed(command.getCommandName(), true, e)
-                                            .reason()));
+                                            .reason())));
                     return e instanceof OptionException ? CommandLine.ExitCode.USAGE : CommandLine.ExitCode.SOFTWARE;
                 })
                 .execute(arguments);

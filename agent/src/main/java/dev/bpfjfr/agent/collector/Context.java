@@ -47,6 +47,16 @@ public final class Context {
         collector.pacer().wake();
     }
 
+    /** Drains the feature now, for another that depends on what it has seen. */
+    public void catchUp() {
+        run(running -> running.drain(true));
+    }
+
+    /** Tells of a part of the feature that has a name of its own. */
+    public void report(FeatureStatus status) {
+        collector.report(status);
+    }
+
     /** Starts a feature that this one draws on, unless it has been started. */
     public void require(Feature other) {
         collector.start(other);

@@ -44,6 +44,12 @@ public final class Output {
         emit(time, 0, thread, bytes, 0, bytes.limit());
     }
 
+    /** For what sums up a period. */
+    public void emit(long start, long duration, RecordWriter record) {
+        ByteBuffer bytes = record.finish();
+        emit(start, duration, null, bytes, 0, bytes.limit());
+    }
+
     public void emitNow(RecordWriter record) {
         emit(KernelClock.now(), null, record);
     }

@@ -11,7 +11,9 @@ public final class FeatureBoard {
 
     /** Prints the reason, if there is one, and records the status. */
     public void report(FeatureStatus status) {
-        if (status.reason() != null && statuses.stream().noneMatch(told -> hasSameCause(told, status))) {
+        if (status.reason() != null
+                && !status.quiet()
+                && statuses.stream().noneMatch(told -> hasSameCause(told, status))) {
             Console.warn(status.reason());
         }
         note(status);

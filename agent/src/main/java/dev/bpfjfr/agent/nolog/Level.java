@@ -1,6 +1,6 @@
 package dev.bpfjfr.agent.nolog;
 
-/** The levels that JNA names. */
+/** The levels that the libraries name. */
 public final class Level {
     public static final Level FINE = new Level();
     public static final Level FINER = new Level();

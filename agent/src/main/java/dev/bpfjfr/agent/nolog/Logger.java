@@ -1,6 +1,6 @@
 package dev.bpfjfr.agent.nolog;
 
-/** Discards JNA's log. What matters to the agent reaches it as an exception. */
+/** Discards the libraries' logs. What matters to the agent reaches it as an exception. */
 public final class Logger {
     private static final Logger SILENT = new Logger();
 
@@ -13,6 +13,14 @@ public final class Logger {
     public boolean isLoggable(Level level) {
         return false;
     }
+
+    public void fine(String message) {}
+
+    public void info(String message) {}
+
+    public void warning(String message) {}
+
+    public void severe(String message) {}
 
     public void log(Level level, String message) {}
 

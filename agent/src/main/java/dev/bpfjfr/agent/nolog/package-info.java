@@ -1,4 +1,4 @@
-/** Stands in for {@code java.util.logging} inside the private copy of JNA. The build rewrites its references. */
+/** Stands in for {@code java.util.logging} inside the bundled libraries. The build rewrites their references. */
 @NullMarked
 package dev.bpfjfr.agent.nolog;
 

@@ -11,6 +11,7 @@ final class Keys {
             "wait",
             "strict",
             "programs",
+            "cost",
             "load",
             "name",
             "maps.M.type",

@@ -20,6 +20,12 @@ public final class Options {
         OFF
     }
 
+    public enum Programs {
+        ON,
+        OFF,
+        COMPLETE
+    }
+
     private static final int MAX_INCLUDE_DEPTH = 8;
 
     private final List<ObjectOptions> objects = new ArrayList<>();
@@ -31,7 +37,8 @@ public final class Options {
     private int includeDepth;
     private boolean waits;
     private boolean strict;
-    private boolean programs = true;
+    private boolean cost;
+    private Programs programs = Programs.ON;
 
     private Options() {}
 
@@ -42,6 +49,9 @@ public final class Options {
         }
         if (options.recording == Recording.OFF && options.names("file")) {
             throw new OptionException("file=" + options.file, "with record=off nothing would be written. Drop either.");
+        }
+        if (options.cost && options.programs == Programs.OFF) {
+            throw new OptionException("cost=on", "with programs=off there is nothing to measure. Drop either.");
         }
         return options;
     }
@@ -59,7 +69,10 @@ public final class Options {
             case "file" -> file = option.asPath();
             case "wait" -> waits = option.asSwitch();
             case "strict" -> strict = option.asSwitch();
-            case "programs" -> programs = option.asSwitch();
+            case "programs" ->
+                programs =
+                        Programs.valueOf(option.asWord("on", "off", "complete").toUpperCase(Locale.ROOT));
+            case "cost" -> cost = option.asSwitch();
             case "counter." -> counters.put(option.asCounter(rest), option.asCounter());
             case "load" -> objects.add(new ObjectOptions(option.asPath()));
             case "name", "maps.", "var.", "types", "cflags", "attach.", "skip" ->
@@ -112,8 +125,12 @@ public final class Options {
         return strict;
     }
 
-    public boolean tracksPrograms() {
+    public Programs programs() {
         return programs;
+    }
+
+    public boolean measuresCost() {
+        return cost;
     }
 
     public List<ObjectOptions> objects() {

@@ -14,9 +14,7 @@ sealed interface Change {
             SideBand.Load notice,
             List<SideBand.Symbol> symbols,
             @Nullable Capture capture,
-            @Nullable String processName,
-            @Nullable String threadName)
-            implements Change {}
+            Capture.Loader loader) implements Change {}
 
     record Unloaded(SideBand.Unload notice) implements Change {}
 }

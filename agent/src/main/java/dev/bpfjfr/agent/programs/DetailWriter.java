@@ -6,7 +6,8 @@ import dev.bpfjfr.agent.collector.Context;
 import dev.bpfjfr.agent.collector.Output;
 import dev.bpfjfr.layout.Json;
 import dev.bpfjfr.layout.RecordWriter;
-import dev.bpfjfr.linux.bpf.ProgramInfo;
+import dev.bpfjfr.linux.Architecture;
+import dev.bpfjfr.linux.Kallsyms;
 import dev.bpfjfr.linux.btf.Btf;
 import dev.bpfjfr.linux.btf.BtfFormatException;
 import dev.bpfjfr.linux.perf.SideBand;
@@ -14,20 +15,29 @@ import java.nio.ByteBuffer;
 import java.util.Base64;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the bulky part of a program: its functions, and its BTF unless the recording has the same bytes. */
 final class DetailWriter {
     private static final int MAX_REMEMBERED_BTF_BYTES = 8 << 20;
 
+    /** Copies and side-band records ignore kptr_restrict, which can change at any time. Asking takes a while. */
+    private static final long ASK_AGAIN_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
+    private record Written(int id, @Nullable Btf types) {}
+
     private final Output functions;
     private final Output btfs;
 
-    /** The id under which each BTF was written, least recently needed first. */
-    private final Map<ByteBuffer, Integer> writtenBtf = new LinkedHashMap<>(16, 0.75f, true);
+    /** Least recently needed first. */
+    private final Map<ByteBuffer, Written> writtenBtf = new LinkedHashMap<>(16, 0.75f, true);
 
     private long rememberedBytes;
+    private boolean showAddresses = Kallsyms.showsAddresses();
+    private long askedAt = System.nanoTime();
 
     DetailWriter(Context context) {
         functions = context.output(ProgramLayouts.FUNCTION);
@@ -39,56 +49,46 @@ final class DetailWriter {
         rememberedBytes = 0;
     }
 
-    /** Also completes {@code program} from the capture. */
-    void write(Program program, Capture capture, long time) {
-        ProgramInfo info = capture.info();
-        Btf btf = parse(capture.btf());
-        String shortName = info.shortName().isEmpty() ? null : info.shortName();
-        program.name = name(btf, info.functions().get(0), shortName);
-        program.type = info.typeName();
+    /** Completes {@code program} from a capture, writes its BTF if need be, and returns its functions. */
+    List<Code> absorb(Program program, Capture capture, List<SideBand.Symbol> symbols, long time) {
+        Written btf = capture.btf() == null ? null : writeBtf(capture.info().btfId(), capture.btf(), time);
+        List<Code> code = Code.of(capture, btf == null ? null : btf.types, symbols);
+        program.name = code.get(0).name();
+        program.type = capture.info().typeName();
+        program.btfId = btf == null ? null : (Integer) capture.info().btfId();
+        program.btfDataId = btf == null ? null : (Integer) btf.id;
         program.complete = true;
-        if (capture.btf() != null) {
-            program.btfId = info.btfId();
-            program.btfDataId = writeBtf(info.btfId(), capture.btf(), time);
+        return code;
+    }
+
+    void writeFunctions(Program program, List<Code> code, long time) {
+        if (System.nanoTime() - askedAt > ASK_AGAIN_NANOS) {
+            showAddresses = Kallsyms.showsAddresses();
+            askedAt = System.nanoTime();
         }
-        for (int i = 0; i < info.functions().size(); i++) {
-            ProgramInfo.Subprogram function = info.functions().get(i);
-            // A kernel that hides addresses hides sizes too, but the side-band tells them, and they give nothing away.
-            boolean hasSymbol = program.symbols.size() == info.functions().size();
-            Integer size = function.size() == null && hasSymbol
-                    ? (Integer) program.symbols.get(i).size()
-                    : function.size();
+        for (Code function : code) {
             RecordWriter record = functions
                     .newRecord()
                     .set("programId", program.id)
-                    .set("functionName", name(btf, function, i == 0 ? shortName : null))
+                    .set("functionIndex", function.index())
+                    .set("functionName", function.name())
                     .set("tag", function.tag())
-                    .set("address", function.address())
-                    .set("size", size)
-                    .set("code", base64(function.code()))
-                    .set("lines", btf == null ? null : lines(btf, function));
+                    .set("size", function.size())
+                    .set("lines", function.lines() == null ? null : json(function.lines()));
+            if (showAddresses) {
+                record.set("address", function.address())
+                        .set("code", base64(function.instructions()))
+                        .set("architecture", Architecture.current().machine());
+            }
             functions.emit(time, null, record);
         }
+        program.functionsInChunk = true;
     }
 
-    /** For a program that could not be opened. */
-    void writeSymbols(Program program, boolean withAddresses, long time) {
-        for (SideBand.Symbol symbol : program.symbols) {
-            RecordWriter record = functions
-                    .newRecord()
-                    .set("programId", program.id)
-                    .set("functionName", Program.nameOf(symbol))
-                    .set("tag", Program.tagOf(symbol))
-                    .set("address", withAddresses ? (Long) symbol.address() : null)
-                    .set("size", symbol.size());
-            functions.emit(time, null, record);
-        }
-    }
-
-    private int writeBtf(int id, ByteBuffer data, long time) {
-        Integer earlier = writtenBtf.get(data);
-        if (earlier != null) {
-            return earlier;
+    private Written writeBtf(int id, ByteBuffer data, long time) {
+        Written written = writtenBtf.get(data);
+        if (written != null) {
+            return written;
         }
         btfs.emit(time, null, btfs.newRecord().set("btfId", id).set("data", base64(data)));
         for (Iterator<ByteBuffer> oldest = writtenBtf.keySet().iterator();
@@ -96,39 +96,27 @@ final class DetailWriter {
                 oldest.remove()) {
             rememberedBytes -= oldest.next().limit();
         }
-        writtenBtf.put(data, id);
+        written = new Written(id, parse(data));
+        writtenBtf.put(data, written);
         rememberedBytes += data.limit();
-        return id;
+        return written;
     }
 
-    private static @Nullable Btf parse(@Nullable ByteBuffer raw) {
+    private static @Nullable Btf parse(ByteBuffer raw) {
         try {
-            return raw == null ? null : Btf.parse(raw);
+            return Btf.parse(raw);
         } catch (BtfFormatException e) {
             // A newer kernel's BTF is still recorded, for a newer reader.
             return null;
         }
     }
 
-    private static @Nullable String name(
-            @Nullable Btf btf, ProgramInfo.Subprogram function, @Nullable String otherwise) {
-        return btf != null && function.btfType() != 0
-                ? btf.type(function.btfType()).name()
-                : otherwise;
-    }
-
-    private static String lines(Btf btf, ProgramInfo.Subprogram function) {
-        return Json.text(json -> {
-            json.beginArray();
-            for (ProgramInfo.Line line : function.lines()) {
-                json.beginObject();
-                json.name("offset").value(line.codeOffset());
-                json.name("file").value(btf.string(line.file()));
-                json.name("line").value(line.number());
-                json.name("source").value(btf.string(line.source()).strip());
-                json.endObject();
-            }
-            json.endArray();
+    private static String json(List<Code.Line> lines) {
+        return Json.objects(lines, (json, line) -> {
+            json.name("offset").value(line.offset());
+            json.name("file").value(line.file());
+            json.name("line").value(line.number());
+            json.name("source").value(line.source());
         });
     }
 

@@ -1,12 +1,14 @@
 package dev.bpfjfr.agent.programs;
 
-import dev.bpfjfr.linux.perf.SideBand;
+import dev.bpfjfr.agent.collector.Output;
+import dev.bpfjfr.layout.RecordWriter;
+import dev.bpfjfr.linux.KernelClock;
+import java.lang.ref.SoftReference;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What is remembered of a loaded program. Its functions and BTF are not: the kernel can tell them again. */
+/** What is remembered of a program. Its source lines, code and BTF are not: the kernel can tell them again. */
 final class Program {
-    /** A function's symbol is this, its tag, and for a named function an underscore and the name. */
     static final String SYMBOL_PREFIX = "bpf_prog_";
 
     final int id;
@@ -30,24 +32,48 @@ final class Program {
     @Nullable
     String loaderName;
 
+    /** JSON, or null until they have been looked up. */
+    @Nullable
+    String attachments;
+
+    @Nullable
+    String maps;
+
+    /** On the {@link KernelClock}. */
+    long loadedAt;
+
+    long unloadedAt = Long.MAX_VALUE;
     boolean complete;
     boolean own;
+
+    /** Whether this chunk has a {@code bpf.Program} event that is still true. */
     boolean namedInChunk;
 
-    /** All that is known of the functions of a program that could not be opened. */
-    List<SideBand.Symbol> symbols = List.of();
+    boolean functionsInChunk;
+
+    /** Without their lines and instructions. */
+    List<Code> functions = List.of();
+
+    /** With them, for as long as the heap has room, so that samples can be explained after the program has gone. */
+    SoftReference<@Nullable List<Code>> fullFunctions = new SoftReference<>(null);
 
     Program(int id, String tag) {
         this.id = id;
         this.tag = tag;
     }
 
-    static String tagOf(SideBand.Symbol symbol) {
-        return symbol.name().substring(SYMBOL_PREFIX.length()).split("_", 2)[0];
-    }
-
-    static @Nullable String nameOf(SideBand.Symbol symbol) {
-        String[] parts = symbol.name().substring(SYMBOL_PREFIX.length()).split("_", 2);
-        return parts.length == 2 ? parts[1] : null;
+    RecordWriter describe(Output output) {
+        return output.newRecord()
+                .set("programId", id)
+                .set("programName", name)
+                .set("programType", type)
+                .set("tag", tag)
+                .set("btfId", btfId)
+                .set("btfDataId", btfDataId)
+                .set("loadTime", KernelClock.toEpochMillis(loadedAt))
+                .set("loaderPid", loaderPid)
+                .set("loaderName", loaderName)
+                .set("complete", complete)
+                .set("own", own);
     }
 }

@@ -1,5 +1,7 @@
 package dev.bpfjfr.agent.programs;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Cpus;
 import dev.bpfjfr.linux.PidNamespace;
@@ -20,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
@@ -29,18 +32,17 @@ import org.jspecify.annotations.Nullable;
  * Reads the side-band rings on a thread of its own and copies each program's details at once: it races against the
  * program's unload, so it must not queue behind a busy data ring, or behind JFR.
  */
-final class Watcher implements Resource {
-    private static final int RING_BYTES = 128 << 10;
+final class Watcher {
+
     private static final int MAX_WAITING_CHANGES = 1 << 14;
     private static final int MAX_WAITING_BYTES = 16 << 20;
     private static final int MAX_LOADERS = 1024;
     private static final long OUT_OF_MEMORY_PAUSE_NANOS = 500_000_000;
 
-    private final Resources resources = new Resources();
     private final Epoll epoll;
     private final PerfBuffers rings;
     private final Runnable wakePoller;
-    private final boolean mayCapture;
+
     private final Queue<Change> changes = new ArrayBlockingQueue<>(MAX_WAITING_CHANGES);
     private final AtomicInteger waitingBytes = new AtomicInteger();
     private final Thread thread = new Thread(this::watch, "bpfjfr-programs");
@@ -50,26 +52,33 @@ final class Watcher implements Resource {
     /** Guards the rings and the fields below. Fair, so that a flush gets its turn in a storm of loads. */
     private final ReentrantLock lock = new ReentrantLock(true);
 
-    private final Capture.Taker taker = new Capture.Taker();
+    private @Nullable Captures captures;
     private final List<SideBand.Notice> unordered = new ArrayList<>();
     private final IdentityHashMap<SideBand.Load, Change.Loaded> captured = new IdentityHashMap<>();
     private final Map<Integer, List<SideBand.Symbol>> symbolsByLoader = new HashMap<>();
     private long dropped;
 
-    Watcher(boolean mayCapture, Runnable wakePoller) throws BpfException {
-        this.mayCapture = mayCapture;
+    /** Opens the rings. They keep what happens until {@link #start} has been called. */
+    Watcher(boolean complete, Runnable wakePoller, Resources owner) throws BpfException {
         this.wakePoller = wakePoller;
+        int ringBytes = PerfBuffers.share(complete ? 32 << 20 : 4 << 20, 128 << 10, complete ? 4 << 20 : 1 << 20);
         try (Resources opened = new Resources()) {
             epoll = opened.own(new Epoll());
-            rings = new PerfBuffers(Cpus.online(), cpu -> SideBand.open(cpu, RING_BYTES), opened);
+            rings = new PerfBuffers(Cpus.online(), cpu -> SideBand.open(cpu, ringBytes), opened);
             for (PerfBuffer ring : rings.all()) {
                 epoll.watch(ring.fd());
             }
-            resources.own(opened.transfer());
+            owner.own(opened.transfer());
         }
+    }
+
+    /** The result stops the thread, and must be closed before anything that the thread uses. */
+    Resource start(Captures source) {
+        captures = source;
         rehearse();
         thread.setDaemon(true);
         thread.start();
+        return this::stop;
     }
 
     /** The first capture loads classes and links lambdas, which takes longer than many programs live. */
@@ -136,15 +145,19 @@ final class Watcher implements Resource {
     private Change.Loaded capture(SideBand.Load load) {
         Capture capture;
         try {
-            capture = mayCapture && waitingBytes.get() < MAX_WAITING_BYTES ? taker.take(load.id()) : null;
+            capture = waitingBytes.get() < MAX_WAITING_BYTES
+                    ? requireNonNull(captures).ofNew(load.id())
+                    : null;
         } catch (BpfException e) {
             // Out of descriptors, say. The event will tell that it is incomplete.
             capture = null;
         }
         waitingBytes.addAndGet(capture == null ? 0 : capture.weight());
         SideBand.Origin origin = load.origin();
-        return new Change.Loaded(
-                load, List.of(), capture, PidNamespace.nameOf(origin.pid()), PidNamespace.nameOf(origin.tid()));
+        Capture.Loader loader = capture != null && capture.loader() != null
+                ? capture.loader()
+                : new Capture.Loader(PidNamespace.nameOf(origin.pid()), PidNamespace.nameOf(origin.tid()));
+        return new Change.Loaded(load, List.of(), capture, loader);
     }
 
     private void queue(SideBand.Notice notice) {
@@ -160,8 +173,9 @@ final class Watcher implements Resource {
         } else if (notice instanceof SideBand.Load load) {
             Change.Loaded early = Objects.requireNonNullElseGet(captured.remove(load), () -> capture(load));
             List<SideBand.Symbol> symbols = Objects.requireNonNullElse(symbolsByLoader.remove(loader), List.of());
-            offer(new Change.Loaded(load, symbols, early.capture(), early.processName(), early.threadName()));
+            offer(new Change.Loaded(load, symbols, early.capture(), early.loader()));
         } else if (notice instanceof SideBand.Unload unload) {
+            requireNonNull(captures).discard(unload.id());
             offer(new Change.Unloaded(unload));
         }
     }
@@ -209,16 +223,12 @@ final class Watcher implements Resource {
         }
     }
 
-    @Override
-    public void close() {
+    private void stop() {
         closed = true;
         epoll.wake();
-        try {
-            thread.join();
-            resources.close();
-        } catch (InterruptedException e) {
-            // The thread may still be reading the rings, so they have to stay mapped.
-            Thread.currentThread().interrupt();
+        // Not even an interrupt may end this early: the rings are about to be unmapped.
+        while (thread.isAlive()) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
         }
     }
 }

@@ -5,12 +5,23 @@ import org.jspecify.annotations.Nullable;
 /**
  * @param requested whether an option names the feature, so that {@code strict=on} insists on it
  * @param reason why it is off, or what it lacks while active
+ * @param quiet whether that is nothing to trouble the user with unasked
  */
 public record FeatureStatus(
         String name,
         boolean requested,
         boolean active,
-        @Nullable String reason) {
+        @Nullable String reason,
+        boolean quiet) {
+    public FeatureStatus(String name, boolean requested, boolean active, @Nullable String reason) {
+        this(name, requested, active, reason, false);
+    }
+
+    /** For a feature that is off, and that the agent can do without. */
+    public static FeatureStatus optional(String name, String reason) {
+        return new FeatureStatus(name, false, false, reason, true);
+    }
+
     /** For an exception that no input should be able to cause. */
     public static FeatureStatus crashed(String name, boolean requested, Throwable cause) {
         StackTraceElement[] stack = cause.getStackTrace();

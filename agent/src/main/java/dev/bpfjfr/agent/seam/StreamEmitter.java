@@ -29,7 +29,11 @@ public final class StreamEmitter implements Emitter {
                     case RECORD -> replayRecord(in, emitter);
                     case FEATURE ->
                         emitter.feature(new FeatureStatus(
-                                in.readText(), in.readBoolean(), in.readBoolean(), in.readOptionalText()));
+                                in.readText(),
+                                in.readBoolean(),
+                                in.readBoolean(),
+                                in.readOptionalText(),
+                                in.readBoolean()));
                     case IDLE -> emitter.idle();
                     case READY -> emitter.ready();
                     case FLUSHED -> emitter.flushed(in.readLong());
@@ -85,6 +89,7 @@ public final class StreamEmitter implements Emitter {
             wire.writeBoolean(status.requested());
             wire.writeBoolean(status.active());
             wire.writeText(status.reason());
+            wire.writeBoolean(status.quiet());
         });
     }
 

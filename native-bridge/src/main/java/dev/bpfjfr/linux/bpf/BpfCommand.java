@@ -12,11 +12,17 @@ enum BpfCommand {
     MAP_DELETE_ELEM(3),
     MAP_GET_NEXT_KEY(4),
     PROG_LOAD(5),
+    PROG_TEST_RUN(10),
     PROG_GET_NEXT_ID(11),
     PROG_GET_FD_BY_ID(13),
+    MAP_GET_FD_BY_ID(14),
     OBJ_GET_INFO_BY_FD(15),
     RAW_TRACEPOINT_OPEN(17),
     BTF_GET_FD_BY_ID(19),
+    TASK_FD_QUERY(20),
+    LINK_GET_FD_BY_ID(30),
+    LINK_GET_NEXT_ID(31),
+    ENABLE_STATS(32),
     ITER_CREATE(33);
 
     private static final int ATTR_SIZE = 128;

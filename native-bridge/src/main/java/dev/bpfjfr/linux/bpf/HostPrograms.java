@@ -3,42 +3,33 @@ package dev.bpfjfr.linux.bpf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.bpfjfr.linux.BpfException;
-import dev.bpfjfr.linux.Capability;
-import dev.bpfjfr.linux.Errno;
 import dev.bpfjfr.linux.sys.Fd;
 import dev.bpfjfr.linux.sys.NativeMemory;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the BPF programs of the whole host, and their BTF, by id. */
 public final class HostPrograms {
+    /** Totals, which grow only while someone has {@link #enableStatistics() enabled} them. */
+    public record Runs(long count, long nanos) {
+        public static final Runs NONE = new Runs(0, 0);
+    }
+
     private static final int BTF_INFO_SIZE = 16;
     private static final int SOCKET_FILTER = 1;
     private static final long CLEAR_R0 = 0xb7;
     private static final long EXIT = 0x95;
+    private static final int STATS_RUN_TIME = 0;
 
     private HostPrograms() {}
 
     public static List<Integer> ids() throws BpfException {
-        List<Integer> ids = new ArrayList<>();
-        try (NativeMemory attributes = BpfCommand.attributes()) {
-            long result;
-            while ((result = BpfCommand.PROG_GET_NEXT_ID.run(attributes)) >= 0) {
-                int next = attributes.bytes().getInt(4);
-                ids.add(next);
-                attributes.bytes().putInt(0, next);
-            }
-            if (!Errno.ENOENT.isIn(result)) {
-                throw failure("list the host's BPF programs", result);
-            }
-        }
-        return ids;
+        return HostObjects.ids(BpfCommand.PROG_GET_NEXT_ID, "BPF programs");
     }
 
     /** Keeps the program loaded until the descriptor is closed. Null if it is already gone. */
     public static @Nullable Fd open(int id) throws BpfException {
-        return openById(BpfCommand.PROG_GET_FD_BY_ID, id, "a BPF program");
+        return HostObjects.open(BpfCommand.PROG_GET_FD_BY_ID, id, "a BPF program");
     }
 
     /** Loads a socket filter that only returns, and is attached to nothing. Null if that is not allowed. */
@@ -59,44 +50,50 @@ public final class HostPrograms {
         }
     }
 
+    /** Runs a raw tracepoint program once, on this thread, with one argument. Tells whether it ran. */
+    public static boolean runOnce(int programFd, long argument) {
+        try (NativeMemory context = NativeMemory.zeroed(Long.BYTES);
+                NativeMemory attributes = BpfCommand.attributes()) {
+            context.bytes().putLong(0, argument);
+            attributes.bytes().putInt(0, programFd).putInt(40, Long.BYTES).putLong(48, context.address());
+            return BpfCommand.PROG_TEST_RUN.run(attributes) >= 0;
+        }
+    }
+
     public static ProgramInfo info(Fd program) throws BpfException {
         return ProgramInfoReader.read(program);
     }
 
+    /** Null if the program is gone. */
+    public static @Nullable Runs runs(int id) throws BpfException {
+        try (Fd program = open(id)) {
+            return program == null ? null : ProgramInfoReader.runs(program);
+        }
+    }
+
+    /** Has the kernel time every run of every program, until the descriptor is closed. */
+    public static Fd enableStatistics() throws BpfException {
+        long fd = BpfCommand.ENABLE_STATS.run(STATS_RUN_TIME);
+        if (fd < 0) {
+            throw HostObjects.failure("time BPF programs", fd);
+        }
+        return new Fd(fd);
+    }
+
     /** The raw BTF with this id, or null if it is gone. */
     public static byte @Nullable [] btf(int id) throws BpfException {
-        try (Fd btf = openById(BpfCommand.BTF_GET_FD_BY_ID, id, "a program's BTF");
+        String what = "a program's BTF";
+        try (Fd btf = HostObjects.open(BpfCommand.BTF_GET_FD_BY_ID, id, what);
                 NativeMemory info = NativeMemory.zeroed(BTF_INFO_SIZE)) {
             if (btf == null) {
                 return null;
             }
-            describeBtf(btf, info);
-            try (NativeMemory data = NativeMemory.zeroed(info.bytes().getInt(8))) {
+            try (NativeMemory data =
+                    NativeMemory.zeroed(HostObjects.describe(btf, info, what).getInt(8))) {
                 info.bytes().putLong(0, data.address());
-                describeBtf(btf, info);
+                HostObjects.describe(btf, info, what);
                 return data.toArray();
             }
         }
-    }
-
-    private static void describeBtf(Fd btf, NativeMemory info) throws BpfException {
-        long result = BpfCommand.describe(btf, info);
-        if (result < 0) {
-            throw failure("read a program's BTF", result);
-        }
-    }
-
-    private static @Nullable Fd openById(BpfCommand command, int id, String what) throws BpfException {
-        long fd = command.run(id);
-        if (fd < 0 && !Errno.ENOENT.isIn(fd)) {
-            throw failure("open " + what, fd);
-        }
-        return fd < 0 ? null : new Fd(fd);
-    }
-
-    static BpfException failure(String action, long result) {
-        Errno errno = Errno.of(result);
-        return new BpfException(
-                action, "bpf(2)", errno, errno.remedy("Use Linux 5.10 or newer.", Capability.CAP_SYS_ADMIN));
     }
 }

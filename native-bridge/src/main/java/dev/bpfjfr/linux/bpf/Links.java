@@ -42,7 +42,7 @@ public final class Links {
             }
         }
         if (result < 0) {
-            throw HostPrograms.failure("run an iterator", result);
+            throw HostObjects.failure("run an iterator", result);
         }
     }
 }

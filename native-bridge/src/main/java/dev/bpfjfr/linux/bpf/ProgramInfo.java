@@ -9,9 +9,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param shortName at most 15 characters; the full name is the first function's
  * @param btfId 0 if the program has no BTF
+ * @param loadTime nanoseconds on CLOCK_BOOTTIME
  * @param functions the main function, then its subprograms
  */
-public record ProgramInfo(int id, int type, String tag, String shortName, int btfId, List<Subprogram> functions) {
+public record ProgramInfo(
+        int id, int type, String tag, String shortName, int btfId, long loadTime, List<Subprogram> functions) {
     /**
      * One function. What the kernel withheld, or does not have, is null.
      *
@@ -28,15 +30,14 @@ public record ProgramInfo(int id, int type, String tag, String shortName, int bt
     /** A {@code bpf_line_info}. File and source are offsets of strings in the program's BTF. */
     public record Line(@Nullable Integer codeOffset, int file, int source, int number) {}
 
-    private static final List<String> TYPE_NAMES = List.of(("unspec socket_filter kprobe sched_cls sched_act"
-                    + " tracepoint xdp perf_event cgroup_skb cgroup_sock lwt_in lwt_out lwt_xmit sock_ops sk_skb"
-                    + " cgroup_device sk_msg raw_tracepoint cgroup_sock_addr lwt_seg6local lirc_mode2 sk_reuseport"
-                    + " flow_dissector cgroup_sysctl raw_tracepoint_writable cgroup_sockopt tracing struct_ops ext"
-                    + " lsm sk_lookup syscall netfilter")
-            .split(" "));
+    private static final String TYPES = "unspec socket_filter kprobe sched_cls sched_act"
+            + " tracepoint xdp perf_event cgroup_skb cgroup_sock lwt_in lwt_out lwt_xmit sock_ops sk_skb"
+            + " cgroup_device sk_msg raw_tracepoint cgroup_sock_addr lwt_seg6local lirc_mode2 sk_reuseport"
+            + " flow_dissector cgroup_sysctl raw_tracepoint_writable cgroup_sockopt tracing struct_ops ext"
+            + " lsm sk_lookup syscall netfilter";
 
     /** The type as bpftool names it, or its number if it is newer than this code. */
     public String typeName() {
-        return type >= 0 && type < TYPE_NAMES.size() ? TYPE_NAMES.get(type) : Integer.toString(type);
+        return HostObjects.nameOf(type, TYPES);
     }
 }

@@ -2,6 +2,7 @@ package dev.bpfjfr.linux.sys;
 
 import com.sun.jna.Native;
 import dev.bpfjfr.linux.Architecture;
+import java.util.concurrent.TimeUnit;
 
 /** System calls, with their numbers on x86-64 and arm64. */
 public enum Syscall {
@@ -13,6 +14,7 @@ public enum Syscall {
     IOCTL(16, 29),
     GETPID(39, 172),
     GETTID(186, 178),
+    CLOCK_GETTIME(228, 113),
     EPOLL_CTL(233, 21),
     EPOLL_PWAIT(281, 22),
     EVENTFD2(290, 19),
@@ -22,6 +24,8 @@ public enum Syscall {
     FSOPEN(430, 430),
     FSCONFIG(431, 431),
     FSMOUNT(432, 432);
+
+    private static final int CLOCK_BOOTTIME = 7;
 
     private final int number;
 
@@ -46,5 +50,14 @@ public enum Syscall {
 
     public long call() {
         return call(0);
+    }
+
+    /** Nanoseconds on CLOCK_BOOTTIME. */
+    public static long bootTime() {
+        try (NativeMemory time = NativeMemory.zeroed(2 * Long.BYTES)) {
+            CLOCK_GETTIME.call(CLOCK_BOOTTIME, time.address(), 0);
+            return TimeUnit.SECONDS.toNanos(time.bytes().getLong(0))
+                    + time.bytes().getLong(Long.BYTES);
+        }
     }
 }

@@ -1,0 +1,106 @@
+package dev.bpfjfr.linux.bpf;
+
+import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.CStrings;
+import dev.bpfjfr.linux.btf.BtfFormatException;
+import dev.bpfjfr.linux.btf.KernelBtf;
+import dev.bpfjfr.linux.sys.Fd;
+import dev.bpfjfr.linux.sys.NativeMemory;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the host's BPF links. One thread at a time may use it. */
+public final class HostLinks {
+    /** The kind of a link to a perf event that the kernel does not describe, as before Linux 6.6. */
+    public static final String UNDESCRIBED_PERF_EVENT = "perf_event";
+
+    private static final String WHAT = "a BPF link";
+    private static final int INFO_SIZE = 64;
+    private static final int NAME_SIZE = 4096;
+    private static final String TYPES = "unspec rawtracepoint tracing cgroup iter netns xdp perf_event kprobe_multi"
+            + " struct_ops netfilter tcx uprobe_multi netkit sockmap";
+    private static final String PERF_TYPES =
+            UNDESCRIBED_PERF_EVENT + " uprobe uretprobe kprobe kretprobe tracepoint event";
+    private static final Map<Integer, String> TRACING_KINDS =
+            Map.of(23, "tp_btf", 24, "fentry", 25, "fexit", 26, "fmod_ret", 27, "lsm");
+
+    /** Looking a function up means reading all of the kernel's BTF. */
+    private final Map<Integer, String> kernelFunctions = new HashMap<>();
+
+    public List<Attachment> read() throws BpfException {
+        List<Attachment> links = new ArrayList<>();
+        for (int id : HostObjects.ids(BpfCommand.LINK_GET_NEXT_ID, "BPF links")) {
+            try (Fd link = HostObjects.open(BpfCommand.LINK_GET_FD_BY_ID, id, WHAT);
+                    NativeMemory info = NativeMemory.zeroed(INFO_SIZE)) {
+                // A link whose device has gone may refuse to describe itself.
+                if (link != null && BpfCommand.describe(link, info) >= 0) {
+                    links.add(describe(link, info.bytes()));
+                }
+            }
+        }
+        return links;
+    }
+
+    private Attachment describe(Fd link, ByteBuffer info) throws BpfException {
+        int program = info.getInt(8);
+        String type = HostObjects.nameOf(info.getInt(0), TYPES);
+        return switch (type) {
+            case "rawtracepoint", "iter" -> new Attachment(program, type, name(link, 16));
+            case "tracing" ->
+                new Attachment(
+                        program,
+                        TRACING_KINDS.getOrDefault(info.getInt(16), type),
+                        function(info.getInt(20), info.getInt(24)));
+            case "cgroup" -> new Attachment(program, type, "id " + info.getLong(16));
+            case "netns" -> new Attachment(program, type, "inode " + Integer.toUnsignedString(info.getInt(16)));
+            case "xdp", "tcx", "netkit" -> new Attachment(program, type, "ifindex " + info.getInt(16));
+            case "perf_event" -> perfEvent(link, info);
+            default -> new Attachment(program, type, null);
+        };
+    }
+
+    private static Attachment perfEvent(Fd link, ByteBuffer info) {
+        String kind = HostObjects.nameOf(info.getInt(16), PERF_TYPES);
+        String target = switch (kind) {
+            case UNDESCRIBED_PERF_EVENT -> null;
+            case "event" -> "type " + info.getInt(32) + " config " + info.getLong(24);
+            case "tracepoint" -> name(link, 24);
+            default -> PerfAttachments.withOffset(name(link, 24), Integer.toUnsignedLong(info.getInt(36)));
+        };
+        return new Attachment(info.getInt(8), kind, target);
+    }
+
+    /** Asks again, this time with a buffer at the pointer and length that lie at {@code at}. */
+    private static @Nullable String name(Fd link, int at) {
+        try (NativeMemory info = NativeMemory.zeroed(INFO_SIZE);
+                NativeMemory name = NativeMemory.zeroed(NAME_SIZE)) {
+            info.bytes().putLong(at, name.address()).putInt(at + Long.BYTES, NAME_SIZE);
+            return BpfCommand.describe(link, info) < 0 ? null : CStrings.read(name.bytes(), 0, NAME_SIZE);
+        }
+    }
+
+    private @Nullable String function(int btfId, int typeId) throws BpfException {
+        if (typeId == 0 || !isKernelBtf(btfId)) {
+            return null;
+        }
+        try {
+            if (!kernelFunctions.containsKey(typeId)) {
+                kernelFunctions.put(typeId, KernelBtf.read().type(typeId).name());
+            }
+            return kernelFunctions.get(typeId);
+        } catch (BpfException | BtfFormatException e) {
+            return null;
+        }
+    }
+
+    /** The target can also be in a module, or be another program. */
+    private static boolean isKernelBtf(int id) throws BpfException {
+        try (Fd btf = HostObjects.open(BpfCommand.BTF_GET_FD_BY_ID, id, "a link's BTF")) {
+            return btf != null && "vmlinux".equals(name(btf, 16));
+        }
+    }
+}

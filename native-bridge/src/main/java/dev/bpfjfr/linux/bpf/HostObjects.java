@@ -1,0 +1,61 @@
+package dev.bpfjfr.linux.bpf;
+
+import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.Capability;
+import dev.bpfjfr.linux.Errno;
+import dev.bpfjfr.linux.sys.Fd;
+import dev.bpfjfr.linux.sys.NativeMemory;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the host's programs, maps, links and BTF have in common: each has an id, and can describe itself. */
+final class HostObjects {
+    private HostObjects() {}
+
+    static List<Integer> ids(BpfCommand getNextId, String what) throws BpfException {
+        List<Integer> ids = new ArrayList<>();
+        try (NativeMemory attributes = BpfCommand.attributes()) {
+            long result;
+            while ((result = getNextId.run(attributes)) >= 0) {
+                int next = attributes.bytes().getInt(4);
+                ids.add(next);
+                attributes.bytes().putInt(0, next);
+            }
+            if (!Errno.ENOENT.isIn(result)) {
+                throw failure("list the host's " + what, result);
+            }
+        }
+        return ids;
+    }
+
+    /** Null if it is gone, or for a link not yet settled. */
+    static @Nullable Fd open(BpfCommand getFdById, int id, String what) throws BpfException {
+        long fd = getFdById.run(id);
+        if (fd < 0 && !Errno.ENOENT.isIn(fd) && !Errno.EAGAIN.isIn(fd)) {
+            throw failure("open " + what, fd);
+        }
+        return fd < 0 ? null : new Fd(fd);
+    }
+
+    static ByteBuffer describe(Fd fd, NativeMemory info, String what) throws BpfException {
+        long result = BpfCommand.describe(fd, info);
+        if (result < 0) {
+            throw failure("read the details of " + what, result);
+        }
+        return info.bytes();
+    }
+
+    static BpfException failure(String action, long result) {
+        Errno errno = Errno.of(result);
+        return new BpfException(
+                action, "bpf(2)", errno, errno.remedy("Use Linux 5.10 or newer.", Capability.CAP_SYS_ADMIN));
+    }
+
+    /** The name at {@code number} in a space-separated list, or the number if it is newer than this code. */
+    static String nameOf(int number, String names) {
+        String[] all = names.split(" ", -1);
+        return number >= 0 && number < all.length ? all[number] : Integer.toString(number);
+    }
+}
