@@ -20,6 +20,7 @@
   <modules>
     <module>native-bridge</module>
     <module>jfr-events</module>
+    <module>jmc-plugin</module>
     <module>samples</module>
     <module>agent</module>
   </modules>

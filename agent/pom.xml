@@ -45,10 +45,9 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.openjdk.jmc</groupId>
-      <artifactId>flightrecorder</artifactId>
-      <version>9.1.2</version>
-      <scope>test</scope>
+      <groupId>dev.bpfjfr</groupId>
+      <artifactId>jmc-plugin</artifactId>
+      <version>${project.version}</version>
     </dependency>
   </dependencies>
 
@@ -67,7 +66,7 @@
               <outputFile>${project.build.directory}/merged.jar</outputFile>
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <relocations>
-                <!-- JNA must not initialise the application's LogManager. -->
+                <!-- No library may initialise the application's LogManager. -->
                 <relocation>
                   <pattern>java.util.logging</pattern>
                   <shadedPattern>dev.bpfjfr.agent.nolog</shadedPattern>
@@ -91,6 +90,9 @@
                   <excludes>
                     <exclude>META-INF/**</exclude>
                     <exclude>module-info.class</exclude>
+                    <exclude>*.txt</exclude>
+                    <!-- lz4-java has a pure Java implementation too. -->
+                    <exclude>net/jpountz/util/**/liblz4-java.*</exclude>
                   </excludes>
                 </filter>
                 <filter>
@@ -138,6 +140,9 @@
                 </exec>
                 <exec executable="clang" failonerror="true">
                   <arg line="-O2 -Wall -Werror src/test/c/loader.c -lbpf -o target/test-bpf/loader"/>
+                </exec>
+                <exec executable="clang" failonerror="true">
+                  <arg line="-O2 -Wall -Werror src/test/c/planter.c -lbpf -o target/test-bpf/planter"/>
                 </exec>
                 <exec executable="clang" failonerror="true">
                   <arg line="-O1 -Wall -Werror -shared -fPIC src/test/c/workload.c -o target/test-bpf/libworkload.so"/>

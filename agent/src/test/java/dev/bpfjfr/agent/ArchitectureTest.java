@@ -56,6 +56,12 @@ class ArchitectureTest {
     @Test
     void modulesKnowOnlyWhatIsBelowThem() {
         forbid("dev.bpfjfr.linux..", "dev.bpfjfr.agent..", "dev.bpfjfr.layout..");
+        forbid(
+                "dev.bpfjfr.jmc..",
+                "dev.bpfjfr.agent..",
+                "dev.bpfjfr.linux..",
+                "dev.bpfjfr.jfr..",
+                "dev.bpfjfr.layout..");
         forbid("dev.bpfjfr.jfr..", "dev.bpfjfr.agent..", "dev.bpfjfr.linux..");
         forbid(
                 "dev.bpfjfr.samples..",

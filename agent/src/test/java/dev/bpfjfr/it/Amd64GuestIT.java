@@ -124,7 +124,7 @@ class Amd64GuestIT {
         for (int id : ids) {
             RecordedEvent load = recorded.only("bpf.ProgramLoad", "programId", id);
             assertThat(load.getString("programName")).isEqualTo(Bystanders.NAME);
-            assertThat(load.getString("programType")).isEqualTo(id == ids.get(0) ? "raw_tracepoint" : null);
+            assertThat(load.getString("programType")).isEqualTo("raw_tracepoint");
             assertThat(recorded.where("bpf.Function", "programId", id))
                     .hasSize(2)
                     .allMatch(function -> function.getLong("size") > 0);

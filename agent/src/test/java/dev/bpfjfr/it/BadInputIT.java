@@ -159,11 +159,13 @@ class BadInputIT {
 
         Child.Result result = jvm.run("hello");
 
-        assertThat(result.err().lines().findFirst().orElseThrow()).contains("CAP_SYS_ADMIN", "without details");
+        assertThat(result.err().lines().findFirst().orElseThrow())
+                .contains("CAP_SYS_ADMIN", "earlier programs are not listed");
         assertThat(jvm.recorded()
                         .only("bpf.ProgramLoad", "programName", "on_futex")
-                        .getBoolean("complete"))
-                .isFalse();
+                        .getBoolean("own"))
+                .isTrue();
+        assertThat(jvm.recorded().events("bpf.futexes.calls")).isNotEmpty();
     }
 
     @ParameterizedTest

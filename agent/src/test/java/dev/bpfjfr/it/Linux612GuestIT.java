@@ -2,7 +2,10 @@ package dev.bpfjfr.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.bpfjfr.it.support.Built;
+import dev.bpfjfr.it.support.Bystanders;
 import dev.bpfjfr.it.support.Child;
+import dev.bpfjfr.it.support.Commands;
 import dev.bpfjfr.it.support.Guest;
 import dev.bpfjfr.it.support.Probes;
 import dev.bpfjfr.it.support.Recorded;
@@ -10,8 +13,52 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Debian's later 6.12 kernels refuse bpf_perf_event_read_value in kprobes. */
+/** A newer kernel, which has fentry and whose later Debian builds refuse bpf_perf_event_read_value in kprobes. */
 class Linux612GuestIT {
+    @Test
+    void byDefaultNoProgramGoesUnseenAndCostNeedsNoAddresses(@TempDir Path directory) throws Exception {
+        // The planter is there before the JVM, so it has to be told the pid that the JVM is going to have.
+        Child.Result result = Guest.AMD64_6_12.run(directory, """
+                echo 2 >/proc/sys/kernel/kptr_restrict
+                mkfifo /tmp/go /tmp/input /tmp/planter
+                (cat /tmp/go; exec %s </tmp/input >app.out) & app=$!
+                %s %s $app </tmp/planter >planter.out &
+                exec 4>/tmp/planter
+                until grep -q attached planter.out; do sleep 1; done
+                : >/tmp/go
+                exec 3>/tmp/input
+                until grep -q paused app.out; do kill -0 $app; sleep 1; done
+                %s %s 3000 0
+                exec 3>&-
+                wait $app
+                """.formatted(
+                        Guest.java("file=recording.jfr,wait=on,cost=on", "marks:10000 pause"),
+                        Built.PLANTER,
+                        Built.object("planted"),
+                        Built.LOADER,
+                        Built.object("bystander")));
+
+        Recorded recorded = Recorded.read(directory.resolve("recording.jfr"));
+        Bystanders.assertComplete(
+                recorded,
+                result.quietOutput()
+                        .lines()
+                        .filter(line -> !line.equals("done"))
+                        .map(Integer::valueOf)
+                        .toList(),
+                3000);
+        assertThat(recorded.texts("bpf.Program", "attachments"))
+                .contains(
+                        "[{\"kind\":\"fentry\",\"target\":\"perf_event_bpf_event\"}]",
+                        "[{\"kind\":\"tracepoint\",\"target\":\"sys_exit_lseek\"}]")
+                .noneMatch(attachments -> String.valueOf(attachments).contains("\"sys_exit\""));
+        assertThat(recorded.numbers("bpf.Function", "address")).containsOnly(Long.MIN_VALUE);
+        Commands commands = new Commands(directory);
+        assertThat(commands.shareOfHotLines(recorded.file())).isGreaterThan(0.8);
+        assertThat(commands.run("annotate", "--asm", recorded.file(), "costly").err())
+                .contains("kptr_restrict");
+    }
+
     @Test
     void callsHaveCountersAndNothingSurvivesSigkill(@TempDir Path directory) throws Exception {
         String options =

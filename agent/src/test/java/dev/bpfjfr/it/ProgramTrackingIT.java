@@ -12,7 +12,7 @@ import dev.bpfjfr.it.support.Jdk;
 import dev.bpfjfr.it.support.Jvm;
 import dev.bpfjfr.it.support.Recorded;
 import dev.bpfjfr.linux.Kallsyms;
-import dev.bpfjfr.linux.KernelFiles;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
@@ -166,15 +166,16 @@ class ProgramTrackingIT {
 
     @Test
     void aProgramThatIsGoneIsKnownFromTheSideBand() throws Exception {
-        Jvm jvm = new Jvm(Jdk.V17, directory).recording("wait=on");
+        // Without libbpf nothing copies it inside the kernel.
+        Jvm jvm = withoutLibbpf().recording("wait=on");
         int id;
         try (Child app = jvm.start("pause")) {
             app.awaitLine("paused");
-            signal("STOP", app);
+            app.freeze();
             try (Bystanders missed = new Bystanders(directory, 1, 0)) {
                 id = missed.ids().get(0);
             }
-            signal("CONT", app);
+            app.thaw();
             app.finish().quietOutput();
         }
 
@@ -188,30 +189,9 @@ class ProgramTrackingIT {
                 .containsExactly(Bystanders.NAME, Bystanders.SUBPROGRAM);
     }
 
-    private void signal(String name, Child process) throws Exception {
-        Child.run(directory, "sh", "-c", "kill -" + name + " " + process.pid()).quietOutput();
-        String tasks = "/proc/" + process.pid() + "/task/";
-        while (name.equals("STOP")
-                && !KernelFiles.names(tasks).stream()
-                        .allMatch(tid -> KernelFiles.fields(tasks + tid + "/status")
-                                .getOrDefault("State", "T")
-                                .startsWith("T"))) {
-            Thread.sleep(5);
-        }
-    }
-
     @Test
     void trackingNeedsNoLibbpf() throws Exception {
-        Files.writeString(directory.resolve("libbpf.so.1"), "damaged");
-        Jvm jvm = new Jvm(Jdk.V17, directory)
-                .under(
-                        "unshare",
-                        "--mount",
-                        "sh",
-                        "-c",
-                        "mount --bind libbpf.so.1 \"$(ldconfig -p | sed -n 's/.*libbpf.so.1 .*=> //p')\" && exec \"$@\"",
-                        "sh")
-                .recording(Built.load("marks"));
+        Jvm jvm = withoutLibbpf().recording(Built.load("marks"));
         try (Bystanders earlier = new Bystanders(directory, 1, Bystanders.UNTIL_CLOSED)) {
             Child.Result result = jvm.run("hello");
 
@@ -235,5 +215,17 @@ class ProgramTrackingIT {
         assertThat(recorded.events("bpf.Program")).isEmpty();
         assertThat(recorded.events("bpf.marks.marks")).hasSize(1);
         assertThat(recorded.feature("programs").getBoolean("active")).isFalse();
+    }
+
+    private Jvm withoutLibbpf() throws IOException {
+        Files.writeString(directory.resolve("libbpf.so.1"), "damaged");
+        return new Jvm(Jdk.V17, directory)
+                .under(
+                        "unshare",
+                        "--mount",
+                        "sh",
+                        "-c",
+                        "mount --bind libbpf.so.1 \"$(ldconfig -p | sed -n 's/.*libbpf.so.1 .*=> //p')\" && exec \"$@\"",
+                        "sh");
     }
 }

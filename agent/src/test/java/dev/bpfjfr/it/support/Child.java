@@ -76,6 +76,26 @@ public final class Child implements AutoCloseable {
         }
     }
 
+    /** Returns when all its threads have stopped. */
+    public void freeze() throws Exception {
+        signal("STOP");
+        String tasks = "/proc/" + pid() + "/task/";
+        while (!KernelFiles.names(tasks).stream()
+                .allMatch(tid -> KernelFiles.fields(tasks + tid + "/status")
+                        .getOrDefault("State", "T")
+                        .startsWith("T"))) {
+            Thread.sleep(5);
+        }
+    }
+
+    public void thaw() throws Exception {
+        signal("CONT");
+    }
+
+    private void signal(String name) throws Exception {
+        run(out.getParent(), "sh", "-c", "kill -" + name + " " + pid()).quietOutput();
+    }
+
     public void resume() throws IOException {
         process.getOutputStream().write('\n');
         process.getOutputStream().flush();
