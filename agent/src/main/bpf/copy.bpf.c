@@ -56,9 +56,11 @@ __noinline int send(__u32 slot, __u32 program_id, __u32 part, __u64 from, __u64 
 	for (__u64 sent = 0; sent < MAX_PART_BYTES && sent < size; sent += PIECE_BYTES) {
 		__u64 length = size - sent;
 
-		asm volatile("" : "+r"(length));
 		if (length > PIECE_BYTES)
 			length = PIECE_BYTES;
+		/* Changes nothing, but only this way does Linux 5.10's verifier see the bounds. */
+		asm volatile("" : "+r"(length));
+		length = ((length - 1) & (PIECE_BYTES - 1)) + 1;
 		/* The side-band record wakes the reader. */
 		if (bpf_probe_read_kernel(piece->bytes, length, (void *)from + sent) ||
 		    bpf_ringbuf_output(&pieces, piece, __builtin_offsetof(struct piece, bytes) + length, BPF_RB_NO_WAKEUP))

@@ -12,6 +12,7 @@ import java.util.regex.Pattern;
 /** Turns libbpf's warnings and the verifier's log into one message. */
 final class LoadFailure {
     private static final int LOG_LINES = 12;
+    private static final String BUILT_IN_PREFIX = "bpfjfr_";
     private static final Pattern PROGRAM = Pattern.compile("prog '([^']+)'");
     private static final Pattern KERNEL_ADDRESS =
             Pattern.compile("0xff(?!f{6})\\p{XDigit}{14}|0xf{8}[89a-c]\\p{XDigit}{7}");
@@ -46,7 +47,7 @@ final class LoadFailure {
                 .map(line -> KERNEL_ADDRESS.matcher(line).replaceAll("ADDRESS"))
                 .toList();
         if (program != null && !lines.isEmpty()) {
-            return refusal(action, lines);
+            return refusal(action, program.startsWith(BUILT_IN_PREFIX), lines);
         } else if (errno.isDenial() && !section.isEmpty() && Capability.CAP_SYS_ADMIN.isHeld()) {
             return new BpfException(
                     action,
@@ -80,8 +81,9 @@ final class LoadFailure {
                 Spelling.didYouMean(target, known) + "Correct the program's section, or use attach. or skip=.");
     }
 
-    private static BpfException refusal(String action, List<String> log) {
-        StringBuilder remedy = new StringBuilder("Correct the program. The verifier's log ends:");
+    private static BpfException refusal(String action, boolean builtIn, List<String> log) {
+        StringBuilder remedy = new StringBuilder(builtIn ? "Please report this as a bug." : "Correct the program.");
+        remedy.append(" The verifier's log ends:");
         int first = Math.max(0, log.size() - LOG_LINES);
         int source = log.size() - 1;
         while (source >= 0

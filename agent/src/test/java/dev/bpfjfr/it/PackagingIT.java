@@ -1,0 +1,67 @@
+package dev.bpfjfr.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bpfjfr.it.support.Built;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+import org.junit.jupiter.api.Test;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+
+class PackagingIT {
+    private static final String STUBS = "dev/bpfjfr/agent/nolog/";
+
+    /** The build rewrites the libraries' logging calls, so no compiler notices when a new version needs another stub. */
+    @Test
+    void everyLoggingCallOfTheLibrariesHasAStub() throws Exception {
+        Set<String> used = new TreeSet<>();
+        try (ZipFile jar = new ZipFile(Built.JAR.toFile())) {
+            for (ZipEntry entry : jar.stream()
+                    .filter(file -> file.getName().endsWith(".class"))
+                    .toList()) {
+                new ClassReader(jar.getInputStream(entry)).accept(collector(used), ClassReader.SKIP_DEBUG);
+            }
+        }
+        Set<String> offered = new TreeSet<>(Set.of("Logger.<init>()V", "Level.<init>()V"));
+        for (Class<?> stub : List.of(dev.bpfjfr.agent.nolog.Logger.class, dev.bpfjfr.agent.nolog.Level.class)) {
+            Arrays.stream(stub.getDeclaredFields())
+                    .forEach(field -> offered.add(stub.getSimpleName() + "." + field.getName()));
+            Arrays.stream(stub.getDeclaredMethods())
+                    .forEach(method -> offered.add(
+                            stub.getSimpleName() + "." + method.getName() + Type.getMethodDescriptor(method)));
+        }
+
+        assertThat(used).contains("Level.FINE").isSubsetOf(offered);
+    }
+
+    private static ClassVisitor collector(Set<String> used) {
+        MethodVisitor instructions = new MethodVisitor(Opcodes.ASM9) {
+            @Override
+            public void visitFieldInsn(int opcode, String owner, String name, String descriptor) {
+                visitMethodInsn(opcode, owner, name, "", false);
+            }
+
+            @Override
+            public void visitMethodInsn(int opcode, String owner, String name, String descriptor, boolean isInterface) {
+                if (owner.startsWith(STUBS) || owner.startsWith("java/util/logging/")) {
+                    used.add(owner.replace(STUBS, "") + "." + name + descriptor);
+                }
+            }
+        };
+        return new ClassVisitor(Opcodes.ASM9) {
+            @Override
+            public MethodVisitor visitMethod(
+                    int access, String name, String descriptor, String signature, String[] thrown) {
+                return instructions;
+            }
+        };
+    }
+}
