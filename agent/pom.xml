@@ -187,10 +187,25 @@
         <version>3.5.6</version>
         <executions>
           <execution>
+            <!-- One at a time: they share the host's kernel. -->
+            <id>host</id>
             <goals>
               <goal>integration-test</goal>
               <goal>verify</goal>
             </goals>
+            <configuration>
+              <excludedGroups>guest</excludedGroups>
+            </configuration>
+          </execution>
+          <execution>
+            <id>guests</id>
+            <goals>
+              <goal>integration-test</goal>
+            </goals>
+            <configuration>
+              <groups>guest</groups>
+              <forkCount>2</forkCount>
+            </configuration>
           </execution>
         </executions>
       </plugin>

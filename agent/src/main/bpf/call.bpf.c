@@ -25,7 +25,15 @@ struct call_key {
 	__u32 target;
 };
 
+/* A thread's unfinished calls of one function. */
+struct nest {
+	__u64 innermost; /* its frame */
+	__u64 depth;
+	__u64 epoch;
+};
+
 struct open_call {
+	struct nest outer;
 	__u64 start_ns;
 	__u64 epoch;
 	__u64 arguments[MAX_ARGUMENTS];
@@ -44,6 +52,13 @@ struct {
 	__type(key, struct call_key);
 	__type(value, struct open_call);
 } calls SEC(".maps");
+
+/* Keyed with frame 0. */
+struct {
+	__uint(type, BPF_MAP_TYPE_LRU_HASH);
+	__type(key, struct call_key);
+	__type(value, struct nest);
+} nests SEC(".maps");
 
 static __always_inline struct thread_counters *own_counters(void)
 {
@@ -99,20 +114,59 @@ static __always_inline __s64 change(struct bpf_perf_event_value *after, const st
 	return after->counter * ((after->enabled << SCALE_SHIFT) / after->running) >> SCALE_SHIFT;
 }
 
+/*
+ * The kernel follows only so many returns: a few for each kprobe, and 64 for each thread in user space. Those that it
+ * missed show when an outer call returns first, or when the innermost frame is entered again.
+ */
+static __always_inline void deepen(struct target_state *state, struct call_key key, struct open_call *call)
+{
+	struct call_key thread = { 0, key.tid, key.target };
+	struct nest *nest = bpf_map_lookup_elem(&nests, &thread), deeper;
+
+	if (nest && nest->epoch == state->epoch) {
+		struct open_call *unreturned = nest->innermost == key.frame ? bpf_map_lookup_elem(&calls, &key) : NULL;
+
+		if (unreturned) {
+			count_drop(state);
+			call->outer = unreturned->outer;
+		} else {
+			call->outer = *nest;
+		}
+	}
+	deeper = (struct nest){ key.frame, call->outer.depth + 1, state->epoch };
+	bpf_map_update_elem(&nests, &thread, &deeper, BPF_ANY);
+}
+
+static __always_inline void unwind(struct target_state *state, struct call_key key, struct open_call *call)
+{
+	struct call_key thread = { 0, key.tid, key.target };
+	struct nest *nest = bpf_map_lookup_elem(&nests, &thread);
+
+	if (!nest || nest->depth <= call->outer.depth)
+		return;
+	if (nest->depth > call->outer.depth + 1)
+		__sync_fetch_and_add(&state->dropped, nest->depth - call->outer.depth - 1);
+	*nest = call->outer;
+}
+
+/* System calls have frame 0, and do not nest. Nor can the idle tasks, which all have id 0, be told apart. */
+static __always_inline bool may_nest(struct call_key key)
+{
+	return key.frame && key.tid;
+}
+
 static __always_inline int enter(struct target_state *state, __u64 frame, struct open_call *call)
 {
 	struct call_key key = { frame, bpf_get_current_pid_tgid(), target };
-	struct open_call *unreturned = bpf_map_lookup_elem(&calls, &key);
 
-	/* The kernel tracks only so many returns at once, and has missed the last one from this frame. */
-	if (unreturned && unreturned->epoch == state->epoch)
-		count_drop(state);
+	if (may_nest(key))
+		deepen(state, key, call);
 	call->epoch = state->epoch;
 	call->start_ns = bpf_ktime_get_ns();
 	read_totals(&call->totals);
 	if (bpf_map_update_elem(&calls, &key, call, BPF_ANY))
 		count_drop(state);
-	return 0;
+	return PASS_ON;
 }
 
 static __always_inline void report_call(struct target_state *state, struct open_call *call, __u64 result)
@@ -151,11 +205,14 @@ static __always_inline int leave(struct target_state *state, __u64 frame, __u64 
 	struct open_call *call = bpf_map_lookup_elem(&calls, &key);
 
 	if (!call)
-		return 0;
-	if (call->epoch == state->epoch)
+		return PASS_ON;
+	if (call->epoch == state->epoch) {
 		report_call(state, call, result);
+		if (may_nest(key))
+			unwind(state, key, call);
+	}
 	bpf_map_delete_elem(&calls, &key);
-	return 0;
+	return PASS_ON;
 }
 
 SEC("kprobe")
@@ -164,7 +221,7 @@ int bpfjfr_enter_registers(struct pt_regs *registers)
 	struct target_state *state = in_scope();
 	struct open_call call = { .arguments = ARGUMENTS(registers) };
 
-	return state ? enter(state, FRAME_AT_ENTRY(registers), &call) : 0;
+	return state ? enter(state, FRAME_AT_ENTRY(registers), &call) : PASS_ON;
 }
 
 SEC("kprobe")
@@ -172,7 +229,7 @@ int bpfjfr_leave_registers(struct pt_regs *registers)
 {
 	struct target_state *state = in_scope();
 
-	return state ? leave(state, FRAME_AT_RETURN(registers), RESULT(registers)) : 0;
+	return state ? leave(state, FRAME_AT_RETURN(registers), RESULT(registers)) : PASS_ON;
 }
 
 SEC("tracepoint")
@@ -182,7 +239,7 @@ int bpfjfr_enter_tracepoint_record(void *record)
 	struct open_call call = {};
 
 	if (!state)
-		return 0;
+		return PASS_ON;
 	read_arguments(call.arguments, record + SYSCALL_VALUES);
 	return enter(state, 0, &call);
 }
@@ -192,5 +249,5 @@ int bpfjfr_leave_tracepoint_record(void *record)
 {
 	struct target_state *state = in_scope();
 
-	return state ? leave(state, 0, *(__u64 *)(record + SYSCALL_VALUES)) : 0;
+	return state ? leave(state, 0, *(__u64 *)(record + SYSCALL_VALUES)) : PASS_ON;
 }

@@ -13,6 +13,11 @@
 /* From CODE to TAGS as in ProgramParts.Part. */
 enum part { CODE, ADDRESSES, SIZES, FUNCTIONS, LINES, LINE_ADDRESSES, TAGS, BTF, BEGIN, END };
 
+/* Of a BTF's bytes. */
+struct digest {
+	__u64 first, second;
+};
+
 struct summary {
 	__u64 load_time;
 	__u8 tag[BPF_TAG_SIZE];
@@ -21,13 +26,29 @@ struct summary {
 	char name[BPF_OBJ_NAME_LEN];
 	char process[TASK_COMM_LEN];
 	char thread[TASK_COMM_LEN];
+	struct digest digest;
+	__u64 btf_size;
 };
 
 struct piece {
 	__u32 program_id;
 	__u32 part;
-	char bytes[PIECE_BYTES];
+	union {
+		char bytes[PIECE_BYTES];
+		__u64 words[PIECE_BYTES / 8];
+	};
+	struct digest digest;
 };
+
+/* At least one byte of the rest, and at most a piece. */
+static __always_inline __u64 piece_length(__u64 rest)
+{
+	if (rest > PIECE_BYTES)
+		rest = PIECE_BYTES;
+	/* Changes nothing, but only this way does Linux 5.10's verifier see the bounds. */
+	asm volatile("" : "+r"(rest));
+	return ((rest - 1) & (PIECE_BYTES - 1)) + 1;
+}
 
 struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
@@ -41,8 +62,16 @@ struct {
 	__type(value, struct piece);
 } scratch SEC(".maps");
 
-/* An object's programs share their BTF and come in a row, so the reader keeps it. */
-__u32 last_btf_id;
+/* The BTFs that the reader has, and takes out again when it no longer does. They dwarf the rest, and often repeat. */
+struct {
+	__uint(type, BPF_MAP_TYPE_LRU_HASH);
+	__uint(max_entries, 1024);
+	__type(key, struct digest);
+	__type(value, __u8);
+} known_btfs SEC(".maps");
+
+/* Random, so that a loader cannot aim for another BTF's digest. */
+const volatile __u64 digest_key;
 
 /* Not static, so that the verifier checks it once and not at each call. Returns 0 if all was sent. */
 __noinline int send(__u32 slot, __u32 program_id, __u32 part, __u64 from, __u64 size)
@@ -54,18 +83,50 @@ __noinline int send(__u32 slot, __u32 program_id, __u32 part, __u64 from, __u64 
 	piece->program_id = program_id;
 	piece->part = part;
 	for (__u64 sent = 0; sent < MAX_PART_BYTES && sent < size; sent += PIECE_BYTES) {
-		__u64 length = size - sent;
+		__u64 length = piece_length(size - sent);
 
-		if (length > PIECE_BYTES)
-			length = PIECE_BYTES;
-		/* Changes nothing, but only this way does Linux 5.10's verifier see the bounds. */
-		asm volatile("" : "+r"(length));
-		length = ((length - 1) & (PIECE_BYTES - 1)) + 1;
 		/* The side-band record wakes the reader. */
 		if (bpf_probe_read_kernel(piece->bytes, length, (void *)from + sent) ||
 		    bpf_ringbuf_output(&pieces, piece, __builtin_offsetof(struct piece, bytes) + length, BPF_RB_NO_WAKEUP))
 			return -1;
 	}
+	return 0;
+}
+
+/* Adds a piece to the digest in the scratch space. */
+__noinline int digest_piece(__u32 slot, __u64 from, __u64 rest)
+{
+	struct piece *piece = bpf_map_lookup_elem(&scratch, &slot);
+	__u64 length = piece_length(rest), first, second;
+
+	if (!piece)
+		return -1;
+	piece->words[((length - 1) & (PIECE_BYTES - 1)) / 8] = 0;
+	if (bpf_probe_read_kernel(piece->bytes, length, (void *)from))
+		return -1;
+	first = piece->digest.first;
+	second = piece->digest.second;
+	for (__u64 i = 0; i < PIECE_BYTES / 8 && i * 8 < length; i++) {
+		first = (first ^ piece->words[i]) * 0x9e3779b97f4a7c15;
+		first ^= first >> 29;
+		second = (second + first) * 0xbf58476d1ce4e5b9;
+		second ^= second >> 32;
+	}
+	piece->digest = (struct digest){ first, second };
+	return 0;
+}
+
+static __always_inline int digest_of(__u32 slot, __u64 from, __u64 size, struct digest *digest)
+{
+	struct piece *piece = bpf_map_lookup_elem(&scratch, &slot);
+
+	if (!piece || size > MAX_PART_BYTES)
+		return -1;
+	piece->digest = (struct digest){ digest_key, size };
+	for (__u64 done = 0; done < MAX_PART_BYTES && done < size; done += PIECE_BYTES)
+		if (digest_piece(slot, from + done, size - done))
+			return -1;
+	*digest = piece->digest;
 	return 0;
 }
 
@@ -110,7 +171,9 @@ static __always_inline int copy(__u32 slot, struct bpf_prog *program)
 		__u32 program_id, part;
 		struct summary summary;
 	} record = { BPF_CORE_READ(aux, id), BEGIN };
+	__u64 btf_data = (__u64)BPF_CORE_READ(btf, data);
 	__u32 id = record.program_id;
+	__u8 yes = 1;
 
 	record.summary.load_time = BPF_CORE_READ(aux, load_time);
 	record.summary.type = BPF_CORE_READ(program, type);
@@ -119,14 +182,16 @@ static __always_inline int copy(__u32 slot, struct bpf_prog *program)
 	BPF_CORE_READ_INTO(&record.summary.name, aux, name);
 	BPF_CORE_READ_STR_INTO(&record.summary.process, task, group_leader, comm);
 	BPF_CORE_READ_STR_INTO(&record.summary.thread, task, comm);
-	if (!id || bpf_ringbuf_output(&pieces, &record, sizeof(record), BPF_RB_NO_WAKEUP) || send_arrays(slot, id, program, aux))
+	record.summary.btf_size = btf ? BPF_CORE_READ(btf, data_size) : 0;
+	if (!id || digest_of(slot, btf_data, record.summary.btf_size, &record.summary.digest))
 		return 0;
-	if (btf && record.summary.btf_id != last_btf_id &&
-	    send(slot, id, BTF, (__u64)BPF_CORE_READ(btf, data), BPF_CORE_READ(btf, data_size)))
+	if (bpf_ringbuf_output(&pieces, &record, sizeof(record), BPF_RB_NO_WAKEUP) || send_arrays(slot, id, program, aux))
+		return 0;
+	if (!bpf_map_lookup_elem(&known_btfs, &record.summary.digest) && send(slot, id, BTF, btf_data, record.summary.btf_size))
 		return 0;
 	record.part = END;
 	if (!bpf_ringbuf_output(&pieces, &record, 2 * sizeof(__u32), BPF_RB_NO_WAKEUP) && btf)
-		last_btf_id = record.summary.btf_id;
+		bpf_map_update_elem(&known_btfs, &record.summary.digest, &yes, BPF_ANY);
 	return 0;
 }
 

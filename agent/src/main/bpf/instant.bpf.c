@@ -8,7 +8,9 @@ int bpfjfr_registers(struct pt_regs *registers)
 	struct target_state *state = in_scope();
 	__u64 arguments[] = ARGUMENTS(registers);
 
-	return state ? report(state, arguments, RESULT(registers)) : 0;
+	if (state)
+		report(state, arguments, RESULT(registers));
+	return PASS_ON;
 }
 
 static __always_inline int report_array(void *array)
@@ -19,7 +21,8 @@ static __always_inline int report_array(void *array)
 	if (!state)
 		return 0;
 	read_arguments(arguments, array);
-	return report(state, arguments, 0);
+	report(state, arguments, 0);
+	return 0;
 }
 
 SEC("raw_tp")

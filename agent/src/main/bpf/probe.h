@@ -11,6 +11,9 @@
 #define MAX_ARGUMENTS 6
 #define WAKE_WINDOW 8192
 
+/* What programs on trace events return. With 0, perf and every other listener on the host would lose the event. */
+#define PASS_ON 1
+
 const volatile __u32 target;
 const volatile __u32 jvm_pid;
 const volatile bool whole_host;
@@ -107,13 +110,13 @@ static __always_inline void read_arguments(__u64 *values, const void *array)
 			bpf_probe_read_kernel(&values[i], sizeof(*values), array + i * sizeof(*values));
 }
 
-static __always_inline int report(struct target_state *state, const __u64 *arguments, __u64 result)
+static __always_inline void report(struct target_state *state, const __u64 *arguments, __u64 result)
 {
 	struct hit *hit = bpf_ringbuf_reserve(&records, sizeof(*hit), 0);
 
 	if (!hit) {
 		count_drop(state);
-		return 0;
+		return;
 	}
 	hit->header = header_at(bpf_ktime_get_ns());
 #pragma unroll
@@ -121,5 +124,4 @@ static __always_inline int report(struct target_state *state, const __u64 *argum
 		hit->arguments[i] = narrow(arguments[i], i);
 	hit->result = narrow(result, MAX_ARGUMENTS);
 	bpf_ringbuf_submit(hit, wakeup());
-	return 0;
 }

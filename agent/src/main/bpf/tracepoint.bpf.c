@@ -49,15 +49,15 @@ int bpfjfr_tracepoint_record(void *record)
 	__u64 size;
 
 	if (!state)
-		return 0;
+		return PASS_ON;
 	/* The kernel runs one tracepoint program at a time on a CPU. */
 	copy = bpf_map_lookup_elem(&scratch, &zero);
 	if (!copy)
-		return 0;
+		return PASS_ON;
 	size = (record_size(record) - COMMON_FIELDS) & (MAX_RECORD - 1);
 	copy->header = header_at(bpf_ktime_get_ns());
 	if (bpf_probe_read_kernel(copy->fields, size, record + COMMON_FIELDS) ||
 	    bpf_ringbuf_output(&records, copy, sizeof(copy->header) + size, wakeup()))
 		count_drop(state);
-	return 0;
+	return PASS_ON;
 }

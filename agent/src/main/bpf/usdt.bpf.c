@@ -10,10 +10,11 @@ int bpfjfr_usdt(struct pt_regs *registers)
 	__u64 arguments[MAX_ARGUMENTS];
 
 	if (!state)
-		return 0;
+		return PASS_ON;
 #pragma unroll
 	for (int i = 0; i < MAX_ARGUMENTS; i++)
 		if (bpf_usdt_arg(registers, i, (long *)&arguments[i]))
 			arguments[i] = ABSENT;
-	return report(state, arguments, 0);
+	report(state, arguments, 0);
+	return PASS_ON;
 }

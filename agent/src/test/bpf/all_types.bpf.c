@@ -59,10 +59,10 @@ int on_lseek(struct syscall_entry *call)
 	struct event *e;
 
 	if (n < 0)
-		return 0;
+		return 1;
 	e = bpf_ringbuf_reserve(&events, sizeof(*e), 0);
 	if (!e)
-		return 0;
+		return 1;
 	e->whole = n;
 	e->tid = bpf_get_current_pid_tgid();
 	e->start_ns = bpf_ktime_get_ns();
@@ -98,5 +98,5 @@ int on_lseek(struct syscall_entry *call)
 	e->new = n;
 	e->duration = 9;
 	bpf_ringbuf_submit(e, 0);
-	return 0;
+	return 1;
 }

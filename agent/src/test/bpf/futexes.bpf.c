@@ -17,5 +17,5 @@ int on_futex(void *context)
 
 	if (is_target())
 		bpf_ringbuf_output(&calls, &call, sizeof(call), 0);
-	return 0;
+	return 1;
 }

@@ -29,7 +29,7 @@ RING(hits, 1 << 20);
 		struct hit hit = { name, bpf_get_current_pid_tgid(), number };     \
 		if (number >= 0)                                                   \
 			bpf_ringbuf_output(&hits, &hit, sizeof(hit), 0);           \
-		0;                                                                 \
+		1;                                                                 \
 	})
 
 static __always_inline __u64 saved_register(__u64 registers, int index)

@@ -24,5 +24,6 @@ int call_enters(__u64 *registers)
 SEC("fentry/shmem_file_llseek")
 int typed_enters(__u64 *args)
 {
-	return HIT("fentry", args[1]);
+	HIT("fentry", args[1]);
+	return 0;
 }

@@ -25,9 +25,9 @@ int on_lseek(struct syscall_entry *call)
 	struct mark mark = { bpf_ktime_get_ns(), bpf_get_current_pid_tgid(), number };
 
 	if (number < 0)
-		return 0;
+		return 1;
 	bpf_ringbuf_output(&marks, &mark, sizeof(mark), 0);
 	bpf_ringbuf_output(&untyped, &mark.number, sizeof(mark.number), 0);
 	bpf_perf_event_output(call, &samples, BPF_F_CURRENT_CPU, &mark.number, sizeof(mark.number));
-	return 0;
+	return 1;
 }

@@ -33,7 +33,7 @@ int on_lseek(struct syscall_entry *call)
 	struct echo *echo = mark_of(call->args[1]) < 0 ? NULL : bpf_ringbuf_reserve(&echos, sizeof(*echo), 0);
 
 	if (!echo)
-		return 0;
+		return 1;
 	echo->initialised = initialised;
 	echo->counter = bpf_perf_event_read(&counters, BPF_F_CURRENT_CPU);
 	echo->zeroed = zeroed;
@@ -45,5 +45,5 @@ int on_lseek(struct syscall_entry *call)
 	for (int i = 0; i < 3; i++)
 		echo->list[i] = list[i];
 	bpf_ringbuf_submit(echo, 0);
-	return 0;
+	return 1;
 }

@@ -5,19 +5,19 @@
 SEC("kprobe/sys_write")
 int old_syscall(void *context)
 {
-	return 0;
+	return 1;
 }
 
 SEC("kprobe/vfs_wriet")
 int misspelled(void *context)
 {
-	return 0;
+	return 1;
 }
 
 SEC("tp/syscalls/sys_enter_lseak")
 int no_tracepoint(void *context)
 {
-	return 0;
+	return 1;
 }
 
 SEC("tp/syscalls/sys_enter_lseek")

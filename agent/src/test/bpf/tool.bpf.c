@@ -63,7 +63,7 @@ int unplaced(struct syscall_entry *call)
 		tally(number);
 		bpf_ringbuf_output(&seeks, &seek, sizeof(seek), 0);
 	}
-	return 0;
+	return 1;
 }
 
 SEC("fentry/no_such_function")

@@ -16,5 +16,6 @@ int raw(__u64 *args)
 SEC("tp_btf/sys_exit")
 int typed(__u64 *args)
 {
-	return HIT("tp_btf", args[1]);
+	HIT("tp_btf", args[1]);
+	return 0;
 }

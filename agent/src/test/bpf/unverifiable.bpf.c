@@ -10,5 +10,5 @@ int careless(void *context)
 
 	*unchecked = 42;
 	bpf_ringbuf_submit(unchecked, 0);
-	return 0;
+	return 1;
 }

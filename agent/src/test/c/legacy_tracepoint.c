@@ -19,7 +19,7 @@ int on_lseek(__u64 *record)
 
 	if (sum && bpf_get_current_pid_tgid() >> 32 == target_pid && record[3] >> 32 == 0x5a)
 		__sync_fetch_and_add(sum, (__u32)record[3]);
-	return 0;
+	return 1;
 }
 
 char _license[] SEC("license") = "Dual MIT/GPL";

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: Apache-2.0
 /*
- * Usage: loader OBJECT COUNT MICROSECONDS
+ * Usage: loader OBJECT COUNT MICROSECONDS [distinct]
  *
  * Loads COUNT variants of bystander.bpf.o, each with a tag of its own, and prints their ids. Each stays for
- * MICROSECONDS; if that is negative, all stay until standard input ends.
+ * MICROSECONDS; if that is negative, all stay until standard input ends. With a fourth argument, their BTF differs too.
  */
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <bpf/bpf.h>
+#include <bpf/btf.h>
 #include <bpf/libbpf.h>
 
 static void vary(struct bpf_program *program, int variant)
@@ -22,7 +23,7 @@ static void vary(struct bpf_program *program, int variant)
 
 int main(int argc, char **argv)
 {
-	if (argc != 4)
+	if (argc < 4)
 		return 2;
 	int count = atoi(argv[2]), lifetime = atoi(argv[3]);
 
@@ -35,6 +36,9 @@ int main(int argc, char **argv)
 		if (!program)
 			return 1;
 		vary(program, variant);
+		if (argc > 4)
+			btf__add_array(bpf_object__btf(object), btf__find_by_name(bpf_object__btf(object), "int"),
+				       btf__find_by_name(bpf_object__btf(object), "int"), variant + 1);
 		if (bpf_object__load(object) || bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size))
 			return 1;
 		if (lifetime > 0)

@@ -40,6 +40,7 @@ struct syscall_record {
 	__s64 value;
 };
 
+/* Both return 1: with 0, perf and every other listener on the host would lose the event. */
 SEC("tracepoint/syscalls/sys_enter_fsync")
 int fsync_begins(struct syscall_record *record)
 {
@@ -47,13 +48,13 @@ int fsync_begins(struct syscall_record *record)
 	struct event event;
 
 	if (ids >> 32 != target_pid)
-		return 0;
+		return 1;
 	__builtin_memset(&event, 0, sizeof(event));
 	event.start_ns = bpf_ktime_get_ns();
 	event.tid = ids;
 	event.fd = record->value;
 	bpf_map_update_elem(&in_progress, &event.tid, &event, BPF_ANY);
-	return 0;
+	return 1;
 }
 
 SEC("tracepoint/syscalls/sys_exit_fsync")
@@ -63,12 +64,12 @@ int fsync_ends(struct syscall_record *record)
 	struct event *event = bpf_map_lookup_elem(&in_progress, &tid);
 
 	if (!event)
-		return 0;
+		return 1;
 	event->duration_ns = bpf_ktime_get_ns() - event->start_ns;
 	event->result = record->value;
 	bpf_ringbuf_output(&events, event, sizeof(*event), 0);
 	bpf_map_delete_elem(&in_progress, &tid);
-	return 0;
+	return 1;
 }
 
 char LICENSE[] SEC("license") = "Dual MIT/GPL";

@@ -47,6 +47,7 @@ static __s64 read_counter(void)
 	return bpf_perf_event_read(&counters, BPF_F_CURRENT_CPU);
 }
 
+/* Both return 1: with 0, perf and every other listener on the host would lose the event. */
 SEC("kprobe/vfs_write")
 int write_begins(void *context)
 {
@@ -54,11 +55,11 @@ int write_begins(void *context)
 	struct write write = { .tid = ids, .cpu = bpf_get_smp_processor_id() };
 
 	if (ids >> 32 != target_pid)
-		return 0;
+		return 1;
 	write.start_ns = bpf_ktime_get_ns();
 	write.counter_delta = read_counter();
 	bpf_map_update_elem(&in_progress, &write.tid, &write, BPF_ANY);
-	return 0;
+	return 1;
 }
 
 SEC("kretprobe/vfs_write")
@@ -70,7 +71,7 @@ int write_ends(void *context)
 	bool comparable;
 
 	if (!write)
-		return 0;
+		return 1;
 	before = write->counter_delta;
 	after = read_counter();
 	/* Each CPU has a counter of its own. */
@@ -79,7 +80,7 @@ int write_ends(void *context)
 	write->timestamp_ns = bpf_ktime_get_ns();
 	bpf_ringbuf_output(&writes, write, sizeof(*write), 0);
 	bpf_map_delete_elem(&in_progress, &tid);
-	return 0;
+	return 1;
 }
 
 char LICENSE[] SEC("license") = "Dual MIT/GPL";

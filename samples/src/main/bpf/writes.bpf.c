@@ -19,7 +19,7 @@ int on_write(__s64 *record)
 
 	if (ids >> 32 == target_pid && event.bytes > 0)
 		bpf_ringbuf_output(&events, &event, sizeof(event), 0);
-	return 0;
+	return 1; /* 0 would hide the event from perf and other listeners */
 }
 
 char LICENSE[] SEC("license") = "Dual MIT/GPL";

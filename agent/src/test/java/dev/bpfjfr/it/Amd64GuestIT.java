@@ -15,10 +15,12 @@ import java.nio.file.Path;
 import java.util.List;
 import jdk.jfr.consumer.RecordedEvent;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Kprobes, fentry and changed sysctls. A guest's JVM is slow to start, so one serves all these tests. */
+@Tag("guest")
 class Amd64GuestIT {
     private static Child.Result result;
     private static Recorded recorded;

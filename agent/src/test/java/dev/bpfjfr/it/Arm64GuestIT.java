@@ -11,10 +11,12 @@ import dev.bpfjfr.it.support.WriteCost;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The one machine with a PMU. QEMU's runs at a cycle a nanosecond. */
+@Tag("guest")
 class Arm64GuestIT {
     private static Recorded recorded;
     private static Recorded sampled;

@@ -45,6 +45,7 @@ class BadInputIT {
         mistakes.put(
                 settings + "attach.on_lseek=kprobe:vfs_read",
                 List.of("'on_lseek' to kprobe:vfs_read", "context is different"));
+        mistakes.put("load=offset.c", List.of("countdown+1", "in the middle of an instruction"));
         mistakes.put("load=.", List.of("not a regular file"));
         mistakes.put(settings + "maps.echo.type=echo", List.of("map 'echo'", "Did you mean echos?"));
         mistakes.put(settings + "maps.echos.type=eccho", List.of("no struct 'eccho'", "Did you mean echo?"));
@@ -68,7 +69,7 @@ class BadInputIT {
         mistakes.put(Built.load("marks") + "," + Built.load("marks"), List.of("bpf.marks.", "name is taken", "name="));
         mistakes.put("probe=tracepoint:*:*", List.of("the limit is 100", "Narrow the pattern"));
         mistakes.put("probe=tracepoint:nothing:*", List.of("nothing matches"));
-        mistakes.put("probe=syscall:fsink", List.of("syscall:fsink", "sys_enter_fsync"));
+        mistakes.put("probe=syscall:fsynk", List.of("syscall:fsynk", "Did you mean fsync"));
         mistakes.put("probe=syscall:fsync,counters=cpu-clok", List.of("Did you mean cpu-clock?"));
         mistakes.put("probe=uprobe:libnone:crc", List.of("no library called 'libnone'"));
         mistakes.put("probe=uprobe:libc:maloc", List.of("no function 'maloc'", "malloc"));
@@ -86,6 +87,10 @@ class BadInputIT {
         Files.write(directory.resolve("truncated.o"), Arrays.copyOf(Files.readAllBytes(Built.object("marks")), 1000));
         Files.writeString(directory.resolve("text.o"), "int main;");
         Files.writeString(directory.resolve("broken.c"), "int main(");
+        Files.writeString(
+                directory.resolve("offset.c"),
+                "__attribute__((section(\"uprobe/" + Built.WORKLOAD
+                        + ":countdown+1\"))) int inside(void *c) { return 1; }");
         byte[] damaged = Files.readAllBytes(Built.object("marks"));
         // The first type is a pointer; this makes its target one that does not exist.
         damaged[new String(damaged, ISO_8859_1).indexOf("\u009f\u00eb\u0001\u0000\u0018") + 24 + 10] = 0x7f;
@@ -155,17 +160,17 @@ class BadInputIT {
     void whatTheCapabilitiesAllowStillRuns() throws Exception {
         Jvm jvm = new Jvm(Jdk.V17, directory)
                 .under("setpriv", "--bounding-set=-all,+bpf,+perfmon", "--inh-caps=-all")
-                .recording(Built.load("futexes"));
+                .recording("probe=rawtracepoint:sys_exit");
 
         Child.Result result = jvm.run("hello");
 
         assertThat(result.err().lines().findFirst().orElseThrow())
                 .contains("CAP_SYS_ADMIN", "earlier programs are not listed");
         assertThat(jvm.recorded()
-                        .only("bpf.ProgramLoad", "programName", "on_futex")
+                        .only("bpf.ProgramLoad", "programName", "bpfjfr_raw_arguments")
                         .getBoolean("own"))
                 .isTrue();
-        assertThat(jvm.recorded().events("bpf.futexes.calls")).isNotEmpty();
+        assertThat(jvm.recorded().on("main", "bpf.Probe")).isNotEmpty();
     }
 
     @ParameterizedTest

@@ -170,6 +170,20 @@ class CostIT {
     }
 
     @Test
+    void figuresThatWereNotRecordedAreNotZero(@TempDir Path other) throws Exception {
+        Jvm jvm = new Jvm(Jdk.V17, other)
+                .flags(
+                        "-XX:StartFlightRecording:filename=recording.jfr,+bpf.ProgramSample#enabled=false,+bpf.ProgramStatistics#enabled=false")
+                .agent("wait=on,cost=on");
+
+        assertThat(Commands.objects(
+                        commands.json("programs", jvm.record("spin:100").file()), "programs"))
+                .isNotEmpty()
+                .allMatch(program -> program.get("share").isJsonNull()
+                        && program.get("runCount").isJsonNull());
+    }
+
+    @Test
     void badInputIsExplained() throws Exception {
         Files.write(directory.resolve("cut.jfr"), Arrays.copyOf(Files.readAllBytes(recorded.file()), 5000));
         Files.writeString(directory.resolve("empty.jfr"), "");

@@ -71,6 +71,14 @@ class ForeignObjectIT {
     }
 
     @Test
+    void aProgramThatIsOnlyTailCalledNeedsNoProbe() throws Exception {
+        Recorded recorded =
+                new Jvm(Jdk.V17, directory).recording(Built.load("tail_call")).record("marks:5");
+
+        assertThat(entries(recorded, ".data.counts")).isEqualTo(Map.of("jumps", "105"));
+    }
+
+    @Test
     void typesCanComeFromAnotherObject() throws Exception {
         Recorded recorded = new Jvm(Jdk.V17, directory)
                 .recording(Built.load("marks") + ",types=" + Built.object("futexes")

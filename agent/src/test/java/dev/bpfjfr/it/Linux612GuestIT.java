@@ -10,10 +10,12 @@ import dev.bpfjfr.it.support.Guest;
 import dev.bpfjfr.it.support.Probes;
 import dev.bpfjfr.it.support.Recorded;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A newer kernel, which has fentry and whose later Debian builds refuse bpf_perf_event_read_value in kprobes. */
+@Tag("guest")
 class Linux612GuestIT {
     @Test
     void byDefaultNoProgramGoesUnseenAndCostNeedsNoAddresses(@TempDir Path directory) throws Exception {

@@ -27,6 +27,8 @@ class ProbeKindsIT {
     private static final List<String> PROBES = List.of(
             "tracepoint:syscalls:sys_enter_lseek",
             "tracepoint:net:net_dev_queue",
+            "tracepoint:syscalls:sys_enter_openat",
+            "syscall:uname",
             "tracepoint:syscalls:sys_enter_*poll_*wait",
             "rawtracepoint:net_dev_queue",
             "uprobe:libc:lseek64",
@@ -109,6 +111,18 @@ class ProbeKindsIT {
         assertThat(packets).extracting(packet -> packet.getString("name")).containsExactly("lo", "lo", "lo");
         long first = packets.get(0).getLong("len");
         assertThat(packets).extracting(packet -> packet.getLong("len") - first).containsExactly(0L, 1L, 2L);
+    }
+
+    @Test
+    void systemCallTracepointsHaveOnlyWhatAProgramIsGiven() {
+        assertThat(recorded.events("bpf.tracepoint.syscalls.sys_enter_openat")
+                        .get(0)
+                        .getFields())
+                .extracting(field -> field.getName())
+                .contains("dfd", "filename")
+                .doesNotContain("__filename_val");
+        assertThat(recorded.numbers("bpf.tracepoint.syscalls.sys_enter_openat", "dfd"))
+                .contains(-100L);
     }
 
     @Test

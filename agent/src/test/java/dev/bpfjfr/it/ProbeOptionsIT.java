@@ -11,6 +11,9 @@ import dev.bpfjfr.it.support.Jvm;
 import dev.bpfjfr.it.support.Probes;
 import dev.bpfjfr.it.support.Recorded;
 import dev.bpfjfr.linux.Cpus;
+import dev.bpfjfr.linux.perf.PerfAttr;
+import dev.bpfjfr.linux.perf.PerfEvent;
+import dev.bpfjfr.linux.probe.TracepointFormat;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -118,6 +122,36 @@ class ProbeOptionsIT {
         assertThat(lost).isPositive();
         // The JVM makes a few calls of its own, and those can be among the lost.
         assertThat(marks + lost).isBetween(100_000L, 100_200L);
+    }
+
+    @Test
+    void otherListenersKeepTheirEvents() throws Exception {
+        PerfAttr lseeks = new PerfAttr(PerfAttr.TYPE_TRACEPOINT, TracepointFormat.idOf("syscalls:sys_exit_lseek"));
+        Jvm jvm = new Jvm(Jdk.V17, directory).agent("probe=syscall:lseek,probe=tracepoint:syscalls:sys_exit_lseek");
+        try (Child app = jvm.start("pause");
+                Marks marks = new Marks()) {
+            app.awaitLine("paused");
+            try (PerfEvent ownThread = PerfEvent.open(lseeks, 0, PerfEvent.ANY_CPU, "")) {
+                IntStream.range(0, 1000).forEach(marks::mark);
+
+                assertThat(ownThread.read(1)[0]).isGreaterThanOrEqualTo(1000);
+            }
+        }
+    }
+
+    @Test
+    void returnsThatTheKernelDoesNotFollowAreCountedAsLost() throws Exception {
+        String probe = "ucall:" + Built.WORKLOAD + ":countdown";
+        Recorded recorded = new Jvm(Jdk.V17, directory)
+                .flags("-Dworkload=" + Built.WORKLOAD)
+                .recording("probe=" + probe + ",probe=syscall:rt_sigreturn")
+                .record("native", "recurse:99", "recurse:99", "recurse:9", "spin:300");
+
+        assertThat(recorded.texts("bpf.DataLoss", "source")).containsOnly(probe);
+        long lost = recorded.numbers("bpf.DataLoss", "count").stream()
+                .mapToLong(Long::longValue)
+                .sum();
+        assertThat(recorded.events("bpf.Call").size() + lost).isEqualTo(210);
     }
 
     @Test

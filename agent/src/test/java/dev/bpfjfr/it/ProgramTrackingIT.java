@@ -40,13 +40,22 @@ class ProgramTrackingIT {
         Jvm jvm = new Jvm(jdk, directory).flags("-Dbpfjfr.seam=" + seam).agent("wait=on");
         Recorded recorded;
         Bystanders brief;
-        try (Child app = jvm.start("pause")) {
-            app.awaitLine("paused");
-            brief = new Bystanders(directory, 200, 10_000);
-            brief.close();
-            recorded = jvm.dump(app);
-            app.finish().quietOutput();
-        }
+        int attempts = 0;
+        // Without fentry this is a race, which a machine that stops the JVM for 10 ms makes it lose.
+        do {
+            try (Child app = jvm.start("pause")) {
+                app.awaitLine("paused");
+                brief = new Bystanders(directory, 200, 10_000);
+                brief.close();
+                recorded = jvm.dump(app);
+                app.finish().quietOutput();
+            }
+            assertThat(recorded.where("bpf.ProgramLoad", "programName", Bystanders.NAME))
+                    .hasSize(200);
+        } while (++attempts < 3
+                && recorded.where("bpf.ProgramLoad", "programType", "raw_tracepoint")
+                                .size()
+                        < 200);
 
         // The same variants again, this time long enough for bpftool to look.
         try (Bystanders lasting = new Bystanders(directory, 200, Bystanders.UNTIL_CLOSED)) {

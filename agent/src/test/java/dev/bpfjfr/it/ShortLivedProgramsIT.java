@@ -43,7 +43,7 @@ class ShortLivedProgramsIT {
         try (Child app = jvm.start("pause")) {
             app.awaitLine("paused");
             app.freeze();
-            try (Bystanders brief = new Bystanders(directory, "big_bystander", 150, 0)) {
+            try (Bystanders brief = new Bystanders(directory, "big_bystander", 150, 0, "distinct")) {
                 ids = Set.copyOf(brief.ids());
             }
             app.thaw();
@@ -55,6 +55,10 @@ class ShortLivedProgramsIT {
                 .hasSize(150)
                 .extracting(load -> load.getBoolean("complete"))
                 .contains(true, false);
+        assertThat(recorded.where("bpf.ProgramLoad", "complete", true).stream()
+                        .filter(load -> ids.contains(load.getInt("programId"))))
+                .as("BTFs that differ in one number are told apart")
+                .allMatch(load -> load.getInt("btfDataId") == load.getInt("btfId"));
         assertThat(recorded.where("bpf.DataLoss", "source", "programs-copy").stream()
                         .mapToLong(loss -> loss.getLong("count"))
                         .sum())

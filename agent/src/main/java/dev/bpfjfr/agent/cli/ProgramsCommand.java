@@ -43,7 +43,7 @@ final class ProgramsCommand extends RecordingCommand {
             paragraphs.add(table(catalog));
             paragraphs.add(
                     catalog.totalSamples() == 0
-                            ? "Cost was not measured. Record with cost=on."
+                            ? "The JVM was not sampled. Record with cost=on, and leave bpf.ProgramSample enabled."
                             : "JVM CPU is a share of " + catalog.totalSamples()
                                     + " samples of the JVM's threads. Runs are the whole host's.");
         }
@@ -90,7 +90,7 @@ final class ProgramsCommand extends RecordingCommand {
                             Objects.toString(program.name(), "-") + (program.unloaded() == null ? "" : " (gone)"),
                             program.type(),
                             share == null ? null : Terminal.percent(share),
-                            share == null ? null : (Long) program.runCount(),
+                            catalog.hasRuns() ? (Long) program.runCount() : null,
                             program.runCount() == 0
                                     ? null
                                     : Terminal.duration((double) program.runNanos() / program.runCount()),
@@ -106,7 +106,6 @@ final class ProgramsCommand extends RecordingCommand {
         out.beginObject().name("totalSamples").value(catalog.totalSamples());
         Json.writeTexts(out.name("caveats"), catalog.caveats());
         Json.writeObjects(out.name("programs"), catalog.ranked(), (json, program) -> {
-            boolean measured = catalog.totalSamples() > 0;
             json.name("id").value(program.id()).name("name").value(program.name());
             json.name("type").value(program.type()).name("tag").value(program.tag());
             json.name("loaderName")
@@ -118,9 +117,9 @@ final class ProgramsCommand extends RecordingCommand {
             json.name("unloaded").value(Objects.toString(program.unloaded(), null));
             Json.writeTexts(json.name("attachments"), program.attachments());
             Json.writeTexts(json.name("maps"), program.maps());
-            json.name("runCount").value(measured ? (Long) program.runCount() : null);
-            json.name("runTimeNanos").value(measured ? (Long) program.runNanos() : null);
-            json.name("samples").value(measured ? (Long) program.samples() : null);
+            json.name("runCount").value(catalog.hasRuns() ? (Long) program.runCount() : null);
+            json.name("runTimeNanos").value(catalog.hasRuns() ? (Long) program.runNanos() : null);
+            json.name("samples").value(catalog.totalSamples() > 0 ? (Long) program.samples() : null);
             json.name("share").value(catalog.share(program));
         });
         out.endObject();

@@ -11,28 +11,37 @@ import dev.bpfjfr.linux.probe.Provider;
 import dev.bpfjfr.linux.probe.Providers;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /** Which probes each of an object's programs goes to: by {@code attach.}, or else by its section. */
 final class Attachments {
     private record Attachment(BpfProgram program, Probe probe) {}
 
+    private final List<BpfProgram> programs;
     private final List<Attachment> attachments = new ArrayList<>();
 
-    /** Also readies the programs for loading, and leaves out those that {@code skip=} names. */
-    Attachments(BpfObject object, ObjectOptions wanted) throws BpfException {
+    /**
+     * Also readies the programs for loading, and leaves out those that {@code skip=} names.
+     *
+     * @param tailCalled programs that need no probe, as others jump to them
+     */
+    Attachments(BpfObject object, Set<String> tailCalled, ObjectOptions wanted) throws BpfException {
         for (String name : wanted.attachments().keySet()) {
             object.program(name).setWanted(true);
         }
         for (String name : wanted.skipped()) {
             object.program(name).setWanted(false);
         }
-        BpfException.tryAll(
-                object.programs().stream().filter(BpfProgram::isWanted).toList(), program -> {
-                    for (Probe probe : probes(program, wanted)) {
-                        probe.prepare(program);
-                        attachments.add(new Attachment(program, probe));
-                    }
-                });
+        programs = object.programs().stream().filter(BpfProgram::isWanted).toList();
+        BpfException.tryAll(programs, program -> {
+            boolean placed =
+                    program.section().contains("/") || wanted.attachments().containsKey(program.name());
+            for (Probe probe :
+                    placed || !tailCalled.contains(program.name()) ? probes(program, wanted) : List.<Probe>of()) {
+                probe.prepare(program);
+                attachments.add(new Attachment(program, probe));
+            }
+        });
         if (attachments.isEmpty()) {
             throw new BpfException(
                     "run " + object.name(),
@@ -61,7 +70,7 @@ final class Attachments {
     }
 
     boolean anyCalls(int helper) {
-        return attachments.stream().anyMatch(attachment -> attachment.program.calls(helper));
+        return programs.stream().anyMatch(program -> program.calls(helper));
     }
 
     void attach(Resources owner) throws BpfException {

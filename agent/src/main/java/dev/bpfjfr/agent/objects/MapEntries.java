@@ -1,6 +1,7 @@
 package dev.bpfjfr.agent.objects;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.agent.collector.Context;
 import dev.bpfjfr.agent.collector.Output;
@@ -18,8 +19,8 @@ import dev.bpfjfr.linux.btf.BtfType;
 import dev.bpfjfr.linux.libbpf.BpfMap;
 import dev.bpfjfr.linux.libbpf.BpfObject;
 import java.nio.ByteBuffer;
-import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -46,7 +47,7 @@ final class MapEntries implements Source {
 
     private final String object;
     private final List<BpfMap> maps;
-    private final Map<String, BpfMap> sections = new HashMap<>();
+    private final Map<BtfType.Section, BpfMap> sections = new LinkedHashMap<>();
     private final @Nullable Btf btf;
     private final Context context;
     private final Output output;
@@ -61,10 +62,12 @@ final class MapEntries implements Source {
                         && !map.name().contains(".")
                         && !map.name().startsWith("__bpf_"))
                 .toList();
-        for (String name : List.of(".bss", ".data")) {
-            BpfMap section = loaded.section(name);
-            if (section != null) {
-                sections.put(name, section);
+        for (BtfType.Section section : btf == null
+                ? List.<BtfType.Section>of()
+                : btf.all(BtfType.Section.class).toList()) {
+            BpfMap map = section.name().matches("\\.(data|bss)(\\..*)?") ? loaded.section(section.name()) : null;
+            if (map != null && map.valueSize() <= MAX_BYTES) {
+                sections.put(section, map);
             }
         }
         output = context.output(LAYOUT);
@@ -83,10 +86,8 @@ final class MapEntries implements Source {
         for (BpfMap map : maps) {
             writeEntries(map);
         }
-        if (btf != null) {
-            for (BtfType.Section section : btf.all(BtfType.Section.class).toList()) {
-                writeGlobals(btf, section);
-            }
+        for (Map.Entry<BtfType.Section, BpfMap> section : sections.entrySet()) {
+            writeGlobals(requireNonNull(btf), section.getKey(), section.getValue());
         }
     }
 
@@ -127,11 +128,8 @@ final class MapEntries implements Source {
         });
     }
 
-    private void writeGlobals(Btf types, BtfType.Section section) throws BpfException {
-        BpfMap map = sections.get(section.name());
-        ByteBuffer value = map == null || map.valueSize() > MAX_BYTES
-                ? null
-                : map.entries().lookup(MapAccess.u32(0));
+    private void writeGlobals(Btf types, BtfType.Section section, BpfMap map) throws BpfException {
+        ByteBuffer value = map.entries().lookup(MapAccess.u32(0));
         for (BtfType.Placement place : section.variables()) {
             // A pointer is there only to keep a struct in BTF.
             if (value != null

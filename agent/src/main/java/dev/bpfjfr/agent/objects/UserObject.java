@@ -11,6 +11,7 @@ import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.btf.Btf;
 import dev.bpfjfr.linux.btf.BtfFormatException;
 import dev.bpfjfr.linux.elf.ObjectBtf;
+import dev.bpfjfr.linux.elf.TailCalls;
 import dev.bpfjfr.linux.libbpf.BpfMap;
 import dev.bpfjfr.linux.libbpf.BpfObject;
 import dev.bpfjfr.linux.libbpf.ObjectFile;
@@ -21,6 +22,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one {@code load=}. An object runs whole or not at all: if anything fails, what was attached is detached. */
@@ -28,6 +30,7 @@ public final class UserObject {
     private final ObjectOptions wanted;
     private final Context context;
     private final BpfObject object;
+    private final Set<String> tailCalled;
     private final @Nullable Btf btf;
     private final List<BpfMap> maps = new ArrayList<>();
 
@@ -41,6 +44,7 @@ public final class UserObject {
         maps.addAll(LegacyMaps.extract(name, elf, context.resources()));
         object = context.resources().own(new BpfObject(name, elf));
         maps.addAll(object.maps());
+        tailCalled = TailCalls.targets(elf);
     }
 
     public static Feature feature(ObjectOptions wanted, Options options) {
@@ -60,7 +64,7 @@ public final class UserObject {
         for (Map.Entry<String, MapOptions> map : wanted.maps().entrySet()) {
             named.put(object.named(map.getKey(), "map", maps, BpfMap::name), map.getValue());
         }
-        Attachments attachments = new Attachments(object, wanted);
+        Attachments attachments = new Attachments(object, tailCalled, wanted);
         CounterArrays counters = new CounterArrays(named, options);
         Map<BpfMap, RecordFormat> formats = formats();
         setVariables();

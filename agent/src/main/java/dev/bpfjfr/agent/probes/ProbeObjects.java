@@ -52,6 +52,8 @@ final class ProbeObjects {
                 targets,
                 "calls",
                 MAX_OPEN_CALLS,
+                "nests",
+                MAX_OPEN_CALLS,
                 "threads",
                 counts ? MAX_OPEN_CALLS : 1,
                 "counters",

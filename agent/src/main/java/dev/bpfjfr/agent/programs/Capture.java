@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A program's details, taken while it was there.
  *
- * @param sharesBtf whether the capture before this one holds the same buffer
+ * @param sharesBtf whether an earlier capture holds the same buffer
  * @param loader known only to a copy that was made in the kernel during the load
  */
 record Capture(

@@ -1,13 +1,14 @@
 package dev.bpfjfr.agent.programs;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
-import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.agent.collector.BuiltIn;
+import dev.bpfjfr.agent.ctypes.Globals;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.CStrings;
 import dev.bpfjfr.linux.Resources;
 import dev.bpfjfr.linux.bpf.HostPrograms;
+import dev.bpfjfr.linux.bpf.MapAccess;
 import dev.bpfjfr.linux.bpf.ProgramInfo;
 import dev.bpfjfr.linux.bpf.ProgramParts;
 import dev.bpfjfr.linux.bpf.ProgramParts.Part;
@@ -24,6 +25,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import org.jspecify.annotations.Nullable;
 
 /** The Java side of {@code copy.bpf.c}. Its copies hold kernel addresses, whatever kptr_restrict says. Not thread-safe. */
@@ -38,18 +40,21 @@ final class Copier {
     private static final int END = 9;
     private static final int MAX_UNFINISHED = 8;
     private static final int MAX_UNCLAIMED_BYTES = 16 << 20;
-    private static final int KEPT_BTFS = 4;
+    private static final int MAX_BTF_BYTES = 8 << 20;
+    private static final int DIGEST_AT = 72;
+    private static final int DIGEST_BYTES = 16;
+    private static final int BTF_SIZE_AT = 88;
 
     private record Unfinished(ByteBuffer summary, Map<Integer, ByteArrayOutputStream> parts) {}
 
     private final RingBuffer ring;
     private final int requestFd;
     private final boolean seesLoads;
-    private final ByteBuffer lastBtfId;
+    private final MapAccess knownBtfs;
     private final Map<Integer, Unfinished> unfinished = new LinkedHashMap<>();
     private final Map<Integer, Capture> unclaimed = new LinkedHashMap<>();
-    private final Map<Integer, ByteBuffer> btfs = new LinkedHashMap<>(16, 0.75f, true);
-    private @Nullable ByteBuffer lastBtf;
+    private final Map<ByteBuffer, ByteBuffer> btfs = new LinkedHashMap<>(16, 0.75f, true);
+    private long btfBytes;
     private long unclaimedBytes;
 
     /** @param hook the program that sees loads, or null to copy only on request */
@@ -58,9 +63,10 @@ final class Copier {
             BpfObject object = opened.own(BuiltIn.open("copy"));
             object.keepOnly(hook == null ? List.of(ON_REQUEST) : List.of(ON_REQUEST, hook));
             object.map("pieces").resize(ringBytes);
+            new Globals(object).set("digest_key", new Random().nextLong() >>> 1);
             object.load();
             ring = RingBuffer.map(object.map("pieces").fd(), ringBytes, opened);
-            lastBtfId = requireNonNull(object.section(".bss")).liveValue(opened);
+            knownBtfs = object.map("known_btfs").entries();
             requestFd = object.program(ON_REQUEST).fd();
             seesLoads = hook != null;
             if (hook != null) {
@@ -85,7 +91,6 @@ final class Copier {
 
     @Nullable
     Capture copy(int id, Fd program) {
-        lastBtfId.putInt(0, 0);
         Capture capture = HostPrograms.runOnce(requestFd, program.number()) ? claim(id) : null;
         return capture == null ? null : new Capture(capture.info(), capture.btf(), capture.sharesBtf(), null);
     }
@@ -99,13 +104,16 @@ final class Copier {
         if (part == BEGIN) {
             // A copy that found the ring full never ends.
             unfinished.put(id, new Unfinished(ByteBuffer.wrap(bytes).order(LITTLE_ENDIAN), new HashMap<>()));
-            dropOldest(unfinished, MAX_UNFINISHED);
+            if (unfinished.size() > MAX_UNFINISHED) {
+                unfinished.remove(unfinished.keySet().iterator().next());
+            }
         } else if (copy != null && part == END) {
             unfinished.remove(id);
             finish(id, copy);
         } else if (copy != null) {
+            int expected = part == BTF ? copy.summary.getInt(BTF_SIZE_AT) : bytes.length;
             copy.parts
-                    .computeIfAbsent(part, first -> new ByteArrayOutputStream(bytes.length))
+                    .computeIfAbsent(part, first -> new ByteArrayOutputStream(expected))
                     .writeBytes(bytes);
         }
     }
@@ -114,17 +122,16 @@ final class Copier {
         ByteBuffer summary = copy.summary;
         int btfId = summary.getInt(20);
         ByteArrayOutputStream sentBtf = copy.parts.remove(BTF);
-        ByteBuffer btf = sentBtf != null ? ByteBuffer.wrap(sentBtf.toByteArray()) : btfs.get(btfId);
-        if (btfId != 0 && btf == null) {
-            // It was left out as known, but the copy that had it was dropped.
-            lastBtfId.putInt(0, 0);
+        ByteBuffer digest = summary.slice(DIGEST_AT, DIGEST_BYTES);
+        ByteBuffer btf = btfId == 0 ? null : btfs.get(digest);
+        boolean sharesBtf = btf != null;
+        if (btf == null && sentBtf != null) {
+            btf = ByteBuffer.wrap(sentBtf.toByteArray());
+            remember(digest, btf);
+        } else if (btf == null && btfId != 0) {
+            // It was left out as known, just before it was forgotten.
+            forget(digest);
             return;
-        }
-        boolean sharesBtf = btf != null && btf.equals(lastBtf);
-        if (btf != null) {
-            lastBtf = sharesBtf ? requireNonNull(lastBtf) : btf;
-            btfs.put(btfId, lastBtf);
-            dropOldest(btfs, KEPT_BTFS);
         }
         Map<Part, byte[]> parts = new EnumMap<>(Part.class);
         copy.parts.forEach((part, content) -> parts.put(PARTS.get(part), content.toByteArray()));
@@ -137,7 +144,7 @@ final class Copier {
                 summary.getLong(0),
                 ProgramParts.functions(parts));
         Capture.Loader loader = new Capture.Loader(CStrings.read(summary, 40, 16), CStrings.read(summary, 56, 16));
-        keep(new Capture(info, btf == null ? null : lastBtf, sharesBtf, loader));
+        keep(new Capture(info, btf, sharesBtf, loader));
     }
 
     /** A copy that comes after bpf(2) has answered is never claimed, and in time makes room for newer ones. */
@@ -151,9 +158,19 @@ final class Copier {
         }
     }
 
-    private static void dropOldest(Map<Integer, ?> map, int keep) {
-        if (map.size() > keep) {
-            map.remove(map.keySet().iterator().next());
+    private void remember(ByteBuffer digest, ByteBuffer btf) {
+        btfs.put(digest, btf);
+        btfBytes += btf.limit();
+        while (btfBytes > MAX_BTF_BYTES) {
+            forget(btfs.keySet().iterator().next());
         }
+    }
+
+    private void forget(ByteBuffer digest) {
+        byte[] key = new byte[DIGEST_BYTES];
+        digest.get(0, key);
+        knownBtfs.delete(key);
+        ByteBuffer btf = btfs.remove(digest);
+        btfBytes -= btf == null ? 0 : btf.limit();
     }
 }

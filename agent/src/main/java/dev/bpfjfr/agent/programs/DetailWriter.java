@@ -27,7 +27,8 @@ final class DetailWriter {
     /** Copies and side-band records ignore kptr_restrict, which can change at any time. Asking takes a while. */
     private static final long ASK_AGAIN_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
-    private record Written(int id, @Nullable Btf types) {}
+    private record Written(
+            int id, ByteBuffer data, @Nullable Btf types) {}
 
     private final Output functions;
     private final Output btfs;
@@ -35,6 +36,7 @@ final class DetailWriter {
     /** Least recently needed first. */
     private final Map<ByteBuffer, Written> writtenBtf = new LinkedHashMap<>(16, 0.75f, true);
 
+    private @Nullable Written last;
     private long rememberedBytes;
     private boolean showAddresses = Kallsyms.showsAddresses();
     private long askedAt = System.nanoTime();
@@ -46,6 +48,7 @@ final class DetailWriter {
 
     void forgetWritten() {
         writtenBtf.clear();
+        last = null;
         rememberedBytes = 0;
     }
 
@@ -86,8 +89,10 @@ final class DetailWriter {
     }
 
     private Written writeBtf(int id, ByteBuffer data, long time) {
-        Written written = writtenBtf.get(data);
+        // Comparing with the last is many times faster than hashing.
+        Written written = last != null && data.equals(last.data) ? last : writtenBtf.get(data);
         if (written != null) {
+            last = written;
             return written;
         }
         btfs.emit(time, null, btfs.newRecord().set("btfId", id).set("data", base64(data)));
@@ -96,7 +101,8 @@ final class DetailWriter {
                 oldest.remove()) {
             rememberedBytes -= oldest.next().limit();
         }
-        written = new Written(id, parse(data));
+        written = new Written(id, data, parse(data));
+        last = written;
         writtenBtf.put(data, written);
         rememberedBytes += data.limit();
         return written;

@@ -123,10 +123,13 @@ final class Sampler implements Source {
     @Override
     public void eachSecond() {
         long now = KernelClock.now();
-        totals.emit(
-                periodBegan,
-                now - periodBegan,
-                totals.newRecord().set("samples", count).set("interval", PERIOD_NANOS));
+        // A whole without its parts would say that no program had a share.
+        if (samples.isEnabled()) {
+            totals.emit(
+                    periodBegan,
+                    now - periodBegan,
+                    totals.newRecord().set("samples", count).set("interval", PERIOD_NANOS));
+        }
         context.lost(ProgramLayouts.SAMPLE.name(), buffers.takeLost());
         periodBegan = now;
         count = 0;

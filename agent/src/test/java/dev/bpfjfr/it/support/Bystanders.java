@@ -25,10 +25,11 @@ public final class Bystanders implements AutoCloseable {
         this(directory, "bystander", count, lifetimeMicros);
     }
 
-    public Bystanders(Path directory, String object, int count, int lifetimeMicros) throws Exception {
+    public Bystanders(Path directory, String object, int count, int lifetimeMicros, String... more) throws Exception {
+        Stream<Object> command = Stream.of(Built.LOADER, Built.object(object), count, lifetimeMicros);
         loader = new Child(
                 directory,
-                List.of(Built.LOADER.toString(), Built.object(object).toString(), "" + count, "" + lifetimeMicros));
+                Stream.concat(command, Stream.of(more)).map(String::valueOf).toList());
         ids = loader.awaitLine("done").stream().map(Integer::valueOf).toList();
     }
 

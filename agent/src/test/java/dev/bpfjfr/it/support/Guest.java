@@ -7,10 +7,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Runs a shell script under a Debian kernel in QEMU, for what the host's kernel lacks or must not be asked to do. */
-public record Guest(String architecture, String kernel, List<String> flags) {
-    public static final Guest AMD64 = new Guest("amd64", "6.1", List.of());
-    public static final Guest AMD64_6_12 = new Guest("amd64", "6.12", List.of());
-    public static final Guest ARM64 = new Guest("arm64", "6.1", List.of());
+public record Guest(String architecture, String kernel) {
+    public static final Guest AMD64 = new Guest("amd64", "6.1");
+    public static final Guest AMD64_6_12 = new Guest("amd64", "6.12");
+    public static final Guest ARM64 = new Guest("arm64", "6.1");
 
     /** A command that runs {@link Script} under the agent. Emulation is slow, so the JVM is kept simple. */
     public static String java(String agentOptions, String steps) {
@@ -22,7 +22,13 @@ public record Guest(String architecture, String kernel, List<String> flags) {
         Files.writeString(directory.resolve("script.sh"), "set -e\n" + script);
         List<Object> command = new ArrayList<>(List.of(Built.ROOT.resolve("scripts/in-guest")));
         command.addAll(List.of("--arch", architecture, "--kernel", kernel, "--timeout", 420, "--share", Built.ROOT));
-        command.addAll(flags);
+        if (architecture.equals("amd64")) {
+            Path home = Jdk.V17.home();
+            command.addAll(List.of("--env", "PATH=" + home + "/bin:/usr/sbin:/usr/bin:/run/applets"));
+            if (!home.startsWith("/usr")) {
+                command.addAll(List.of("--share", home));
+            }
+        }
         command.addAll(List.of("--", "sh", "script.sh"));
         Child.Result result = Child.run(directory, command.toArray());
         // The first run says what it downloads.

@@ -23,6 +23,7 @@ public final class ProgramCatalog {
     private final IItemCollection recording;
     private final Map<Long, RecordedProgram> programs = new HashMap<>();
     private final long totalSamples;
+    private final boolean hasRuns;
 
     public ProgramCatalog(IItemCollection recording) {
         this.recording = recording;
@@ -35,6 +36,7 @@ public final class ProgramCatalog {
                         apply(event, (program, row) -> program.function(row).describe(row)));
         Row.of(recording, "bpf.ProgramStatistics").forEach(event -> apply(event, RecordedProgram::addRuns));
         Row.of(recording, "bpf.ProgramSample").forEach(event -> apply(event, RecordedProgram::addSample));
+        hasRuns = programs.values().stream().anyMatch(program -> program.runCount() > 0);
         totalSamples = Row.of(recording, "bpf.SampleCount")
                 .mapToLong(event -> event.numberOr("samples", 0))
                 .sum();
@@ -55,6 +57,11 @@ public final class ProgramCatalog {
     /** All the CPU samples of the JVM's threads. 0 if cost was not measured. */
     public long totalSamples() {
         return totalSamples;
+    }
+
+    /** Whether the recording has the kernel's run counts and times. */
+    public boolean hasRuns() {
+        return hasRuns;
     }
 
     /** The program's share of the JVM's CPU time, from 0 to 1; null if that was not measured. */

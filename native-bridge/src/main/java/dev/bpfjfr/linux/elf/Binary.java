@@ -28,18 +28,25 @@ import org.jspecify.annotations.Nullable;
  *
  * @param functions each function's offset in the file
  * @param indirect functions whose symbol only chooses an implementation, once, when the library is linked
+ * @param ambiguous names of several static functions and of no exported one
  * @param names of all symbols, imported ones included, and of all sections
  * @param usdtProbes as {@code PROVIDER:NAME}
  */
 public record Binary(
-        Path path, Map<String, Long> functions, Set<String> indirect, Set<String> names, Set<String> usdtProbes) {
+        Path path,
+        Map<String, Long> functions,
+        Set<String> indirect,
+        Set<String> ambiguous,
+        Set<String> names,
+        Set<String> usdtProbes) {
     private static final int STT_GNU_IFUNC = 10;
     private static final int VERSION_HIDDEN = 0x8000;
 
     public static Binary read(Path path) throws BpfException {
         try (FileChannel channel = FileChannel.open(path)) {
             ElfFile elf = ElfFile.from(channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size()));
-            Binary binary = new Binary(path, new TreeMap<>(), new HashSet<>(), new HashSet<>(), new TreeSet<>());
+            Binary binary = new Binary(
+                    path, new TreeMap<>(), new HashSet<>(), new HashSet<>(), new HashSet<>(), new TreeSet<>());
             for (int i = 1; i < elf.e_shnum; i++) {
                 binary.names.add(Objects.toString(elf.getSection(i).header.getName(), ""));
             }
@@ -57,6 +64,8 @@ public record Binary(
 
     private void addSymbols(ElfFile elf, @Nullable ElfSymbolTableSection table, ByteBuffer versions) {
         List<ElfSegment> segments = elf.segmentsOfType(ElfSegment.PT_LOAD);
+        // The dynamic table comes first.
+        Set<String> exported = Set.copyOf(functions.keySet());
         for (int i = 0; table != null && i < table.symbols.length; i++) {
             ElfSymbol symbol = table.symbols[i];
             String name = Objects.toString(symbol.getName(), "");
@@ -71,7 +80,10 @@ public record Binary(
             for (ElfSegment segment : segments) {
                 long inSegment = symbol.st_value - segment.p_vaddr;
                 if (symbol.getType() == ElfSymbol.STT_FUNC && inSegment >= 0 && inSegment < segment.p_filesz) {
-                    functions.putIfAbsent(name, segment.p_offset + inSegment);
+                    Long earlier = functions.putIfAbsent(name, segment.p_offset + inSegment);
+                    if (earlier != null && earlier != segment.p_offset + inSegment && !exported.contains(name)) {
+                        ambiguous.add(name);
+                    }
                 }
             }
         }

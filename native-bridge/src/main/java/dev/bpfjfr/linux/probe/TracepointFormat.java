@@ -45,7 +45,13 @@ public record TracepointFormat(List<Member> members) {
 
     public static TracepointFormat of(String tracepoint) throws BpfException {
         try (Tracefs tracefs = Tracefs.open()) {
-            return parse(tracefs.read(tracepoint, "format"));
+            List<Member> members = parse(tracefs.read(tracepoint, "format")).members;
+            // Newer kernels add the strings that a system call's arguments point to, but give a program only the
+            // arguments.
+            boolean onlyInline = tracepoint.startsWith("syscalls:");
+            return new TracepointFormat(members.stream()
+                    .filter(member -> !onlyInline || member.storage == Storage.INLINE)
+                    .toList());
         }
     }
 
@@ -122,7 +128,6 @@ public record TracepointFormat(List<Member> members) {
     Signature asSystemCall(boolean atReturn) {
         List<Signature.Width> values = members.stream()
                 .skip(1)
-                .filter(member -> member.storage == Storage.INLINE)
                 .map(member -> new Signature.Width(member.elementSize * Byte.SIZE, member.signed))
                 .limit(Signature.MAX_ARGUMENTS)
                 .toList();

@@ -44,6 +44,7 @@ final class UprobeProvider extends TraceEventProvider {
         Libraries.Target target = Libraries.split(pattern.text(), 1);
         return target.binary().functions().keySet().stream()
                 .filter(new Glob(target.rest()))
+                .filter(function -> !target.binary().ambiguous().contains(function))
                 .filter(function -> !atReturn || ReturnProbeSafety.danger(target.binary(), function) == null)
                 .map(function -> target.library() + ":" + function)
                 .toList();
@@ -76,7 +77,15 @@ final class UprobeProvider extends TraceEventProvider {
         String function = location.function();
         Long offset = binary.functions().get(function);
         String action = "probe " + function;
-        if (binary.indirect().contains(function)) {
+        if (location.offset() != 0) {
+            throw new BpfException(
+                    action,
+                    "the kernel would put a breakpoint at that offset even in the middle of an instruction",
+                    "Probe the function's entry, or add a USDT probe there.");
+        } else if (binary.ambiguous().contains(function)) {
+            throw new BpfException(
+                    action, binary.path() + " has several static functions of that name", "Probe their callers.");
+        } else if (binary.indirect().contains(function)) {
             throw new BpfException(
                     action,
                     function + " only chooses among implementations at link time, so a probe would never fire",
@@ -88,16 +97,14 @@ final class UprobeProvider extends TraceEventProvider {
                     Spelling.didYouMean(function, binary.functions().keySet())
                             + "The 'list' command shows those it has.");
         }
-        String danger = location.offset() != 0
-                ? "it would not be at the function's entry"
-                : ReturnProbeSafety.danger(binary, function);
-        if (atReturn && danger != null) {
+        String danger = atReturn ? ReturnProbeSafety.danger(binary, function) : null;
+        if (danger != null) {
             throw new BpfException(
                     action,
                     "a return probe replaces the return address on the stack, and could crash the JVM because "
                             + danger,
                     "Use uprobe: for its entry, or time a function that it calls.");
         }
-        return offset + location.offset();
+        return offset;
     }
 }

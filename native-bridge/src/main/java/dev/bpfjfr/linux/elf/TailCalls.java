@@ -1,0 +1,26 @@
+package dev.bpfjfr.linux.elf;
+
+import java.util.Arrays;
+import java.util.Set;
+import java.util.stream.Collectors;
+import net.fornwall.jelf.ElfFile;
+import net.fornwall.jelf.ElfRelocationSection;
+import net.fornwall.jelf.ElfSymbol;
+
+/** Finds the programs that an object puts in its program arrays. */
+public final class TailCalls {
+    private TailCalls() {}
+
+    /** For an object that libbpf has accepted. */
+    public static Set<String> targets(byte[] object) {
+        ElfFile elf = ElfFile.from(object);
+        if (!(elf.firstSectionByName(".rel.maps") instanceof ElfRelocationSection initialisers)) {
+            return Set.of();
+        }
+        return Arrays.stream(initialisers.relocations)
+                .map(relocation -> elf.getSymbolTableSection().symbols[relocation.getSymbolIndex()])
+                .filter(symbol -> symbol.getType() == ElfSymbol.STT_FUNC)
+                .map(ElfSymbol::getName)
+                .collect(Collectors.toSet());
+    }
+}
