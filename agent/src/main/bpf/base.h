@@ -10,4 +10,11 @@
 /* What JFR's tools show as N/A. */
 #define ABSENT (-0x7fffffffffffffffLL - 1)
 
+/*
+ * Loops count times, and at most limit. Hiding the index stops the compiler from folding the two bounds into one, or
+ * counting down, after which a verifier no longer sees that the loop ends.
+ */
+#define for_at_most(i, count, limit) \
+	for (__u64 i = 0; i < (limit) && ({ asm volatile("" : "+r"(i)); i < (count); }); i++)
+
 char LICENSE[] SEC("license") = "Dual MIT/GPL";

@@ -190,7 +190,7 @@ static __always_inline void report_call(struct target_state *state, struct open_
 #pragma unroll
 	for (int i = 0; i < MAX_ARGUMENTS; i++)
 		record->hit.arguments[i] = narrow(call->arguments[i], i);
-	for (int i = 0; i < MAX_COUNTER_FIELDS && i < field_count; i++)
+	for_at_most(i, field_count, MAX_COUNTER_FIELDS)
 		record->counters[i] = ABSENT;
 #pragma unroll
 	for (int i = 0; i < MAX_COUNTERS; i++)

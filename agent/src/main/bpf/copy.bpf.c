@@ -7,6 +7,8 @@
 
 #define PIECE_BYTES 16384
 #define MAX_PART_BYTES (4 << 20)
+#define MAX_PIECES (MAX_PART_BYTES / PIECE_BYTES)
+#define pieces_in(bytes) (((bytes) + PIECE_BYTES - 1) / PIECE_BYTES)
 #define MAX_FUNCTIONS 256
 #define EVENT_PROG_LOAD 1
 
@@ -73,23 +75,30 @@ struct {
 /* Random, so that a loader cannot aim for another BTF's digest. */
 const volatile __u64 digest_key;
 
-/* Not static, so that the verifier checks it once and not at each call. Returns 0 if all was sent. */
-__noinline int send(__u32 slot, __u32 program_id, __u32 part, __u64 from, __u64 size)
+/* These functions are not static, so that the verifier checks each once and not at every call. They return 0 or -1. */
+
+__noinline int send_piece(__u32 slot, __u32 program_id, __u32 part, __u64 from, __u64 rest)
 {
 	struct piece *piece = bpf_map_lookup_elem(&scratch, &slot);
+	__u64 length = piece_length(rest);
 
-	if (!piece || size > MAX_PART_BYTES)
+	if (!piece || bpf_probe_read_kernel(piece->bytes, length, (void *)from))
 		return -1;
 	piece->program_id = program_id;
 	piece->part = part;
-	for (__u64 sent = 0; sent < MAX_PART_BYTES && sent < size; sent += PIECE_BYTES) {
-		__u64 length = piece_length(size - sent);
+	/* The side-band record wakes the reader. */
+	if (bpf_ringbuf_output(&pieces, piece, __builtin_offsetof(struct piece, bytes) + length, BPF_RB_NO_WAKEUP))
+		return -1;
+	return 0;
+}
 
-		/* The side-band record wakes the reader. */
-		if (bpf_probe_read_kernel(piece->bytes, length, (void *)from + sent) ||
-		    bpf_ringbuf_output(&pieces, piece, __builtin_offsetof(struct piece, bytes) + length, BPF_RB_NO_WAKEUP))
+__noinline int send(__u32 slot, __u32 program_id, __u32 part, __u64 from, __u64 size)
+{
+	if (size > MAX_PART_BYTES)
+		return -1;
+	for_at_most(i, pieces_in(size), MAX_PIECES)
+		if (send_piece(slot, program_id, part, from + i * PIECE_BYTES, size - i * PIECE_BYTES))
 			return -1;
-	}
 	return 0;
 }
 
@@ -106,7 +115,7 @@ __noinline int digest_piece(__u32 slot, __u64 from, __u64 rest)
 		return -1;
 	first = piece->digest.first;
 	second = piece->digest.second;
-	for (__u64 i = 0; i < PIECE_BYTES / 8 && i * 8 < length; i++) {
+	for_at_most(i, (length + 7) / 8, PIECE_BYTES / 8) {
 		first = (first ^ piece->words[i]) * 0x9e3779b97f4a7c15;
 		first ^= first >> 29;
 		second = (second + first) * 0xbf58476d1ce4e5b9;
@@ -116,17 +125,16 @@ __noinline int digest_piece(__u32 slot, __u64 from, __u64 rest)
 	return 0;
 }
 
-static __always_inline int digest_of(__u32 slot, __u64 from, __u64 size, struct digest *digest)
+__noinline int digest_all(__u32 slot, __u64 from, __u64 size)
 {
 	struct piece *piece = bpf_map_lookup_elem(&scratch, &slot);
 
 	if (!piece || size > MAX_PART_BYTES)
 		return -1;
 	piece->digest = (struct digest){ digest_key, size };
-	for (__u64 done = 0; done < MAX_PART_BYTES && done < size; done += PIECE_BYTES)
-		if (digest_piece(slot, from + done, size - done))
+	for_at_most(i, pieces_in(size), MAX_PIECES)
+		if (digest_piece(slot, from + i * PIECE_BYTES, size - i * PIECE_BYTES))
 			return -1;
-	*digest = piece->digest;
 	return 0;
 }
 
@@ -140,17 +148,18 @@ __noinline int send_function(__u32 slot, __u32 id, __u64 address)
 	       send(slot, id, CODE, (__u64)BPF_CORE_READ(function, bpf_func), BPF_CORE_READ(function, jited_len));
 }
 
-static __always_inline int send_arrays(__u32 slot, __u32 id, struct bpf_prog *program, struct bpf_prog_aux *aux)
+__noinline int send_arrays(__u32 slot, __u32 id, __u64 program)
 {
+	struct bpf_prog_aux *aux = BPF_CORE_READ((struct bpf_prog *)program, aux);
 	struct bpf_prog **functions = BPF_CORE_READ(aux, func);
 	__u64 line_addresses = (__u64)BPF_CORE_READ(aux, jited_linfo);
 	__u64 count = BPF_CORE_READ(aux, func_cnt), lines = BPF_CORE_READ(aux, nr_linfo);
 	__u64 typed_count = BPF_CORE_READ(aux, func_info_cnt);
 
 	/* A program without subprograms is its own only function. */
-	if (!count && send_function(slot, id, (__u64)program))
+	if (!count && send_function(slot, id, program))
 		return -1;
-	for (int i = 0; i < MAX_FUNCTIONS && i < count; i++) {
+	for_at_most(i, count, MAX_FUNCTIONS) {
 		__u64 function = 0;
 
 		bpf_probe_read_kernel(&function, sizeof(function), &functions[i]);
@@ -167,6 +176,7 @@ static __always_inline int copy(__u32 slot, struct bpf_prog *program)
 	struct task_struct *task = (void *)bpf_get_current_task();
 	struct bpf_prog_aux *aux = BPF_CORE_READ(program, aux);
 	struct btf *btf = BPF_CORE_READ(aux, btf);
+	struct piece *piece = bpf_map_lookup_elem(&scratch, &slot);
 	struct {
 		__u32 program_id, part;
 		struct summary summary;
@@ -183,9 +193,10 @@ static __always_inline int copy(__u32 slot, struct bpf_prog *program)
 	BPF_CORE_READ_STR_INTO(&record.summary.process, task, group_leader, comm);
 	BPF_CORE_READ_STR_INTO(&record.summary.thread, task, comm);
 	record.summary.btf_size = btf ? BPF_CORE_READ(btf, data_size) : 0;
-	if (!id || digest_of(slot, btf_data, record.summary.btf_size, &record.summary.digest))
+	if (!id || !piece || digest_all(slot, btf_data, record.summary.btf_size))
 		return 0;
-	if (bpf_ringbuf_output(&pieces, &record, sizeof(record), BPF_RB_NO_WAKEUP) || send_arrays(slot, id, program, aux))
+	record.summary.digest = piece->digest;
+	if (bpf_ringbuf_output(&pieces, &record, sizeof(record), BPF_RB_NO_WAKEUP) || send_arrays(slot, id, (__u64)program))
 		return 0;
 	if (!bpf_map_lookup_elem(&known_btfs, &record.summary.digest) && send(slot, id, BTF, btf_data, record.summary.btf_size))
 		return 0;

@@ -44,9 +44,9 @@ static __noinline int identify(struct task_struct *task, struct thread *thread)
 {
 	struct pid *own = BPF_CORE_READ(task, thread_pid);
 	struct pid *leader = BPF_CORE_READ(task, group_leader, thread_pid);
-	unsigned int depth = BPF_CORE_READ(own, level);
+	__u64 depth = BPF_CORE_READ(own, level);
 
-	for (int level = 0; level <= MAX_PID_NS_LEVEL && level <= depth; level++) {
+	for_at_most(level, depth + 1, MAX_PID_NS_LEVEL + 1) {
 		long offset = bpf_core_field_offset(own->numbers) + level * bpf_core_type_size(struct upid);
 		struct upid *tid = (void *)own + offset, *pid = (void *)leader + offset;
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.bpfjfr.linux.btf.Btf;
 import java.nio.file.Path;
 import java.util.Base64;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -37,6 +38,7 @@ public final class Bystanders implements AutoCloseable {
     public static void assertComplete(Recorded recorded, List<Integer> ids, int count) {
         Map<Integer, List<RecordedEvent>> loads = byProgram(recorded, "bpf.ProgramLoad");
         Map<Integer, List<RecordedEvent>> functions = byProgram(recorded, "bpf.Function");
+        functions.values().forEach(all -> all.sort(Comparator.comparingInt(one -> one.getInt("functionIndex"))));
         assertThat(recorded.events("bpf.DataLoss")).isEmpty();
         assertThat(ids).hasSize(count).allSatisfy(id -> {
             assertThat(Stream.of("complete", "programName", "programType", "loaderName")
