@@ -29,6 +29,11 @@
       <version>4.7.7</version>
     </dependency>
     <dependency>
+      <groupId>net.bytebuddy</groupId>
+      <artifactId>byte-buddy</artifactId>
+      <version>1.18.17</version>
+    </dependency>
+    <dependency>
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>
     </dependency>
@@ -77,7 +82,12 @@
                   <shadedPattern>bpfjfr.$1</shadedPattern>
                   <rawString>true</rawString>
                 </relocation>
-              <!-- Probes know the agent's threads by this prefix. -->
+                <!-- Every class loader and module can see java.lang, and so what method= makes their code call. -->
+                <relocation>
+                  <pattern>dev.bpfjfr.agent.methods.Bpfjfr</pattern>
+                  <shadedPattern>java.lang.Bpfjfr</shadedPattern>
+                </relocation>
+                <!-- Probes know the agent's threads by this prefix. -->
                 <relocation>
                   <pattern>^JNA Cleaner$</pattern>
                   <shadedPattern>bpfjfr-jna</shadedPattern>
@@ -145,6 +155,9 @@
                   <arg line="-O2 -Wall -Werror src/test/c/planter.c -lbpf -o target/test-bpf/planter"/>
                 </exec>
                 <exec executable="clang" failonerror="true">
+                  <arg line="-O2 -Wall -Werror src/test/c/deaf.c -o target/test-bpf/deaf"/>
+                </exec>
+                <exec executable="clang" failonerror="true">
                   <arg line="-O1 -Wall -Werror -shared -fPIC src/test/c/workload.c -o target/test-bpf/libworkload.so"/>
                 </exec>
                 <exec executable="clang" failonerror="true">
@@ -174,6 +187,7 @@
                     <attribute name="Launcher-Agent-Class" value="dev.bpfjfr.boot.Launcher"/>
                     <attribute name="Main-Class" value="dev.bpfjfr.boot.Launcher"/>
                     <attribute name="Can-Redefine-Classes" value="true"/>
+                    <attribute name="Can-Retransform-Classes" value="true"/>
                     <attribute name="Implementation-Version" value="${project.version}"/>
                   </manifest>
                 </jar>

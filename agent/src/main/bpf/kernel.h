@@ -27,8 +27,171 @@ struct pid {
 	struct upid numbers[1];
 };
 
+struct qstr {
+	const unsigned char *name;
+};
+
+struct file_system_type {
+	const char *name;
+};
+
+struct super_block {
+	unsigned long s_magic;
+	struct file_system_type *s_type;
+};
+
+struct dentry {
+	struct dentry *d_parent;
+	struct qstr d_name;
+	struct super_block *d_sb;
+};
+
+struct vfsmount {
+	struct dentry *mnt_root;
+	struct super_block *mnt_sb;
+};
+
+struct mount {
+	struct mount *mnt_parent;
+	struct dentry *mnt_mountpoint;
+	struct vfsmount mnt;
+	struct mnt_namespace *mnt_ns;
+};
+
+struct path {
+	struct vfsmount *mnt;
+	struct dentry *dentry;
+};
+
+struct fs_struct {
+	struct path root;
+};
+
+struct inode {
+	unsigned short i_mode;
+};
+
 struct file {
+	struct path f_path;
+	struct inode *f_inode;
+	const struct cred *f_cred;
 	void *private_data;
+};
+
+/* Since Linux 6.7, a mapping of an overlay's file refers to the layer's file, with the overlay's path here. */
+struct backing_file {
+	struct path user_path;
+};
+
+struct in6_addr {
+	__u8 bytes[16];
+};
+
+struct sock_common {
+	__u32 skc_daddr, skc_rcv_saddr;
+	__u16 skc_dport, skc_num;
+	unsigned short skc_family;
+	unsigned char skc_state;
+	struct in6_addr skc_v6_daddr, skc_v6_rcv_saddr;
+};
+
+struct sock {
+	struct sock_common __sk_common;
+	struct socket *sk_socket;
+};
+
+struct socket {
+	struct file *file;
+	struct sock *sk;
+};
+
+struct sockaddr_un {
+	char sun_path[108];
+};
+
+struct unix_address {
+	int len;
+	struct sockaddr_un name[];
+};
+
+struct unix_sock {
+	struct unix_address *addr;
+	struct sock *peer;
+};
+
+/* Since Linux 6.17 the tracepoint also fires for attempts that failed. */
+struct trace_event_raw_tcp_retransmit_skb {
+	int err;
+};
+
+struct rb_node {
+	struct rb_node *rb_right, *rb_left;
+};
+
+struct rb_root {
+	struct rb_node *rb_node;
+};
+
+struct maple_tree {
+	void *ma_root;
+};
+
+/* Linux 6.1 replaced the red-black tree of mappings with a maple tree. */
+struct mm_struct {
+	struct rb_root mm_rb;
+	struct maple_tree mm_mt;
+};
+
+struct vm_area_struct {
+	unsigned long vm_start, vm_end;
+	struct rb_node vm_rb;
+	struct mm_struct *vm_mm;
+	struct file *vm_file;
+};
+
+/* Linux 6.15 renamed parent. */
+struct kernfs_node {
+	struct kernfs_node *parent, *__parent;
+	const char *name;
+};
+
+struct cgroup {
+	struct kernfs_node *kn;
+};
+
+struct cgroup_subsys_state {
+	struct cgroup *cgroup;
+};
+
+struct cfs_bandwidth {
+	__u64 quota;
+	int nr_throttled;
+};
+
+struct task_group {
+	struct cgroup_subsys_state css;
+	struct task_group *parent;
+	struct cfs_bandwidth cfs_bandwidth;
+};
+
+struct rq {
+	struct task_struct *curr;
+	__u64 clock, clock_task, clock_pelt;
+	unsigned long lost_idle_time;
+};
+
+/* Time spent throttled is kept on the task clock up to Linux 5.18, then on the PELT clock, and since 6.5 in real time. */
+struct cfs_rq {
+	struct rq *rq;
+	struct task_group *tg;
+	int throttle_count;
+	__u64 throttled_clock_task, throttled_clock_task_time;
+	__u64 throttled_clock_pelt, throttled_clock_pelt_time;
+	__u64 throttled_clock_self, throttled_clock_self_time;
+};
+
+struct sched_entity {
+	struct cfs_rq *cfs_rq;
 };
 
 struct fdtable {
@@ -47,18 +210,34 @@ struct task_struct {
 	struct pid *thread_pid;
 	struct files_struct *files;
 	char comm[TASK_COMM_LEN];
+	unsigned int __state; /* called state before Linux 5.14 */
+	long state;
+	unsigned int flags;
+	void *stack;
+	int on_cpu;
+	int wake_cpu;
+	struct sched_entity se;
+	unsigned long nvcsw, nivcsw;
+	struct mm_struct *mm;
+	struct fs_struct *fs;
+	const struct cred *cred;
+};
+
+struct bpf_iter_meta {
+	struct seq_file *seq;
 };
 
 struct bpf_iter__task {
+	struct bpf_iter_meta *meta;
 	struct task_struct *task;
 };
 
 struct pt_regs___x86 {
-	unsigned long orig_ax, di;
+	unsigned long orig_ax, di, si, ip;
 };
 
 struct pt_regs___arm64 {
-	__u64 orig_x0;
+	__u64 regs[31], pc, orig_x0;
 	__s32 syscallno;
 };
 

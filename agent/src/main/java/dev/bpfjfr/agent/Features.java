@@ -8,6 +8,7 @@ import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.agent.options.ProbeOptions;
 import dev.bpfjfr.agent.probes.ProbeFeature;
 import dev.bpfjfr.agent.programs.ProgramFeatures;
+import dev.bpfjfr.agent.stalls.StallFeature;
 import dev.bpfjfr.linux.perf.CounterSpec;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,7 +22,10 @@ public final class Features {
     /** In the order in which they start. Tracking is first, so that it sees the agent's own programs arrive. */
     public static List<Feature> of(Options options) {
         List<Feature> features = new ArrayList<>(ProgramFeatures.of(options));
-        for (ObjectOptions object : options.objects()) {
+        if (options.stalls() != null || !options.methods().isEmpty()) {
+features.add(StallFeature.feature(options));
+}
+for (ObjectOptions object : options.objects()) {
             features.add(UserObject.feature(object, options));
         }
         for (ProbeOptions probe : options.probes()) {

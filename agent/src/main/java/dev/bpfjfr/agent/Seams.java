@@ -2,18 +2,16 @@ package dev.bpfjfr.agent;
 
 import dev.bpfjfr.agent.collector.Collector;
 import dev.bpfjfr.agent.collector.Feature;
-import dev.bpfjfr.agent.seam.Control;
-import dev.bpfjfr.agent.seam.Emitter;
+import dev.bpfjfr.agent.emitter.JfrEmitter;
+import dev.bpfjfr.agent.emitter.JvmHalf;
 import dev.bpfjfr.agent.seam.StreamControl;
 import dev.bpfjfr.agent.seam.StreamEmitter;
-import dev.bpfjfr.jfr.EventRelay;
 import dev.bpfjfr.linux.BpfException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.Pipe;
 import java.util.List;
-import java.util.function.Consumer;
 
 /** Joins the two halves inside one JVM and starts their threads. */
 final class Seams {
@@ -26,27 +24,27 @@ final class Seams {
 
     private Seams() {}
 
-    static void join(List<Feature> features, Emitter emitter, EventRelay relay, Consumer<Control> connect)
+    static void join(List<Feature> features, JfrEmitter emitter, JvmHalf jvm)
             throws BpfException, IOException {
         if (!"stream".equals(System.getProperty(PROPERTY))) {
             Collector collector = new Collector(features, emitter);
-            connect.accept(collector);
-            relay.newThread(collector::run, "bpfjfr-poller").start();
+            emitter.connect(collector);
+            jvm.newThread(collector::run, "bpfjfr-poller").start();
             return;
         }
         Pipe records = Pipe.open();
         Pipe requests = Pipe.open();
         Collector collector = new Collector(features, new StreamEmitter(Channels.newOutputStream(records.sink())));
-        connect.accept(new StreamControl(Channels.newOutputStream(requests.sink())));
-        start(relay, "bpfjfr-poller", collector::run);
+        emitter.connect(new StreamControl(Channels.newOutputStream(requests.sink())));
+        start(jvm, "bpfjfr-poller", collector::run);
         start(
-                relay,
+                jvm,
                 "bpfjfr-requests",
                 () -> StreamControl.replay(Channels.newInputStream(requests.source()), collector));
-        start(relay, "bpfjfr-emitter", () -> StreamEmitter.replay(Channels.newInputStream(records.source()), emitter));
+        start(jvm, "bpfjfr-emitter", () -> StreamEmitter.replay(Channels.newInputStream(records.source()), emitter));
     }
 
-    private static void start(EventRelay relay, String name, Pump pump) {
+    private static void start(JvmHalf jvm, String name, Pump pump) {
         Runnable task = () -> {
             try {
                 pump.run();
@@ -54,6 +52,6 @@ final class Seams {
                 throw new UncheckedIOException(e);
             }
         };
-        relay.newThread(task, name).start();
+        jvm.newThread(task, name).start();
     }
 }

@@ -4,14 +4,14 @@ import dev.bpfjfr.agent.collector.Feature;
 import dev.bpfjfr.agent.emitter.Chunks;
 import dev.bpfjfr.agent.emitter.Console;
 import dev.bpfjfr.agent.emitter.FeatureBoard;
-import dev.bpfjfr.agent.emitter.JfrEmitter;
+import dev.bpfjfr.agent.emitter.JvmHalf;
 import dev.bpfjfr.agent.emitter.OwnRecording;
 import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.agent.seam.FeatureStatus;
-import dev.bpfjfr.jfr.EventRelay;
 import dev.bpfjfr.jfr.hotspot.Attribution;
 import dev.bpfjfr.jfr.hotspot.JdkAccess;
 import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.Resources;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.text.ParseException;
@@ -93,9 +93,9 @@ final class SetUp implements Runnable {
             Prerequisites.enableNativeCalls(jdk);
             Attribution attribution = new Attribution(jdk);
             board.report(Prerequisites.statusOf(attribution));
-            EventRelay relay = new EventRelay(attribution);
-            Seams.join(features, new JfrEmitter(relay, board, chunks, finished::countDown), relay, chunks::connect);
-            collecting = true;
+            JvmHalf jvm = new JvmHalf(jdk, attribution, board, chunks);
+Seams.join(features, jvm.start(options, new Resources(), finished::countDown), jvm);
+collecting = true;
         } catch (BpfException e) {
             Console.warn(String.valueOf(e.getMessage()));
             for (Feature feature : features) {

@@ -1,5 +1,7 @@
 package dev.bpfjfr.jfr;
 
+import dev.bpfjfr.layout.Field;
+import dev.bpfjfr.layout.Layout;
 import dev.bpfjfr.layout.OsThread;
 import dev.bpfjfr.layout.TextReader;
 import java.nio.ByteBuffer;
@@ -13,7 +15,10 @@ abstract class RelayedEvent extends Event {
     /** Sets the two fields that JFR adds to each concrete event class as it is loaded. */
     abstract void setTicks(long start, long duration);
 
-    /** JFR's clock. Only an enabled event can read it. */
+    /** A new event of the same type, for use on another thread. */
+abstract RelayedEvent another();
+
+/** JFR's clock. Only an enabled event can read it. */
     abstract long ticksNow();
 
     /** Copies the record's values into the fields. {@code texts} has a reader at the index of each text field. */
@@ -22,4 +27,15 @@ abstract class RelayedEvent extends Event {
     void setThread(@Nullable OsThread thread) {}
 
     void setJavaThread(@Nullable Thread thread) {}
+
+static @Nullable TextReader[] readersOf(Layout layout) {
+@Nullable TextReader[] texts = new TextReader[layout.fields().size()];
+for (int i = 0; i < texts.length; i++) {
+Field field = layout.fields().get(i);
+if (FieldType.of(field.shape()) == FieldType.STRING) {
+texts[i] = new TextReader(field.shape(), field.bitOffset());
+}
+}
+return texts;
+}
 }

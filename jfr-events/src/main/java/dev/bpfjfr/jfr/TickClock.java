@@ -6,7 +6,7 @@ import java.util.function.LongSupplier;
 
 /**
  * Converts {@link System#nanoTime()} to JFR's ticks, which are nanoseconds on some machines and TSC cycles on others.
- * One thread at a time may use it.
+ * Any thread may use it.
  */
 final class TickClock {
     private static final int READINGS = 24;
@@ -16,39 +16,48 @@ final class TickClock {
     /** Both clocks at one instant, give or take {@code error} nanoseconds. */
     private record Anchor(long nanos, long ticks, long error) {}
 
-    private final LongSupplier nanoTime;
-    private Anchor anchor = new Anchor(0, 0, 0);
-    private double ticksPerNano;
-    private long interval = FIRST_INTERVAL;
+    /** How the clocks relate, for {@code interval} nanoseconds from the anchor. The slope is 0 until it is measured. */
+private record Fit(Anchor anchor, double ticksPerNano, long interval) {
+long span(long nanos) {
+return ticksPerNano == 1 ? nanos : (long) (nanos * ticksPerNano);
+}
+}
 
-    TickClock(LongSupplier nanoTime) {
+private final LongSupplier nanoTime;
+    private volatile Fit fit = new Fit(new Anchor(0, 0, 0), 0, FIRST_INTERVAL);
+
+TickClock(LongSupplier nanoTime) {
         this.nanoTime = nanoTime;
     }
 
     /** Whether {@link #calibrate} must run before {@code nanos} is converted. */
     boolean isStaleAt(long nanos) {
-        // A record can claim any time, so the real clock has the last word.
-        return ticksPerNano == 0 || (nanos - anchor.nanos > interval && nanoTime.getAsLong() - anchor.nanos > interval);
-    }
+        Fit last = fit;
+// A record can claim any time, so the real clock has the last word.
+return last.ticksPerNano == 0 || (nanos - last.anchor.nanos > last.interval && nanoTime.getAsLong() - last.anchor.nanos > last.interval);
+}
 
-    /** Measures again. The interval grows only as fast as the slope's precision does. */
-    void calibrate(LongSupplier ticks) {
-        if (ticksPerNano == 0) {
-            anchor = measure(ticks);
-            while (nanoTime.getAsLong() - anchor.nanos < FIRST_INTERVAL) {
-                LockSupport.parkNanos(FIRST_INTERVAL);
-            }
-        }
-        Anchor next = measure(ticks);
-        long elapsed = next.nanos - anchor.nanos;
-        long ticked = next.ticks - anchor.ticks;
-        // Where ticks are nanoseconds, durations come out exact.
-        ticksPerNano = Math.abs(ticked - elapsed) <= anchor.error + next.error ? 1 : (double) ticked / elapsed;
-        anchor = next;
-        interval = Math.min(LONGEST_INTERVAL, 2 * elapsed);
-    }
+/** Measures again, unless another thread just has. The interval grows only as fast as the slope's precision does. */
+synchronized void calibrate(LongSupplier ticks) {
+if (!isStaleAt(nanoTime.getAsLong())) {
+return;
+}
+Anchor anchor = fit.anchor;
+if (fit.ticksPerNano == 0) {
+anchor = measure(ticks);
+while (nanoTime.getAsLong() - anchor.nanos < FIRST_INTERVAL) {
+LockSupport.parkNanos(FIRST_INTERVAL);
+}
+}
+Anchor next = measure(ticks);
+long elapsed = next.nanos - anchor.nanos;
+long ticked = next.ticks - anchor.ticks;
+// Where ticks are nanoseconds, durations come out exact.
+double slope = Math.abs(ticked - elapsed) <= anchor.error + next.error ? 1 : (double) ticked / elapsed;
+fit = new Fit(next, slope, Math.min(LONGEST_INTERVAL, 2 * elapsed));
+}
 
-    private Anchor measure(LongSupplier ticks) {
+private Anchor measure(LongSupplier ticks) {
         Anchor best = new Anchor(0, 0, Long.MAX_VALUE);
         for (int i = 0; i < READINGS; i++) {
             long before = nanoTime.getAsLong();
@@ -62,17 +71,18 @@ final class TickClock {
     }
 
     long instant(long nanos) {
-        long ticks = anchor.ticks + span(nanos - anchor.nanos);
+        Fit last = fit;
+long ticks = last.anchor.ticks + last.span(nanos - last.anchor.nanos);
         // JFR takes a start of 0 for "now".
         return ticks == 0 ? 1 : ticks;
     }
 
     long duration(long nanos) {
         // JFR takes a duration of 0 for "until now".
-        return Math.max(1, span(nanos));
+        return Math.max(1, fit.span(nanos));
     }
 
-    private long span(long nanos) {
-        return ticksPerNano == 1 ? nanos : (long) (nanos * ticksPerNano);
-    }
+    long nanos(long ticks) {
+return (long) (ticks / fit.ticksPerNano);
+}
 }

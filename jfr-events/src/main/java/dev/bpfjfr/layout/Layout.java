@@ -10,9 +10,13 @@ import java.util.Set;
  * illegal name could make a whole recording unreadable.
  *
  * @param ofThread whether events also carry the thread's OS identity
+ * @param threshold the shortest event in nanoseconds unless a JFR setting says otherwise, for a type whose producer
+ *     wants to know of that setting; else {@link #NO_THRESHOLD}
  */
 public record Layout(
-        String name, String label, String description, List<String> category, boolean ofThread, List<Field> fields) {
+        String name, String label, String description, List<String> category, boolean ofThread, List<Field> fields, long threshold) {
+    public static final long NO_THRESHOLD = -1;
+
     /** JDK 17 passes an event's fields to one method, and a method takes at most 127 longs. */
     public static final int MAX_FIELDS = 120;
 
@@ -35,7 +39,15 @@ public record Layout(
         fields = List.copyOf(fields);
     }
 
-    /** Starts a layout whose records a {@link RecordWriter} fills. */
+    public Layout(String name, String label, String description, List<String> category, boolean ofThread, List<Field> fields) {
+ this(name, label, description, category, ofThread, fields, NO_THRESHOLD);
+}
+
+public Layout withThreshold(long nanos) {
+ return new Layout(name, label, description, category, ofThread, fields, nanos);
+}
+
+/** Starts a layout whose records a {@link RecordWriter} fills. */
     public static Builder of(String name, String label, String description, String... category) {
         return new Builder(name, label, description, List.of(category));
     }
@@ -53,7 +65,7 @@ public record Layout(
                                 field.unit())
                         : field)
                 .toList();
-        return new Layout(name, label, description, category, ofThread, blanked);
+        return new Layout(name, label, description, category, ofThread, blanked, threshold);
     }
 
     static void checkPlace(String name, int bitOffset, Shape shape) {

@@ -102,9 +102,9 @@ public final class Collector implements Control {
     }
 
     @Override
-    public void enable(int type, boolean enabled) {
+    public void enable(int type, boolean enabled, long threshold) {
         submit(() -> {
-            outputs.enable(type, enabled);
+            outputs.enable(type, enabled, threshold);
             forEach(Source::settingsChanged);
         });
     }
@@ -151,7 +151,11 @@ public final class Collector implements Control {
         emitter.feature(status);
     }
 
-    Outputs outputs() {
+    Emitter emitter() {
+return emitter;
+}
+
+Outputs outputs() {
         return outputs;
     }
 

@@ -1,5 +1,6 @@
 package dev.bpfjfr.agent.collector;
 
+import dev.bpfjfr.agent.seam.Emitter;
 import dev.bpfjfr.agent.seam.FeatureStatus;
 import dev.bpfjfr.layout.Layout;
 import dev.bpfjfr.linux.BpfException;
@@ -62,7 +63,22 @@ public final class Context {
         collector.start(other);
     }
 
-    /** The JVM's pid as BPF programs see it. */
+    /** See {@link Emitter#threadSlots}. */
+public void shareThreadSlots(int fd) {
+collector.emitter().threadSlots(fd);
+}
+
+/** See {@link Emitter#alert}. */
+public void alert() {
+collector.emitter().alert();
+}
+
+/** The JVM's pid in its own namespace. */
+public int jvmPid() {
+return (int) ProcessHandle.current().pid();
+}
+
+/** The JVM's pid as BPF programs see it. */
     public int jvmHostPid() throws BpfException {
         return PidNamespace.isInitial()
                 ? (int) ProcessHandle.current().pid()

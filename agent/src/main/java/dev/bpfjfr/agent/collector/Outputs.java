@@ -45,8 +45,8 @@ final class Outputs {
         return output;
     }
 
-    void enable(int type, boolean enabled) {
-        byType.get(type).setEnabled(enabled);
+    void enable(int type, boolean enabled, long threshold) {
+        byType.get(type).configure(enabled, threshold);
     }
 
     Output exclusive(Layout layout) throws BpfException {

@@ -1,5 +1,7 @@
 package dev.bpfjfr.agent.ctypes;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Spelling;
 import dev.bpfjfr.linux.btf.Btf;
@@ -46,7 +48,14 @@ public final class Globals {
         return set(name, Long.toString(value));
     }
 
-    public Globals set(String name, String value) throws BpfException {
+    /** For a table of one of the agent's own objects. */
+public Globals set(String name, byte[] value) {
+Global global = requireNonNull(byName.get(name), name);
+global.section().put(global.offset(), value);
+return this;
+}
+
+public Globals set(String name, String value) throws BpfException {
         Global global = byName.get(name);
         String action = "set variable '" + name + "'";
         if (btf == null) {

@@ -15,9 +15,10 @@ public final class Chunks {
     private static final long FLUSH_TIMEOUT_SECONDS = 10;
 
     private final FeatureBoard board;
-    private final Enablement enablement = new Enablement();
+    
     private volatile Set<Long> knownRecordings;
     private volatile @Nullable Control collector;
+private volatile Enablement enablement = new Enablement(threshold -> {});
     private long requested;
     private long completed;
     private boolean overdue;
@@ -39,7 +40,8 @@ public final class Chunks {
         expected = true;
     }
 
-    public synchronized void connect(Control control) {
+    synchronized void connect(Control control, Enablement settings) {
+enablement = settings;
         collector = control;
         if (requested > 0) {
             control.flush(requested, true);
@@ -60,7 +62,7 @@ public final class Chunks {
         knownRecordings = running;
         Control control = collector;
         if (control != null) {
-            enablement.poll(control);
+            enablement.poll(control, false);
             control.snapshot(newRecording);
         }
         if (newRecording) {
@@ -69,9 +71,7 @@ public final class Chunks {
         }
     }
 
-    Enablement enablement() {
-        return enablement;
-    }
+    
 
     void pollSettings() {
         Control control = collector;

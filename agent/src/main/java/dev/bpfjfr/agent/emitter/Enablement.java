@@ -2,40 +2,82 @@ package dev.bpfjfr.agent.emitter;
 
 import dev.bpfjfr.agent.seam.Control;
 import dev.bpfjfr.jfr.EventRelay;
-import java.util.BitSet;
+import dev.bpfjfr.layout.Layout;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
 
 /** Tells the collector which types some recording wants. JFR announces no change to a running recording, so this polls. */
 final class Enablement {
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
-    private final List<EventRelay.Type> types = new CopyOnWriteArrayList<>();
-    private final BitSet disabled = new BitSet();
-
     /** The JVM starts the recording of its command line only after the agent, which is no reason to detach. */
-    private volatile long nextPoll = System.nanoTime() + 5 * POLL_NANOS;
+    private static final long GRACE_NANOS = 5 * POLL_NANOS;
 
-    void add(EventRelay.Type type) {
-        types.add(type);
-        nextPoll = System.nanoTime() + 5 * POLL_NANOS;
+    /** What the collector has been told of a type. */
+    private static final class Setting {
+        final EventRelay.Type type;
+        boolean enabled = true;
+        long threshold;
+
+        Setting(EventRelay.Type type, long threshold) {
+            this.type = type;
+            this.threshold = threshold;
+        }
+    }
+
+    private final List<Setting> settings = new ArrayList<>();
+    private final LongConsumer lowestThreshold;
+    private volatile long nextPoll;
+    private long graceEnds;
+
+    /** @param lowestThreshold hears of changes among the enabled types that have a threshold */
+    Enablement(LongConsumer lowestThreshold) {
+        this.lowestThreshold = lowestThreshold;
+        nextPoll = System.nanoTime();
+    }
+
+    synchronized void add(EventRelay.Type type, long threshold) {
+        settings.add(new Setting(type, threshold));
+        nextPoll = System.nanoTime();
+        graceEnds = nextPoll + GRACE_NANOS;
+        tellLowestThreshold();
     }
 
     void pollIfDue(Control control) {
         if (System.nanoTime() - nextPoll >= 0) {
-            poll(control);
+            poll(control, true);
         }
     }
 
-    synchronized void poll(Control control) {
-        nextPoll = System.nanoTime() + POLL_NANOS;
-        for (int type = 0; type < types.size(); type++) {
-            boolean enabled = types.get(type).isEnabled();
-            if (enabled == disabled.get(type)) {
-                disabled.set(type, !enabled);
-                control.enable(type, enabled);
+    synchronized void poll(Control control, boolean graceful) {
+        long now = System.nanoTime();
+        nextPoll = now + POLL_NANOS;
+        for (int type = 0; type < settings.size(); type++) {
+            Setting setting = settings.get(type);
+            boolean enabled = setting.type.isEnabled();
+            if (!enabled && graceful && now - graceEnds < 0) {
+                continue;
+            }
+            long threshold = enabled && setting.threshold != Layout.NO_THRESHOLD ? setting.type.threshold() : setting.threshold;
+            // The conversion from ticks wavers a little.
+            if (enabled != setting.enabled || Math.abs(threshold - setting.threshold) > threshold / 1000) {
+                setting.enabled = enabled;
+                setting.threshold = threshold;
+                control.enable(type, enabled, threshold);
+                tellLowestThreshold();
             }
         }
+    }
+
+    private void tellLowestThreshold() {
+        long lowest = Long.MAX_VALUE;
+        for (Setting setting : settings) {
+            if (setting.enabled && setting.threshold != Layout.NO_THRESHOLD) {
+                lowest = Math.min(lowest, setting.threshold);
+            }
+        }
+        lowestThreshold.accept(lowest);
     }
 }

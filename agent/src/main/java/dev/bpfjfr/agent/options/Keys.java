@@ -11,7 +11,7 @@ final class Keys {
             "wait",
             "strict",
             "programs",
-            "cost",
+            "cost", "stalls", "idle", "method",
             "load",
             "name",
             "maps.M.type",

@@ -2,6 +2,7 @@ package dev.bpfjfr.agent.options;
 
 import dev.bpfjfr.linux.perf.CounterSpec;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -11,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What the user asked for. Parsing checks only the form; whether a file or a map exists shows when a feature starts. */
 public final class Options {
@@ -27,17 +29,22 @@ public final class Options {
     }
 
     private static final int MAX_INCLUDE_DEPTH = 8;
+private static final Duration DEFAULT_STALL = Duration.ofMillis(10);
 
     private final List<ObjectOptions> objects = new ArrayList<>();
     private final Map<CounterSpec, CounterSpec> counters = new LinkedHashMap<>();
     private final List<ProbeOptions> probes = new ArrayList<>();
-    private final Set<String> named = new HashSet<>();
+    private final List<MethodOptions> methods = new ArrayList<>();
+private final List<TimedOptions> timed = new ArrayList<>();
+private final Set<String> named = new HashSet<>();
     private Recording recording = Recording.AUTO;
     private Path file = Path.of("bpfjfr-%p.jfr");
     private int includeDepth;
     private boolean waits;
     private boolean strict;
     private boolean cost;
+private boolean idle;
+private @Nullable Duration stalls = DEFAULT_STALL;
     private Programs programs = Programs.ON;
 
     private Options() {}
@@ -53,7 +60,10 @@ public final class Options {
         if (options.cost && options.programs == Programs.OFF) {
             throw new OptionException("cost=on", "with programs=off there is nothing to measure. Drop either.");
         }
-        return options;
+        if (options.idle && options.stalls == null) {
+throw new OptionException("idle=on", "with stalls=off no wait is recorded. Drop either.");
+}
+return options;
     }
 
     private void apply(Option option) throws OptionException {
@@ -72,21 +82,29 @@ public final class Options {
             case "programs" ->
                 programs =
                         Programs.valueOf(option.asWord("on", "off", "complete").toUpperCase(Locale.ROOT));
-            case "cost" -> cost = option.asSwitch();
+            case "stalls" -> stalls = option.asDurationOrSwitch(DEFAULT_STALL);
+case "idle" -> idle = option.asSwitch();
+case "method" -> methods.add(timed(new MethodOptions(option)));
+case "cost" -> cost = option.asSwitch();
             case "counter." -> counters.put(option.asCounter(rest), option.asCounter());
             case "load" -> objects.add(new ObjectOptions(option.asPath()));
             case "name", "maps.", "var.", "types", "cflags", "attach.", "skip" ->
                 last(objects, "load", option).apply(word, rest, option);
-            case "probe" -> probes.add(new ProbeOptions(ProbeParser.parse(option)));
+            case "probe" -> probes.add(timed(new ProbeOptions(ProbeParser.parse(option))));
             case "counters", "threshold", "scope" ->
-                last(probes, "probe", option).apply(word, option);
+                last(timed, "probe= or method", option).apply(word, option);
             case "config" -> include(option);
             default -> throw Keys.unknown(option);
         }
         named.add(word);
     }
 
-    private void include(Option config) throws OptionException {
+    private <T extends TimedOptions> T timed(T latest) {
+timed.add(latest);
+return latest;
+}
+
+private void include(Option config) throws OptionException {
         if (++includeDepth > MAX_INCLUDE_DEPTH) {
             throw config.bad("the files include each other. Break the circle.");
         }
@@ -118,7 +136,7 @@ public final class Options {
     }
 
     public boolean waitsForSetUp() {
-        return strict || (names("wait") ? waits : !objects.isEmpty() || !probes.isEmpty());
+        return strict || (names("wait") ? waits : !objects.isEmpty() || !timed.isEmpty());
     }
 
     public boolean strict() {
@@ -133,7 +151,20 @@ public final class Options {
         return cost;
     }
 
-    public List<ObjectOptions> objects() {
+    /** The shortest stall to record; null for none. */
+public @Nullable Duration stalls() {
+return stalls;
+}
+
+public boolean recordsIdle() {
+return idle;
+}
+
+public List<MethodOptions> methods() {
+return Collections.unmodifiableList(methods);
+}
+
+public List<ObjectOptions> objects() {
         return Collections.unmodifiableList(objects);
     }
 
@@ -160,7 +191,7 @@ public final class Options {
 
     private Stream<CounterSpec> usedCounters() {
         return Stream.concat(
-                probes.stream().flatMap(probe -> probe.counters().stream()),
+                timed.stream().flatMap(calls -> calls.counters().stream()),
                 objects.stream()
                         .flatMap(object -> object.maps().values().stream())
                         .flatMap(map -> map.counters().stream())

@@ -5,6 +5,7 @@ import dev.bpfjfr.agent.collector.Output;
 import dev.bpfjfr.agent.ctypes.Globals;
 import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.agent.options.ProbeOptions;
+import dev.bpfjfr.agent.options.TimedOptions;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Cpus;
 import dev.bpfjfr.linux.bpf.MapAccess;
@@ -100,7 +101,7 @@ final class CallLoader {
                             readsTimes
                                     ? counters.get(i).openOnCpu(cpu)
                                     : counters.get(i).openPinnedOnCpu(cpu));
-                    byte[] slot = MapAccess.u32(cpu * ProbeOptions.MAX_COUNTERS + i);
+                    byte[] slot = MapAccess.u32(cpu * TimedOptions.MAX_COUNTERS + i);
                     slots.update(slot, MapAccess.u32(event.fd()));
                     // The map would keep the counter running.
                     owner.own(() -> slots.delete(slot));

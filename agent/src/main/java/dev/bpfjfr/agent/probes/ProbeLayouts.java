@@ -1,5 +1,6 @@
 package dev.bpfjfr.agent.probes;
 
+import dev.bpfjfr.agent.counters.CounterFields;
 import dev.bpfjfr.layout.Field;
 import dev.bpfjfr.layout.Layout;
 import dev.bpfjfr.layout.Names;
@@ -22,7 +23,7 @@ final class ProbeLayouts {
     /** A tracepoint's record starts inside the header, whose second half replaces its common fields. */
     static final int TRACEPOINT_AT = 8;
 
-    private static final int MAX_COUNTER_FIELDS = 32;
+    
 
     private ProbeLayouts() {}
 
@@ -33,25 +34,10 @@ final class ProbeLayouts {
     static Layout call(String probe, List<CounterSpec> counters) throws BpfException {
         Layout.Builder layout = hit("bpf.Call", "Call", "A system call or function, from entry to return", probe)
                 .skip(Long.BYTES);
-        try {
-            if (counters.size() > MAX_COUNTER_FIELDS) {
-                throw new IllegalArgumentException("the options name more than " + MAX_COUNTER_FIELDS + " counters");
-            }
-            for (CounterSpec counter : counters) {
-                String description =
-                        "How far the counter moved for this thread. Absent unless this probe's counters= has it";
-                layout.number(Names.field(camelCase(counter.text())), counter.text(), description, Unit.NONE);
-            }
-            return layout.build(true);
-        } catch (IllegalArgumentException e) {
-            throw new BpfException(
-                    "define event type bpf.Call",
-                    String.valueOf(e.getMessage()),
-                    "Use fewer counters, or rename one with counter.NAME=.");
-        }
-    }
+        return CounterFields.build(layout, "bpf.Call", counters);
+}
 
-    private static Layout.Builder hit(String name, String label, String description, String probe) {
+private static Layout.Builder hit(String name, String label, String description, String probe) {
         Layout.Builder layout = Layout.of(name, label, description, "BPF", "Probes")
                 .add(
                         "probe",
@@ -64,18 +50,6 @@ final class ProbeLayouts {
             layout.number("arg" + i, "Argument " + i, "Absent if the probe is known to have fewer", Unit.NONE);
         }
         return layout.number("returnValue", "Return Value", "Absent if there is none", Unit.NONE);
-    }
-
-    static String camelCase(String counter) {
-        StringBuilder name = new StringBuilder();
-        for (String word : counter.split("[^A-Za-z0-9_]+", -1)) {
-            if (!word.isEmpty()) {
-                name.append(
-                        name.isEmpty() ? Character.toLowerCase(word.charAt(0)) : Character.toUpperCase(word.charAt(0)));
-                name.append(word, 1, word.length());
-            }
-        }
-        return name.toString();
     }
 
     static Layout tracepoint(String tracepoint, TracepointFormat format) throws BpfException {

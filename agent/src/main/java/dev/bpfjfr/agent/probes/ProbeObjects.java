@@ -6,6 +6,7 @@ import dev.bpfjfr.agent.collector.BuiltIn;
 import dev.bpfjfr.agent.ctypes.Globals;
 import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.agent.options.ProbeOptions;
+import dev.bpfjfr.agent.options.TimedOptions;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Cpus;
 import dev.bpfjfr.linux.Resources;
@@ -57,7 +58,7 @@ final class ProbeObjects {
                 "threads",
                 counts ? MAX_OPEN_CALLS : 1,
                 "counters",
-                counts ? Cpus.possible() * ProbeOptions.MAX_COUNTERS : 1);
+                counts ? Cpus.possible() * TimedOptions.MAX_COUNTERS : 1);
     }
 
     /** Loads the copy of an object for one target, with the program for each of {@code probes} and no other. */

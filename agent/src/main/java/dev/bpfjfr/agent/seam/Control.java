@@ -8,6 +8,9 @@ public interface Control {
     /** Drain everything, then answer with {@link Emitter#flushed}. */
     void flush(long request, boolean chunkEnding);
 
-    /** Whether any recording wants a type. Until told otherwise, the collector takes it that one does. */
-    void enable(int type, boolean enabled);
+    /**
+ * Whether any recording wants a type, and from how many nanoseconds on. Until told otherwise, the collector takes it
+ * that one does, with the layout's threshold.
+ */
+void enable(int type, boolean enabled, long threshold);
 }

@@ -28,6 +28,7 @@ final class LayoutCodec {
             write(out, field.shape());
             out.writeText(field.unit().name());
         });
+out.writeLong(layout.threshold());
     }
 
     private static void write(WireOutput out, Shape shape) throws IOException {
@@ -72,7 +73,7 @@ final class LayoutCodec {
                             in.readText(),
                             in.readInt(),
                             readShape(in, 0),
-                            Unit.valueOf(in.readText()))));
+                            Unit.valueOf(in.readText()))), in.readLong());
         } catch (IllegalArgumentException e) {
             throw new IOException("Invalid layout: " + e.getMessage(), e);
         }

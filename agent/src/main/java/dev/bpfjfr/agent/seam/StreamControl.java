@@ -19,7 +19,7 @@ public final class StreamControl implements Control {
             switch (message) {
                 case SNAPSHOT -> control.snapshot(in.readBoolean());
                 case FLUSH -> control.flush(in.readLong(), in.readBoolean());
-                case ENABLE -> control.enable(in.readInt(), in.readBoolean());
+                case ENABLE -> control.enable(in.readInt(), in.readBoolean(), in.readLong());
                 default -> throw new IOException(message + " is not a message for the collector");
             }
         }
@@ -39,10 +39,11 @@ public final class StreamControl implements Control {
     }
 
     @Override
-    public synchronized void enable(int type, boolean enabled) {
+    public synchronized void enable(int type, boolean enabled, long threshold) {
         out.send(Message.ENABLE, wire -> {
             wire.writeInt(type);
             wire.writeBoolean(enabled);
+wire.writeLong(threshold);
         });
     }
 }

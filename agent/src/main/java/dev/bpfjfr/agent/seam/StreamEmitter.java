@@ -34,7 +34,9 @@ public final class StreamEmitter implements Emitter {
                                 in.readBoolean(),
                                 in.readOptionalText(),
                                 in.readBoolean()));
-                    case IDLE -> emitter.idle();
+                    case THREAD_SLOTS -> emitter.threadSlots(in.readInt());
+case ALERT -> emitter.alert();
+case IDLE -> emitter.idle();
                     case READY -> emitter.ready();
                     case FLUSHED -> emitter.flushed(in.readLong());
                     default -> throw new IOException(message + " is not a message for the emitter");
@@ -94,6 +96,16 @@ public final class StreamEmitter implements Emitter {
     }
 
     @Override
+public void threadSlots(int fd) {
+out.send(Message.THREAD_SLOTS, wire -> wire.writeInt(fd));
+}
+
+@Override
+public void alert() {
+out.send(Message.ALERT, wire -> {});
+}
+
+@Override
     public void ready() {
         out.send(Message.READY, wire -> {});
     }

@@ -85,7 +85,7 @@ class StreamTest {
         Consumer<Control> ask = control -> {
             control.snapshot(true);
             control.flush(9, true);
-            control.enable(3, false);
+            control.enable(3, false, 20);
         };
         List<List<Object>> direct = new ArrayList<>();
         List<List<Object>> streamed = new ArrayList<>();

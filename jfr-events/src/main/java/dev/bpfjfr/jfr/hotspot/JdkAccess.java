@@ -37,7 +37,16 @@ public final class JdkAccess {
         }
     }
 
-    Module jfrModule() {
+    public Instrumentation instrumentation() {
+return instrumentation;
+}
+
+/** Does nothing if there is such a class. */
+public void defineInJavaLang(String simpleName, byte[] bytes) throws ReflectiveOperationException {
+defineOnce(lookupIn(Object.class.getModule(), "java.lang.Thread"), "java/lang/" + simpleName, () -> bytes);
+}
+
+Module jfrModule() {
         return jdk.jfr.Event.class.getModule();
     }
 

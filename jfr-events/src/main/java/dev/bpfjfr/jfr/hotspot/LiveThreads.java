@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 /**
  * Finds the JFR id of any running JVM thread, GC workers included, from its OS id. The kernel knows an address inside
  * glibc's thread descriptor, that holds HotSpot's {@code Thread*}, and that holds the id. Neither offset is public, so
- * both are found by searching threads whose answers are known. One thread at a time may use this.
+ * both are found by searching threads whose answers are known. One thread at a time may ask for ids.
  */
 final class LiveThreads {
     private static final int PROBE_THREADS = 3;

@@ -34,7 +34,7 @@ final class OwnProcess {
     }
 
     /** The word at {@code address}, or 0 if it is not mapped. */
-    long word(long address) {
+    synchronized long word(long address) {
         words.putLong(0, scratch + 32)
                 .putLong(8, Long.BYTES)
                 .putLong(16, address)
@@ -43,7 +43,7 @@ final class OwnProcess {
     }
 
     /** Where a thread keeps its list of robust mutexes, which for glibc is inside its descriptor. 0 if it is gone. */
-    long robustList(int tid) {
+    synchronized long robustList(int tid) {
         return syscall(GET_ROBUST_LIST, tid, scratch, scratch + 8, 0, 0, 0) == 0 ? words.getLong(0) : 0;
     }
 

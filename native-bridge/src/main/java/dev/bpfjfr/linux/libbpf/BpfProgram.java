@@ -68,15 +68,19 @@ public final class BpfProgram {
                         i -> code.getShort(i * Long.BYTES) == CALL_HELPER && code.getInt(i * Long.BYTES + 4) == helper);
     }
 
-    /** Runs an {@code iter/} program once over all its objects. */
-    public void iterate() throws BpfException {
-        try (Resources links = new Resources()) {
-            long link = link(links, () -> Libbpf.bpf_program__attach(handle), "Use Linux 5.10 or newer.");
-            Links.runIterator(Libbpf.bpf_link__fd(link));
-        }
-    }
+    /** Runs an {@code iter/} program once over all its objects, and returns what it wrote. */
+public byte[] iterate() throws BpfException {
+try (Resources links = new Resources()) {
+return Links.runIterator(attachIterator(links));
+}
+}
 
-    /** @param pid the only process to trace, or -1 for all */
+/** Returns the descriptor of a link that {@link Links} can run again and again. */
+public int attachIterator(Resources owner) throws BpfException {
+return Libbpf.bpf_link__fd(link(owner, () -> Libbpf.bpf_program__attach(handle), "Use Linux 5.10 or newer."));
+}
+
+/** @param pid the only process to trace, or -1 for all */
     public void attachUsdt(Path binary, String provider, String name, int pid, Resources owner) throws BpfException {
         link(
                 owner,

@@ -1,0 +1,50 @@
+package dev.bpfjfr.agent.stalls;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.bpfjfr.linux.Architecture;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The names of this architecture's system calls, and what the stall programs need to know of each. */
+final class Syscalls {
+    private static final int LIMIT = 512;
+
+    /** In the order of their bits in {@code stalls/sleeping.h}: waits for work, is a timed nap, and which argument names its target. */
+    private static final List<String> TRAITS = List.of("idle", "nap", "fd", "path", "path2");
+
+    private final @Nullable String[] names = new String[LIMIT];
+    private final byte[] traits = new byte[LIMIT];
+
+    Syscalls() {
+        int column = Architecture.current() == Architecture.X86_64 ? 1 : 2;
+        try (InputStream in = requireNonNull(Syscalls.class.getResourceAsStream("syscalls.txt"))) {
+            for (String line : new String(in.readAllBytes(), UTF_8).split("\n", -1)) {
+                String[] words = line.replace(',', ' ').split(" ", -1);
+                if (words.length > 2 && !words[0].equals("#") && !words[column].equals("-")) {
+                    int number = Integer.parseInt(words[column]);
+                    names[number] = words[0];
+                    for (int i = 3; i < words.length; i++) {
+                        traits[number] |= (byte) (1 << TRAITS.indexOf(words[i]));
+                    }
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Null for a negative number, which stands for no call. */
+    @Nullable String name(int number) {
+        return number < 0 ? null : Objects.requireNonNullElse(number < LIMIT ? names[number] : null, "syscall " + number);
+    }
+
+    byte[] traits() {
+        return traits;
+    }
+}

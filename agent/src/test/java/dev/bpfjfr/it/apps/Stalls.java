@@ -1,0 +1,249 @@
+package dev.bpfjfr.it.apps;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.MappedByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.channels.Pipe;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Random;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongConsumer;
+import java.util.stream.Stream;
+
+/** Plants stalls. Each argument names one, which runs on a thread of that name. */
+public final class Stalls {
+    private static final int ROUNDS = 20;
+    private static final int SLOW_MILLIS = 40;
+
+    private static volatile long sink;
+
+    private Stalls() {}
+
+    public static void main(String[] steps) throws Exception {
+        for (String step : steps) {
+            Planted.start(step, () -> run(step)).get();
+        }
+    }
+
+    private static void run(String step) throws Exception {
+        switch (step) {
+            case "starved" -> starve();
+            case "socket" -> readFromSlowPeer(ServerSocketChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0)));
+            case "unix" -> readFromSlowPeer(ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of("peer.sock")));
+            case "fifo" -> openFifo();
+            case "sync" -> sync();
+            case "cold" -> scanColdFile();
+            case "computes" -> compute();
+            case "parks" -> park();
+            case "retransmit" -> retransmit();
+            case "hang" -> hang();
+            case "virtual" -> onVirtualThread(Stalls::openFifo);
+            case "crowd" -> crowd();
+            case "churn" -> churn();
+            case "throttled" -> throttle();
+            case "reclaim" -> reclaim();
+            case "pause" -> Script.pause();
+            default -> throw new IllegalArgumentException(step);
+        }
+    }
+
+    /** Shares one CPU with a process that the scheduler much prefers. */
+    static void besideHog(Planted.Work work, LongConsumer hogPid) throws Exception {
+        Path shell = Files.createSymbolicLink(Files.createTempDirectory(Path.of("."), "bin").resolve("hog"), Path.of("/bin/sh"));
+        Process hog = new ProcessBuilder("taskset", "1", "nice", "-n", "-10", shell.toString(), "-c", "echo; while kill -0 $PPID; do :; done").start();
+        try {
+            hog.getInputStream().read();
+            hogPid.accept(hog.pid());
+            Planted.shell("renice -n 5 -p " + Planted.ownTid() + "; taskset -p 1 " + Planted.ownTid());
+            work.run();
+        } finally {
+            hog.destroyForcibly().waitFor();
+        }
+    }
+
+    private static void starve() throws Exception {
+        long[] hog = new long[1];
+        Planted.spinThroughGaps("", 0);
+        besideHog(() -> Planted.spinThroughGaps(hog[0], ROUNDS), pid -> hog[0] = pid);
+        Planted totals = new Planted();
+        totals.target = "totals";
+        compute();
+        long[] schedstat = Planted.schedulerTotals();
+        totals.onCpu = schedstat[0];
+        totals.queued = schedstat[1];
+        totals.commit();
+    }
+
+    private static void readFromSlowPeer(ServerSocketChannel server) throws Exception {
+        try (server; SocketChannel client = SocketChannel.open(server.getLocalAddress()); SocketChannel peer = server.accept()) {
+            Planted.start("peer", () -> {
+                while (peer.read(ByteBuffer.allocate(1)) > 0) {
+                    Thread.sleep(SLOW_MILLIS);
+                    peer.write(ByteBuffer.allocate(1));
+                }
+            });
+            for (int i = 0; i < ROUNDS; i++) {
+                client.write(ByteBuffer.allocate(1));
+                Planted.time(server.getLocalAddress().toString().replace("/", ""), () -> awaitAnswer(client));
+            }
+        }
+    }
+
+    private static void awaitAnswer(SocketChannel client) throws IOException {
+        client.read(ByteBuffer.allocate(1));
+    }
+
+    private static void openFifo() throws Exception {
+        Path fifo = Files.createTempDirectory(Path.of("."), "fifo").resolve("slow").toAbsolutePath().normalize();
+        Planted.shell("mkfifo " + fifo);
+        Planted.start("opener", () -> {
+            Thread.sleep(10 * SLOW_MILLIS);
+            new FileOutputStream(fifo.toFile()).close();
+        });
+        Planted.time(fifo, () -> new FileInputStream(fifo.toFile()).close());
+    }
+
+    private static Path fill(String name, int mebibytes, boolean timed) throws Exception {
+        Path path = Path.of(name).toAbsolutePath();
+        byte[] block = new byte[1 << 20];
+        new Random(1).nextBytes(block);
+        try (FileOutputStream out = new FileOutputStream(path.toFile())) {
+            for (int i = 0; i < mebibytes; i++) {
+                out.write(block);
+            }
+            if (timed) {
+                Planted.time(path, () -> out.getFD().sync());
+            }
+            out.getFD().sync();
+        }
+        return path;
+    }
+
+    private static void sync() throws Exception {
+        Files.delete(fill("synced.dat", 256, true));
+    }
+
+    private static void scanColdFile() throws Exception {
+        FutureTask<?> filling = Planted.start("filler", () -> fill("cold.dat", 256, false));
+        filling.get();
+        Path path = Path.of("cold.dat").toAbsolutePath();
+        Planted.shell("dd if=cold.dat iflag=nocache count=0 status=none");
+        try (FileChannel file = FileChannel.open(path)) {
+            MappedByteBuffer pages = file.map(FileChannel.MapMode.READ_ONLY, 0, file.size());
+            Planted.time(path, () -> touchBackwards(pages));
+        }
+        Files.delete(path);
+    }
+
+    /** Read-ahead cannot keep ahead of this. */
+    private static void touchBackwards(MappedByteBuffer pages) {
+        for (int at = pages.capacity() - 1; at >= 0; at -= 64 << 10) {
+            sink += pages.get(at);
+        }
+    }
+
+    private static void compute() {
+        for (long end = System.nanoTime() + 500_000_000; System.nanoTime() < end; ) {
+            sink++;
+        }
+    }
+
+    private static void park() throws InterruptedException {
+        for (int i = 0; i < 5; i++) {
+            LockSupport.parkNanos(SLOW_MILLIS * 1_000_000L);
+            Thread.sleep(SLOW_MILLIS);
+        }
+    }
+
+    /** Both ends retransmit, this one before and after it has closed its socket. */
+    private static void retransmit() throws Exception {
+        Process deaf = new ProcessBuilder(System.getProperty("deaf")).start();
+        Socket socket = new Socket(InetAddress.getLoopbackAddress(), Integer.parseInt(deaf.inputReader().readLine()));
+        socket.getInputStream().read();
+        Planted.time(socket.getLocalPort() + " " + socket.getPort(), () -> {
+            socket.getOutputStream().write(1);
+            awaitRetransmissions(socket, 1);
+            socket.close();
+            awaitRetransmissions(socket, 2);
+        });
+        deaf.destroyForcibly().waitFor();
+    }
+
+    private static void awaitRetransmissions(Socket socket, int count) throws Exception {
+        String ports = ".*:%04X \\w+:%04X .*".formatted(socket.getLocalPort(), socket.getPort());
+        while (Stream.concat(Files.readAllLines(Path.of("/proc/net/tcp")).stream(), Files.readAllLines(Path.of("/proc/net/tcp6")).stream())
+                .filter(line -> line.matches(ports))
+                .noneMatch(line -> Integer.parseInt(line.strip().split(" +")[6], 16) >= count)) {
+            Thread.sleep(20);
+        }
+    }
+
+    /** Leaves a thread in a read that ends with the next pause. */
+    private static void hang() throws Exception {
+        Pipe pipe = Pipe.open();
+        FutureTask<?> hung = Planted.start("hung", () -> Planted.time("pipe", () -> pipe.source().read(ByteBuffer.allocate(1))));
+        Thread.sleep(10 * SLOW_MILLIS);
+        Script.pause();
+        Thread.sleep(SLOW_MILLIS);
+        pipe.sink().write(ByteBuffer.allocate(1));
+        hung.get();
+    }
+
+    static void onVirtualThread(Planted.Work work) throws Exception {
+        FutureTask<?> task = new FutureTask<>(() -> {
+            Thread.currentThread().setName("request-7");
+            work.run();
+            return null;
+        });
+        Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, task);
+        task.get();
+    }
+
+    /** Stalls one thread among 10,000. */
+    private static void crowd() throws Exception {
+        CountDownLatch done = new CountDownLatch(1);
+        for (int i = 0; i < 10_000; i++) {
+            Planted.start("idler", done::await);
+        }
+        Planted.start("last", Stalls::openFifo).get();
+        Script.pause();
+    }
+
+    private static void churn() throws Exception {
+        for (int i = 0; i < 2000; i++) {
+            Planted.start("brief", () -> {}).get();
+        }
+    }
+
+    /** Only in a guest. The JVM must be in the cgroup {@code jvm}, which has a threaded child {@code limited}. */
+    private static void throttle() throws Exception {
+        Files.writeString(Path.of("/sys/fs/cgroup/jvm/limited/cgroup.threads"), Planted.ownTid());
+        Planted.spinThroughGaps("/jvm/limited", ROUNDS);
+    }
+
+    /** Only in a guest. The cgroup {@code cache} must hold clean pages. */
+    private static void reclaim() throws Exception {
+        try (FileOutputStream limit = new FileOutputStream("/sys/fs/cgroup/cache/memory.max")) {
+            Planted.time("cgroup reclaim", () -> squeeze(limit));
+        }
+    }
+
+    private static void squeeze(FileOutputStream limit) throws IOException {
+        limit.write("8M".getBytes(UTF_8));
+    }
+}

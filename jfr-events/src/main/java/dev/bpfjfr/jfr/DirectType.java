@@ -1,0 +1,61 @@
+package dev.bpfjfr.jfr;
+
+import dev.bpfjfr.layout.Layout;
+import dev.bpfjfr.layout.OsThread;
+import dev.bpfjfr.layout.TextReader;
+import java.nio.ByteBuffer;
+import jdk.jfr.FlightRecorder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An event type whose events have JFR's ordinary stack trace. That starts at whoever calls {@code commit()}, so the
+ * event is handed out as a {@code T}, an interface with that method which the caller can see.
+ */
+public final class DirectType<T> {
+    private final Layout layout;
+    private final Class<T> face;
+    private final TickClock clock;
+    private final RelayedEvent prototype;
+
+    DirectType(Layout layout, Class<T> face, TickClock clock) {
+        this.layout = layout;
+        this.face = face;
+        this.clock = clock;
+        prototype = EventClassWriter.generate(layout, DirectEvent.class, face);
+        FlightRecorder.register(prototype.getClass());
+        if (isEnabled()) {
+            // The first time takes milliseconds, which no application thread should spend.
+            clock.calibrate(prototype::ticksNow);
+        }
+    }
+
+    public boolean isEnabled() {
+        return prototype.isEnabled();
+    }
+
+    /** Makes the events of one thread. */
+    public final class Maker {
+        private final @Nullable TextReader[] texts = RelayedEvent.readersOf(layout);
+
+        /**
+         * Null if no recording wants it.
+         *
+         * @param start on the clock of {@link System#nanoTime()}
+         */
+        public @Nullable T make(long start, long duration, @Nullable OsThread thread, ByteBuffer record) {
+            RelayedEvent event = prototype.another();
+            if (!event.isEnabled()) {
+                return null;
+            } else if (clock.isStaleAt(start + duration)) {
+                clock.calibrate(event::ticksNow);
+            }
+            event.setTicks(clock.instant(start), clock.duration(duration));
+            if (!event.shouldCommit()) {
+                return null;
+            }
+            event.read(record, 0, record.limit(), texts);
+            event.setThread(thread);
+            return face.cast(event);
+        }
+    }
+}

@@ -1,0 +1,61 @@
+package dev.bpfjfr.jfr.hotspot;
+
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.jna.NativeLibrary;
+import com.sun.jna.Pointer;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Names a method's class from HotSpot's own structures, whose offsets it exports for debuggers. JVMTI would answer with
+ * a local reference, which does not outlive a call through JNA.
+ */
+final class ClassNames {
+    private static final List<String> FIELDS = List.of("Method._constMethod", "ConstMethod._constants", "ConstantPool._pool_holder", "Klass._name", "Symbol._length", "Symbol._body");
+    private static final int POINTERS = 4;
+
+    private final OwnProcess process = new OwnProcess();
+    private final long[] offsets = new long[FIELDS.size()];
+
+    ClassNames() {
+        long type = exported("EntryTypeNameOffset");
+        long name = exported("EntryFieldNameOffset");
+        long offset = exported("EntryOffsetOffset");
+        long stride = exported("EntryArrayStride");
+        for (Pointer entry = new Pointer(exported("s")); entry.getLong(type) != 0; entry = entry.share(stride)) {
+            int index = FIELDS.indexOf(entry.getPointer(type).getString(0) + "." + entry.getPointer(name).getString(0));
+            if (index >= 0) {
+                offsets[index] = entry.getLong(offset);
+            }
+        }
+    }
+
+    private static long exported(String suffix) {
+        return NativeLibrary.getProcess().getGlobalVariableAddress("gHotSpotVMStruct" + suffix).getLong(0);
+    }
+
+    /** The address of the method that a {@code jmethodID} stands for now. */
+    long methodAt(long id) {
+        return process.word(id);
+    }
+
+    /** Null if the class is gone. */
+    @Nullable String holderOf(long method) {
+        long at = method;
+        for (int i = 0; i < POINTERS && at != 0; i++) {
+            at = process.word(at + offsets[i]);
+        }
+        int length = at == 0 ? 0 : (char) process.word(at + offsets[POINTERS]);
+        if (length == 0) {
+            return null;
+        }
+        ByteBuffer name = ByteBuffer.allocate(length + Long.BYTES).order(LITTLE_ENDIAN);
+        while (name.position() < length) {
+            name.putLong(process.word(at + offsets[POINTERS + 1] + name.position()));
+        }
+        return new String(name.array(), 0, length, UTF_8).replace('/', '.');
+    }
+}

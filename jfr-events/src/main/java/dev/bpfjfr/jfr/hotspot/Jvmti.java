@@ -1,0 +1,106 @@
+package dev.bpfjfr.jfr.hotspot;
+
+import com.sun.jna.Library;
+import com.sun.jna.NativeLibrary;
+import com.sun.jna.Pointer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** Stacks through the JVM's tool interface. Any thread may use it. */
+final class Jvmti {
+    private static final int VERSION_1_2 = 0x30010200;
+    private static final long CAN_GET_LINE_NUMBERS = 1 << 12;
+    private static final int MAX_METHODS = 8192;
+    private static final Map<String, Object> WITH_OBJECTS = Map.of(Library.OPTION_ALLOW_OBJECTS, true);
+
+    /** Positions in the function tables, counted from 1 as the specifications do. */
+    private static final int GET_ENV = 7;
+
+    private static final int DEALLOCATE = 47;
+    private static final int GET_METHOD_NAME = 64;
+    private static final int GET_LINE_NUMBER_TABLE = 70;
+    private static final int GET_STACK_TRACE = 104;
+    private static final int ADD_CAPABILITIES = 142;
+
+    /** @param lines pairs of a bytecode index and the line that starts there */
+    private record Method(String name, long[] lines) {
+        int lineAt(long location) {
+            long best = -1;
+            int line = 0;
+            for (int i = 0; i < lines.length; i += 2) {
+                if (lines[i] <= location && lines[i] >= best) {
+                    best = lines[i];
+                    line = (int) lines[i + 1];
+                }
+            }
+            return line;
+        }
+    }
+
+    /** A redefined method keeps its id, but not its address or its lines. */
+    private record Version(long id, long address) {}
+
+    private final Map<Version, Method> methods = new HashMap<>();
+    private final ClassNames classNames = new ClassNames();
+    private final Pointer environment;
+
+    Jvmti() {
+        long[] found = new long[1];
+        NativeLibrary.getProcess().getFunction("JNI_GetCreatedJavaVMs").invokeInt(new Object[] {found, 1, new int[1]});
+        if (found[0] == 0 || !call(new Pointer(found[0]), GET_ENV, found, VERSION_1_2)) {
+            throw new UnsupportedOperationException("this JVM has no JVMTI");
+        }
+        environment = new Pointer(found[0]);
+        call(environment, ADD_CAPABILITIES, (Object) new long[] {CAN_GET_LINE_NUMBERS, 0});
+    }
+
+    private static boolean call(Pointer self, int position, Object... arguments) {
+        Object[] all = new Object[arguments.length + 1];
+        all[0] = self;
+        System.arraycopy(arguments, 0, all, 1, arguments.length);
+        Pointer function = self.getPointer(0).getPointer((position - 1L) * Long.BYTES);
+        return (Integer) com.sun.jna.Function.getFunction(function).invoke(int.class, all, WITH_OBJECTS) == 0;
+    }
+
+    Supplier<List<String>> stackOf(Thread thread) {
+        long[] frames = new long[2 * ThreadStacks.MAX_FRAMES];
+        int[] count = new int[1];
+        boolean taken = call(environment, GET_STACK_TRACE, thread, 0, ThreadStacks.MAX_FRAMES, frames, count);
+        return () -> name(frames, taken ? count[0] : 0);
+    }
+
+    private synchronized List<String> name(long[] frames, int count) {
+        if (methods.size() > MAX_METHODS) {
+            methods.clear();
+        }
+        List<String> names = new ArrayList<>();
+        for (int i = 0; i < 2 * count; i += 2) {
+            Method method = methods.computeIfAbsent(new Version(frames[i], classNames.methodAt(frames[i])), this::describe);
+            // Stack traces hide the classes that the JVM spins for lambdas and method handles.
+            if (!method.name.contains("+0x")) {
+                names.add(ThreadStacks.frame(method.name, method.lineAt(frames[i + 1])));
+            }
+        }
+        return names;
+    }
+
+    private Method describe(Version method) {
+        String type = classNames.holderOf(method.address);
+        long[] out = new long[1];
+        if (type == null || !call(environment, GET_METHOD_NAME, method.id, out, 0L, 0L)) {
+            return new Method("[unloaded]", new long[0]);
+        }
+        String name = new Pointer(out[0]).getString(0, "UTF-8");
+        call(environment, DEALLOCATE, out[0]);
+        int[] count = new int[1];
+        long[] lines = new long[0];
+        if (call(environment, GET_LINE_NUMBER_TABLE, method.id, count, out) && count[0] > 0) {
+            lines = new Pointer(out[0]).getLongArray(0, 2 * count[0]);
+            call(environment, DEALLOCATE, out[0]);
+        }
+        return new Method(type + "." + name, lines);
+    }
+}
