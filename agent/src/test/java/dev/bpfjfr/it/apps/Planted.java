@@ -19,6 +19,7 @@ final class Planted extends Event {
     long nanos;
     long onCpu;
     long queued;
+    long allocated;
 
     /** Times the work with JFR's clock, and with the scheduler's own statistics. */
     static void time(Object target, Work work) throws Exception {

@@ -1,5 +1,6 @@
 package dev.bpfjfr.jfr.hotspot;
 
+import com.sun.jna.JNIEnv;
 import com.sun.jna.Library;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
@@ -19,7 +20,8 @@ final class Jvmti {
     /** Positions in the function tables, counted from 1 as the specifications do. */
     private static final int GET_ENV = 7;
 
-    private static final int DEALLOCATE = 47;
+    private static final int GET_JAVA_VM = 220;
+private static final int DEALLOCATE = 47;
     private static final int GET_METHOD_NAME = 64;
     private static final int GET_LINE_NUMBER_TABLE = 70;
     private static final int GET_STACK_TRACE = 104;
@@ -49,9 +51,10 @@ final class Jvmti {
 
     Jvmti() {
         long[] found = new long[1];
-        NativeLibrary.getProcess().getFunction("JNI_GetCreatedJavaVMs").invokeInt(new Object[] {found, 1, new int[1]});
-        if (found[0] == 0 || !call(new Pointer(found[0]), GET_ENV, found, VERSION_1_2)) {
-            throw new UnsupportedOperationException("this JVM has no JVMTI");
+        // JNA can pass this thread's JNIEnv but not return it, so it goes through a function that changes nothing.
+Pointer jni = (Pointer) NativeLibrary.getProcess().getFunction("labs").invoke(Pointer.class, new Object[] {JNIEnv.CURRENT}, WITH_OBJECTS);
+if (!call(jni, GET_JAVA_VM, (Object) found) || !call(new Pointer(found[0]), GET_ENV, found, VERSION_1_2)) {
+throw new UnsupportedOperationException("this JVM has no JVMTI");
         }
         environment = new Pointer(found[0]);
         call(environment, ADD_CAPABILITIES, (Object) new long[] {CAN_GET_LINE_NUMBERS, 0});
