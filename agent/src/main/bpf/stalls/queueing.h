@@ -218,6 +218,8 @@ __noinline __u64 limiting_group(__u64 address)
 {
 	struct task_group *group = (void *)address, *limited = NULL;
 
+	if (!has_quotas())
+		return 0;
 	for (int depth = 0; depth < MAX_GROUP_DEPTH && group; depth++, group = BPF_CORE_READ(group, parent)) {
 		if (BPF_CORE_READ(group, cfs_bandwidth.quota) == NO_QUOTA)
 			continue;
@@ -230,7 +232,7 @@ __noinline __u64 limiting_group(__u64 address)
 
 __noinline int describe_group(__u32 key, __u64 group)
 {
-	struct kernfs_node *node = BPF_CORE_READ((struct task_group *)group, css.cgroup, kn), *parent;
+	struct kernfs_node *node = has_quotas() ? BPF_CORE_READ((struct task_group *)group, css.cgroup, kn) : NULL, *parent;
 
 	if (!node)
 		return NO_TEXT;

@@ -77,8 +77,12 @@ static __always_inline struct vm_area_struct *search_maple_tree(struct mm_struct
 /* The child in which to go on, or the node itself if it holds the address. */
 __noinline __u64 red_black_child(__u64 node, __u64 address)
 {
-	struct vm_area_struct *vma = container_of_core(node, struct vm_area_struct, vm_rb);
+	struct vm_area_struct *vma = NULL;
 
+	/* Before Linux 6.8 the verifier checks a global function even if nothing calls it. */
+	if (!bpf_core_field_exists(vma->vm_rb))
+		return 0;
+	vma = container_of_core(node, struct vm_area_struct, vm_rb);
 	if (address < BPF_CORE_READ(vma, vm_start))
 		return (__u64)BPF_CORE_READ(vma, vm_rb.rb_left);
 	return address < BPF_CORE_READ(vma, vm_end) ? node : (__u64)BPF_CORE_READ(vma, vm_rb.rb_right);

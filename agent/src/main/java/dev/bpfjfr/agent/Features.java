@@ -22,10 +22,10 @@ public final class Features {
     /** In the order in which they start. Tracking is first, so that it sees the agent's own programs arrive. */
     public static List<Feature> of(Options options) {
         List<Feature> features = new ArrayList<>(ProgramFeatures.of(options));
-        if (options.stalls() != null || !options.methods().isEmpty()) {
-features.add(StallFeature.feature(options));
-}
-for (ObjectOptions object : options.objects()) {
+        if (StallFeature.isWanted(options)) {
+            features.add(StallFeature.feature(options));
+        }
+        for (ObjectOptions object : options.objects()) {
             features.add(UserObject.feature(object, options));
         }
         for (ProbeOptions probe : options.probes()) {

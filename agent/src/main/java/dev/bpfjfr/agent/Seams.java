@@ -24,8 +24,7 @@ final class Seams {
 
     private Seams() {}
 
-    static void join(List<Feature> features, JfrEmitter emitter, JvmHalf jvm)
-            throws BpfException, IOException {
+    static void join(List<Feature> features, JfrEmitter emitter, JvmHalf jvm) throws BpfException, IOException {
         if (!"stream".equals(System.getProperty(PROPERTY))) {
             Collector collector = new Collector(features, emitter);
             emitter.connect(collector);

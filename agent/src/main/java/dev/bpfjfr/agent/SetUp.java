@@ -8,6 +8,7 @@ import dev.bpfjfr.agent.emitter.JvmHalf;
 import dev.bpfjfr.agent.emitter.OwnRecording;
 import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.agent.seam.FeatureStatus;
+import dev.bpfjfr.agent.stalls.StallFeature;
 import dev.bpfjfr.jfr.hotspot.Attribution;
 import dev.bpfjfr.jfr.hotspot.JdkAccess;
 import dev.bpfjfr.linux.BpfException;
@@ -85,6 +86,9 @@ final class SetUp implements Runnable {
         if (options.programs() == Options.Programs.OFF) {
             board.report(FeatureStatus.optional("programs", "Turned off by programs=off."));
         }
+        if (!StallFeature.isWanted(options)) {
+            board.report(FeatureStatus.optional(StallFeature.NAME, "Turned off by stalls=off."));
+        }
         List<Feature> features = Features.of(options);
         outcome = board;
         chunks.expectCollector();
@@ -94,8 +98,8 @@ final class SetUp implements Runnable {
             Attribution attribution = new Attribution(jdk);
             board.report(Prerequisites.statusOf(attribution));
             JvmHalf jvm = new JvmHalf(jdk, attribution, board, chunks);
-Seams.join(features, jvm.start(options, new Resources(), finished::countDown), jvm);
-collecting = true;
+            Seams.join(features, jvm.start(options, new Resources(), finished::countDown), jvm);
+            collecting = true;
         } catch (BpfException e) {
             Console.warn(String.valueOf(e.getMessage()));
             for (Feature feature : features) {

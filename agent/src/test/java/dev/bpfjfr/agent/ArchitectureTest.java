@@ -40,7 +40,8 @@ class ArchitectureTest {
                 "agent.objects",
                 "agent.ctypes",
                 "agent.probes",
-                "agent.counters", "agent.stalls"
+                "agent.counters",
+                "agent.stalls"
             })
     void theCollectorKnowsNothingOfJfr(String part) {
         forbid("dev.bpfjfr." + part + "..", JFR);

@@ -40,7 +40,8 @@ final class EventClassWriter {
     private EventClassWriter() {}
 
     static RelayedEvent generate(Layout layout, Class<? extends RelayedEvent> parent, Class<?>... interfaces) {
-String[] implemented = Arrays.stream(interfaces).map(Type::getInternalName).toArray(String[]::new);
+        String[] implemented =
+                Arrays.stream(interfaces).map(Type::getInternalName).toArray(String[]::new);
         byte[] bytes = new EventClassWriter().write(layout, Type.getInternalName(parent), implemented);
         try {
             return MethodHandles.lookup()
@@ -54,27 +55,33 @@ String[] implemented = Arrays.stream(interfaces).map(Type::getInternalName).toAr
     }
 
     private byte[] write(Layout layout, String parent, String[] interfaces) {
-        writer.visit(Opcodes.V17, Opcodes.ACC_PUBLIC | Opcodes.ACC_FINAL | Opcodes.ACC_SUPER, self, null, parent, interfaces);
+        writer.visit(
+                Opcodes.V17,
+                Opcodes.ACC_PUBLIC | Opcodes.ACC_FINAL | Opcodes.ACC_SUPER,
+                self,
+                null,
+                parent,
+                interfaces);
         describe(writer::visitAnnotation, layout.name(), layout.label(), layout.description());
         AnnotationVisitor category = writer.visitAnnotation(Type.getDescriptor(Category.class), true);
         AnnotationVisitor path = category.visitArray("value");
         layout.category().forEach(part -> path.visit(null, part));
         path.visitEnd();
         category.visitEnd();
-if (layout.threshold() != Layout.NO_THRESHOLD) {
-annotate(writer::visitAnnotation, Threshold.class, layout.threshold() + " ns");
-}
+        if (layout.threshold() != Layout.NO_THRESHOLD) {
+            annotate(writer::visitAnnotation, Threshold.class, layout.threshold() + " ns");
+        }
 
         method("<init>", "()V", Opcodes.RETURN, code -> {
             code.visitVarInsn(Opcodes.ALOAD, 0);
             code.visitMethodInsn(Opcodes.INVOKESPECIAL, parent, "<init>", "()V", false);
         });
         method("another", "()L" + BASE + ";", Opcodes.ARETURN, code -> {
-code.visitTypeInsn(Opcodes.NEW, self);
-code.visitInsn(Opcodes.DUP);
-code.visitMethodInsn(Opcodes.INVOKESPECIAL, self, "<init>", "()V", false);
-});
-timeMethods();
+            code.visitTypeInsn(Opcodes.NEW, self);
+            code.visitInsn(Opcodes.DUP);
+            code.visitMethodInsn(Opcodes.INVOKESPECIAL, self, "<init>", "()V", false);
+        });
+        timeMethods();
         method("read", "(" + RECORD + Type.getDescriptor(TextReader[].class) + ")V", Opcodes.RETURN, code -> {
             for (int i = 0; i < layout.fields().size(); i++) {
                 declare(i, layout.fields().get(i));

@@ -34,11 +34,11 @@ public final class EventRelay {
     }
 
     /** For events that their own thread commits. See {@link DirectType}. */
-public <T> DirectType<T> declareDirect(Layout layout, Class<T> face) {
-return new DirectType<>(layout, face, clock);
-}
+    public <T> DirectType<T> declareDirect(Layout layout, Class<T> face) {
+        return new DirectType<>(layout, face, clock);
+    }
 
-private RelayedEvent register(Layout schema) {
+    private RelayedEvent register(Layout schema) {
         Class<? extends RelayedEvent> ofThread =
                 attribution.setsEventThread() ? ThreadEvent.class : FallbackThreadEvent.class;
         RelayedEvent event = EventClassWriter.generate(schema, schema.ofThread() ? ofThread : RelayedEvent.class);
@@ -50,45 +50,45 @@ private RelayedEvent register(Layout schema) {
     public final class Type {
         private final RelayedEvent event;
         private final @Nullable TextReader[] texts;
-private final RelayedEvent trial;
-private long thresholdTicks = 1;
+        private final RelayedEvent trial;
+        private long thresholdTicks = 1;
 
         private Type(Layout layout) {
             event = eventsBySchema.computeIfAbsent(layout.schema(), EventRelay.this::register);
             texts = RelayedEvent.readersOf(layout);
-trial = event.another();
-}
+            trial = event.another();
+        }
 
-/** Whether a running recording wants this type. Any thread may ask. */
+        /** Whether a running recording wants this type. Any thread may ask. */
         public boolean isEnabled() {
             return event.isEnabled();
         }
 
-/**
- * The shortest event, in nanoseconds, that a recording wants of this type, which must be enabled. JFR tells that only
- * by answering yes or no. One thread at a time may ask.
- */
-public long threshold() {
-if (!accepts(thresholdTicks) || (thresholdTicks > 1 && accepts(thresholdTicks - 1))) {
-long refused = 0;
-thresholdTicks = 1L << 60;
-while (thresholdTicks - refused > 1) {
-long middle = (refused + thresholdTicks) >>> 1;
-if (accepts(middle)) {
-thresholdTicks = middle;
-} else {
-refused = middle;
-}
-}
-}
-clock.calibrate(trial::ticksNow);
-return clock.nanos(thresholdTicks);
-}
+        /**
+         * The shortest event, in nanoseconds, that a recording wants of this type, which must be enabled. JFR tells that only
+         * by answering yes or no. One thread at a time may ask.
+         */
+        public long threshold() {
+            if (!accepts(thresholdTicks) || (thresholdTicks > 1 && accepts(thresholdTicks - 1))) {
+                long refused = 0;
+                thresholdTicks = 1L << 60;
+                while (thresholdTicks - refused > 1) {
+                    long middle = (refused + thresholdTicks) >>> 1;
+                    if (accepts(middle)) {
+                        thresholdTicks = middle;
+                    } else {
+                        refused = middle;
+                    }
+                }
+            }
+            clock.calibrate(trial::ticksNow);
+            return clock.nanos(thresholdTicks);
+        }
 
-private boolean accepts(long ticks) {
-trial.setTicks(1, ticks);
-return trial.shouldCommit();
-}
+        private boolean accepts(long ticks) {
+            trial.setTicks(1, ticks);
+            return trial.shouldCommit();
+        }
 
         /**
          * @param start on the clock of {@link System#nanoTime()}

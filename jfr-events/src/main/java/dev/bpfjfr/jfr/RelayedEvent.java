@@ -16,9 +16,9 @@ abstract class RelayedEvent extends Event {
     abstract void setTicks(long start, long duration);
 
     /** A new event of the same type, for use on another thread. */
-abstract RelayedEvent another();
+    abstract RelayedEvent another();
 
-/** JFR's clock. Only an enabled event can read it. */
+    /** JFR's clock. Only an enabled event can read it. */
     abstract long ticksNow();
 
     /** Copies the record's values into the fields. {@code texts} has a reader at the index of each text field. */
@@ -28,14 +28,14 @@ abstract RelayedEvent another();
 
     void setJavaThread(@Nullable Thread thread) {}
 
-static @Nullable TextReader[] readersOf(Layout layout) {
-@Nullable TextReader[] texts = new TextReader[layout.fields().size()];
-for (int i = 0; i < texts.length; i++) {
-Field field = layout.fields().get(i);
-if (FieldType.of(field.shape()) == FieldType.STRING) {
-texts[i] = new TextReader(field.shape(), field.bitOffset());
-}
-}
-return texts;
-}
+    static @Nullable TextReader[] readersOf(Layout layout) {
+        @Nullable TextReader[] texts = new TextReader[layout.fields().size()];
+        for (int i = 0; i < texts.length; i++) {
+            Field field = layout.fields().get(i);
+            if (FieldType.of(field.shape()) == FieldType.STRING) {
+                texts[i] = new TextReader(field.shape(), field.bitOffset());
+            }
+        }
+        return texts;
+    }
 }

@@ -17,47 +17,49 @@ final class TickClock {
     private record Anchor(long nanos, long ticks, long error) {}
 
     /** How the clocks relate, for {@code interval} nanoseconds from the anchor. The slope is 0 until it is measured. */
-private record Fit(Anchor anchor, double ticksPerNano, long interval) {
-long span(long nanos) {
-return ticksPerNano == 1 ? nanos : (long) (nanos * ticksPerNano);
-}
-}
+    private record Fit(Anchor anchor, double ticksPerNano, long interval) {
+        long span(long nanos) {
+            return ticksPerNano == 1 ? nanos : (long) (nanos * ticksPerNano);
+        }
+    }
 
-private final LongSupplier nanoTime;
+    private final LongSupplier nanoTime;
     private volatile Fit fit = new Fit(new Anchor(0, 0, 0), 0, FIRST_INTERVAL);
 
-TickClock(LongSupplier nanoTime) {
+    TickClock(LongSupplier nanoTime) {
         this.nanoTime = nanoTime;
     }
 
     /** Whether {@link #calibrate} must run before {@code nanos} is converted. */
     boolean isStaleAt(long nanos) {
         Fit last = fit;
-// A record can claim any time, so the real clock has the last word.
-return last.ticksPerNano == 0 || (nanos - last.anchor.nanos > last.interval && nanoTime.getAsLong() - last.anchor.nanos > last.interval);
-}
+        // A record can claim any time, so the real clock has the last word.
+        return last.ticksPerNano == 0
+                || (nanos - last.anchor.nanos > last.interval
+                        && nanoTime.getAsLong() - last.anchor.nanos > last.interval);
+    }
 
-/** Measures again, unless another thread just has. The interval grows only as fast as the slope's precision does. */
-synchronized void calibrate(LongSupplier ticks) {
-if (!isStaleAt(nanoTime.getAsLong())) {
-return;
-}
-Anchor anchor = fit.anchor;
-if (fit.ticksPerNano == 0) {
-anchor = measure(ticks);
-while (nanoTime.getAsLong() - anchor.nanos < FIRST_INTERVAL) {
-LockSupport.parkNanos(FIRST_INTERVAL);
-}
-}
-Anchor next = measure(ticks);
-long elapsed = next.nanos - anchor.nanos;
-long ticked = next.ticks - anchor.ticks;
-// Where ticks are nanoseconds, durations come out exact.
-double slope = Math.abs(ticked - elapsed) <= anchor.error + next.error ? 1 : (double) ticked / elapsed;
-fit = new Fit(next, slope, Math.min(LONGEST_INTERVAL, 2 * elapsed));
-}
+    /** Measures again, unless another thread just has. The interval grows only as fast as the slope's precision does. */
+    synchronized void calibrate(LongSupplier ticks) {
+        if (!isStaleAt(nanoTime.getAsLong())) {
+            return;
+        }
+        Anchor anchor = fit.anchor;
+        if (fit.ticksPerNano == 0) {
+            anchor = measure(ticks);
+            while (nanoTime.getAsLong() - anchor.nanos < FIRST_INTERVAL) {
+                LockSupport.parkNanos(FIRST_INTERVAL);
+            }
+        }
+        Anchor next = measure(ticks);
+        long elapsed = next.nanos - anchor.nanos;
+        long ticked = next.ticks - anchor.ticks;
+        // Where ticks are nanoseconds, durations come out exact.
+        double slope = Math.abs(ticked - elapsed) <= anchor.error + next.error ? 1 : (double) ticked / elapsed;
+        fit = new Fit(next, slope, Math.min(LONGEST_INTERVAL, 2 * elapsed));
+    }
 
-private Anchor measure(LongSupplier ticks) {
+    private Anchor measure(LongSupplier ticks) {
         Anchor best = new Anchor(0, 0, Long.MAX_VALUE);
         for (int i = 0; i < READINGS; i++) {
             long before = nanoTime.getAsLong();
@@ -72,7 +74,7 @@ private Anchor measure(LongSupplier ticks) {
 
     long instant(long nanos) {
         Fit last = fit;
-long ticks = last.anchor.ticks + last.span(nanos - last.anchor.nanos);
+        long ticks = last.anchor.ticks + last.span(nanos - last.anchor.nanos);
         // JFR takes a start of 0 for "now".
         return ticks == 0 ? 1 : ticks;
     }
@@ -83,6 +85,6 @@ long ticks = last.anchor.ticks + last.span(nanos - last.anchor.nanos);
     }
 
     long nanos(long ticks) {
-return (long) (ticks / fit.ticksPerNano);
-}
+        return (long) (ticks / fit.ticksPerNano);
+    }
 }

@@ -14,7 +14,13 @@ import java.util.Set;
  *     wants to know of that setting; else {@link #NO_THRESHOLD}
  */
 public record Layout(
-        String name, String label, String description, List<String> category, boolean ofThread, List<Field> fields, long threshold) {
+        String name,
+        String label,
+        String description,
+        List<String> category,
+        boolean ofThread,
+        List<Field> fields,
+        long threshold) {
     public static final long NO_THRESHOLD = -1;
 
     /** JDK 17 passes an event's fields to one method, and a method takes at most 127 longs. */
@@ -39,15 +45,21 @@ public record Layout(
         fields = List.copyOf(fields);
     }
 
-    public Layout(String name, String label, String description, List<String> category, boolean ofThread, List<Field> fields) {
- this(name, label, description, category, ofThread, fields, NO_THRESHOLD);
-}
+    public Layout(
+            String name,
+            String label,
+            String description,
+            List<String> category,
+            boolean ofThread,
+            List<Field> fields) {
+        this(name, label, description, category, ofThread, fields, NO_THRESHOLD);
+    }
 
-public Layout withThreshold(long nanos) {
- return new Layout(name, label, description, category, ofThread, fields, nanos);
-}
+    public Layout withThreshold(long nanos) {
+        return new Layout(name, label, description, category, ofThread, fields, nanos);
+    }
 
-/** Starts a layout whose records a {@link RecordWriter} fills. */
+    /** Starts a layout whose records a {@link RecordWriter} fills. */
     public static Builder of(String name, String label, String description, String... category) {
         return new Builder(name, label, description, List.of(category));
     }

@@ -14,9 +14,9 @@ public final class RecordWriter {
     public RecordWriter(Layout layout) {
         this.layout = layout;
         int fixed = 0;
-for (Field field : layout.fields()) {
-fixed = Math.max(fixed, offset(field) + field.shape().bits() / Byte.SIZE);
-}
+        for (Field field : layout.fields()) {
+            fixed = Math.max(fixed, offset(field) + field.shape().bits() / Byte.SIZE);
+        }
         bytes = ByteBuffer.allocate(fixed + 128).order(LITTLE_ENDIAN).position(fixed);
         for (Field field : layout.fields()) {
             if (field.shape() instanceof Shape.Text) {
@@ -28,18 +28,18 @@ fixed = Math.max(fixed, offset(field) + field.shape().bits() / Byte.SIZE);
     }
 
     /** Goes on with a copy of a record that another writer has finished. */
-public RecordWriter(Layout layout, ByteBuffer data, int offset, int length) {
-this.layout = layout;
-bytes = ByteBuffer.allocate(length).order(LITTLE_ENDIAN).put(data.slice(offset, length));
-}
+    public RecordWriter(Layout layout, ByteBuffer data, int offset, int length) {
+        this.layout = layout;
+        bytes = ByteBuffer.allocate(length).order(LITTLE_ENDIAN).put(data.slice(offset, length));
+    }
 
-/** Writes to the room that {@link Layout.Builder#skip} left. */
-public RecordWriter setSkipped(int offset, long value) {
-bytes.putLong(offset, value);
-return this;
-}
+    /** Writes to the room that {@link Layout.Builder#skip} left. */
+    public RecordWriter setSkipped(int offset, long value) {
+        bytes.putLong(offset, value);
+        return this;
+    }
 
-public RecordWriter set(String name, @Nullable Number value) {
+    public RecordWriter set(String name, @Nullable Number value) {
         if (value != null) {
             putNumber(field(name), value.longValue());
         }

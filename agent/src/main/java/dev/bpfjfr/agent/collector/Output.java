@@ -14,13 +14,13 @@ public final class Output {
     private final int type;
     private final Layout layout;
     private boolean enabled = true;
-private long threshold;
+    private long threshold;
 
     Output(Emitter emitter, int type, Layout layout) {
         this.emitter = emitter;
         this.type = type;
         this.layout = layout;
-threshold = layout.threshold();
+        threshold = layout.threshold();
     }
 
     /** Hands over bytes in place. {@code start} is on the {@link KernelClock}. */
@@ -34,12 +34,12 @@ threshold = layout.threshold();
     }
 
     /** In nanoseconds, for a layout that has one. */
-public long threshold() {
-return threshold;
-}
+    public long threshold() {
+        return threshold;
+    }
 
-void configure(boolean enabled, long threshold) {
-this.threshold = threshold;
+    void configure(boolean enabled, long threshold) {
+        this.threshold = threshold;
         this.enabled = enabled;
     }
 
@@ -48,20 +48,20 @@ this.threshold = threshold;
     }
 
     public void emit(long time, @Nullable OsThread thread, RecordWriter record) {
-emit(time, 0, thread, record);
-}
+        emit(time, 0, thread, record);
+    }
 
-/** For what sums up a period. */
-public void emit(long start, long duration, RecordWriter record) {
-emit(start, duration, null, record);
-}
+    /** For what sums up a period. */
+    public void emit(long start, long duration, RecordWriter record) {
+        emit(start, duration, null, record);
+    }
 
-public void emit(long start, long duration, @Nullable OsThread thread, RecordWriter record) {
-ByteBuffer bytes = record.finish();
-emit(start, duration, thread, bytes, 0, bytes.limit());
-}
+    public void emit(long start, long duration, @Nullable OsThread thread, RecordWriter record) {
+        ByteBuffer bytes = record.finish();
+        emit(start, duration, thread, bytes, 0, bytes.limit());
+    }
 
-public void emitNow(RecordWriter record) {
+    public void emitNow(RecordWriter record) {
         emit(KernelClock.now(), null, record);
     }
 }

@@ -20,12 +20,16 @@ public final class CounterFields {
                 throw new IllegalArgumentException("the options name more than " + MAX_FIELDS + " counters");
             }
             for (CounterSpec counter : counters) {
-                String description = "How far the counter moved for this thread. Absent unless this call's counters= has it";
+                String description =
+                        "How far the counter moved for this thread. Absent unless this call's counters= has it";
                 layout.number(Names.field(camelCase(counter.text())), counter.text(), description, Unit.NONE);
             }
             return layout.build(true);
         } catch (IllegalArgumentException e) {
-            throw new BpfException("define event type " + type, String.valueOf(e.getMessage()), "Use fewer counters, or rename one with counter.NAME=.");
+            throw new BpfException(
+                    "define event type " + type,
+                    String.valueOf(e.getMessage()),
+                    "Use fewer counters, or rename one with counter.NAME=.");
         }
     }
 
@@ -33,7 +37,8 @@ public final class CounterFields {
         StringBuilder name = new StringBuilder();
         for (String word : counter.split("[^A-Za-z0-9_]+", -1)) {
             if (!word.isEmpty()) {
-                name.append(name.isEmpty() ? Character.toLowerCase(word.charAt(0)) : Character.toUpperCase(word.charAt(0)));
+                name.append(
+                        name.isEmpty() ? Character.toLowerCase(word.charAt(0)) : Character.toUpperCase(word.charAt(0)));
                 name.append(word, 1, word.length());
             }
         }

@@ -49,13 +49,13 @@ public final class Globals {
     }
 
     /** For a table of one of the agent's own objects. */
-public Globals set(String name, byte[] value) {
-Global global = requireNonNull(byName.get(name), name);
-global.section().put(global.offset(), value);
-return this;
-}
+    public Globals set(String name, byte[] value) {
+        Global global = requireNonNull(byName.get(name), name);
+        global.section().put(global.offset(), value);
+        return this;
+    }
 
-public Globals set(String name, String value) throws BpfException {
+    public Globals set(String name, String value) throws BpfException {
         Global global = byName.get(name);
         String action = "set variable '" + name + "'";
         if (btf == null) {

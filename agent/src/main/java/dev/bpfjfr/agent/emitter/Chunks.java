@@ -15,10 +15,10 @@ public final class Chunks {
     private static final long FLUSH_TIMEOUT_SECONDS = 10;
 
     private final FeatureBoard board;
-    
+
     private volatile Set<Long> knownRecordings;
     private volatile @Nullable Control collector;
-private volatile Enablement enablement = new Enablement(threshold -> {});
+    private volatile Enablement enablement = new Enablement(threshold -> {});
     private long requested;
     private long completed;
     private boolean overdue;
@@ -41,7 +41,7 @@ private volatile Enablement enablement = new Enablement(threshold -> {});
     }
 
     synchronized void connect(Control control, Enablement settings) {
-enablement = settings;
+        enablement = settings;
         collector = control;
         if (requested > 0) {
             control.flush(requested, true);
@@ -70,8 +70,6 @@ enablement = settings;
             flush(false);
         }
     }
-
-    
 
     void pollSettings() {
         Control control = collector;

@@ -60,7 +60,8 @@ final class Enablement {
             if (!enabled && graceful && now - graceEnds < 0) {
                 continue;
             }
-            long threshold = enabled && setting.threshold != Layout.NO_THRESHOLD ? setting.type.threshold() : setting.threshold;
+            long threshold =
+                    enabled && setting.threshold != Layout.NO_THRESHOLD ? setting.type.threshold() : setting.threshold;
             // The conversion from ticks wavers a little.
             if (enabled != setting.enabled || Math.abs(threshold - setting.threshold) > threshold / 1000) {
                 setting.enabled = enabled;

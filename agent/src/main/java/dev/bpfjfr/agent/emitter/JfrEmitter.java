@@ -46,11 +46,18 @@ public final class JfrEmitter implements Emitter {
     }
 
     @Override
-    public void record(int type, long start, long duration, @Nullable OsThread thread, ByteBuffer data, int offset, int length) {
+    public void record(
+            int type, long start, long duration, @Nullable OsThread thread, ByteBuffer data, int offset, int length) {
         Declared declared = types.get(type);
         long nanoTime = KernelClock.toNanoTime(start);
         if (declared.isStall && stacks != null && thread != null) {
-            stacks.commit(declared.type, declared.layout, nanoTime, duration, thread, data.slice(offset, length).order(LITTLE_ENDIAN));
+            stacks.commit(
+                    declared.type,
+                    declared.layout,
+                    nanoTime,
+                    duration,
+                    thread,
+                    data.slice(offset, length).order(LITTLE_ENDIAN));
         } else {
             declared.type.commit(nanoTime, duration, thread, data, offset, length);
         }
@@ -59,7 +66,12 @@ public final class JfrEmitter implements Emitter {
     @Override
     public void threadSlots(int fd) {
         if (!jvm.slots.show(fd)) {
-            jvm.board.report(new FeatureStatus(JvmHalf.JAVA_STACKS, false, false, "Cannot map the threads' states: mmap failed. Stalls have no Java stacks, and method calls no times. Raise vm.max_map_count."));
+            jvm.board.report(
+                    new FeatureStatus(
+                            JvmHalf.JAVA_STACKS,
+                            false,
+                            false,
+                            "Cannot map the threads' states: mmap failed. Stalls have no Java stacks, and method calls no times. Raise vm.max_map_count."));
         } else if (stacks != null && fd >= 0) {
             stacks.start();
         }

@@ -73,9 +73,11 @@ public final class JvmHalf {
             board.report(new FeatureStatus(JAVA_STACKS, false, true, null));
             return new StallStacks(slots.slots(), stacks);
         } catch (RuntimeException | LinkageError e) {
-            String reason = "Cannot take the Java stacks of stalls: " + e.getMessage() + ". Use HotSpot 17 to 25 with glibc.";
+            String reason =
+                    "Cannot take the Java stacks of stalls: " + e.getMessage() + ". Use HotSpot 17 to 25 with glibc.";
             // The failure to identify threads has been told already.
-            board.report(new FeatureStatus(JAVA_STACKS, false, false, reason, !attribution.problems().isEmpty()));
+            board.report(new FeatureStatus(
+                    JAVA_STACKS, false, false, reason, !attribution.problems().isEmpty()));
             return null;
         }
     }

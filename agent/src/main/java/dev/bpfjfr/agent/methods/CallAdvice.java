@@ -15,7 +15,8 @@ final class CallAdvice {
     private CallAdvice() {}
 
     @Advice.OnMethodEnter(suppress = Throwable.class)
-    static void enter(@WatchNumber int watch, @Advice.Local("frame") @Nullable Object frame, @Advice.Local("start") long start) {
+    static void enter(
+            @WatchNumber int watch, @Advice.Local("frame") @Nullable Object frame, @Advice.Local("start") long start) {
         frame = BpfjfrCalls.hook.enter(watch);
         if (frame == null) {
             start = System.nanoTime();
@@ -23,7 +24,11 @@ final class CallAdvice {
     }
 
     @Advice.OnMethodExit(onThrowable = Throwable.class, suppress = Throwable.class)
-    static void leave(@WatchNumber int watch, @Advice.Origin("#t\\##m") String method, @Advice.Local("frame") @Nullable Object frame, @Advice.Local("start") long start) {
+    static void leave(
+            @WatchNumber int watch,
+            @Advice.Origin("#t\\##m") String method,
+            @Advice.Local("frame") @Nullable Object frame,
+            @Advice.Local("start") long start) {
         BpfjfrCallEvent event = BpfjfrCalls.hook.leave(watch, method, frame, start);
         if (event != null) {
             try {

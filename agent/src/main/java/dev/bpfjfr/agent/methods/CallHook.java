@@ -10,7 +10,7 @@ final class CallHook extends BpfjfrCalls {
     /** Stands for the frame of a call that is not recorded. */
     private static final Object IGNORED = new Object();
 
-    private static final @Nullable Class<?> VIRTUAL_THREAD = virtualThreadClass();
+    private static final @Nullable Class<?> VIRTUAL_THREAD = loadIfPresent("java.lang.VirtualThread");
 
     private final ThreadLocal<@Nullable Caller> callers = new ThreadLocal<>();
     private final ThreadSlots slots;
@@ -18,11 +18,15 @@ final class CallHook extends BpfjfrCalls {
 
     CallHook(ThreadSlots slots) {
         this.slots = slots;
+        // A stack overflow inside a buffer access loads this. With no stack left for a transformer, the JVM would
+        // complain.
+        loadIfPresent("jdk.internal.misc.ScopedMemoryAccess$ScopedAccessError");
+        loadIfPresent("jdk.internal.misc.ScopedMemoryAccess$Scope$ScopedAccessError");
     }
 
-    private static @Nullable Class<?> virtualThreadClass() {
+    private static @Nullable Class<?> loadIfPresent(String name) {
         try {
-            return Class.forName("java.lang.VirtualThread", false, null);
+            return Class.forName(name, false, null);
         } catch (ClassNotFoundException e) {
             return null;
         }
@@ -34,6 +38,22 @@ final class CallHook extends BpfjfrCalls {
         more[watches.length] = watch;
         watches = more;
         return more.length - 1;
+    }
+
+    /**
+     * Runs the hook once, and drops the event. If an application thread had to load the hook's classes, the class loader
+     * could call an instrumented method before the hook can tell that it has been re-entered.
+     */
+    void rehearse(Watch watch) {
+        int number = add(new Watch(0, watch.type(), watch.layout(), watch.counters(), watch.counterFields()));
+        Caller caller = caller();
+        boolean busy = caller.busy;
+        committed();
+        leave(number, "", enter(number), 0);
+        committed();
+        leave(number, "", null, System.nanoTime());
+        caller.busy = busy;
+        remove(number);
     }
 
     /** Calls that are under way keep the instrumented code, so the number is never used again. */
@@ -104,20 +124,32 @@ final class CallHook extends BpfjfrCalls {
         }
     }
 
-    private static @Nullable BpfjfrCallEvent describe(Watch watch, String method, Caller caller, Caller.@Nullable Frame frame, long began) {
+    private static @Nullable BpfjfrCallEvent describe(
+            Watch watch, String method, Caller caller, Caller.@Nullable Frame frame, long began) {
         if (frame == null) {
             long duration = System.nanoTime() - began;
-            return caller.maker(watch.type()).make(began, duration, null, new RecordWriter(watch.layout()).set("method", method).finish());
+            return caller.maker(watch.type())
+                    .make(
+                            began,
+                            duration,
+                            null,
+                            new RecordWriter(watch.layout())
+                                    .set("method", method)
+                                    .finish());
         }
         Caller.Frame end = caller.readEnd();
         long[][] before = frame.counters;
-        long[][] after = before == null || watch.counters() == null ? null : watch.counters().read();
+        long[][] after = before == null || watch.counters() == null
+                ? null
+                : watch.counters().read();
         long duration = end.time - began;
         RecordWriter record = new RecordWriter(watch.layout()).set("method", method);
         if (frame.born != 0 && frame.born == end.born) {
             long queued = end.queued - frame.queued;
             long asleep = end.asleep - frame.asleep;
-            record.set("onCpuTime", Math.max(0, duration - queued - asleep)).set("runQueueTime", queued).set("blockedTime", asleep);
+            record.set("onCpuTime", Math.max(0, duration - queued - asleep))
+                    .set("runQueueTime", queued)
+                    .set("blockedTime", asleep);
         }
         for (int i = 0; before != null && after != null && i < after.length; i++) {
             record.set(watch.counterFields().get(i), ThreadCounters.change(before[i], after[i]));

@@ -15,7 +15,10 @@ final class Caller {
     static final class Frame {
         final Caller caller;
         final @Nullable Frame outer;
-        @Nullable Frame inner;
+
+        @Nullable
+        Frame inner;
+
         long time;
 
         /** Tells apart the periods for which totals were kept; 0 if none are. */

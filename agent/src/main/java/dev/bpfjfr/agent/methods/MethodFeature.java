@@ -35,7 +35,8 @@ public final class MethodFeature {
     private final CallHook hook;
 
     /** {@link MethodBridge#define} must have run. */
-    public MethodFeature(Instrumentation instrumentation, EventRelay relay, ThreadSlots slots, Consumer<FeatureStatus> report) {
+    public MethodFeature(
+            Instrumentation instrumentation, EventRelay relay, ThreadSlots slots, Consumer<FeatureStatus> report) {
         this.instrumentation = instrumentation;
         this.relay = relay;
         this.report = report;
@@ -56,7 +57,9 @@ public final class MethodFeature {
                 }
             };
             try {
-                int watch = hook.add(watch(method, options, degrade, owner));
+                Watch prepared = watch(method, options, degrade, owner);
+                hook.rehearse(prepared);
+                int watch = hook.add(prepared);
                 owner.own(() -> hook.remove(watch));
                 targets.add(new Weaver.Target(method, watch, degrade));
                 report.accept(new FeatureStatus(name, true, true, null));
@@ -75,16 +78,20 @@ public final class MethodFeature {
         retransform(weaver);
     }
 
-    private Watch watch(MethodOptions method, Options options, Consumer<String> degrade, Resources owner) throws BpfException {
+    private Watch watch(MethodOptions method, Options options, Consumer<String> degrade, Resources owner)
+            throws BpfException {
         if (Weaver.isOffLimits(method.type().text())) {
-            throw new BpfException("instrument " + method, "recording a call depends on that package", "Name a method that calls it.");
+            throw new BpfException(
+                    "instrument " + method, "recording a call depends on that package", "Name a method that calls it.");
         }
         Layout layout = layout(options.counters());
         List<Counter> counters = new ArrayList<>();
         List<String> fields = new ArrayList<>();
         for (CounterSpec counter : method.counters()) {
             counters.add(new Counter(options.resolve(counter)));
-            fields.add(layout.fields().get(FIRST_COUNTER_FIELD + options.counters().indexOf(counter)).name());
+            fields.add(layout.fields()
+                    .get(FIRST_COUNTER_FIELD + options.counters().indexOf(counter))
+                    .name());
         }
         return new Watch(
                 method.threshold().toNanos(),
@@ -96,7 +103,8 @@ public final class MethodFeature {
 
     private static Layout layout(List<CounterSpec> counters) throws BpfException {
         String unknown = ". Absent on a virtual thread, and while the kernel's side is not running";
-        Layout.Builder layout = Layout.of(TYPE, "Method Call", "Where the time of one call went", "Linux Kernel", "Threads")
+        Layout.Builder layout = Layout.of(
+                        TYPE, "Method Call", "Where the time of one call went", "Linux Kernel", "Threads")
                 .text("method", "Method", "As method= spells it, with any pattern filled in")
                 .number("onCpuTime", "On CPU", "Running" + unknown, Unit.NANOSECONDS)
                 .number("runQueueTime", "Run Queue", "Runnable but not running" + unknown, Unit.NANOSECONDS)

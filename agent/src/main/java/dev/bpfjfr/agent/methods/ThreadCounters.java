@@ -76,7 +76,8 @@ final class ThreadCounters implements Resource {
             }
         }
         if (opened.size() >= MAX_THREADS) {
-            degrade.accept("Cannot read a method's counters on more than " + MAX_THREADS + " threads at once: calls on the others have none. Name fewer methods.");
+            degrade.accept("Cannot read a method's counters on more than " + MAX_THREADS
+                    + " threads at once: calls on the others have none. Name fewer methods.");
             return null;
         }
         List<PerfEvent> events = List.of();

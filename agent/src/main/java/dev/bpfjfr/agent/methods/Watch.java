@@ -10,4 +10,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param counterFields the name of each counter's field in the event
  */
-record Watch(long threshold, DirectType<BpfjfrCallEvent> type, Layout layout, @Nullable ThreadCounters counters, List<String> counterFields) {}
+record Watch(
+        long threshold,
+        DirectType<BpfjfrCallEvent> type,
+        Layout layout,
+        @Nullable ThreadCounters counters,
+        List<String> counterFields) {}

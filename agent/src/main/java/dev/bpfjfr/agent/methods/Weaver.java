@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 /** Puts {@link CallAdvice} around the named methods, as their classes load or are retransformed. */
 final class Weaver implements ClassFileTransformer {
     /** The hook itself runs on these, before it can tell that it has been re-entered. */
-    private static final List<String> OFF_LIMITS = List.of("java.lang.", "jdk.internal.", "jdk.jfr.", "sun.invoke.", "dev.bpfjfr.boot.");
+    private static final List<String> OFF_LIMITS =
+            List.of("java.lang.", "jdk.internal.", "jdk.jfr.", "sun.invoke.", "dev.bpfjfr.boot.");
 
     /** @param degrade tells the user of a class that was left as it is */
     record Target(MethodOptions options, int watch, Consumer<String> degrade) {}
@@ -43,7 +44,9 @@ final class Weaver implements ClassFileTransformer {
     Weaver(List<Target> targets) {
         this.targets = targets;
         for (Target target : targets) {
-            advice.add(Advice.withCustomMapping().bind(CallAdvice.WatchNumber.class, target.watch).to(CallAdvice.class));
+            advice.add(Advice.withCustomMapping()
+                    .bind(CallAdvice.WatchNumber.class, target.watch)
+                    .to(CallAdvice.class));
         }
     }
 
@@ -67,7 +70,12 @@ final class Weaver implements ClassFileTransformer {
     }
 
     @Override
-    public byte @Nullable [] transform(@Nullable ClassLoader loader, @Nullable String internalName, @Nullable Class<?> redefined, @Nullable ProtectionDomain domain, byte[] bytes) {
+    public byte @Nullable [] transform(
+            @Nullable ClassLoader loader,
+            @Nullable String internalName,
+            @Nullable Class<?> redefined,
+            @Nullable ProtectionDomain domain,
+            byte[] bytes) {
         String name = internalName == null ? null : internalName.replace('/', '.');
         if (name == null || !wants(name, loader)) {
             return null;
@@ -83,19 +91,23 @@ final class Weaver implements ClassFileTransformer {
     void refused(String className, Throwable cause) {
         for (Target target : targets) {
             if (target.options.type().test(className)) {
-                target.degrade.accept("Cannot instrument " + className + ": " + cause + ". It runs unchanged; name a method that calls it.");
+                target.degrade.accept("Cannot instrument " + className + ": " + cause
+                        + ". It runs unchanged; name a method that calls it.");
             }
         }
     }
 
     private byte @Nullable [] weave(String name, byte[] bytes, @Nullable ClassLoader loader) {
-        ClassFileLocator classes = new ClassFileLocator.Compound(ClassFileLocator.Simple.of(name, bytes), ClassFileLocator.ForClassLoader.of(loader));
+        ClassFileLocator classes = new ClassFileLocator.Compound(
+                ClassFileLocator.Simple.of(name, bytes), ClassFileLocator.ForClassLoader.of(loader));
         TypePool pool = TypePool.Default.WithLazyResolution.of(classes);
         TypeDescription type = pool.describe(name).resolve();
         AsmVisitorWrapper.ForDeclaredMethods wrapper = new AsmVisitorWrapper.ForDeclaredMethods();
         // A method that several options name gets one event, by the rules of the first.
         ElementMatcher.Junction<MethodDescription> free = ElementMatchers.isMethod()
-                .and(ElementMatchers.not(ElementMatchers.isAbstract().or(ElementMatchers.isNative()).or(ElementMatchers.isSynthetic())));
+                .and(ElementMatchers.not(ElementMatchers.isAbstract()
+                        .or(ElementMatchers.isNative())
+                        .or(ElementMatchers.isSynthetic())));
         boolean any = false;
         for (int i = 0; i < targets.size(); i++) {
             MethodOptions options = targets.get(i).options;
@@ -107,8 +119,15 @@ final class Weaver implements ClassFileTransformer {
                 free = free.and(ElementMatchers.not(named));
                 any = true;
             } else if (!options.type().hasWildcard() && !any) {
-                List<String> known = type.getDeclaredMethods().filter(free).stream().map(MethodDescription::getInternalName).distinct().toList();
-                targets.get(i).degrade.accept("Cannot instrument " + options + ": the class has no code for such a method. " + Spelling.didYouMean(options.method().text(), known) + "Name the class that implements it.");
+                List<String> known = type.getDeclaredMethods().filter(free).stream()
+                        .map(MethodDescription::getInternalName)
+                        .distinct()
+                        .toList();
+                targets.get(i)
+                        .degrade
+                        .accept("Cannot instrument " + options + ": the class has no code for such a method. "
+                                + Spelling.didYouMean(options.method().text(), known)
+                                + "Name the class that implements it.");
             }
         }
         return any ? byteBuddy.decorate(type, classes).visit(wrapper).make(pool).getBytes() : null;
@@ -117,9 +136,14 @@ final class Weaver implements ClassFileTransformer {
     /** Loads Byte Buddy's classes now. Loading them in the middle of one of the JDK's could go round in a circle. */
     static void warmUp() {
         try {
-            MethodOptions sample = Options.parse("method=" + Glob.class.getName() + "#test").methods().get(0);
+            MethodOptions sample = Options.parse("method=" + Glob.class.getName() + "#test")
+                    .methods()
+                    .get(0);
             new Weaver(List.of(new Target(sample, 0, problem -> {})))
-                    .weave(Glob.class.getName(), ClassFileLocator.ForClassLoader.read(Glob.class), Glob.class.getClassLoader());
+                    .weave(
+                            Glob.class.getName(),
+                            ClassFileLocator.ForClassLoader.read(Glob.class),
+                            Glob.class.getClassLoader());
         } catch (OptionException e) {
             throw new IllegalStateException(e);
         }

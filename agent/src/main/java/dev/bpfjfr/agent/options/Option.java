@@ -86,14 +86,15 @@ record Option(String key, String value, @Nullable Path file, int line) {
     }
 
     /** Null for off. */
-@Nullable Duration asDurationOrSwitch(Duration whenOn) throws OptionException {
-if (value.matches("(?i)on|off|true|false")) {
-return asSwitch() ? whenOn : null;
-}
-return asDuration();
-}
+    @Nullable
+    Duration asDurationOrSwitch(Duration whenOn) throws OptionException {
+        if (value.matches("(?i)on|off|true|false")) {
+            return asSwitch() ? whenOn : null;
+        }
+        return asDuration();
+    }
 
-Duration asDuration() throws OptionException {
+    Duration asDuration() throws OptionException {
         Matcher parts = Pattern.compile("(\\d{1,18}(?:\\.\\d{1,9})?)\\h*([a-z]*)")
                 .matcher(value.toLowerCase(Locale.ROOT).replaceAll("[µμ]", "u"));
         TimeUnit unit = parts.matches() ? UNITS.get(parts.group(2)) : null;

@@ -9,8 +9,8 @@ public interface Control {
     void flush(long request, boolean chunkEnding);
 
     /**
- * Whether any recording wants a type, and from how many nanoseconds on. Until told otherwise, the collector takes it
- * that one does, with the layout's threshold.
- */
-void enable(int type, boolean enabled, long threshold);
+     * Whether any recording wants a type, and from how many nanoseconds on. Until told otherwise, the collector takes it
+     * that one does, with the layout's threshold.
+     */
+    void enable(int type, boolean enabled, long threshold);
 }

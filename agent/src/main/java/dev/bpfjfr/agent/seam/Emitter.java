@@ -22,12 +22,12 @@ public interface Emitter {
             int type, long start, long duration, @Nullable OsThread thread, ByteBuffer data, int offset, int length);
 
     /** Offers a descriptor from which to map the {@link ThreadSlots}, or with -1 withdraws them. */
-default void threadSlots(int fd) {}
+    default void threadSlots(int fd) {}
 
-/** A thread may be starting to stall. Of all those within {@link ThreadSlots#ALERT_INTERVAL}, only the first is told. */
-default void alert() {}
+    /** A thread may be starting to stall. Of all those within {@link ThreadSlots#ALERT_INTERVAL}, only the first is told. */
+    default void alert() {}
 
-/** A feature has started, failed or changed. */
+    /** A feature has started, failed or changed. */
     void feature(FeatureStatus status);
 
     /** Every feature has had its turn to start. */

@@ -28,7 +28,7 @@ final class LayoutCodec {
             write(out, field.shape());
             out.writeText(field.unit().name());
         });
-out.writeLong(layout.threshold());
+        out.writeLong(layout.threshold());
     }
 
     private static void write(WireOutput out, Shape shape) throws IOException {
@@ -73,7 +73,8 @@ out.writeLong(layout.threshold());
                             in.readText(),
                             in.readInt(),
                             readShape(in, 0),
-                            Unit.valueOf(in.readText()))), in.readLong());
+                            Unit.valueOf(in.readText()))),
+                    in.readLong());
         } catch (IllegalArgumentException e) {
             throw new IOException("Invalid layout: " + e.getMessage(), e);
         }

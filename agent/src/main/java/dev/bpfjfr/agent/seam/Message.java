@@ -12,8 +12,8 @@ enum Message {
     READY('Y'),
     FLUSHED('H'),
     IDLE('I'),
-THREAD_SLOTS('T'),
-ALERT('A'),
+    THREAD_SLOTS('T'),
+    ALERT('A'),
     SNAPSHOT('s'),
     ENABLE('e'),
     FLUSH('f');

@@ -16,6 +16,7 @@ public final class StallRecords {
     private StallRecords() {}
 
     public static boolean describes(Layout layout) {
-        return layout.name().startsWith("kernel.") && layout.fields().stream().anyMatch(field -> field.name().equals(JAVA_STACK));
+        return layout.name().startsWith("kernel.")
+                && layout.fields().stream().anyMatch(field -> field.name().equals(JAVA_STACK));
     }
 }

@@ -43,7 +43,7 @@ public final class StreamControl implements Control {
         out.send(Message.ENABLE, wire -> {
             wire.writeInt(type);
             wire.writeBoolean(enabled);
-wire.writeLong(threshold);
+            wire.writeLong(threshold);
         });
     }
 }

@@ -35,8 +35,8 @@ public final class StreamEmitter implements Emitter {
                                 in.readOptionalText(),
                                 in.readBoolean()));
                     case THREAD_SLOTS -> emitter.threadSlots(in.readInt());
-case ALERT -> emitter.alert();
-case IDLE -> emitter.idle();
+                    case ALERT -> emitter.alert();
+                    case IDLE -> emitter.idle();
                     case READY -> emitter.ready();
                     case FLUSHED -> emitter.flushed(in.readLong());
                     default -> throw new IOException(message + " is not a message for the emitter");
@@ -96,16 +96,16 @@ case IDLE -> emitter.idle();
     }
 
     @Override
-public void threadSlots(int fd) {
-out.send(Message.THREAD_SLOTS, wire -> wire.writeInt(fd));
-}
+    public void threadSlots(int fd) {
+        out.send(Message.THREAD_SLOTS, wire -> wire.writeInt(fd));
+    }
 
-@Override
-public void alert() {
-out.send(Message.ALERT, wire -> {});
-}
+    @Override
+    public void alert() {
+        out.send(Message.ALERT, wire -> {});
+    }
 
-@Override
+    @Override
     public void ready() {
         out.send(Message.READY, wire -> {});
     }

@@ -67,7 +67,8 @@ final class Lookout {
     }
 
     /** Null once closed. */
-    @Nullable Sighting await() {
+    @Nullable
+    Sighting await() {
         waiter = Thread.currentThread();
         while (!closed) {
             long now = KernelClock.now();
@@ -101,12 +102,15 @@ final class Lookout {
         int phase = slots.phase(slot);
         long run = slots.runSince(slot);
         long reclaim = slots.reclaimSince(slot);
-        if ((phase != ThreadSlots.QUEUED && run == 0 && reclaim == 0) || slots.tid(slot) == 0 || slots.isOfAgent(slot)) {
+        if ((phase != ThreadSlots.QUEUED && run == 0 && reclaim == 0)
+                || slots.tid(slot) == 0
+                || slots.isOfAgent(slot)) {
             return NEVER;
         }
         long lastAsked = watched(slot).lastAsked;
         long since = phase == ThreadSlots.QUEUED && lastAsked < slots.leftCpu(slot) ? slots.since(slot) : NEVER;
-        boolean runGoesOn = phase != ThreadSlots.RUNNING || reclaim != 0 || now - slots.since(slot) < ThreadSlots.MERGE_GAP;
+        boolean runGoesOn =
+                phase != ThreadSlots.RUNNING || reclaim != 0 || now - slots.since(slot) < ThreadSlots.MERGE_GAP;
         if (run > lastAsked && runGoesOn) {
             since = Math.min(since, run);
         }

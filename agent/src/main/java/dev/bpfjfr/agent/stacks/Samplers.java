@@ -83,7 +83,8 @@ final class Samplers {
             if (!frames.isEmpty()) {
                 // Thousands of threads can wait in the same place.
                 String text = String.join("\n", frames).intern();
-                capture.result.complete(new Capture.Result(firstNap > capture.asked ? firstNap : returned, text, stack.virtualThread()));
+                capture.result.complete(new Capture.Result(
+                        firstNap > capture.asked ? firstNap : returned, text, stack.virtualThread()));
             }
             if (firstNap != 0) {
                 // Any other sleep ends the series of naps.

@@ -20,7 +20,15 @@ public final class StallStacks {
 
     private static final long FLUSH_PATIENCE = TimeUnit.MILLISECONDS.toNanos(100);
 
-    private record Held(EventRelay.Type type, long start, long duration, OsThread thread, RecordWriter record, long stillUntil, List<Capture> captures, long deadline) {
+    private record Held(
+            EventRelay.Type type,
+            long start,
+            long duration,
+            OsThread thread,
+            RecordWriter record,
+            long stillUntil,
+            List<Capture> captures,
+            long deadline) {
         boolean isSettled() {
             return System.nanoTime() - deadline > 0 || captures.stream().allMatch(capture -> capture.result.isDone());
         }
@@ -56,7 +64,8 @@ public final class StallStacks {
     }
 
     /** Commits a stall, now or once its stack is there. */
-    public void commit(EventRelay.Type type, Layout layout, long start, long duration, OsThread thread, ByteBuffer data) {
+    public void commit(
+            EventRelay.Type type, Layout layout, long start, long duration, OsThread thread, ByteBuffer data) {
         long stillUntil = data.getLong(StallRecords.STILL_UNTIL_AT);
         List<Capture> during = captures.between(thread.tid(), data.getLong(StallRecords.STILL_SINCE_AT), stillUntil);
         RecordWriter record = new RecordWriter(layout, data, 0, data.limit());
@@ -73,7 +82,9 @@ public final class StallStacks {
         for (int i = stall.captures.size() - 1; i >= 0; i--) {
             Capture.Result result = stall.captures.get(i).result.getNow(null);
             if (result != null && result.pinnedBy() <= stall.stillUntil) {
-                stall.record.set(StallRecords.JAVA_STACK, result.stack()).set(StallRecords.VIRTUAL_THREAD, result.virtualThread());
+                stall.record
+                        .set(StallRecords.JAVA_STACK, result.stack())
+                        .set(StallRecords.VIRTUAL_THREAD, result.virtualThread());
                 break;
             }
         }

@@ -10,14 +10,26 @@ import org.jspecify.annotations.Nullable;
 /** Reads {@code struct endpoints} of {@code stalls/records.h}. */
 record Endpoints(ByteBuffer data, int offset) {
     private static final int AF_INET6 = 10;
-    private static final List<String> STATES = List.of("ESTABLISHED", "SYN_SENT", "SYN_RECV", "FIN_WAIT1", "FIN_WAIT2", "TIME_WAIT", "CLOSE", "CLOSE_WAIT", "LAST_ACK", "LISTEN", "CLOSING");
+    private static final List<String> STATES = List.of(
+            "ESTABLISHED",
+            "SYN_SENT",
+            "SYN_RECV",
+            "FIN_WAIT1",
+            "FIN_WAIT2",
+            "TIME_WAIT",
+            "CLOSE",
+            "CLOSE_WAIT",
+            "LAST_ACK",
+            "LISTEN",
+            "CLOSING");
 
     String local() {
         return text(0, data.getChar(offset + 34));
     }
 
     /** Null for a socket that has no peer. */
-    @Nullable String remote() {
+    @Nullable
+    String remote() {
         int port = data.getChar(offset + 36);
         return port == 0 ? null : text(16, port);
     }
@@ -33,7 +45,8 @@ record Endpoints(ByteBuffer data, int offset) {
         try {
             // An IPv4 address on an IPv6 socket comes out as IPv4.
             InetAddress address = InetAddress.getByAddress(bytes);
-            return (address instanceof Inet6Address ? "[" + address.getHostAddress() + "]" : address.getHostAddress()) + ":" + port;
+            return (address instanceof Inet6Address ? "[" + address.getHostAddress() + "]" : address.getHostAddress())
+                    + ":" + port;
         } catch (UnknownHostException e) {
             throw new IllegalStateException("An address has 4 or 16 bytes", e);
         }

@@ -23,7 +23,8 @@ final class KernelStacks {
         this.programs = programs;
     }
 
-    @Nullable String text(long[] addresses) throws BpfException {
+    @Nullable
+    String text(long[] addresses) throws BpfException {
         if (names.size() > MAX_NAMES) {
             forget();
         }

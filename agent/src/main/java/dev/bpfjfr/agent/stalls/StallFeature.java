@@ -13,6 +13,10 @@ public final class StallFeature {
 
     private StallFeature() {}
 
+    public static boolean isWanted(Options options) {
+        return options.stalls() != null || !options.methods().isEmpty();
+    }
+
     public static Feature feature(Options options) {
         boolean forMethods = !options.methods().isEmpty();
         return new Feature(NAME, forMethods || options.names("stalls") || options.recordsIdle(), context -> {

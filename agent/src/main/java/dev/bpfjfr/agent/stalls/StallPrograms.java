@@ -29,8 +29,18 @@ final class StallPrograms {
     private static final int UNNAMED_AT = 88;
 
     private static final List<String> LIFECYCLE = List.of("thread_end", "thread_start");
-    private static final List<String> SCHEDULER = List.of("sched_migrate", "sched_switch", "sched_wakeup", "sched_wakeup_new");
-    private static final List<String> MEMORY = List.of("page_fault", "reclaim_end", "reclaim_begin", "memcg_end", "memcg_begin", "node_end", "node_begin", "compact_end", "compact_begin");
+    private static final List<String> SCHEDULER =
+            List.of("sched_migrate", "sched_switch", "sched_wakeup", "sched_wakeup_new");
+    private static final List<String> MEMORY = List.of(
+            "page_fault",
+            "reclaim_end",
+            "reclaim_begin",
+            "memcg_end",
+            "memcg_begin",
+            "node_end",
+            "node_begin",
+            "compact_end",
+            "compact_begin");
     private static final List<String> NETWORK = List.of("tcp_state", "tcp_retransmit");
 
     private final BpfObject object;
@@ -53,7 +63,9 @@ final class StallPrograms {
             for (String name : optional) {
                 BpfProgram program = program(name);
                 // A kernel that is built without, say, compaction has neither the tracepoint nor the stalls.
-                program.setWanted(causes && (isOnPerfEvent(program) || program.setAttachTarget(program.section().substring("tp_btf/".length()))));
+                program.setWanted(causes
+                        && (isOnPerfEvent(program)
+                                || program.setAttachTarget(program.section().substring("tp_btf/".length()))));
             }
         }
         object.load();
@@ -151,7 +163,9 @@ final class StallPrograms {
 
         private void attach(BpfProgram program) throws BpfException {
             if (program.isWanted()) {
-                Probe probe = isOnPerfEvent(program) ? Providers.probe("software", "page-faults:1") : Providers.ofSection(program);
+                Probe probe = isOnPerfEvent(program)
+                        ? Providers.probe("software", "page-faults:1")
+                        : Providers.ofSection(program);
                 probe.attach(program, links);
             }
         }

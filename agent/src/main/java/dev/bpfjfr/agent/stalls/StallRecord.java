@@ -96,7 +96,8 @@ record StallRecord(ByteBuffer data, int offset) {
     }
 
     /** The file, peer or cgroup. */
-    @Nullable String target() {
+    @Nullable
+    String target() {
         int length = data.getInt(offset + 108);
         return switch (data.get(offset + 106)) {
             // The kernel has no name for a pipe but that of its file system.

@@ -34,7 +34,8 @@ final class StallSource implements Source, RingBuffer.Handler {
     private @Nullable BpfException failure;
     private long reportedDrops;
 
-    StallSource(StallPrograms programs, Syscalls syscalls, Duration threshold, boolean alwaysFollows, Context context) throws BpfException {
+    StallSource(StallPrograms programs, Syscalls syscalls, Duration threshold, boolean alwaysFollows, Context context)
+            throws BpfException {
         this.programs = programs;
         this.alwaysFollows = alwaysFollows;
         this.context = context;
@@ -92,7 +93,14 @@ final class StallSource implements Source, RingBuffer.Handler {
     }
 
     private void writeRetransmit(long time, Endpoints ends) {
-        retransmits.emit(time, null, retransmits.newRecord().set("localAddress", ends.local()).set("remoteAddress", ends.remote()).set("state", ends.state()));
+        retransmits.emit(
+                time,
+                null,
+                retransmits
+                        .newRecord()
+                        .set("localAddress", ends.local())
+                        .set("remoteAddress", ends.remote())
+                        .set("state", ends.state()));
     }
 
     @Override
@@ -104,7 +112,8 @@ final class StallSource implements Source, RingBuffer.Handler {
         context.lost(StallFeature.NAME, drops - reportedDrops);
         reportedDrops = drops;
         if (programs.untracked() > 0) {
-            context.degrade("Cannot record the stalls of every thread: there are more than 32,767, or kernel memory is short. Use fewer threads.");
+            context.degrade(
+                    "Cannot record the stalls of every thread: there are more than 32,767, or kernel memory is short. Use fewer threads.");
         }
     }
 

@@ -16,7 +16,11 @@ import java.util.Map;
 
 /** Turns the kernel's stall records into events, leaving out what an event of a stall in progress has told already. */
 final class StallWriter {
-    private static final List<String> RECLAIM_KINDS = List.of("direct reclaim", "cgroup reclaim", "node reclaim", "compaction");
+    /** JMC 9.1 can drop or double events when one starts on the very tick at which another of its type ends. */
+    static final long NO_TIE = 1;
+
+    private static final List<String> RECLAIM_KINDS =
+            List.of("direct reclaim", "cgroup reclaim", "node reclaim", "compaction");
 
     /** A cgroup over memory.high makes its threads sleep here, after reclaim has failed. */
     private static final String OVER_HIGH = "mem_cgroup_handle_over_high";
@@ -64,13 +68,14 @@ final class StallWriter {
         }
         told.replace(stall.tid(), new Told(stall.start(), stall.end(), stall.sleepCount(), stall.part()));
         before = before.start == stall.start() ? before : NOTHING;
-        long duration = stall.end() - start;
+        long duration = stall.end() - start - NO_TIE;
         long part = Math.max(0, Math.min(duration, stall.part() - before.part));
         String kernelStack = stacks.text(stall.stack());
         boolean overHigh = stall.sleepCount() > 0 && kernelStack != null && kernelStack.contains(OVER_HIGH);
         Cause cause = overHigh ? Cause.RECLAIM : stall.cause();
 
-        RecordWriter record = output(cause).newRecord()
+        RecordWriter record = output(cause)
+                .newRecord()
                 .setSkipped(StallRecords.STILL_SINCE_AT, stall.stillSince())
                 .setSkipped(StallRecords.STILL_UNTIL_AT, stall.stillUntil())
                 .set("kernelStack", kernelStack)
@@ -80,13 +85,18 @@ final class StallWriter {
             case QUEUE_WAIT -> describeCulprit(record.set("cpu", stall.number()), stall, part);
             case THROTTLE -> record.set("cgroup", stall.target()).set("throttledTime", part);
             case PAGE_FAULT -> record.set("address", stall.address()).set("path", stall.target());
-            case BLOCKED -> record.set("syscall", syscalls.name(stall.number())).set("target", stall.target()).set("idle", stall.idle());
-            case RECLAIM -> record.set("kind", overHigh ? "cgroup over memory.high" : RECLAIM_KINDS.get(stall.number()));
+            case BLOCKED ->
+                record.set("syscall", syscalls.name(stall.number()))
+                        .set("target", stall.target())
+                        .set("idle", stall.idle());
+            case RECLAIM ->
+                record.set("kind", overHigh ? "cgroup over memory.high" : RECLAIM_KINDS.get(stall.number()));
         }
         if (cause == Cause.PAGE_FAULT || cause == Cause.BLOCKED) {
-            record.set("sleepCount", Math.max(1, stall.sleepCount() - before.sleepCount)).set("sleepTime", part);
+            record.set("sleepCount", Math.max(1, stall.sleepCount() - before.sleepCount))
+                    .set("sleepTime", part);
         }
-        output(cause).emit(start, duration, new OsThread(stall.tid(), jvmPid, stall.threadName()), record);
+        output(cause).emit(start + NO_TIE, duration, new OsThread(stall.tid(), jvmPid, stall.threadName()), record);
     }
 
     private void describeCulprit(RecordWriter record, StallRecord stall, long held) {

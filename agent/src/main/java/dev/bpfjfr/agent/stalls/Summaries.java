@@ -53,7 +53,7 @@ final class Summaries {
         ThreadSlots slots = new ThreadSlots(live);
         long now = KernelClock.now();
         for (int slot = 1; slot <= slots.last(); slot++) {
-            Totals totals = read(slots, slot, now);
+            Totals totals = read(slots, slot, KernelClock.now());
             if (totals != null) {
                 Progress progress = threads.computeIfAbsent(new Life(totals.tid, totals.born), Progress::new);
                 progress.seen = now;
@@ -109,8 +109,8 @@ final class Summaries {
         long queued = within(totals.queued - told.queued, length - asleep);
         progress.told = totals;
         output.emit(
-                told.time,
-                length,
+                told.time + StallWriter.NO_TIE,
+                length - StallWriter.NO_TIE,
                 new OsThread(totals.tid, jvmPid, CStrings.read(slots, ThreadSlots.nameOffset(slot), 16)),
                 output.newRecord()
                         .set("onCpuTime", length - asleep - queued)

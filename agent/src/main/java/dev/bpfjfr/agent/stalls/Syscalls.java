@@ -40,8 +40,11 @@ final class Syscalls {
     }
 
     /** Null for a negative number, which stands for no call. */
-    @Nullable String name(int number) {
-        return number < 0 ? null : Objects.requireNonNullElse(number < LIMIT ? names[number] : null, "syscall " + number);
+    @Nullable
+    String name(int number) {
+        return number < 0
+                ? null
+                : Objects.requireNonNullElse(number < LIMIT ? names[number] : null, "syscall " + number);
     }
 
     byte[] traits() {

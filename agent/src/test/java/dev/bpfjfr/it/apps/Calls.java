@@ -86,7 +86,8 @@ public final class Calls {
     }
 
     private static void callQuickly() throws IOException {
-        com.sun.management.ThreadMXBean threads = (com.sun.management.ThreadMXBean) java.lang.management.ManagementFactory.getThreadMXBean();
+        com.sun.management.ThreadMXBean threads =
+                (com.sun.management.ThreadMXBean) java.lang.management.ManagementFactory.getThreadMXBean();
         quickCall();
         long before = threads.getCurrentThreadAllocatedBytes();
         Planted loop = new Planted();
@@ -102,7 +103,10 @@ public final class Calls {
     private static void runIsolated() throws Exception {
         URL[] path = {Calls.class.getProtectionDomain().getCodeSource().getLocation()};
         try (URLClassLoader loader = new URLClassLoader(path, null)) {
-            ((Runnable) loader.loadClass(Calls.class.getName() + "$Plugin").getConstructor().newInstance()).run();
+            ((Runnable) loader.loadClass(Calls.class.getName() + "$Plugin")
+                            .getConstructor()
+                            .newInstance())
+                    .run();
         }
     }
 }

@@ -36,7 +36,11 @@ final class Planted extends Event {
     }
 
     static long[] schedulerTotals() throws IOException {
-        return Arrays.stream(Files.readString(Path.of("/proc/thread-self/schedstat")).strip().split(" ")).mapToLong(Long::parseLong).toArray();
+        return Arrays.stream(Files.readString(Path.of("/proc/thread-self/schedstat"))
+                        .strip()
+                        .split(" "))
+                .mapToLong(Long::parseLong)
+                .toArray();
     }
 
     static String ownTid() throws IOException {
@@ -48,7 +52,12 @@ final class Planted extends Event {
     }
 
     static void shell(String script) throws Exception {
-        if (new ProcessBuilder("sh", "-ec", script).redirectError(ProcessBuilder.Redirect.INHERIT).redirectOutput(ProcessBuilder.Redirect.DISCARD).start().waitFor() != 0) {
+        if (new ProcessBuilder("sh", "-ec", script)
+                        .redirectError(ProcessBuilder.Redirect.INHERIT)
+                        .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                        .start()
+                        .waitFor()
+                != 0) {
             throw new IllegalStateException(script);
         }
     }

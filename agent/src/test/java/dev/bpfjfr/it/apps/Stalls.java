@@ -18,6 +18,8 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
@@ -43,11 +45,16 @@ public final class Stalls {
     private static void run(String step) throws Exception {
         switch (step) {
             case "starved" -> starve();
-            case "socket" -> readFromSlowPeer(ServerSocketChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0)));
-            case "unix" -> readFromSlowPeer(ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of("peer.sock")));
+            case "socket" ->
+                readFromSlowPeer(
+                        ServerSocketChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0)));
+            case "unix" ->
+                readFromSlowPeer(ServerSocketChannel.open(StandardProtocolFamily.UNIX)
+                        .bind(UnixDomainSocketAddress.of("peer.sock")));
             case "fifo" -> openFifo();
             case "sync" -> sync();
             case "cold" -> scanColdFile();
+            case "remote-fault" -> faultOnSharedFolder();
             case "computes" -> compute();
             case "parks" -> park();
             case "retransmit" -> retransmit();
@@ -64,8 +71,18 @@ public final class Stalls {
 
     /** Shares one CPU with a process that the scheduler much prefers. */
     static void besideHog(Planted.Work work, LongConsumer hogPid) throws Exception {
-        Path shell = Files.createSymbolicLink(Files.createTempDirectory(Path.of("."), "bin").resolve("hog"), Path.of("/bin/sh"));
-        Process hog = new ProcessBuilder("taskset", "1", "nice", "-n", "-10", shell.toString(), "-c", "echo; while kill -0 $PPID; do :; done").start();
+        Path shell = Files.createSymbolicLink(
+                Files.createTempDirectory(Path.of("."), "bin").resolve("hog"), Path.of("/bin/sh"));
+        Process hog = new ProcessBuilder(
+                        "taskset",
+                        "1",
+                        "nice",
+                        "-n",
+                        "-10",
+                        shell.toString(),
+                        "-c",
+                        "echo; while kill -0 $PPID; do :; done")
+                .start();
         try {
             hog.getInputStream().read();
             hogPid.accept(hog.pid());
@@ -90,7 +107,9 @@ public final class Stalls {
     }
 
     private static void readFromSlowPeer(ServerSocketChannel server) throws Exception {
-        try (server; SocketChannel client = SocketChannel.open(server.getLocalAddress()); SocketChannel peer = server.accept()) {
+        try (server;
+                SocketChannel client = SocketChannel.open(server.getLocalAddress());
+                SocketChannel peer = server.accept()) {
             Planted.start("peer", () -> {
                 while (peer.read(ByteBuffer.allocate(1)) > 0) {
                     Thread.sleep(SLOW_MILLIS);
@@ -109,13 +128,15 @@ public final class Stalls {
     }
 
     private static void openFifo() throws Exception {
-        Path fifo = Files.createTempDirectory(Path.of("."), "fifo").resolve("slow").toAbsolutePath().normalize();
+        Path fifo = Files.createTempDirectory("fifo").resolve("slow");
         Planted.shell("mkfifo " + fifo);
         Planted.start("opener", () -> {
             Thread.sleep(10 * SLOW_MILLIS);
             new FileOutputStream(fifo.toFile()).close();
         });
         Planted.time(fifo, () -> new FileInputStream(fifo.toFile()).close());
+        Files.delete(fifo);
+        Files.delete(fifo.getParent());
     }
 
     private static Path fill(String name, int mebibytes, boolean timed) throws Exception {
@@ -150,6 +171,16 @@ public final class Stalls {
         Files.delete(path);
     }
 
+    /** Only in a guest, where the JDK is on a file system that asks the host for each page. */
+    private static void faultOnSharedFolder() throws Exception {
+        Path path = Path.of(System.getProperty("java.home"), "jmods", "java.base.jmod")
+                .toRealPath();
+        try (FileChannel file = FileChannel.open(path)) {
+            MappedByteBuffer pages = file.map(FileChannel.MapMode.READ_ONLY, 0, file.size());
+            Planted.time(path, () -> touchBackwards(pages));
+        }
+    }
+
     /** Read-ahead cannot keep ahead of this. */
     private static void touchBackwards(MappedByteBuffer pages) {
         for (int at = pages.capacity() - 1; at >= 0; at -= 64 << 10) {
@@ -173,7 +204,9 @@ public final class Stalls {
     /** Both ends retransmit, this one before and after it has closed its socket. */
     private static void retransmit() throws Exception {
         Process deaf = new ProcessBuilder(System.getProperty("deaf")).start();
-        Socket socket = new Socket(InetAddress.getLoopbackAddress(), Integer.parseInt(deaf.inputReader().readLine()));
+        Socket socket = new Socket(
+                InetAddress.getLoopbackAddress(),
+                Integer.parseInt(deaf.inputReader().readLine()));
         socket.getInputStream().read();
         Planted.time(socket.getLocalPort() + " " + socket.getPort(), () -> {
             socket.getOutputStream().write(1);
@@ -186,7 +219,9 @@ public final class Stalls {
 
     private static void awaitRetransmissions(Socket socket, int count) throws Exception {
         String ports = ".*:%04X \\w+:%04X .*".formatted(socket.getLocalPort(), socket.getPort());
-        while (Stream.concat(Files.readAllLines(Path.of("/proc/net/tcp")).stream(), Files.readAllLines(Path.of("/proc/net/tcp6")).stream())
+        while (Stream.concat(
+                        Files.readAllLines(Path.of("/proc/net/tcp")).stream(),
+                        Files.readAllLines(Path.of("/proc/net/tcp6")).stream())
                 .filter(line -> line.matches(ports))
                 .noneMatch(line -> Integer.parseInt(line.strip().split(" +")[6], 16) >= count)) {
             Thread.sleep(20);
@@ -196,7 +231,8 @@ public final class Stalls {
     /** Leaves a thread in a read that ends with the next pause. */
     private static void hang() throws Exception {
         Pipe pipe = Pipe.open();
-        FutureTask<?> hung = Planted.start("hung", () -> Planted.time("pipe", () -> pipe.source().read(ByteBuffer.allocate(1))));
+        FutureTask<?> hung = Planted.start(
+                "hung", () -> Planted.time("pipe", () -> pipe.source().read(ByteBuffer.allocate(1))));
         Thread.sleep(10 * SLOW_MILLIS);
         Script.pause();
         Thread.sleep(SLOW_MILLIS);
@@ -217,16 +253,27 @@ public final class Stalls {
     /** Stalls one thread among 10,000. */
     private static void crowd() throws Exception {
         CountDownLatch done = new CountDownLatch(1);
-        for (int i = 0; i < 10_000; i++) {
-            Planted.start("idler", done::await);
-        }
+        startMany(10_000, () -> Planted.start("idler", done::await));
         Planted.start("last", Stalls::openFifo).get();
         Script.pause();
     }
 
     private static void churn() throws Exception {
-        for (int i = 0; i < 2000; i++) {
-            Planted.start("brief", () -> {}).get();
+        startMany(2000, () -> Planted.start("brief", () -> {}).get());
+    }
+
+    /** Starting a thread waits for it to run, which on a busy machine is best done side by side. */
+    private static void startMany(int count, Planted.Work start) throws Exception {
+        List<FutureTask<?>> starters = new ArrayList<>();
+        for (int i = 0; i < 10; i++) {
+            starters.add(Planted.start("starter", () -> {
+                for (int started = 0; started < count / 10; started++) {
+                    start.run();
+                }
+            }));
+        }
+        for (FutureTask<?> starter : starters) {
+            starter.get();
         }
     }
 

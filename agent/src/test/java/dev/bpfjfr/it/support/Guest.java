@@ -14,8 +14,12 @@ public record Guest(String architecture, String kernel) {
 
     /** A command that runs {@link Script} under the agent. Emulation is slow, so the JVM is kept simple. */
     public static String java(String agentOptions, String steps) {
+        return java(agentOptions, Script.class, steps);
+    }
+
+    public static String java(String agentOptions, Class<?> main, String steps) {
         return "java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xshare:auto '-javaagent:" + Built.JAR + "="
-                + agentOptions + "' -cp " + Built.TEST_CLASSES + " " + Script.class.getName() + " " + steps;
+                + agentOptions + "' -cp " + Built.TEST_CLASSES + " " + main.getName() + " " + steps;
     }
 
     public Child.Result run(Path directory, String script) throws Exception {

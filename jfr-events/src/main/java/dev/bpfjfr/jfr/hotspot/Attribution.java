@@ -21,7 +21,7 @@ public final class Attribution {
     private @Nullable RelayThreads relays;
     private @Nullable JavaThreads threads;
     private @Nullable ThreadTable table;
-private @Nullable LiveThreads liveThreads;
+    private @Nullable LiveThreads liveThreads;
 
     public Attribution(JdkAccess jdk) {
         attempt("eventThread is the relaying thread, so read javaThread instead", () -> relays = new RelayThreads(jdk));
@@ -30,7 +30,7 @@ private @Nullable LiveThreads liveThreads;
             LiveThreads live = new LiveThreads(javaThreads);
             ThreadExits exits = new ThreadExits(javaThreads);
             threads = javaThreads;
-liveThreads = live;
+            liveThreads = live;
             table = new ThreadTable(live::jfrId, exits::poll, System::nanoTime);
             attempt("a thread's last events may name no thread", () -> exits.install(jdk));
         });
@@ -50,14 +50,14 @@ liveThreads = live;
     }
 
     /** @throws UnsupportedOperationException with the reason, if this JVM's stacks cannot be taken */
-public ThreadStacks stacks(JdkAccess jdk) {
-if (threads == null || liveThreads == null) {
-throw new UnsupportedOperationException("the JVM's threads cannot be identified");
-}
-return new ThreadStacks(jdk, threads, liveThreads);
-}
+    public ThreadStacks stacks(JdkAccess jdk) {
+        if (threads == null || liveThreads == null) {
+            throw new UnsupportedOperationException("the JVM's threads cannot be identified");
+        }
+        return new ThreadStacks(jdk, threads, liveThreads);
+    }
 
-/** If false, {@link #speakFor} must not be called. */
+    /** If false, {@link #speakFor} must not be called. */
     public boolean setsEventThread() {
         return relays != null;
     }

@@ -30,7 +30,8 @@ final class Carriers {
         }
     }
 
-    @Nullable Thread mountedOn(Thread platform) {
+    @Nullable
+    Thread mountedOn(Thread platform) {
         Object running = continuation.getAcquire(platform);
         Object wrapper = running == null ? null : task.get(running);
         if (wrapper == null || !wrapper.getClass().getPackageName().equals("java.lang")) {

@@ -14,7 +14,13 @@ import org.jspecify.annotations.Nullable;
  * a local reference, which does not outlive a call through JNA.
  */
 final class ClassNames {
-    private static final List<String> FIELDS = List.of("Method._constMethod", "ConstMethod._constants", "ConstantPool._pool_holder", "Klass._name", "Symbol._length", "Symbol._body");
+    private static final List<String> FIELDS = List.of(
+            "Method._constMethod",
+            "ConstMethod._constants",
+            "ConstantPool._pool_holder",
+            "Klass._name",
+            "Symbol._length",
+            "Symbol._body");
     private static final int POINTERS = 4;
 
     private final OwnProcess process = new OwnProcess();
@@ -26,7 +32,8 @@ final class ClassNames {
         long offset = exported("EntryOffsetOffset");
         long stride = exported("EntryArrayStride");
         for (Pointer entry = new Pointer(exported("s")); entry.getLong(type) != 0; entry = entry.share(stride)) {
-            int index = FIELDS.indexOf(entry.getPointer(type).getString(0) + "." + entry.getPointer(name).getString(0));
+            int index = FIELDS.indexOf(entry.getPointer(type).getString(0) + "."
+                    + entry.getPointer(name).getString(0));
             if (index >= 0) {
                 offsets[index] = entry.getLong(offset);
             }
@@ -34,7 +41,9 @@ final class ClassNames {
     }
 
     private static long exported(String suffix) {
-        return NativeLibrary.getProcess().getGlobalVariableAddress("gHotSpotVMStruct" + suffix).getLong(0);
+        return NativeLibrary.getProcess()
+                .getGlobalVariableAddress("gHotSpotVMStruct" + suffix)
+                .getLong(0);
     }
 
     /** The address of the method that a {@code jmethodID} stands for now. */
@@ -43,7 +52,8 @@ final class ClassNames {
     }
 
     /** Null if the class is gone. */
-    @Nullable String holderOf(long method) {
+    @Nullable
+    String holderOf(long method) {
         long at = method;
         for (int i = 0; i < POINTERS && at != 0; i++) {
             at = process.word(at + offsets[i]);

@@ -38,15 +38,15 @@ public final class JdkAccess {
     }
 
     public Instrumentation instrumentation() {
-return instrumentation;
-}
+        return instrumentation;
+    }
 
-/** Does nothing if there is such a class. */
-public void defineInJavaLang(String simpleName, byte[] bytes) throws ReflectiveOperationException {
-defineOnce(lookupIn(Object.class.getModule(), "java.lang.Thread"), "java/lang/" + simpleName, () -> bytes);
-}
+    /** Does nothing if there is such a class. */
+    public void defineInJavaLang(String simpleName, byte[] bytes) throws ReflectiveOperationException {
+        defineOnce(lookupIn(Object.class.getModule(), "java.lang.Thread"), "java/lang/" + simpleName, () -> bytes);
+    }
 
-Module jfrModule() {
+    Module jfrModule() {
         return jdk.jfr.Event.class.getModule();
     }
 

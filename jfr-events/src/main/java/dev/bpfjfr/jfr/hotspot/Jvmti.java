@@ -21,7 +21,7 @@ final class Jvmti {
     private static final int GET_ENV = 7;
 
     private static final int GET_JAVA_VM = 220;
-private static final int DEALLOCATE = 47;
+    private static final int DEALLOCATE = 47;
     private static final int GET_METHOD_NAME = 64;
     private static final int GET_LINE_NUMBER_TABLE = 70;
     private static final int GET_STACK_TRACE = 104;
@@ -52,9 +52,11 @@ private static final int DEALLOCATE = 47;
     Jvmti() {
         long[] found = new long[1];
         // JNA can pass this thread's JNIEnv but not return it, so it goes through a function that changes nothing.
-Pointer jni = (Pointer) NativeLibrary.getProcess().getFunction("labs").invoke(Pointer.class, new Object[] {JNIEnv.CURRENT}, WITH_OBJECTS);
-if (!call(jni, GET_JAVA_VM, (Object) found) || !call(new Pointer(found[0]), GET_ENV, found, VERSION_1_2)) {
-throw new UnsupportedOperationException("this JVM has no JVMTI");
+        Pointer jni = (Pointer) NativeLibrary.getProcess()
+                .getFunction("labs")
+                .invoke(Pointer.class, new Object[] {JNIEnv.CURRENT}, WITH_OBJECTS);
+        if (!call(jni, GET_JAVA_VM, (Object) found) || !call(new Pointer(found[0]), GET_ENV, found, VERSION_1_2)) {
+            throw new UnsupportedOperationException("this JVM has no JVMTI");
         }
         environment = new Pointer(found[0]);
         call(environment, ADD_CAPABILITIES, (Object) new long[] {CAN_GET_LINE_NUMBERS, 0});
@@ -81,7 +83,8 @@ throw new UnsupportedOperationException("this JVM has no JVMTI");
         }
         List<String> names = new ArrayList<>();
         for (int i = 0; i < 2 * count; i += 2) {
-            Method method = methods.computeIfAbsent(new Version(frames[i], classNames.methodAt(frames[i])), this::describe);
+            Method method =
+                    methods.computeIfAbsent(new Version(frames[i], classNames.methodAt(frames[i])), this::describe);
             // Stack traces hide the classes that the JVM spins for lambdas and method handles.
             if (!method.name.contains("+0x")) {
                 names.add(ThreadStacks.frame(method.name, method.lineAt(frames[i + 1])));

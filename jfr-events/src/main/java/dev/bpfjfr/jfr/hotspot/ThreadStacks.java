@@ -17,7 +17,8 @@ public final class ThreadStacks {
     private static final int FIRST_JDK_WITH_HANDSHAKE = 19;
 
     /** A stack that has been taken. Naming its frames can take a while, so that is a step of its own. */
-    public record Stack(Supplier<List<String>> frames, @Nullable String virtualThread) {}
+    public record Stack(
+            Supplier<List<String>> frames, @Nullable String virtualThread) {}
 
     private final JavaThreads threads;
     private final LiveThreads live;

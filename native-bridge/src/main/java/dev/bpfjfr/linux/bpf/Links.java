@@ -32,30 +32,35 @@ public final class Links {
     }
 
     /** Runs an attached iterator over all its objects, and returns what it wrote. */
-public static byte[] runIterator(int linkFd) throws BpfException {
-return readIterator(linkFd, false);
-}
+    public static byte[] runIterator(int linkFd) throws BpfException {
+        return readIterator(linkFd, false);
+    }
 
-/** Runs an attached iterator only until it has written something, which must be less than a page. */
-public static byte[] startIterator(int linkFd) throws BpfException {
-return readIterator(linkFd, true);
-}
+    /** Runs an attached iterator only until it has written something, which must be less than a page. */
+    public static byte[] startIterator(int linkFd) throws BpfException {
+        return readIterator(linkFd, true);
+    }
 
-private static byte[] readIterator(int linkFd, boolean firstOnly) throws BpfException {
-ByteArrayOutputStream all = new ByteArrayOutputStream();
-long result = BpfCommand.ITER_CREATE.run(linkFd);
-if (result >= 0) {
-try (Fd iterator = new Fd(result); NativeMemory output = NativeMemory.zeroed(READ_SIZE)) {
-// The kernel goes on to the next object only while it has less than was asked for, and hands over a rest by itself.
-do {
-result = Syscall.READ.call(iterator.number(), output.address(), firstOnly && all.size() == 0 ? 1 : READ_SIZE);
-all.write(output.toArray(), 0, (int) Math.max(0, result));
-} while ((result > 0 && !(firstOnly && all.size() > 1)) || Errno.EAGAIN.isIn(result) || Errno.EINTR.isIn(result));
-}
-}
-if (result < 0) {
+    private static byte[] readIterator(int linkFd, boolean firstOnly) throws BpfException {
+        ByteArrayOutputStream all = new ByteArrayOutputStream();
+        long result = BpfCommand.ITER_CREATE.run(linkFd);
+        if (result >= 0) {
+            try (Fd iterator = new Fd(result);
+                    NativeMemory output = NativeMemory.zeroed(READ_SIZE)) {
+                // The kernel goes on to the next object only while it has less than was asked for, and hands over a
+                // rest by itself.
+                do {
+                    result = Syscall.READ.call(
+                            iterator.number(), output.address(), firstOnly && all.size() == 0 ? 1 : READ_SIZE);
+                    all.write(output.toArray(), 0, (int) Math.max(0, result));
+                } while ((result > 0 && !(firstOnly && all.size() > 1))
+                        || Errno.EAGAIN.isIn(result)
+                        || Errno.EINTR.isIn(result));
+            }
+        }
+        if (result < 0) {
             throw HostObjects.failure("run an iterator", result);
         }
-return all.toByteArray();
+        return all.toByteArray();
     }
 }

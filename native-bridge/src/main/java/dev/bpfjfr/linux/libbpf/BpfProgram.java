@@ -69,18 +69,18 @@ public final class BpfProgram {
     }
 
     /** Runs an {@code iter/} program once over all its objects, and returns what it wrote. */
-public byte[] iterate() throws BpfException {
-try (Resources links = new Resources()) {
-return Links.runIterator(attachIterator(links));
-}
-}
+    public byte[] iterate() throws BpfException {
+        try (Resources links = new Resources()) {
+            return Links.runIterator(attachIterator(links));
+        }
+    }
 
-/** Returns the descriptor of a link that {@link Links} can run again and again. */
-public int attachIterator(Resources owner) throws BpfException {
-return Libbpf.bpf_link__fd(link(owner, () -> Libbpf.bpf_program__attach(handle), "Use Linux 5.10 or newer."));
-}
+    /** Returns the descriptor of a link that {@link Links} can run again and again. */
+    public int attachIterator(Resources owner) throws BpfException {
+        return Libbpf.bpf_link__fd(link(owner, () -> Libbpf.bpf_program__attach(handle), "Use Linux 5.10 or newer."));
+    }
 
-/** @param pid the only process to trace, or -1 for all */
+    /** @param pid the only process to trace, or -1 for all */
     public void attachUsdt(Path binary, String provider, String name, int pid, Resources owner) throws BpfException {
         link(
                 owner,

@@ -115,11 +115,11 @@ public final class Counter {
     }
 
     /** Starts counting the calling thread alone. It reads as value, time enabled, time running. */
-public PerfEvent openOnCurrentThread() throws BpfException {
-return open(attr().period(0).readFormat(TIME_ENABLED_AND_RUNNING), 0, PerfEvent.ANY_CPU);
-}
+    public PerfEvent openOnCurrentThread() throws BpfException {
+        return open(attr().period(0).readFormat(TIME_ENABLED_AND_RUNNING), 0, PerfEvent.ANY_CPU);
+    }
 
-private PerfEvent open(PerfAttr attr, int pid, int cpu) throws BpfException {
+    private PerfEvent open(PerfAttr attr, int pid, int cpu) throws BpfException {
         try {
             return PerfEvent.open(attr, pid, cpu, "Check its terms against 'perf list'.");
         } catch (BpfException e) {

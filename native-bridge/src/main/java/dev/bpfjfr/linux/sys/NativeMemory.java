@@ -19,8 +19,8 @@ public final class NativeMemory implements Resource {
     private static final int PROT_READ = 1;
     private static final int PROT_WRITE = 2;
     private static final int MAP_SHARED = 1;
-private static final int MAP_FIXED = 0x10;
-private static final int MAP_PRIVATE_ANONYMOUS = 0x22;
+    private static final int MAP_FIXED = 0x10;
+    private static final int MAP_PRIVATE_ANONYMOUS = 0x22;
 
     private final long address;
     private final boolean mapped;
@@ -66,26 +66,26 @@ private static final int MAP_PRIVATE_ANONYMOUS = 0x22;
     }
 
     /** Address space that reads as zeros, and takes no memory. */
-public static NativeMemory reserve(int size) {
-long address = Syscall.MMAP.call(0, size, PROT_READ, MAP_PRIVATE_ANONYMOUS, -1, 0);
-if (address < 0) {
-throw new OutOfMemoryError("Cannot reserve " + size + " bytes of address space");
-}
-return new NativeMemory(address, size, true);
-}
+    public static NativeMemory reserve(int size) {
+        long address = Syscall.MMAP.call(0, size, PROT_READ, MAP_PRIVATE_ANONYMOUS, -1, 0);
+        if (address < 0) {
+            throw new OutOfMemoryError("Cannot reserve " + size + " bytes of address space");
+        }
+        return new NativeMemory(address, size, true);
+    }
 
-/** Makes reserved memory show a descriptor, or with -1 zeros again. Readers need not stop for it. */
-public boolean show(int fd) {
-int kind = fd < 0 ? MAP_PRIVATE_ANONYMOUS : MAP_SHARED;
-boolean shown = Syscall.MMAP.call(address, bytes.capacity(), PROT_READ, kind | MAP_FIXED, fd, 0) == address;
-if (!shown && fd >= 0) {
-// A failed attempt can leave a hole.
-show(-1);
-}
-return shown;
-}
+    /** Makes reserved memory show a descriptor, or with -1 zeros again. Readers need not stop for it. */
+    public boolean show(int fd) {
+        int kind = fd < 0 ? MAP_PRIVATE_ANONYMOUS : MAP_SHARED;
+        boolean shown = Syscall.MMAP.call(address, bytes.capacity(), PROT_READ, kind | MAP_FIXED, fd, 0) == address;
+        if (!shown && fd >= 0) {
+            // A failed attempt can leave a hole.
+            show(-1);
+        }
+        return shown;
+    }
 
-/** A window on memory that someone else owns. */
+    /** A window on memory that someone else owns. */
     public static ByteBuffer view(long address, int size) {
         return new Pointer(address).getByteBuffer(0, size).order(LITTLE_ENDIAN);
     }
