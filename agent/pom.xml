@@ -39,6 +39,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-loader</artifactId>
+      <version>3.5.16</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>
@@ -71,13 +77,13 @@
                   <pattern>java.util.logging</pattern>
                   <shadedPattern>dev.bpfjfr.agent.nolog</shadedPattern>
                 </relocation>
-                <!-- Nor share settings with the application's JNA, except for where it may unpack. -->
+                <!-- Nor share settings with the application's JNA. -->
                 <relocation>
-                  <pattern>^(jna\.(?!tmpdir)[a-z_.]+|jnidispatch\.path)$</pattern>
+                  <pattern>^(jna\.[a-z_.]+|jnidispatch\.path)$</pattern>
                   <shadedPattern>bpfjfr.$1</shadedPattern>
                   <rawString>true</rawString>
                 </relocation>
-              <!-- Probes know the agent's threads by this prefix. -->
+                <!-- Probes know the agent's threads by this prefix. -->
                 <relocation>
                   <pattern>^JNA Cleaner$</pattern>
                   <shadedPattern>bpfjfr-jna</shadedPattern>
@@ -123,6 +129,10 @@
                   <arg value="src/main/bpf"/>
                   <arg value="target/classes/bpf"/>
                 </exec>
+                <copy file="${root}/include/bpfjfr.h" todir="target/classes/bpf"/>
+                <exec executable="${root}/scripts/bundle-libbpf" failonerror="true">
+                  <arg value="target/classes/native"/>
+                </exec>
               </target>
             </configuration>
           </execution>
@@ -145,6 +155,9 @@
                   <arg line="-O2 -Wall -Werror src/test/c/planter.c -lbpf -o target/test-bpf/planter"/>
                 </exec>
                 <exec executable="clang" failonerror="true">
+                  <arg line="-O2 -Wall -Werror src/test/c/seccomp.c -o target/test-bpf/seccomp"/>
+                </exec>
+                <exec executable="clang" failonerror="true">
                   <arg line="-O1 -Wall -Werror -shared -fPIC src/test/c/workload.c -o target/test-bpf/libworkload.so"/>
                 </exec>
                 <exec executable="clang" failonerror="true">
@@ -163,9 +176,17 @@
             </goals>
             <configuration>
               <target>
+                <!-- A JVM that cannot load an agent's entry class aborts, so an old one must be able to. -->
+                <mkdir dir="target/launcher"/>
+                <exec executable="${java.home}/bin/javac" failonerror="true">
+                  <arg line="--release 8 -Xlint:-options -proc:none -d target/launcher -cp"/>
+                  <arg pathref="maven.compile.classpath"/>
+                  <arg value="src/main/java/dev/bpfjfr/boot/Launcher.java"/>
+                </exec>
                 <delete file="target/bpfjfr.jar" quiet="true"/>
                 <jar destfile="target/bpfjfr.jar" filesonly="true">
-                  <zipfileset src="target/merged.jar" includes="dev/bpfjfr/boot/**"/>
+                  <fileset dir="target/launcher"/>
+                  <zipfileset src="target/merged.jar" includes="dev/bpfjfr/boot/**" excludes="**/Launcher*"/>
                   <zipfileset src="target/merged.jar" excludes="dev/bpfjfr/boot/**,META-INF/**"
                               prefix="META-INF/bpfjfr"/>
                   <zipfileset dir="${root}" includes="LICENSE,NOTICE" prefix="META-INF"/>
@@ -211,4 +232,18 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>fuzz</id>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -107,6 +107,9 @@ static __always_inline void read_totals(struct totals *totals)
 static __always_inline __s64 change(struct bpf_perf_event_value *after, const struct bpf_perf_event_value *before)
 {
 	add(after, before, -1);
+	/* Time stands still for a counter whose CPU has been offline. */
+	if (reads_times && !after->enabled)
+		return ABSENT;
 	if (after->running >= after->enabled)
 		return after->counter;
 	if (!after->running)

@@ -29,6 +29,13 @@ void NATIVE(recurse)(void *env, void *type, int depth)
 	countdown(depth);
 }
 
+/* Nothing else in a JVM makes this call, so a probe on it sees exactly these. */
+void NATIVE(flood)(void *env, void *type, int count)
+{
+	while (count--)
+		getpgid(0);
+}
+
 void NATIVE(nap)(void *env, void *type, int millis)
 {
 	usleep(millis * 1000);

@@ -6,7 +6,7 @@ import dev.bpfjfr.jfr.hotspot.JdkAccess;
 import dev.bpfjfr.jfr.hotspot.NativeAccess;
 import dev.bpfjfr.linux.Architecture;
 import dev.bpfjfr.linux.BpfException;
-import dev.bpfjfr.linux.sys.Syscall;
+import dev.bpfjfr.linux.sys.Jna;
 import java.util.List;
 import jdk.jfr.FlightRecorder;
 
@@ -36,15 +36,9 @@ public final class Prerequisites {
                         "the JVM runs with --illegal-native-access=deny",
                         "Add --enable-native-access=ALL-UNNAMED.");
             }
-            Syscall.GETPID.call();
+            Jna.load();
         } catch (ReflectiveOperationException e) {
             throw new BpfException(action, "this JDK is too new (" + e + ")", "Upgrade bpfjfr.");
-        } catch (LinkageError e) {
-            throw new BpfException(
-                    action,
-                    "JNA's native library did not load ("
-                            + String.valueOf(e.getMessage()).replace('\n', ' ') + ")",
-                    "Set -Djna.tmpdir to a directory that is writable and not mounted noexec.");
         }
     }
 

@@ -3,6 +3,7 @@ package dev.bpfjfr.agent;
 import dev.bpfjfr.agent.collector.Feature;
 import dev.bpfjfr.agent.emitter.Chunks;
 import dev.bpfjfr.agent.emitter.Console;
+import dev.bpfjfr.agent.emitter.DiskGuard;
 import dev.bpfjfr.agent.emitter.FeatureBoard;
 import dev.bpfjfr.agent.emitter.JfrEmitter;
 import dev.bpfjfr.agent.emitter.OwnRecording;
@@ -79,8 +80,9 @@ final class SetUp implements Runnable {
         }
         FeatureBoard board = new FeatureBoard();
         Chunks chunks = Chunks.install(board);
+        DiskGuard guard = new DiskGuard(board, jdk.jvmArguments());
         if (OwnRecording.isWanted(options, askedOnCommandLine)) {
-            board.report(OwnRecording.start(options));
+            board.report(OwnRecording.start(options, guard));
         }
         if (options.programs() == Options.Programs.OFF) {
             board.report(FeatureStatus.optional("programs", "Turned off by programs=off."));
@@ -91,6 +93,7 @@ final class SetUp implements Runnable {
         boolean collecting = false;
         try {
             Prerequisites.enableNativeCalls(jdk);
+            guard.enableReserve();
             Attribution attribution = new Attribution(jdk);
             board.report(Prerequisites.statusOf(attribution));
             EventRelay relay = new EventRelay(attribution);

@@ -5,17 +5,20 @@ import java.lang.instrument.Instrumentation;
 import java.lang.reflect.InvocationTargetException;
 import org.jspecify.annotations.Nullable;
 
-/** The jar's entry points. They hand over to code in a private class loader at once. */
+/** The jar's entry points. They hand over to a private class loader at once. This class is also compiled for Java 8. */
 public final class Launcher {
     private static boolean agentStarted;
     private static @Nullable Instrumentation commandInstrumentation;
 
     private Launcher() {}
 
-    public static void premain(@Nullable String options, Instrumentation instrumentation) {
+    public static void premain(@Nullable String arguments, Instrumentation instrumentation) {
+        String options = arguments == null ? "" : arguments;
         if (agentStarted) {
-            System.err.println("bpfjfr: Cannot start twice in one JVM: ignoring the second -javaagent. Join the"
-                    + " options in one, and check JAVA_TOOL_OPTIONS.");
+            refuse(
+                    options,
+                    "Cannot start twice in one JVM: ignoring the second -javaagent. Join the options in one, and check"
+                            + " JAVA_TOOL_OPTIONS.");
             return;
         }
         agentStarted = true;
@@ -23,11 +26,28 @@ public final class Launcher {
             PrivateLoader.create()
                     .loadClass("dev.bpfjfr.agent.Agent")
                     .getMethod("start", String.class, Instrumentation.class)
-                    .invoke(null, options == null ? "" : options, instrumentation);
+                    .invoke(null, options, instrumentation);
         } catch (Throwable e) {
             // An exception from here would abort the JVM.
-            Throwable cause = e instanceof InvocationTargetException ? e.getCause() : e;
-            System.err.println("bpfjfr: Cannot start: " + cause + ". The application runs without the agent.");
+            refuse(options, "Cannot start: " + explain(e instanceof InvocationTargetException ? e.getCause() : e));
+        }
+    }
+
+    private static String explain(@Nullable Throwable failure) {
+        if (failure instanceof UnsupportedClassVersionError) {
+            return "this is Java " + System.getProperty("java.version") + ". Use Java 17 or newer.";
+        } else if (failure instanceof SecurityException) {
+            return "a security manager forbids it. Grant the agent's jar java.security.AllPermission.";
+        }
+        return failure + ". Check that the agent's jar is whole.";
+    }
+
+    /** The option parser is out of reach here, so only a plain {@code strict=on} is seen. */
+    private static void refuse(String options, String message) {
+        System.err.println("bpfjfr: " + message);
+        if (options.matches("(?is)(.*,)?\\s*strict\\s*=\\s*(on|true)\\s*(,.*)?")) {
+            System.err.println("bpfjfr: Ending the JVM, because of strict=on.");
+            System.exit(1);
         }
     }
 

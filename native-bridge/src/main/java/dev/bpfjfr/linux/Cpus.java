@@ -1,5 +1,8 @@
 package dev.bpfjfr.linux;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 
 /** The host's CPU lists, which can have holes. */
@@ -8,6 +11,18 @@ public final class Cpus {
 
     public static List<Integer> online() throws BpfException {
         return read("online");
+    }
+
+    /**
+     * Differs each time that a CPU has come online, however briefly it was away: the kernel makes this directory anew.
+     * 0 if the CPU is offline, or sysfs does not tell.
+     */
+    public static long incarnation(int cpu) {
+        try {
+            return (Long) Files.getAttribute(Path.of("/sys/devices/system/cpu/cpu" + cpu + "/topology"), "unix:ino");
+        } catch (IOException e) {
+            return 0;
+        }
     }
 
     /** How many values a per-CPU map holds for each key. */

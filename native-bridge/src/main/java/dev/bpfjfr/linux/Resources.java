@@ -21,6 +21,15 @@ public final class Resources implements Resource {
     }
 
     @Override
+    public boolean reopenOn(int cpu) throws BpfException {
+        boolean any = false;
+        for (Resource resource : owned) {
+            any |= resource.reopenOn(cpu);
+        }
+        return any;
+    }
+
+    @Override
     public void close() {
         while (!owned.isEmpty()) {
             owned.pop().close();

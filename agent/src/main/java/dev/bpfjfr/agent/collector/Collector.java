@@ -29,6 +29,8 @@ public final class Collector implements Control {
     private final Queue<Runnable> requests = new ConcurrentLinkedQueue<>();
     private final Context.Step drain = source -> this.foundRecords |= source.drain(false);
     private final Context.Step eachSecond = Source::eachSecond;
+    private final Hotplug hotplug = new Hotplug(this::reopenOn);
+    private final Budget budget = new Budget();
     private @Nullable OsThreads threads;
     private volatile boolean stopping;
     private boolean foundRecords;
@@ -88,6 +90,7 @@ public final class Collector implements Control {
             requests.remove();
         }
         foundRecords = false;
+        hotplug.lookIfDue();
         forEach(drain);
         if (System.nanoTime() - lastSecond > SECOND_NANOS) {
             lastSecond = System.nanoTime();
@@ -112,6 +115,7 @@ public final class Collector implements Control {
     @Override
     public void flush(long request, boolean chunkEnding) {
         submit(() -> {
+            hotplug.look();
             forEach(source -> {
                 source.drain(true);
                 if (chunkEnding) {
@@ -138,6 +142,18 @@ public final class Collector implements Control {
         for (int i = 0; i < started.size(); i++) {
             started.get(i).run(step);
         }
+    }
+
+    private boolean reopenOn(int cpu, long unwatchedSince) {
+        boolean ready = true;
+        for (Context context : started) {
+            ready &= context.reopenOn(cpu, unwatchedSince);
+        }
+        return ready;
+    }
+
+    Budget budget() {
+        return budget;
     }
 
     OsThreads threads() {

@@ -3,6 +3,8 @@ package dev.bpfjfr.agent.collector;
 import dev.bpfjfr.agent.seam.FeatureStatus;
 import dev.bpfjfr.layout.Layout;
 import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.Errno;
+import dev.bpfjfr.linux.KernelClock;
 import dev.bpfjfr.linux.PidNamespace;
 import dev.bpfjfr.linux.Resources;
 import java.util.LinkedHashSet;
@@ -17,6 +19,7 @@ public final class Context {
     private final Set<String> shortcomings = new LinkedHashSet<>();
     private @Nullable Source source;
     private boolean ranOutOfMemory;
+    private boolean cpuWasReady;
 
     Context(Feature feature, Collector collector) {
         this.feature = feature;
@@ -62,6 +65,11 @@ public final class Context {
         collector.start(other);
     }
 
+    /** Counts probes against the agent's limit, for as long as the feature runs. */
+    public void claimProbes(int count) throws BpfException {
+        resources.own(collector.budget().claimProbes(feature.name(), count));
+    }
+
     /** The JVM's pid as BPF programs see it. */
     public int jvmHostPid() throws BpfException {
         return PidNamespace.isInitial()
@@ -94,9 +102,35 @@ public final class Context {
 
     void start() {
         guarded(Source.NONE, none -> {
-            source = feature.starter().start(this);
+            Source started = feature.starter().start(this);
+            Budget.requireSpareDescriptors(feature.name());
+            source = started;
             reportActive();
         });
+    }
+
+    /** See {@link Hotplug.Listener}. */
+    boolean reopenOn(int cpu, long unwatchedSince) {
+        cpuWasReady = true;
+        run(running -> {
+            try {
+                if (!resources.reopenOn(cpu)) {
+                    return;
+                }
+            } catch (BpfException e) {
+                cpuWasReady = !e.is(Errno.ENODEV);
+                if (cpuWasReady) {
+                    degrade(e.whileTrying("follow " + feature.name() + " to CPU " + cpu)
+                            .getMessage());
+                }
+            }
+            Output losses = output(Outputs.DATA_LOSS);
+            losses.emit(
+                    unwatchedSince,
+                    KernelClock.now() - unwatchedSince,
+                    losses.newRecord().set("source", feature.name() + " on CPU " + cpu));
+        });
+        return cpuWasReady;
     }
 
     /** Does nothing once the feature has failed. */
@@ -129,7 +163,7 @@ public final class Context {
             // The application may well recover, and so does the feature, short of the record that was in hand.
             ranOutOfMemory = true;
             throw e;
-        } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+        } catch (RuntimeException | Error e) {
             stop();
             collector.report(FeatureStatus.crashed(feature.name(), feature.requested(), e));
         }

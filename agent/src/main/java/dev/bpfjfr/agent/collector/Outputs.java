@@ -14,11 +14,7 @@ final class Outputs {
     static final Layout DATA_LOSS = Layout.of(
                     "bpf.DataLoss", "Data Loss", "Records were dropped before they could be read", "BPF", "Agent")
             .text("source", "Source", "The event type or feature that lost them")
-            .number(
-                    "count",
-                    "Count",
-                    "How many since the last such event. Absent if a ring buffer filled up and nothing counts its drops",
-                    Unit.NONE)
+            .number("count", "Count", "How many since the last such event. Absent if nothing counted them", Unit.NONE)
             .build(false);
 
     private final Emitter emitter;
@@ -46,7 +42,10 @@ final class Outputs {
     }
 
     void enable(int type, boolean enabled) {
-        byType.get(type).setEnabled(enabled);
+        // The number may come from another process.
+        if (type >= 0 && type < byType.size()) {
+            byType.get(type).setEnabled(enabled);
+        }
     }
 
     Output exclusive(Layout layout) throws BpfException {

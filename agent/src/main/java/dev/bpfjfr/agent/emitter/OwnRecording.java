@@ -16,6 +16,7 @@ import jdk.jfr.Recording;
 public final class OwnRecording {
     private static final String FEATURE = "record";
     private static final long MAX_BYTES = 250L << 20;
+    private static final long MIN_BYTES_TO_START = 4 * DiskGuard.MIN_FREE_BYTES;
 
     /** These hold secrets often enough, and nobody asked for them. */
     private static final List<String> PRIVATE_EVENTS = List.of(
@@ -33,11 +34,17 @@ public final class OwnRecording {
         };
     }
 
-    public static FeatureStatus start(Options options) throws IOException, ParseException {
+    public static FeatureStatus start(Options options, DiskGuard guard) throws IOException, ParseException {
         Recording recording = new Recording(Configuration.getConfiguration("default"));
         PRIVATE_EVENTS.forEach(recording::disable);
         recording.setName("bpfjfr");
-        recording.setMaxSize(MAX_BYTES);
+        long free = guard.freeBytes();
+        if (free < MIN_BYTES_TO_START) {
+            recording.close();
+            return new FeatureStatus(FEATURE, isRequested(options), false, "Cannot record: " + guard.full());
+        }
+        // The file that is written at exit is often on the same disk.
+        recording.setMaxSize(Math.min(MAX_BYTES, free / 4));
         FeatureStatus status = check(options);
         if (status.active()) {
             Path file = options.file(ProcessHandle.current().pid());
@@ -49,6 +56,7 @@ public final class OwnRecording {
             }
         }
         recording.start();
+        guard.watch(recording, status);
         // Until it is written out the recording is in JFR's repository, kernel addresses and all, for anyone to read.
         String repository = System.getProperty("jdk.jfr.repository");
         if (repository != null) {

@@ -69,6 +69,10 @@ final class Attachments {
         return probes;
     }
 
+    int count() {
+        return attachments.size();
+    }
+
     boolean anyCalls(int helper) {
         return programs.stream().anyMatch(program -> program.calls(helper));
     }

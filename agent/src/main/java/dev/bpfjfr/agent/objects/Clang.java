@@ -7,6 +7,7 @@ import dev.bpfjfr.linux.Architecture;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Cpus;
 import dev.bpfjfr.linux.KernelVersion;
+import dev.bpfjfr.linux.PrivateDirectory;
 import dev.bpfjfr.linux.libbpf.ObjectFile;
 import java.io.IOException;
 import java.io.InputStream;
@@ -41,12 +42,20 @@ final class Clang {
     }
 
     private byte[] run(Path about, String input, String file) throws BpfException {
+        try (PrivateDirectory headers = PrivateDirectory.create("bpfjfr.h")) {
+            headers.unpack("/bpf/bpfjfr.h");
+            return run(about, input, file, headers.path());
+        }
+    }
+
+    private byte[] run(Path about, String input, String file, Path headers) throws BpfException {
         List<String> command =
                 new ArrayList<>(List.of("clang", "-target", "bpfel", "-O2", "-g", "-fno-color-diagnostics"));
         command.add("-D__TARGET_ARCH_" + (Architecture.current() == Architecture.X86_64 ? "x86" : "arm64"));
         command.addAll(List.of("-D__NR_CPUS__=" + Cpus.possible(), "-DLINUX_VERSION_CODE=" + KernelVersion.current()));
         command.addAll(
                 List.of("-idirafter", "/usr/include/" + Architecture.current().machine() + "-linux-gnu"));
+        command.addAll(List.of("-idirafter", headers.toString()));
         command.addAll(options.cflags());
         command.addAll(List.of("-x", "c", "-c", file, "-o", "-"));
         String action = "compile " + about;

@@ -4,6 +4,7 @@ import dev.bpfjfr.agent.options.MapOptions;
 import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Cpus;
+import dev.bpfjfr.linux.PerCpu;
 import dev.bpfjfr.linux.Range;
 import dev.bpfjfr.linux.Resources;
 import dev.bpfjfr.linux.bpf.MapAccess;
@@ -14,26 +15,25 @@ import dev.bpfjfr.linux.perf.PerfEvent;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntPredicate;
 
 /** Carries out {@code maps.M.event[KEYS]=}: key n of a PERF_EVENT_ARRAY gets a counter on CPU n. */
 final class CounterArrays {
-    private record Slot(BpfMap map, int cpu, Counter counter) {}
+    private record Slots(BpfMap map, IntPredicate cpus, Counter counter) {}
 
-    private final List<Slot> slots = new ArrayList<>();
+    private final List<Slots> all = new ArrayList<>();
 
     CounterArrays(Map<BpfMap, MapOptions> maps, Options options) throws BpfException {
         for (Map.Entry<BpfMap, MapOptions> named : maps.entrySet()) {
             BpfMap map = named.getKey();
             for (MapOptions.Keyed<CounterSpec> entry : named.getValue().counters()) {
                 Counter counter = new Counter(options.resolve(entry.value()));
-                for (int cpu : cpus(map, entry.keys())) {
-                    slots.add(new Slot(map, cpu, counter));
-                }
+                all.add(new Slots(map, cpus(map, entry.keys()), counter));
             }
         }
     }
 
-    private static List<Integer> cpus(BpfMap map, List<Range> keys) throws BpfException {
+    private static IntPredicate cpus(BpfMap map, List<Range> keys) throws BpfException {
         String action = "put a counter in map '" + map.name() + "'";
         if (map.type() != BpfMap.PERF_EVENT_ARRAY) {
             throw new BpfException(action, "it is not a BPF_MAP_TYPE_PERF_EVENT_ARRAY", "Name a map of that type.");
@@ -42,7 +42,7 @@ final class CounterArrays {
         int size = map.maxEntries() == 0 ? Cpus.possible() : map.maxEntries();
         List<Integer> online = Cpus.online();
         if (keys.isEmpty()) {
-            return online.stream().filter(cpu -> cpu < size).toList();
+            return cpu -> cpu < size;
         }
         List<Integer> cpus = new ArrayList<>();
         for (Range range : keys) {
@@ -55,13 +55,18 @@ final class CounterArrays {
                 cpus.add(cpu);
             }
         }
-        return cpus;
+        return cpus::contains;
     }
 
     void fill(Resources owner) throws BpfException {
-        for (Slot slot : slots) {
-            PerfEvent event = owner.own(slot.counter.openOnCpu(slot.cpu));
-            slot.map.entries().update(MapAccess.u32(slot.cpu), MapAccess.u32(event.fd()));
+        for (Slots slots : all) {
+            PerCpu.open(
+                    slots.cpus,
+                    (cpu, held) -> {
+                        PerfEvent event = held.own(slots.counter.openOnCpu(cpu));
+                        slots.map.entries().update(MapAccess.u32(cpu), MapAccess.u32(event.fd()));
+                    },
+                    owner);
         }
     }
 }

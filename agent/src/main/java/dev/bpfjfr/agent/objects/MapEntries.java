@@ -59,6 +59,7 @@ final class MapEntries implements Source {
         // Names with a dot are sections of globals, and those with this prefix are libbpf's own.
         maps = all.stream()
                 .filter(map -> (map.isArray() || map.isHash())
+                        && !RingSource.countsDrops(map)
                         && !map.name().contains(".")
                         && !map.name().startsWith("__bpf_"))
                 .toList();

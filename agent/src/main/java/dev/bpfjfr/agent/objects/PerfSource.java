@@ -9,44 +9,42 @@ import dev.bpfjfr.linux.libbpf.BpfMap;
 import dev.bpfjfr.linux.perf.PerfBuffer;
 import dev.bpfjfr.linux.perf.PerfBuffers;
 import dev.bpfjfr.linux.perf.RawSamples;
-import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Drains a perf buffer on each of several CPUs. */
 final class PerfSource implements Source {
-    interface Opener {
-        PerfBuffer open(int cpu, int capacity) throws BpfException;
-    }
-
     private final PerfBuffers buffers;
     private final PerfBuffer.Handler handler;
     private final String name;
     private final Context context;
 
-    PerfSource(String name, List<Integer> cpus, Opener opener, RawSamples.Handler samples, Context context)
+    /** @param array a perf event array to put the buffers in, if they are for one */
+    PerfSource(
+            String name, @Nullable BpfMap array, PerfBuffers.Opener opener, RawSamples.Handler samples, Context context)
             throws BpfException {
         this.name = name;
         this.context = context;
         handler = RawSamples.decode(samples);
-        int capacity = PerfBuffers.share(32 << 20, 128 << 10, 8 << 20);
-        buffers = new PerfBuffers(cpus, cpu -> opener.open(cpu, capacity), context.resources());
-        for (PerfBuffer buffer : buffers.all()) {
-            context.watch(buffer.fd(), buffer.capacity());
-        }
+        buffers = new PerfBuffers(
+                array == null ? PerfBuffers.ALL_CPUS : array.maxEntries(),
+                PerfBuffers.share(32 << 20, 128 << 10, 8 << 20),
+                opener,
+                buffer -> {
+                    context.watch(buffer.fd(), buffer.capacity());
+                    if (array != null) {
+                        array.entries().update(MapAccess.u32(buffer.cpu()), MapAccess.u32(buffer.fd()));
+                    }
+                },
+                context.resources());
     }
 
     /** Gives a perf event array its buffers. */
     static PerfSource of(BpfMap map, RecordForwarder forwarder, Context context) throws BpfException {
-        List<Integer> cpus =
-                Cpus.online().stream().filter(cpu -> cpu < map.maxEntries()).toList();
-        if (cpus.size() < Cpus.online().size()) {
+        if (Cpus.online().stream().anyMatch(cpu -> cpu >= map.maxEntries())) {
             context.degrade("Cannot read " + forwarder.name() + " from every CPU: map '" + map.name() + "' has only "
                     + map.maxEntries() + " entries. Remove its max_entries.");
         }
-        PerfSource source = new PerfSource(forwarder.name(), cpus, RawSamples::openBpfOutput, forwarder, context);
-        for (PerfBuffer buffer : source.buffers.all()) {
-            map.entries().update(MapAccess.u32(buffer.cpu()), MapAccess.u32(buffer.fd()));
-        }
-        return source;
+        return new PerfSource(forwarder.name(), map, RawSamples::openBpfOutput, forwarder, context);
     }
 
     @Override

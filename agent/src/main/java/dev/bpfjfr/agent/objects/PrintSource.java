@@ -9,7 +9,6 @@ import dev.bpfjfr.layout.Layout;
 import dev.bpfjfr.layout.Shape;
 import dev.bpfjfr.layout.TextReader;
 import dev.bpfjfr.linux.BpfException;
-import dev.bpfjfr.linux.Cpus;
 import dev.bpfjfr.linux.perf.RawSamples;
 import dev.bpfjfr.linux.probe.TracepointFormat;
 
@@ -38,7 +37,7 @@ final class PrintSource {
         OsThreads threads = context.threads();
         return new PerfSource(
                 LAYOUT.name(),
-                Cpus.online(),
+                null,
                 (cpu, capacity) -> RawSamples.openTracepoint(id, cpu, capacity),
                 (pid, tid, time, data, offset, length) -> {
                     String text = reader.read(data, offset, offset + length);

@@ -3,16 +3,25 @@ package dev.bpfjfr.agent.objects;
 import dev.bpfjfr.agent.collector.Context;
 import dev.bpfjfr.agent.collector.Source;
 import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.bpf.MapAccess;
 import dev.bpfjfr.linux.bpf.RingBuffer;
 import dev.bpfjfr.linux.libbpf.BpfMap;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Drains one of an object's ring buffers. */
 final class RingSource implements Source {
+    /** With the ring's name after it, the map in which {@code bpfjfr.h} counts the ring's drops. */
+    private static final String DROPS_PREFIX = "bpfjfr_drops_";
+
     private final RingBuffer ring;
     private final RecordForwarder forwarder;
     private final Context context;
+    private @Nullable MapAccess drops;
+    private long reportedDrops;
 
-    RingSource(BpfMap map, RecordForwarder forwarder, Context context) throws BpfException {
+    RingSource(BpfMap map, List<BpfMap> others, RecordForwarder forwarder, Context context) throws BpfException {
         this.forwarder = forwarder;
         this.context = context;
         ring = RingBuffer.map(map.fd(), map.maxEntries(), context.resources());
@@ -21,7 +30,16 @@ final class RingSource implements Source {
             context.degrade("Cannot get whole " + forwarder.name()
                     + " records: they are larger than their ring. Raise its max_entries.");
         }
+        for (BpfMap other : others) {
+            if (countsDrops(other) && other.name().equals(DROPS_PREFIX + map.name())) {
+                drops = other.entries();
+            }
+        }
         context.watch(map.fd(), ring.capacity());
+    }
+
+    static boolean countsDrops(BpfMap map) {
+        return map.name().startsWith(DROPS_PREFIX) && map.type() == BpfMap.ARRAY && map.valueSize() == Long.BYTES;
     }
 
     @Override
@@ -31,7 +49,11 @@ final class RingSource implements Source {
 
     @Override
     public void eachSecond() {
-        if (ring.takeFilled()) {
+        ByteBuffer total = drops == null ? null : drops.lookup(MapAccess.u32(0));
+        if (total != null) {
+            context.lost(forwarder.name(), total.getLong(0) - reportedDrops);
+            reportedDrops = total.getLong(0);
+        } else if (ring.takeFilled()) {
             context.lost(forwarder.name(), null);
         }
     }

@@ -10,7 +10,7 @@ import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.btf.Btf;
 import dev.bpfjfr.linux.btf.BtfFormatException;
-import dev.bpfjfr.linux.elf.ObjectBtf;
+import dev.bpfjfr.linux.elf.ObjectCheck;
 import dev.bpfjfr.linux.elf.TailCalls;
 import dev.bpfjfr.linux.libbpf.BpfMap;
 import dev.bpfjfr.linux.libbpf.BpfObject;
@@ -40,7 +40,7 @@ public final class UserObject {
         Path path = wanted.path();
         String name = String.valueOf(path.getFileName());
         byte[] elf = name.endsWith(".c") ? new Clang(wanted).compile(path) : ObjectFile.read(path);
-        btf = ObjectBtf.readIfPresent(name, elf);
+        btf = ObjectCheck.check(name, elf);
         maps.addAll(LegacyMaps.extract(name, elf, context.resources()));
         object = context.resources().own(new BpfObject(name, elf));
         maps.addAll(object.maps());
@@ -65,6 +65,7 @@ public final class UserObject {
             named.put(object.named(map.getKey(), "map", maps, BpfMap::name), map.getValue());
         }
         Attachments attachments = new Attachments(object, tailCalled, wanted);
+        context.claimProbes(attachments.count());
         CounterArrays counters = new CounterArrays(named, options);
         Map<BpfMap, RecordFormat> formats = formats();
         setVariables();
@@ -82,7 +83,7 @@ public final class UserObject {
             RecordForwarder forwarder = new RecordForwarder(buffer.getValue(), context);
             sources.add(
                     map.type() == BpfMap.RINGBUF
-                            ? new RingSource(map, forwarder, context)
+                            ? new RingSource(map, maps, forwarder, context)
                             : PerfSource.of(map, forwarder, context));
         }
         if (attachments.anyCalls(PrintSource.TRACE_PRINTK) || attachments.anyCalls(PrintSource.TRACE_VPRINTK)) {

@@ -16,6 +16,7 @@ import java.util.List;
 /** A file of options, one a line, as any editor may have saved it. A comma does not separate here. */
 final class ConfigFile {
     private static final int MAX_BYTES = 1 << 20;
+    private static final int MAX_LINE = 8192;
     private static final List<String> QUOTES = List.of("\"\"", "''", "“”", "‘’");
 
     private ConfigFile() {}
@@ -26,6 +27,10 @@ final class ConfigFile {
         int number = 0;
         for (String raw : text(config, file).lines().toList()) {
             number++;
+            if (raw.length() > MAX_LINE) {
+                throw config.bad(
+                        "line " + number + " has more than " + MAX_LINE + " characters. Name a text file of options.");
+            }
             // Files that were joined have a byte order mark in the middle.
             String line = trim(raw.replace("\ufeff", ""));
             if (line.isEmpty() || line.startsWith("#")) {

@@ -28,6 +28,9 @@ public final class Options {
 
     private static final int MAX_INCLUDE_DEPTH = 8;
 
+    /** Each has rings of its own. */
+    private static final int MAX_PROBES_AND_OBJECTS = 128;
+
     private final List<ObjectOptions> objects = new ArrayList<>();
     private final Map<CounterSpec, CounterSpec> counters = new LinkedHashMap<>();
     private final List<ProbeOptions> probes = new ArrayList<>();
@@ -82,6 +85,10 @@ public final class Options {
                 last(probes, "probe", option).apply(word, option);
             case "config" -> include(option);
             default -> throw Keys.unknown(option);
+        }
+        if (probes.size() + objects.size() > MAX_PROBES_AND_OBJECTS) {
+            throw option.bad(
+                    "the limit is " + MAX_PROBES_AND_OBJECTS + " probe= and load= options. Join probes in a pattern.");
         }
         named.add(word);
     }

@@ -6,7 +6,8 @@ import dev.bpfjfr.agent.ctypes.Globals;
 import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.agent.options.ProbeOptions;
 import dev.bpfjfr.linux.BpfException;
-import dev.bpfjfr.linux.Cpus;
+import dev.bpfjfr.linux.PerCpu;
+import dev.bpfjfr.linux.Resources;
 import dev.bpfjfr.linux.bpf.MapAccess;
 import dev.bpfjfr.linux.btf.Signature;
 import dev.bpfjfr.linux.libbpf.BpfProgram;
@@ -92,21 +93,30 @@ final class CallLoader {
         }
         BpfProgram switches = objects.load("switches", (object, globals) -> describeCounters(globals))
                 .program("bpfjfr_switch");
-        MapAccess slots = objects.map("counters").entries();
         return owner -> {
-            for (int cpu : Cpus.online()) {
-                for (int i = 0; i < counters.size(); i++) {
-                    PerfEvent event = owner.own(
-                            readsTimes
-                                    ? counters.get(i).openOnCpu(cpu)
-                                    : counters.get(i).openPinnedOnCpu(cpu));
-                    byte[] slot = MapAccess.u32(cpu * ProbeOptions.MAX_COUNTERS + i);
-                    slots.update(slot, MapAccess.u32(event.fd()));
-                    // The map would keep the counter running.
-                    owner.own(() -> slots.delete(slot));
-                }
-            }
+            PerCpu.open(cpu -> true, this::openCounters, owner);
             Providers.ofSection(switches).attach(switches, owner);
         };
+    }
+
+    private void openCounters(int cpu, Resources owner) throws BpfException {
+        MapAccess slots = objects.map("counters").entries();
+        for (int i = 0; i < counters.size(); i++) {
+            Counter counter = counters.get(i);
+            PerfEvent event = owner.own(readsTimes ? counter.openOnCpu(cpu) : counter.openPinnedOnCpu(cpu));
+            byte[] slot = MapAccess.u32(cpu * ProbeOptions.MAX_COUNTERS + i);
+            slots.update(slot, MapAccess.u32(event.fd()));
+            // The map would keep the counter running.
+            owner.own(() -> slots.delete(slot));
+        }
+        // A total that began with the CPU's earlier counters means nothing against the new ones.
+        MapAccess totals = objects.map("threads").entries();
+        for (int left = objects.map("threads").maxEntries(); left > 0; left--) {
+            byte[] thread = totals.nextKey(null);
+            if (thread == null) {
+                break;
+            }
+            totals.delete(thread);
+        }
     }
 }

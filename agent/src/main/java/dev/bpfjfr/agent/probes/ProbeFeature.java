@@ -59,6 +59,7 @@ public final class ProbeFeature {
     }
 
     private ProbeObjects objects(int targets) throws BpfException {
+        context.claimProbes(targets);
         return new ProbeObjects(wanted, options, targets, context.jvmHostPid(), context.resources());
     }
 

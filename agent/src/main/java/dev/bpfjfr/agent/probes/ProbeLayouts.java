@@ -13,7 +13,7 @@ import dev.bpfjfr.linux.probe.TracepointFormat;
 import java.util.List;
 
 /** The event types of {@code probe=}. Offsets mirror the structs in {@code probe.h} and {@code call.bpf.c}. */
-final class ProbeLayouts {
+public final class ProbeLayouts {
     static final int HEADER_BYTES = 16;
     static final int TID_AT = 8;
     static final int TARGET_AT = 12;
@@ -78,7 +78,7 @@ final class ProbeLayouts {
         return name.toString();
     }
 
-    static Layout tracepoint(String tracepoint, TracepointFormat format) throws BpfException {
+    public static Layout tracepoint(String tracepoint, TracepointFormat format) throws BpfException {
         String[] parts = tracepoint.split(":", 2);
         try {
             List<Field> fields = format.members().stream()

@@ -38,6 +38,11 @@ final class Target implements Resource {
         }
     }
 
+    @Override
+    public boolean reopenOn(int cpu) throws BpfException {
+        return attachments != null && attachments.reopenOn(cpu);
+    }
+
     /** Detaches. It can be attached again. */
     @Override
     public void close() {

@@ -6,7 +6,6 @@ import dev.bpfjfr.agent.collector.Output;
 import dev.bpfjfr.agent.collector.Source;
 import dev.bpfjfr.layout.RecordWriter;
 import dev.bpfjfr.linux.BpfException;
-import dev.bpfjfr.linux.Cpus;
 import dev.bpfjfr.linux.KernelClock;
 import dev.bpfjfr.linux.KernelSymbols;
 import dev.bpfjfr.linux.perf.CpuSamples;
@@ -56,7 +55,11 @@ final class Sampler implements Source {
         totals = context.output(ProgramLayouts.SAMPLE_COUNT);
         threads = context.threads();
         buffers = new PerfBuffers(
-                Cpus.online(), cpu -> CpuSamples.open(cpu, PERIOD_NANOS, 256 << 10), context.resources());
+                PerfBuffers.ALL_CPUS,
+                256 << 10,
+                (cpu, capacity) -> CpuSamples.open(cpu, PERIOD_NANOS, capacity),
+                buffer -> {},
+                context.resources());
     }
 
     @Override

@@ -3,12 +3,10 @@ package dev.bpfjfr.agent.programs;
 import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.linux.BpfException;
-import dev.bpfjfr.linux.Cpus;
 import dev.bpfjfr.linux.PidNamespace;
 import dev.bpfjfr.linux.Resource;
 import dev.bpfjfr.linux.Resources;
 import dev.bpfjfr.linux.bpf.HostPrograms;
-import dev.bpfjfr.linux.perf.PerfBuffer;
 import dev.bpfjfr.linux.perf.PerfBuffers;
 import dev.bpfjfr.linux.perf.SideBand;
 import dev.bpfjfr.linux.sys.Epoll;
@@ -64,10 +62,8 @@ final class Watcher {
         int ringBytes = PerfBuffers.share(complete ? 32 << 20 : 4 << 20, 128 << 10, complete ? 4 << 20 : 1 << 20);
         try (Resources opened = new Resources()) {
             epoll = opened.own(new Epoll());
-            rings = new PerfBuffers(Cpus.online(), cpu -> SideBand.open(cpu, ringBytes), opened);
-            for (PerfBuffer ring : rings.all()) {
-                epoll.watch(ring.fd());
-            }
+            rings = new PerfBuffers(
+                    PerfBuffers.ALL_CPUS, ringBytes, SideBand::open, ring -> epoll.watch(ring.fd()), opened);
             owner.own(opened.transfer());
         }
     }
@@ -132,14 +128,12 @@ final class Watcher {
     }
 
     private void readRings() {
-        for (PerfBuffer ring : rings.all()) {
-            ring.drain(SideBand.decode(ring.cpu(), notice -> {
-                if (notice instanceof SideBand.Load load) {
-                    captured.put(load, capture(load));
-                }
-                unordered.add(notice);
-            }));
-        }
+        rings.drain(SideBand.decode(notice -> {
+            if (notice instanceof SideBand.Load load) {
+                captured.put(load, capture(load));
+            }
+            unordered.add(notice);
+        }));
     }
 
     private Change.Loaded capture(SideBand.Load load) {

@@ -27,7 +27,7 @@ final class OwnProcess {
     private final ByteBuffer words =
             new Pointer(scratch).getByteBuffer(0, 5L * Long.BYTES).order(LITTLE_ENDIAN);
 
-    private static native long syscall(long number, long a, long b, long c, long d, long e, long f);
+    static native long syscall(long number, long a, long b, long c, long d, long e, long f);
 
     static int currentTid() {
         return (int) syscall(GETTID, 0, 0, 0, 0, 0, 0);

@@ -14,6 +14,7 @@ public interface BpfMap {
     int STACK_TRACE = 7;
     int LRU_HASH = 9;
     int LRU_PERCPU_HASH = 10;
+    int STRUCT_OPS = 26;
     int RINGBUF = 27;
 
     String name();

@@ -124,6 +124,10 @@ public final class BpfObject implements Resource {
 
     /** Creates the maps and loads the programs. */
     public void load() throws BpfException {
+        // Nothing here would register one, and libbpf crashes on one that is declared like other maps.
+        if (maps().stream().anyMatch(map -> map.type() == BpfMap.STRUCT_OPS)) {
+            throw new BpfException("load " + name, "it has a struct_ops map", "Load it with bpftool instead.");
+        }
         List<String> warnings = new ArrayList<>();
         long result = Libbpf.capturing(warnings, () -> Libbpf.bpf_object__load(handle));
         if (result < 0) {

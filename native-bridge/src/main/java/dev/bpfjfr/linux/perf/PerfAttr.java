@@ -14,6 +14,7 @@ public final class PerfAttr {
 
     static final long SAMPLE_TID = 1 << 1;
     static final long SAMPLE_TIME = 1 << 2;
+    static final long SAMPLE_CPU = 1 << 7;
     static final long SAMPLE_RAW = 1 << 10;
 
     private static final int SIZE = 120;

@@ -15,7 +15,6 @@ public final class PerfBuffer implements Resource {
     }
 
     private static final long FORMAT_LOST = 1 << 4;
-    private static final int MIN_PAGES = 2;
 
     private final PerfEvent event;
     private final NativeMemory mapping;
@@ -23,12 +22,12 @@ public final class PerfBuffer implements Resource {
     private final int cpu;
     private long reportedLost;
 
-    /** Opens the event with a ring of {@code capacity} bytes, a power of two, or as many as the user may lock. */
+    /** Opens the event with a ring of {@code capacity} bytes, a power of two. */
     PerfBuffer(PerfAttr attr, int pid, int cpu, int capacity) throws BpfException {
         this.cpu = cpu;
         try (Resources opened = new Resources()) {
             event = opened.own(openCountingLosses(attr, pid, cpu));
-            mapping = map(event, Math.max(MIN_PAGES, capacity / NativeMemory.PAGE_SIZE));
+            mapping = NativeMemory.map(event.fd(), 0, NativeMemory.PAGE_SIZE + capacity, true);
             ring = new PerfRing(mapping.bytes(), NativeMemory.PAGE_SIZE);
             opened.transfer();
         }
@@ -44,18 +43,6 @@ public final class PerfBuffer implements Resource {
             }
             // The count can be read only since Linux 6.0.
             return PerfEvent.open(attr.readFormat(0), pid, cpu, remedy);
-        }
-    }
-
-    private static NativeMemory map(PerfEvent event, int wantedPages) throws BpfException {
-        for (int pages = wantedPages; ; pages /= 2) {
-            try {
-                return NativeMemory.map(event.fd(), 0, (1 + pages) * NativeMemory.PAGE_SIZE, true);
-            } catch (BpfException e) {
-                if (pages <= MIN_PAGES) {
-                    throw e;
-                }
-            }
         }
     }
 

@@ -2,22 +2,71 @@ package dev.bpfjfr.linux.perf;
 
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Cpus;
+import dev.bpfjfr.linux.Errno;
+import dev.bpfjfr.linux.Resource;
 import dev.bpfjfr.linux.Resources;
+import dev.bpfjfr.linux.sys.NativeMemory;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 
-/** One {@link PerfBuffer} on each of several CPUs. */
-public final class PerfBuffers {
+/** One {@link PerfBuffer} on each online CPU, present or future. Any thread may use it. */
+public final class PerfBuffers implements Resource {
     public interface Opener {
-        PerfBuffer open(int cpu) throws BpfException;
+        PerfBuffer open(int cpu, int capacity) throws BpfException;
     }
 
+    /** Puts a new buffer to use, in an epoll set or a map. */
+    public interface Connector {
+        void connect(PerfBuffer buffer) throws BpfException;
+    }
+
+    public static final int ALL_CPUS = Integer.MAX_VALUE;
+    private static final int MIN_CAPACITY = 2 * NativeMemory.PAGE_SIZE;
+
+    private final int cpuLimit;
+    private final Opener opener;
+    private final Connector connector;
     private final List<PerfBuffer> buffers = new ArrayList<>();
 
-    public PerfBuffers(List<Integer> cpus, Opener opener, Resources owner) throws BpfException {
-        for (int cpu : cpus) {
-            buffers.add(owner.own(opener.open(cpu)));
+    /** From before their CPU went offline. They stay until they have been drained. */
+    private final List<PerfBuffer> replaced = new ArrayList<>();
+
+    private int capacity;
+    private long lostInReplaced;
+
+    /**
+     * @param cpuLimit the first CPU that gets no buffer
+     * @param capacity of each, a power of two. If the user may not lock that much, all get less
+     */
+    public PerfBuffers(int cpuLimit, int capacity, Opener opener, Connector connector, Resources owner)
+            throws BpfException {
+        this.cpuLimit = cpuLimit;
+        this.capacity = Math.max(MIN_CAPACITY, capacity);
+        this.opener = opener;
+        this.connector = connector;
+        owner.own(this);
+        buffers.addAll(
+                openAlike(Cpus.online().stream().filter(cpu -> cpu < cpuLimit).toList()));
+        for (PerfBuffer buffer : buffers) {
+            connector.connect(buffer);
+        }
+    }
+
+    /** Shrinking only the ring that does not fit would let the first CPUs take all the allowance. */
+    private List<PerfBuffer> openAlike(List<Integer> cpus) throws BpfException {
+        for (; ; capacity /= 2) {
+            try (Resources owner = new Resources()) {
+                List<PerfBuffer> opened = new ArrayList<>();
+                for (int cpu : cpus) {
+                    opened.add(owner.own(opener.open(cpu, capacity)));
+                }
+                owner.transfer();
+                return opened;
+            } catch (BpfException e) {
+                if (capacity <= MIN_CAPACITY || !(e.is(Errno.EPERM) || e.is(Errno.ENOMEM))) {
+                    throw e;
+                }
+            }
         }
     }
 
@@ -27,13 +76,28 @@ public final class PerfBuffers {
                 min, Math.min(max, Integer.highestOneBit(total / Cpus.online().size())));
     }
 
-    public List<PerfBuffer> all() {
-        return Collections.unmodifiableList(buffers);
+    @Override
+    public synchronized boolean reopenOn(int cpu) throws BpfException {
+        if (cpu >= cpuLimit) {
+            return false;
+        }
+        PerfBuffer fresh = openAlike(List.of(cpu)).get(0);
+        buffers.stream().filter(old -> old.cpu() == cpu).forEach(replaced::add);
+        buffers.removeAll(replaced);
+        buffers.add(fresh);
+        connector.connect(fresh);
+        return true;
     }
 
     /** Tells whether there were any records. */
-    public boolean drain(PerfBuffer.Handler handler) {
+    public synchronized boolean drain(PerfBuffer.Handler handler) {
         boolean found = false;
+        while (!replaced.isEmpty()) {
+            found |= replaced.get(0).drain(handler);
+            try (PerfBuffer old = replaced.remove(0)) {
+                lostInReplaced += old.takeLost();
+            }
+        }
         for (int i = 0; i < buffers.size(); i++) {
             found |= buffers.get(i).drain(handler);
         }
@@ -41,7 +105,16 @@ public final class PerfBuffers {
     }
 
     /** How many records the kernel has dropped since the last call. */
-    public long takeLost() {
-        return buffers.stream().mapToLong(PerfBuffer::takeLost).sum();
+    public synchronized long takeLost() {
+        long lost = lostInReplaced
+                + buffers.stream().mapToLong(PerfBuffer::takeLost).sum();
+        lostInReplaced = 0;
+        return lost;
+    }
+
+    @Override
+    public synchronized void close() {
+        buffers.forEach(PerfBuffer::close);
+        replaced.forEach(PerfBuffer::close);
     }
 }

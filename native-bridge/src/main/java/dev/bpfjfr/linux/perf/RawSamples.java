@@ -30,13 +30,7 @@ public final class RawSamples {
                 .period(1)
                 .sampleThreadAndTime(PerfAttr.SAMPLE_RAW)
                 .wakeAfterBytes(capacity / 8);
-        PerfBuffer buffer = new PerfBuffer(attr, PerfEvent.ANY_PROCESS, cpu, capacity);
-        if (buffer.capacity() >= capacity) {
-            return buffer;
-        }
-        // The watermark is fixed when the event is opened, and would be too high for the ring that was granted.
-        buffer.close();
-        return open(type, config, cpu, buffer.capacity());
+        return new PerfBuffer(attr, PerfEvent.ANY_PROCESS, cpu, capacity);
     }
 
     public static PerfBuffer.Handler decode(Handler handler) {

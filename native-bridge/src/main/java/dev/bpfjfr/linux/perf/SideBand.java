@@ -39,15 +39,15 @@ public final class SideBand {
                 .with(PerfAttr.Flag.BPF_EVENT)
                 .with(PerfAttr.Flag.KSYMBOL)
                 .with(PerfAttr.Flag.SAMPLE_ID_ALL)
-                .sampleThreadAndTime(0)
+                .sampleThreadAndTime(PerfAttr.SAMPLE_CPU)
                 .wakeAfterBytes(1);
         return new PerfBuffer(attr, PerfEvent.ANY_PROCESS, cpu, capacity);
     }
 
-    public static PerfBuffer.Handler decode(int cpu, Consumer<Notice> notices) {
+    public static PerfBuffer.Handler decode(Consumer<Notice> notices) {
         return (type, data, offset, length) -> {
             if (type == RECORD_BPF_EVENT) {
-                Origin origin = origin(data, offset + 16, cpu);
+                Origin origin = origin(data, offset + 16);
                 int id = data.getInt(offset + 4);
                 String tag = Tags.read(data, offset + 8);
                 if (data.getShort(offset) == PROG_LOAD) {
@@ -61,13 +61,13 @@ public final class SideBand {
                 // The origin is found forwards, past the padded ASCII name: with several listeners on a CPU, the
                 // kernel overstates the record's size, and its end is stale bytes.
                 String name = CStrings.read(data, offset + 16, length - 16);
-                Origin origin = origin(data, offset + 16 + ((name.length() + 8) & ~7), cpu);
+                Origin origin = origin(data, offset + 16 + ((name.length() + 8) & ~7));
                 notices.accept(new Symbol(origin, data.getLong(offset), data.getInt(offset + 8), name));
             }
         };
     }
 
-    private static Origin origin(ByteBuffer data, int at, int cpu) {
-        return new Origin(data.getInt(at), data.getInt(at + 4), data.getLong(at + 8), cpu);
+    private static Origin origin(ByteBuffer data, int at) {
+        return new Origin(data.getInt(at), data.getInt(at + 4), data.getLong(at + 8), data.getInt(at + 16));
     }
 }

@@ -1,7 +1,7 @@
 package dev.bpfjfr.linux.probe;
 
 import dev.bpfjfr.linux.BpfException;
-import dev.bpfjfr.linux.Cpus;
+import dev.bpfjfr.linux.PerCpu;
 import dev.bpfjfr.linux.Resources;
 import dev.bpfjfr.linux.btf.Signature;
 import dev.bpfjfr.linux.libbpf.BpfProgram;
@@ -39,8 +39,6 @@ abstract class SamplingProvider implements Provider {
         }
         String[] parts = target.split(":", 2);
         Counter counter = new Counter(counter(parts[0], Long.parseLong(parts[1])));
-        for (int cpu : Cpus.online()) {
-            owner.own(counter.openOnCpu(cpu)).run(program.fd());
-        }
+        PerCpu.open(cpu -> true, (cpu, held) -> held.own(counter.openOnCpu(cpu)).run(program.fd()), owner);
     }
 }

@@ -62,7 +62,7 @@ public record TracepointFormat(List<Member> members) {
         }
     }
 
-    static TracepointFormat parse(String text) {
+    public static TracepointFormat parse(String text) {
         return new TracepointFormat(text.lines()
                 .map(LINE::matcher)
                 .filter(line -> line.matches() && !line.group(2).startsWith("common_"))

@@ -2,7 +2,6 @@ package dev.bpfjfr.linux.sys;
 
 import com.sun.jna.Callback;
 import com.sun.jna.CallbackReference;
-import com.sun.jna.Library;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
@@ -10,14 +9,11 @@ import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.CStrings;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.Map;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The C functions of libbpf, under their own names. Call {@link #load()} first. Pointers are {@code long}. */
 public final class Libbpf {
-    private static final String SONAME = "libbpf.so.1";
-    private static final int RTLD_NOW_LOCAL = 2;
     private static final int LEVEL_WARN = 0;
     private static final int MAX_MESSAGE = 1024;
     private static final ThreadLocal<List<String>> WARNINGS = new ThreadLocal<>();
@@ -36,21 +32,9 @@ public final class Libbpf {
     /** Loads the library if need be, and returns its version. */
     public static synchronized String load() throws BpfException {
         if (library == null) {
-            try {
-                NativeLibrary opened =
-                        NativeLibrary.getInstance(SONAME, Map.of(Library.OPTION_OPEN_FLAGS, RTLD_NOW_LOCAL));
-                Native.register(Libbpf.class, opened);
-                library = opened;
-            } catch (UnsatisfiedLinkError e) {
-                // JNA lists every place that it tried; the dynamic loader's own words come first.
-                String cause = String.valueOf(e.getMessage())
-                        .lines()
-                        .filter(line -> !line.startsWith("Unable to load library"))
-                        .findFirst()
-                        .orElse("not found");
-                throw new BpfException(
-                        "load " + SONAME, cause, "Install libbpf 1.1 or newer (Debian and Ubuntu: libbpf1).");
-            }
+            NativeLibrary opened = LibbpfLoader.load();
+            Native.register(Libbpf.class, opened);
+            library = opened;
         }
         return libbpf_version_string();
     }

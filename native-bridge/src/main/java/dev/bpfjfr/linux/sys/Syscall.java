@@ -20,12 +20,14 @@ public enum Syscall {
     EVENTFD2(290, 19),
     EPOLL_CREATE1(291, 20),
     PERF_EVENT_OPEN(298, 241),
+    PRLIMIT64(302, 261),
     BPF(321, 280),
     FSOPEN(430, 430),
     FSCONFIG(431, 431),
     FSMOUNT(432, 432);
 
     private static final int CLOCK_BOOTTIME = 7;
+    private static final int RLIMIT_NOFILE = 7;
 
     private final int number;
 
@@ -50,6 +52,14 @@ public enum Syscall {
 
     public long call() {
         return call(0);
+    }
+
+    /** How many descriptors this process may have open. */
+    public static long descriptorLimit() {
+        try (NativeMemory limits = NativeMemory.zeroed(2 * Long.BYTES)) {
+            long result = PRLIMIT64.call(0, RLIMIT_NOFILE, 0, limits.address(), 0, 0);
+            return result < 0 ? Long.MAX_VALUE : limits.bytes().getLong(0);
+        }
     }
 
     /** Nanoseconds on CLOCK_BOOTTIME. */

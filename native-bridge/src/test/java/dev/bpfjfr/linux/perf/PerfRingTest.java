@@ -100,15 +100,15 @@ class PerfRingTest {
             @ForAll @IntRange(min = 1, max = 40) int nameLength, @ForAll @IntRange(max = 4) int staleWords) {
         String name = "n".repeat(nameLength);
         int padded = (nameLength + 8) / 8 * 8;
-        ByteBuffer body = body(16 + padded + 16 + 8 * staleWords);
+        ByteBuffer body = body(16 + padded + 24 + 8 * staleWords);
         Arrays.fill(body.array(), 16 + padded, body.capacity(), (byte) 0x55);
         body.putLong(0xf00d).putInt(99).putShort((short) 1).putShort((short) 0).put(name.getBytes(UTF_8));
-        body.position(16 + padded).putInt(1).putInt(2).putLong(3);
+        body.position(16 + padded).putInt(1).putInt(2).putLong(3).putInt(4);
         Producer kernel = new Producer();
         kernel.write(17, body);
         List<SideBand.Notice> notices = new ArrayList<>();
 
-        new PerfRing(kernel.mapping, PAGE).drain(SideBand.decode(4, notices::add));
+        new PerfRing(kernel.mapping, PAGE).drain(SideBand.decode(notices::add));
 
         assertThat(notices).containsExactly(new SideBand.Symbol(new SideBand.Origin(1, 2, 3, 4), 0xf00d, 99, name));
     }

@@ -1,0 +1,94 @@
+package dev.bpfjfr.agent.emitter;
+
+import dev.bpfjfr.agent.seam.FeatureStatus;
+import dev.bpfjfr.jfr.hotspot.ChunkReserve;
+import java.io.File;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import jdk.jfr.FlightRecorder;
+import jdk.jfr.Recording;
+import jdk.jfr.RecordingState;
+
+/**
+ * HotSpot ends the process when JFR cannot write to its repository. The application did not ask for the agent's
+ * recording, so that is stopped before it comes to this.
+ */
+public final class DiskGuard {
+    static final long MIN_FREE_BYTES = 8 << 20;
+    private static final long PERIOD_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
+    private final FeatureBoard board;
+    private final String repositoryParent;
+    private volatile boolean mayCallNatively;
+
+    public DiskGuard(FeatureBoard board, List<String> jvmArguments) {
+        this.board = board;
+        Pattern moved = Pattern.compile("-XX:FlightRecorderOptions.*?[:=,]repository=([^,]+).*");
+        repositoryParent = jvmArguments.stream()
+                .map(moved::matcher)
+                .filter(Matcher::matches)
+                .map(option -> option.group(1))
+                .reduce(System.getProperty("java.io.tmpdir"), (earlier, later) -> later);
+    }
+
+    /** From now on space is also set aside, for a disk that fills faster than it is looked at. */
+    public void enableReserve() {
+        mayCallNatively = true;
+    }
+
+    /** Where JFR writes now, or before its first recording will write. */
+    private File repository() {
+        return new File(System.getProperty("jdk.jfr.repository", repositoryParent));
+    }
+
+    /** As good as unlimited if the file system does not tell. */
+    long freeBytes() {
+        File repository = repository();
+        return repository.getTotalSpace() == 0 ? Long.MAX_VALUE : repository.getUsableSpace();
+    }
+
+    String full() {
+        return "the disk that holds " + repository() + " is full, and Flight Recorder would end the JVM."
+                + " Make room, or move it with -XX:FlightRecorderOptions:repository=DIRECTORY.";
+    }
+
+    void watch(Recording recording, FeatureStatus running) {
+        Thread thread = new Thread(() -> guard(recording, running), "bpfjfr-disk");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    private void guard(Recording recording, FeatureStatus running) {
+        ChunkReserve reserve = null;
+        while (recording.getState() == RecordingState.RUNNING) {
+            try {
+                if (freeBytes() < MIN_FREE_BYTES && isAlone(recording)) {
+                    board.report(new FeatureStatus(
+                            running.name(), running.requested(), false, "Cannot go on recording: " + full()));
+                    recording.stop();
+                } else if (mayCallNatively) {
+                    reserve = reserve != null ? reserve : new ChunkReserve();
+                    reserve.renew(repository());
+                }
+            } catch (OutOfMemoryError | IllegalStateException e) {
+                // The heap is full for now, or someone else has just stopped the recording.
+                LockSupport.parkNanos(PERIOD_NANOS);
+            }
+            LockSupport.parkNanos(PERIOD_NANOS);
+            Thread.interrupted();
+        }
+        if (reserve != null) {
+            reserve.close();
+        }
+    }
+
+    /** Beside another recording, stopping this one would only start a new chunk, which has no reserve. */
+    private static boolean isAlone(Recording recording) {
+        return FlightRecorder.getFlightRecorder().getRecordings().stream()
+                .filter(other -> other != null && other.isToDisk() && other.getState() == RecordingState.RUNNING)
+                .allMatch(other -> other.getId() == recording.getId());
+    }
+}

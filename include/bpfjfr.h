@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: (MIT OR GPL-2.0-only) */
+/*
+ * Ring buffers whose drops bpfjfr reports exactly, as bpf.DataLoss. The kernel does not count them.
+ * Include this after <linux/bpf.h> or vmlinux.h. Under any other loader, the ring is an ordinary one.
+ *
+ *   BPFJFR_RING(events, 1 << 20);
+ *
+ *   struct event *event = bpfjfr_reserve(events, sizeof(*event));    then bpf_ringbuf_submit() as usual
+ *   bpfjfr_output(events, &record, sizeof(record), 0);
+ */
+#pragma once
+
+#include <bpf/bpf_helpers.h>
+
+/* The agent finds a ring's counter by its name. */
+#define BPFJFR_RING(name, bytes)                    \
+	struct {                                    \
+		__uint(type, BPF_MAP_TYPE_ARRAY);   \
+		__uint(max_entries, 1);             \
+		__type(key, __u32);                 \
+		__type(value, __u64);               \
+	} bpfjfr_drops_##name SEC(".maps");         \
+	struct {                                    \
+		__uint(type, BPF_MAP_TYPE_RINGBUF); \
+		__uint(max_entries, bytes);         \
+	} name SEC(".maps")
+
+/* Counts a record as lost, also one that the program had to give up for a reason of its own. */
+#define bpfjfr_count_drop(name) bpfjfr__increment(&bpfjfr_drops_##name)
+
+/* As bpf_ringbuf_reserve(). */
+#define bpfjfr_reserve(name, size)                                          \
+	({                                                                  \
+		void *bpfjfr__record = bpf_ringbuf_reserve(&name, size, 0); \
+		if (!bpfjfr__record)                                        \
+			bpfjfr_count_drop(name);                            \
+		bpfjfr__record;                                             \
+	})
+
+/* As bpf_ringbuf_output(). */
+#define bpfjfr_output(name, data, size, flags)                                      \
+	({                                                                          \
+		long bpfjfr__result = bpf_ringbuf_output(&name, data, size, flags); \
+		if (bpfjfr__result)                                                 \
+			bpfjfr_count_drop(name);                                    \
+		bpfjfr__result;                                                     \
+	})
+
+static __always_inline void bpfjfr__increment(void *counter)
+{
+	__u32 first = 0;
+	__u64 *count = bpf_map_lookup_elem(counter, &first);
+
+	if (count)
+		__sync_fetch_and_add(count, 1);
+}
