@@ -33,7 +33,9 @@ class Arm64GuestIT {
         Guest.ARM64
                 .run(
                         directory,
-                        Guest.java(options, "write:50 marks:10") + "\n"
+                        // With this, the jar's own libbpf has to do.
+                        "mount --bind /dev/null /usr/lib/aarch64-linux-gnu/libbpf.so.1\n"
+                                + Guest.java(options, "write:50 marks:10") + "\n"
                                 // QEMU times overflows only for its one cycle counter, which the first JVM's counters
                                 // hold.
                                 + Guest.java(

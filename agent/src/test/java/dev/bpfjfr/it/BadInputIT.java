@@ -11,6 +11,7 @@ import dev.bpfjfr.it.support.Child;
 import dev.bpfjfr.it.support.Jdk;
 import dev.bpfjfr.it.support.Jvm;
 import dev.bpfjfr.it.support.Recorded;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -19,6 +20,8 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,6 +43,11 @@ class BadInputIT {
         mistakes.put("load=text.o", List.of("text.o", "not an ELF file", "clang"));
         mistakes.put("load=" + Built.LOADER, List.of("not for little-endian BPF", "-target bpf"));
         mistakes.put("load=damaged.o", List.of("damaged.o", "damaged", "build it again"));
+        mistakes.put("load=misplaced.o", List.of("misplaced.o", "damaged", "symbol", "build it again"));
+        mistakes.put("load=huge.o", List.of("larger than 64 MiB"));
+        mistakes.put("load=ops.c", List.of("struct_ops map"));
+        mistakes.put("load=wide.c", List.of("more than 120 fields"));
+        mistakes.put("load=deep.c", List.of("nested more than 32 deep"));
         mistakes.put("load=broken.c", List.of("clang failed", "broken.c:1:", "error:"));
         mistakes.put(settings + "skip=on_seek", List.of("program 'on_seek'", "Did you mean on_lseek?"));
         mistakes.put(
@@ -95,6 +103,7 @@ class BadInputIT {
         // The first type is a pointer; this makes its target one that does not exist.
         damaged[new String(damaged, ISO_8859_1).indexOf("\u009f\u00eb\u0001\u0000\u0018") + 24 + 10] = 0x7f;
         Files.write(directory.resolve("damaged.o"), damaged);
+        writeObjectsPastTheLimits();
         String options = String.join(",", mistakes().keySet());
         Jvm jvm = new Jvm(Jdk.V17, directory).recording(options);
 
@@ -127,6 +136,27 @@ class BadInputIT {
         assertThat(doctor.status()).isEqualTo(1);
         assertThat(doctor.err()).isEmpty();
         assertThat(reasons(doctor.out()).values()).containsAll(messages);
+    }
+
+    private void writeObjectsPastTheLimits() throws Exception {
+        try (RandomAccessFile huge =
+                new RandomAccessFile(directory.resolve("huge.o").toFile(), "rw")) {
+            huge.setLength((64 << 20) + 1);
+        }
+        Child.run(directory, "llvm-objcopy", "--add-symbol=stray=license:99999", Built.object("marks"), "misplaced.o")
+                .quietOutput();
+        String object = """
+                #include <linux/bpf.h>
+                #include <bpf/bpf_helpers.h>
+                struct event { %s } *unused;
+                struct { __uint(type, BPF_MAP_TYPE_%s); __uint(max_entries, 4096); } events SEC(".maps");
+                SEC("raw_tp/sched_wait_task") int idle(void *context) { return 0; }
+                """;
+        String wide = IntStream.range(0, 121).mapToObj(i -> "int m" + i + ";").collect(Collectors.joining());
+        String deep = "struct {".repeat(40) + "int m;" + "} m;".repeat(40);
+        Files.writeString(directory.resolve("wide.c"), object.formatted(wide, "RINGBUF"));
+        Files.writeString(directory.resolve("deep.c"), object.formatted(deep, "RINGBUF"));
+        Files.writeString(directory.resolve("ops.c"), object.formatted("int m;", "STRUCT_OPS"));
     }
 
     static Map<String, String> reasons(String json) {

@@ -103,7 +103,7 @@ class LifecycleIT {
             Recorded recorded = Recorded.read(file);
             assertThat(recorded.feature("programs").getBoolean("active")).isTrue();
             assertThat(recorded.only("jdk.ActiveRecording", "name", "bpfjfr").getLong("maxSize"))
-                    .isEqualTo(250L << 20);
+                    .isBetween(Math.min(250L << 20, directory.toFile().getUsableSpace() / 8), 250L << 20);
             assertThat(recorded.all().stream()
                             .map(event -> event.getEventType().getName())
                             .distinct())

@@ -3,6 +3,14 @@ package dev.bpfjfr.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bpfjfr.it.support.Built;
+import dev.bpfjfr.linux.Architecture;
+import dev.bpfjfr.linux.elf.Binary;
+import java.lang.reflect.Modifier;
+import java.nio.ByteBuffer;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -40,6 +48,43 @@ class PackagingIT {
         }
 
         assertThat(used).contains("Level.FINE").isSubsetOf(offered);
+    }
+
+    @Test
+    void theJarIsSmallAndHasLibbpfWithItsLicencesForBothArchitectures() throws Exception {
+        assertThat(Files.size(Built.JAR)).isLessThan(15_000_000);
+        try (FileSystem jar = FileSystems.newFileSystem(Built.JAR)) {
+            for (Architecture architecture : Architecture.values()) {
+                Path bundle = jar.getPath("META-INF/bpfjfr/native", architecture.machine());
+                for (String file : List.of("libbpf.so.1", "libelf.so.1", "licences/libbpf1", "licences/LGPL-3")) {
+                    assertThat(Files.size(bundle.resolve(file))).isPositive();
+                }
+                assertThat(Files.readString(bundle.resolve("licences/VERSIONS")))
+                        .contains("libbpf1 ", "libelf1");
+            }
+        }
+    }
+
+    @Test
+    void java8CanLoadTheEntryClassAndSoIsNotAborted() throws Exception {
+        try (FileSystem jar = FileSystems.newFileSystem(Built.JAR)) {
+            byte[] launcher = Files.readAllBytes(jar.getPath("dev/bpfjfr/boot/Launcher.class"));
+            assertThat(ByteBuffer.wrap(launcher).getInt(4)).isEqualTo(Opcodes.V1_8);
+        }
+    }
+
+    @Test
+    void muslHasEachCFunctionThatTheAgentCalls() throws Exception {
+        Set<String> musl = Binary.read(Path.of("/lib/ld-musl-" + Built.HOST + ".so.1"))
+                .functions()
+                .keySet();
+        for (String binding : List.of("dev.bpfjfr.linux.sys.Libc", "dev.bpfjfr.jfr.hotspot.OwnProcess")) {
+            assertThat(Class.forName(binding, false, getClass().getClassLoader())
+                            .getDeclaredMethods())
+                    .filteredOn(method -> Modifier.isNative(method.getModifiers()))
+                    .isNotEmpty()
+                    .allMatch(method -> musl.contains(method.getName()));
+        }
     }
 
     private static ClassVisitor collector(Set<String> used) {

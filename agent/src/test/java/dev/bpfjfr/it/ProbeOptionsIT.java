@@ -105,26 +105,6 @@ class ProbeOptionsIT {
     }
 
     @Test
-    void recordedPlusLostIsWhatWasProduced() throws Exception {
-        // Many probes make each ring small.
-        String idle = ",probe=rawtracepoint:sched_wait_task".repeat(70);
-        Recorded recorded = new Jvm(Jdk.V17, directory)
-                .flags("-Xint")
-                .recording("programs=off,probe=tracepoint:syscalls:sys_enter_lseek" + idle)
-                .record("marks:100000");
-
-        long lost = recorded.numbers("bpf.DataLoss", "count").stream()
-                .mapToLong(Long::longValue)
-                .sum();
-        long marks = recorded.numbers("bpf.tracepoint.syscalls.sys_enter_lseek", "offset").stream()
-                .filter(offset -> offset >= Marks.MARK)
-                .count();
-        assertThat(lost).isPositive();
-        // The JVM makes a few calls of its own, and those can be among the lost.
-        assertThat(marks + lost).isBetween(100_000L, 100_200L);
-    }
-
-    @Test
     void otherListenersKeepTheirEvents() throws Exception {
         PerfAttr lseeks = new PerfAttr(PerfAttr.TYPE_TRACEPOINT, TracepointFormat.idOf("syscalls:sys_exit_lseek"));
         Jvm jvm = new Jvm(Jdk.V17, directory).agent("probe=syscall:lseek,probe=tracepoint:syscalls:sys_exit_lseek");

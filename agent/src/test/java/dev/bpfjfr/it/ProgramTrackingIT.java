@@ -10,9 +10,9 @@ import dev.bpfjfr.it.support.Bystanders;
 import dev.bpfjfr.it.support.Child;
 import dev.bpfjfr.it.support.Jdk;
 import dev.bpfjfr.it.support.Jvm;
+import dev.bpfjfr.it.support.Libraries;
 import dev.bpfjfr.it.support.Recorded;
 import dev.bpfjfr.linux.Kallsyms;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
@@ -176,7 +176,7 @@ class ProgramTrackingIT {
     @Test
     void aProgramThatIsGoneIsKnownFromTheSideBand() throws Exception {
         // Without libbpf nothing copies it inside the kernel.
-        Jvm jvm = withoutLibbpf().recording("wait=on");
+        Jvm jvm = Libraries.withoutLibbpf(directory).recording("wait=on");
         int id;
         try (Child app = jvm.start("pause")) {
             app.awaitLine("paused");
@@ -200,13 +200,17 @@ class ProgramTrackingIT {
 
     @Test
     void trackingNeedsNoLibbpf() throws Exception {
-        Jvm jvm = withoutLibbpf().recording(Built.load("marks"));
+        Jvm jvm = Libraries.withoutLibbpf(directory).recording(Built.load("marks"));
         try (Bystanders earlier = new Bystanders(directory, 1, Bystanders.UNTIL_CLOSED)) {
             Child.Result result = jvm.run("hello");
 
             assertThat(result.err())
                     .hasLineCount(1)
-                    .contains("Cannot load libbpf.so.1", "file too short", "Install libbpf");
+                    .contains(
+                            "Cannot load libbpf.so.1",
+                            "file too short",
+                            "undefined symbol: only_in_glibc",
+                            "Install libbpf");
             assertThat(jvm.recorded()
                             .only("bpf.Program", "programId", earlier.ids().get(0))
                             .getBoolean("complete"))
@@ -224,17 +228,5 @@ class ProgramTrackingIT {
         assertThat(recorded.events("bpf.Program")).isEmpty();
         assertThat(recorded.events("bpf.marks.marks")).hasSize(1);
         assertThat(recorded.feature("programs").getBoolean("active")).isFalse();
-    }
-
-    private Jvm withoutLibbpf() throws IOException {
-        Files.writeString(directory.resolve("libbpf.so.1"), "damaged");
-        return new Jvm(Jdk.V17, directory)
-                .under(
-                        "unshare",
-                        "--mount",
-                        "sh",
-                        "-c",
-                        "mount --bind libbpf.so.1 \"$(ldconfig -p | sed -n 's/.*libbpf.so.1 .*=> //p')\" && exec \"$@\"",
-                        "sh");
     }
 }

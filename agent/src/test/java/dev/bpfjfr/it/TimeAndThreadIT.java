@@ -78,10 +78,12 @@ class TimeAndThreadIT {
     }
 
     @ParameterizedTest
-    @EnumSource
-    void threadsThatEndAtOnceAreNamed(Jdk jdk) throws Exception {
-        Recorded recorded =
-                new Jvm(jdk, directory).recording(Built.load("marks")).record("threads:5000:1");
+    @CsvSource({"V17, G1", "V25, G1", "V17, Z", "V25, Z", "V17, Parallel", "V25, Serial"})
+    void threadsThatEndAtOnceAreNamedUnderEachCollector(Jdk jdk, String collector) throws Exception {
+        Recorded recorded = new Jvm(jdk, directory)
+                .flags("-XX:+Use" + collector + "GC", "-Xmx128m")
+                .recording(Built.load("marks"))
+                .record("gc", "threads:5000:1", "gc");
 
         assertThat(recorded.events("bpf.marks.marks")).hasSize(5000);
         assertOnMarkerThreads(recorded.events("bpf.marks.marks"));

@@ -125,4 +125,12 @@ class OptionsTest {
             assertThat(e.getMessage()).startsWith("Bad option '").endsWith(".");
         }
     }
+
+    @Test
+    void probesAndObjectsHaveALimit() throws OptionException {
+        String most = "probe=syscall:read,load=a.o,".repeat(64);
+
+        assertThat(Options.parse(most).probes()).hasSize(64);
+        assertThatThrownBy(() -> Options.parse(most + "load=b.o")).hasMessageContainingAll("b.o", "the limit is 128");
+    }
 }

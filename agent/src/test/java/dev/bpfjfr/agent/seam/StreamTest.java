@@ -21,7 +21,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 
-class StreamTest {
+public class StreamTest {
     private static final List<Shape> SHAPES = List.of(
             new Shape.Int(5, true),
             new Shape.Bool(8),
@@ -61,7 +61,7 @@ class StreamTest {
         emitter.stopped();
     }
 
-    private static byte[] conversation() {
+    public static byte[] conversation() {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         converse(new StreamEmitter(bytes));
         return bytes.toByteArray();

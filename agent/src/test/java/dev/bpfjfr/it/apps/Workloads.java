@@ -10,6 +10,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
 
@@ -22,6 +23,8 @@ final class Workloads {
     private Workloads() {}
 
     private static native void recurse(int depth);
+
+    static native void flood(int count);
 
     private static native void nap(int millis);
 
@@ -40,6 +43,21 @@ final class Workloads {
         switch (step) {
             case "native" -> System.load(System.getProperty("workload"));
             case "recurse" -> recurse(number);
+            case "flood" -> flood(number);
+            case "keep-flooding" -> {
+                CountDownLatch begun = new CountDownLatch(1);
+                Thread flooder = new Thread(
+                        () -> {
+                            flood(10_000);
+                            begun.countDown();
+                            flood(Integer.MAX_VALUE);
+                        },
+                        "flooder");
+                flooder.setDaemon(true);
+                flooder.start();
+                begun.await();
+            }
+            case "flood-unread" -> floodUnread(number);
             case "nap" -> nap(number);
             case "hop" -> hop(number);
             case "spin" -> spin(number);
@@ -58,6 +76,20 @@ final class Workloads {
             case "exhaust-heap" -> exhaustHeap(marks);
             default -> throw new IllegalArgumentException(step);
         }
+    }
+
+    /** Floods while the agent's poller stands still, which only JDK 17 can arrange. */
+    @SuppressWarnings("removal")
+    private static void floodUnread(int count) {
+        Thread poller = Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().equals("bpfjfr-poller"))
+                .findFirst()
+                .orElseThrow();
+        // Linking the method could need a lock that the poller holds.
+        flood(0);
+        poller.suspend();
+        flood(count);
+        poller.resume();
     }
 
     private static void spin(int cpuMillis) {

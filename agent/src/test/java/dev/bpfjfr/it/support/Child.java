@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 
 /** A process that a test started. Closing it ends it. */
@@ -43,6 +44,14 @@ public final class Child implements AutoCloseable {
         try (Child child =
                 new Child(directory, Arrays.stream(command).map(String::valueOf).toList())) {
             return child.finish();
+        }
+    }
+
+    public static void await(Callable<Boolean> condition) throws Exception {
+        Instant deadline = Instant.now().plus(PATIENCE);
+        while (!condition.call()) {
+            assertThat(Instant.now()).as("waiting for a condition").isBefore(deadline);
+            Thread.sleep(20);
         }
     }
 

@@ -8,7 +8,7 @@ import java.util.List;
 
 /** Runs a shell script under a Debian kernel in QEMU, for what the host's kernel lacks or must not be asked to do. */
 public record Guest(String architecture, String kernel) {
-    public static final Guest AMD64 = new Guest("amd64", "6.1");
+    public static final Guest AMD64 = new Guest("amd64", System.getProperty("guest.kernel", "6.1"));
     public static final Guest AMD64_6_12 = new Guest("amd64", "6.12");
     public static final Guest ARM64 = new Guest("arm64", "6.1");
 
@@ -19,6 +19,10 @@ public record Guest(String architecture, String kernel) {
     }
 
     public Child.Result run(Path directory, String script) throws Exception {
+        return run(directory, 2, script);
+    }
+
+    public Child.Result run(Path directory, int cpus, String script) throws Exception {
         Files.writeString(directory.resolve("script.sh"), "set -e\n" + script);
         List<Object> command = new ArrayList<>(List.of(Built.ROOT.resolve("scripts/in-guest")));
         command.addAll(List.of("--arch", architecture, "--kernel", kernel, "--timeout", 420, "--share", Built.ROOT));
@@ -29,7 +33,7 @@ public record Guest(String architecture, String kernel) {
                 command.addAll(List.of("--share", home));
             }
         }
-        command.addAll(List.of("--", "sh", "script.sh"));
+        command.addAll(List.of("--cpus", cpus, "--", "sh", "script.sh"));
         Child.Result result = Child.run(directory, command.toArray());
         // The first run says what it downloads.
         return new Child.Result(

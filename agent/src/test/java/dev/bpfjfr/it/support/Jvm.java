@@ -17,6 +17,7 @@ public final class Jvm {
     private final List<String> wrapper = new ArrayList<>();
     private final List<String> flags = new ArrayList<>();
     private Class<?> main = Script.class;
+    private Path jar = Built.JAR;
 
     public Jvm(Jdk jdk, Path directory) {
         this.jdk = jdk;
@@ -24,7 +25,18 @@ public final class Jvm {
     }
 
     public Jvm agent(String options) {
-        return flags("-javaagent:" + Built.JAR + (options.isEmpty() ? "" : "=" + options));
+        return flags("-javaagent:" + jar + (options.isEmpty() ? "" : "=" + options));
+    }
+
+    /** The jar for the agents that follow. */
+    public Jvm jar(Path copy) {
+        jar = copy;
+        return this;
+    }
+
+    /** Runs {@code java} in a mount namespace of its own, which {@code script} prepares. */
+    public Jvm mounting(String script) {
+        return under("unshare", "--mount", "sh", "-ec", script + "\nexec \"$@\"", "sh");
     }
 
     /** The agent, writing to the file that {@link #recorded()} reads. */

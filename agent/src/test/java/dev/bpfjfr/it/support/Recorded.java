@@ -2,12 +2,14 @@ package dev.bpfjfr.it.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordedThread;
@@ -18,29 +20,49 @@ import org.openjdk.jmc.flightrecorder.JfrLoaderToolkit;
 
 /** A recording that every reader has accepted: the JDK's API, JMC core, and the {@code jfr} tool of each JDK. */
 public record Recorded(Path file, List<RecordedEvent> all, IItemCollection jmc) {
+    /** Forking the tools is most of the cost of reading, so they see only recordings with something new to them. */
+    private static final Set<String> SEEN_BY_TOOLS = ConcurrentHashMap.newKeySet();
+
     public static Recorded read(Path file) throws Exception {
-        List<Child> tools = new ArrayList<>();
-        try {
-            for (Jdk jdk : Jdk.values()) {
-                tools.add(new Child(
-                        file.getParent(),
-                        List.of(
-                                jdk.tool("jfr"),
-                                "-J-XX:TieredStopAtLevel=1",
-                                "print",
-                                "--events",
-                                "bpf.Feature",
-                                file.toString())));
+        Recorded recorded =
+                new Recorded(file, RecordingFile.readAllEvents(file), JfrLoaderToolkit.loadEvents(file.toFile()));
+        assertThat(recorded.countsInJmc()).as("events in JMC").isEqualTo(recorded.counts());
+        assertThat(recorded.counts()).containsKey("bpf.Feature");
+        if (SEEN_BY_TOOLS.addAll(recorded.schemas())) {
+            try (Child older = print(Jdk.V17, file);
+                    Child newer = print(Jdk.V25, file)) {
+                assertThat(older.finish().quietOutput()).contains("bpf.Feature {");
+                assertThat(newer.finish().quietOutput()).contains("bpf.Feature {");
             }
-            Recorded recorded =
-                    new Recorded(file, RecordingFile.readAllEvents(file), JfrLoaderToolkit.loadEvents(file.toFile()));
-            for (Child tool : tools) {
-                assertThat(tool.finish().quietOutput()).contains("bpf.Feature {");
-            }
-            assertThat(recorded.countsInJmc()).as("events in JMC").isEqualTo(recorded.counts());
-            return recorded;
-        } finally {
-            tools.forEach(Child::close);
+        }
+        return recorded;
+    }
+
+    private static Child print(Jdk jdk, Path file) throws IOException {
+        return new Child(
+                file.getParent(),
+                List.of(
+                        jdk.tool("jfr"),
+                        "-J-XX:TieredStopAtLevel=1",
+                        "print",
+                        "--events",
+                        "bpf.Feature",
+                        file.toString()));
+    }
+
+    /** Each of our types with its fields, and the JVM that wrote it. */
+    private List<String> schemas() throws IOException {
+        List<String> writer =
+                texts("jdk.JVMInformation", "jvmVersion").stream().distinct().toList();
+        try (RecordingFile recording = new RecordingFile(file)) {
+            return recording.readEventTypes().stream()
+                    .filter(type -> isOurs(type.getName()))
+                    .map(type -> writer
+                            + type.getName()
+                            + type.getFields().stream()
+                                    .map(field -> field.getTypeName() + field.getName())
+                                    .toList())
+                    .toList();
         }
     }
 
@@ -94,6 +116,14 @@ public record Recorded(Path file, List<RecordedEvent> all, IItemCollection jmc) 
 
     public List<String> texts(String type, String field) {
         return events(type).stream().map(event -> event.getString(field)).toList();
+    }
+
+    /** How many records {@code bpf.DataLoss} says that a source dropped. Each of its events must have a count. */
+    public long lost(String source) {
+        return where("bpf.DataLoss", "source", source).stream()
+                .mapToLong(loss -> loss.getLong("count"))
+                .peek(count -> assertThat(count).isPositive())
+                .sum();
     }
 
     /** The latest word on a feature. */
