@@ -1,0 +1,136 @@
+package dev.bpfjfr.soak;
+
+import dev.bpfjfr.it.apps.Churn;
+import dev.bpfjfr.it.support.Built;
+import dev.bpfjfr.it.support.Bystanders;
+import dev.bpfjfr.it.support.Child;
+import dev.bpfjfr.it.support.Flood;
+import dev.bpfjfr.it.support.Jdk;
+import dev.bpfjfr.it.support.Jvm;
+import dev.bpfjfr.linux.KernelFiles;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** What {@code scripts/soak} runs: {@code Soak MINUTES DIRECTORY}. The status is 1 if anything grew or went missing. */
+public final class Soak {
+    private static final Duration BETWEEN_DUMPS = Duration.ofSeconds(10);
+    private static final int PROGRAMS_PER_DUMP = 200;
+    private static final int HEAP_MIB = 96;
+
+    /** @param slack how far it may rise from the middle of the run to the end */
+    private record Gauge(String name, long slack, List<Long> readings) {
+        Gauge(String name, long slack) {
+            this(name, slack, new ArrayList<>());
+        }
+
+        /** The median of the readings in one quarter of the run. Earlier ones than the third are warm-up. */
+        long inQuarter(int quarter) {
+            List<Long> sorted =
+                    readings.subList(readings.size() * (quarter - 1) / 4, readings.size() * quarter / 4).stream()
+                            .sorted()
+                            .toList();
+            return sorted.get(sorted.size() / 2);
+        }
+    }
+
+    private final Gauge descriptors = new Gauge("descriptors", 2);
+    private final Gauge nativeKib = new Gauge("native KiB", 4096);
+    private final Gauge metaspaceKib = new Gauge("metaspace KiB", 128);
+    private final List<Gauge> gauges = List.of(descriptors, nativeKib, metaspaceKib);
+    private final List<Integer> loaded = new ArrayList<>();
+    private final Ledger ledger = new Ledger();
+    private final Path directory;
+    private boolean passed = true;
+
+    private Soak(Path directory) {
+        this.directory = directory;
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        Soak soak = new Soak(Path.of(arguments[1]));
+        soak.judge(soak.run(Duration.ofMinutes(Long.parseLong(arguments[0]))));
+        System.exit(soak.passed ? 0 : 1);
+    }
+
+    private Child.Result run(Duration duration) throws Exception {
+        // With the heap resident from the start, any growth of the process is native.
+        Jvm jvm = new Jvm(Jdk.V17, directory)
+                .flags(
+                        "-Xms" + HEAP_MIB + "m",
+                        "-Xmx" + HEAP_MIB + "m",
+                        "-XX:+AlwaysPreTouch",
+                        "-Dworkload=" + Built.WORKLOAD)
+                .recording("strict=on,cost=on," + Flood.options(Built.object("flood")))
+                .main(Churn.class);
+        Instant start = Instant.now();
+        try (Child app = jvm.start()) {
+            for (int round = 1; round <= duration.dividedBy(BETWEEN_DUMPS); round++) {
+                measure(app);
+                try (Bystanders programs = new Bystanders(directory, PROGRAMS_PER_DUMP, 10_000)) {
+                    loaded.addAll(programs.ids());
+                }
+                Instant due = start.plus(BETWEEN_DUMPS.multipliedBy(round));
+                Thread.sleep(Math.max(0, Duration.between(Instant.now(), due).toMillis()));
+                jvm.jcmd(app, "JFR.dump", "filename=dump.jfr");
+                ledger.add(directory.resolve("dump.jfr"));
+            }
+            Child.Result result = app.finish();
+            ledger.add(directory.resolve("recording.jfr"));
+            return result;
+        }
+    }
+
+    private void measure(Child app) throws Exception {
+        app.resume();
+        metaspaceKib.readings.add(Long.parseLong(app.awaitLine("measured").get(0)) / 1024);
+        String resident = KernelFiles.fields("/proc/" + app.pid() + "/status").get("RssAnon");
+        nativeKib.readings.add(Long.parseLong(resident.replace(" kB", "")) - HEAP_MIB * 1024);
+        // JFR keeps each chunk that it retains open, and the recording's size limit bounds those.
+        descriptors.readings.add(app.descriptors().stream()
+                .filter(target -> target != null && !target.endsWith(".jfr"))
+                .count());
+        System.out.println(gauges.stream()
+                .map(gauge -> gauge.name + " " + gauge.readings.get(gauge.readings.size() - 1))
+                .collect(Collectors.joining(", ")));
+    }
+
+    private void judge(Child.Result result) {
+        String[] totals =
+                result.out().lines().reduce("", (earlier, later) -> later).split(" ");
+        long calls = Long.parseLong(totals[0]);
+        check(
+                result.status() == 0 && result.err().isEmpty(),
+                "the application made %d calls on %s threads %s",
+                calls,
+                totals[1],
+                result.err());
+        new TreeMap<>(Flood.TYPES)
+                .forEach((source, type) -> check(
+                        ledger.recorded(type) + ledger.lost(source) == calls,
+                        "%s: %d recorded + %d lost",
+                        source,
+                        ledger.recorded(type),
+                        ledger.lost(source)));
+        long seen = loaded.stream().filter(ledger::sawLoadOf).count();
+        check(loaded.size() - seen <= ledger.lost("programs"), "%d of %d program loads recorded", seen, loaded.size());
+        check(ledger.problems().isEmpty(), "other losses: %s", ledger.problems());
+        for (Gauge gauge : gauges) {
+            check(
+                    gauge.inQuarter(4) - gauge.inQuarter(3) <= gauge.slack,
+                    "%s by quarter: %s",
+                    gauge.name,
+                    IntStream.rangeClosed(1, 4).mapToObj(gauge::inQuarter).toList());
+        }
+    }
+
+    private void check(boolean holds, String format, Object... values) {
+        System.out.println((holds ? "ok      " : "FAILED  ") + format.formatted(values));
+        passed &= holds;
+    }
+}
