@@ -45,7 +45,7 @@ public final class Seeds {
         Control control = new StreamControl(requests);
         control.snapshot(true);
         control.flush(1, true);
-        control.enable(2, false);
+        control.enable(2, false, 3);
         write(corpus, Target.REQUESTS, requests.toByteArray());
     }
 

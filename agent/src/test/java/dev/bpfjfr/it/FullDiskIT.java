@@ -31,7 +31,7 @@ class FullDiskIT {
     @EnumSource
     void whenTheRepositorysDiskFillsTheRecordingIsSavedAndTheApplicationGoesOn(Jdk jdk) throws Exception {
         Jvm jvm =
-                jvm(jdk, "").flags("-XX:FlightRecorderOptions:repository=disk").recording(Built.load("marks"));
+                jvm(jdk, "").flags("-XX:FlightRecorderOptions:repository=disk").recording("stalls=off," + Built.load("marks"));
         try (Child app = jvm.start("mark:1", "dump", "marks:1000", "pause", "gc", "exit:7")) {
             app.awaitLine("paused");
             File disk = new File("/proc/" + app.pid() + "/cwd/disk");
@@ -60,7 +60,7 @@ class FullDiskIT {
     void noRecordingStartsOnAFullDiskUnlessItsRepositoryIsMoved() throws Exception {
         Jvm jvm = jvm(Jdk.V17, "fallocate -l 62m disk/filler")
                 .flags("-Djava.io.tmpdir=disk")
-                .recording(Built.load("marks"));
+                .recording("stalls=off," + Built.load("marks"));
 
         Child.Result result = jvm.run("exit:7");
 
@@ -80,7 +80,7 @@ class FullDiskIT {
 
         Child.Result result = new Jvm(Jdk.V17, directory)
                 .under("unshare", "--mount", "sh", "-c", script, "sh")
-                .agent("file=disk/out.jfr,wait=on")
+                .agent("file=disk/out.jfr,wait=on,stalls=off")
                 .run("exit:7");
 
         assertThat(result.out()).contains("Unable to complete I/O operation").endsWith("7\nearlier\n");

@@ -29,7 +29,7 @@ class HotplugGuestIT {
     static void record(@TempDir Path directory) throws Exception {
         String options = String.join(
                 ",",
-                "file=recording.jfr",
+                "file=recording.jfr,stalls=off",
                 Built.load("marks"),
                 Built.load("settings") + ",maps.counters.event=cpu-clock",
                 "probe=kcall:shmem_file_llseek,counters=cpu-clock,probe=software:page-faults:1000000");

@@ -41,7 +41,7 @@ class RestrictedHostIT {
 
     @Test
     void aSeccompFilterIsNamed() throws Exception {
-        Jvm jvm = jvm().under(Built.SECCOMP.toString()).recording("probe=profile:hz:99,counter.c=cpu-clock");
+        Jvm jvm = jvm().under(Built.SECCOMP.toString()).recording("stalls=off,probe=profile:hz:99,counter.c=cpu-clock");
 
         assertThat(complaint(jvm).lines())
                 .hasSize(3)
@@ -55,7 +55,7 @@ class RestrictedHostIT {
     void tracefsIsFoundWhereverItIs(String mount) throws Exception {
         Recorded recorded = jvm().mounting(NO_TRACEFS + "mount -t " + mount)
                 .under("setpriv", ONLY_TRACING)
-                .recording("programs=off,probe=syscall:lseek")
+                .recording("programs=off,stalls=off,probe=syscall:lseek")
                 .record("marks:10");
 
         Probes.assertMarks(recorded, "bpf.Call", "syscall:lseek", "arg1");
@@ -65,7 +65,7 @@ class RestrictedHostIT {
     void withoutTracefsThatIsWhatTheMessageSays() throws Exception {
         Jvm jvm = jvm().mounting(NO_TRACEFS)
                 .under("setpriv", ONLY_TRACING)
-                .agent("record=off,programs=off,probe=syscall:lseek,probe=rawtracepoint:sched_wait_task");
+                .agent("record=off,programs=off,stalls=off,probe=syscall:lseek,probe=rawtracepoint:sched_wait_task");
 
         assertThat(complaint(jvm)).hasLineCount(1).contains("syscall:lseek", "tracefs is not mounted");
     }
@@ -83,11 +83,11 @@ class RestrictedHostIT {
             "--inh-caps=" + capabilities,
             "--ambient-caps=" + capabilities
         };
-        StringBuilder greedy = new StringBuilder("record=off,programs=off");
+        StringBuilder greedy = new StringBuilder("record=off,programs=off,stalls=off");
         for (int i = 0; i < 12; i++) {
             greedy.append(',').append(Built.load("marks")).append(",name=m").append(i);
         }
-        Jvm first = jvm().flags("-XX:-UsePerfData").under(user).recording("programs=off," + Built.load("marks"));
+        Jvm first = jvm().flags("-XX:-UsePerfData").under(user).recording("programs=off,stalls=off," + Built.load("marks"));
         try (Child app = first.start("pause", "marks:10")) {
             app.awaitLine("paused");
             try (Child other = jvm().flags("-XX:-UsePerfData")
@@ -113,7 +113,7 @@ class RestrictedHostIT {
     @Test
     void theApplicationKeepsItsDescriptors() throws Exception {
         Jvm jvm = jvm().under("prlimit", "--nofile=128")
-                .recording("programs=off,probe=syscall:lseek,probe=rawtracepoint:sched_*");
+                .recording("programs=off,stalls=off,probe=syscall:lseek,probe=rawtracepoint:sched_*");
         try (Child app = jvm.start("marks:10", "pause")) {
             app.awaitLine("paused");
             assertThat(app.descriptors()).hasSizeLessThan(70);

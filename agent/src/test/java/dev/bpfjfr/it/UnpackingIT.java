@@ -37,7 +37,7 @@ class UnpackingIT {
     @CsvSource({"V17, missing", "V25, old", "V17, good"})
     void theJarsLibbpfIsUsedUnlessTheSystemsWillDo(Jdk jdk, String system) throws Exception {
         Path jar = Files.createDirectory(directory.resolve("a 100% new place")).resolve("renamed.jar");
-        Jvm jvm = jvm(jdk, "?").jar(Files.copy(Built.JAR, jar)).recording(Built.load("marks"));
+        Jvm jvm = jvm(jdk, "?").jar(Files.copy(Built.JAR, jar)).recording("stalls=off," + Built.load("marks"));
         if (system.equals("missing")) {
             jvm.mounting(Libraries.cover("libbpf.so.1", "/dev/null") + Libraries.cover("libelf.so.1", "/dev/null"));
         } else if (system.equals("old")) {
@@ -60,7 +60,7 @@ class UnpackingIT {
 
     @Test
     void noexecDirectoriesAreNamedAndTheSettingMovesThem() throws Exception {
-        Jvm jvm = withHome().mounting(NOEXEC).recording(Built.load("marks"));
+        Jvm jvm = withHome().mounting(NOEXEC).recording("stalls=off," + Built.load("marks"));
 
         Child.Result result = jvm.run("exit:7");
 
@@ -80,7 +80,7 @@ class UnpackingIT {
         Jvm jvm = jvm(Jdk.V25, "?")
                 .mounting("mount -t tmpfs -o ro none tmp")
                 .main(Introspection.class)
-                .agent(Built.load("marks"));
+                .agent("stalls=off," + Built.load("marks"));
 
         Child.Result result = jvm.run();
 

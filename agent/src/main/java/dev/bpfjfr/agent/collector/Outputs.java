@@ -41,10 +41,10 @@ final class Outputs {
         return output;
     }
 
-    void enable(int type, boolean enabled) {
+    void enable(int type, boolean enabled, long threshold) {
         // The number may come from another process.
         if (type >= 0 && type < byType.size()) {
-            byType.get(type).setEnabled(enabled);
+            byType.get(type).configure(enabled, threshold);
         }
     }
 

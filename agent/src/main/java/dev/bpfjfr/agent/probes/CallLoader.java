@@ -5,6 +5,7 @@ import dev.bpfjfr.agent.collector.Output;
 import dev.bpfjfr.agent.ctypes.Globals;
 import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.agent.options.ProbeOptions;
+import dev.bpfjfr.agent.options.TimedOptions;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.PerCpu;
 import dev.bpfjfr.linux.Resources;
@@ -104,7 +105,7 @@ final class CallLoader {
         for (int i = 0; i < counters.size(); i++) {
             Counter counter = counters.get(i);
             PerfEvent event = owner.own(readsTimes ? counter.openOnCpu(cpu) : counter.openPinnedOnCpu(cpu));
-            byte[] slot = MapAccess.u32(cpu * ProbeOptions.MAX_COUNTERS + i);
+            byte[] slot = MapAccess.u32(cpu * TimedOptions.MAX_COUNTERS + i);
             slots.update(slot, MapAccess.u32(event.fd()));
             // The map would keep the counter running.
             owner.own(() -> slots.delete(slot));
