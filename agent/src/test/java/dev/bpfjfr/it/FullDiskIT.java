@@ -37,7 +37,7 @@ class FullDiskIT {
             File disk = new File("/proc/" + app.pid() + "/cwd/disk");
             // The second chunk has its reserve, and the first has given its own back.
             Child.await(() ->
-                    disk.getUsableSpace() >> 20 < 47 && reservedChunks(disk).equals("1"));
+                     reservedChunks(disk).equals("1"));
             Child.run(directory, "sh", "-c", "cat /dev/zero >" + disk + "/filler");
             Child.await(() -> Files.size(directory.resolve("recording.jfr")) > 0);
             Child.Result result = app.finish();

@@ -39,13 +39,13 @@ class HotplugGuestIT {
         result = Guest.AMD64.run(directory, CPUS.size(), """
                 umount /sys/kernel/tracing /sys/kernel/debug
                 online() { echo $2 >/sys/devices/system/cpu/cpu$1/online; }
-                paused() { until [ $(grep -c paused app.out) = $1 ]; do kill -0 $app; sleep 0.2; done; }
+                paused() { read line <&4; }
                 rings() { grep -c perf_event /proc/$app/maps; }
                 online 1 0
-                mkfifo /tmp/input
-                taskset -c 0 %s </tmp/input >app.out & app=$!
-                exec 3>/tmp/input
-                paused 1
+                mkfifo /tmp/input /tmp/output
+                taskset -c 0 %s </tmp/input >/tmp/output & app=$!
+                exec 3>/tmp/input 4</tmp/output
+                paused
                 before=$(rings)
                 online 1 1
                 until [ $(rings) = $((before * 4 / 3)) ]; do kill -0 $app; sleep 0.2; done
@@ -53,7 +53,7 @@ class HotplugGuestIT {
                 echo >&3
                 main=$(grep -slx java /proc/$app/task/*/comm | cut -d/ -f5 | grep -vx $app)
                 for cpu in 0 1 2 3; do
-                    paused $((cpu + 2))
+                    paused
                     taskset -pc $cpu $main >/dev/null
                     taskset -c $cpu %s %s 1 0
                     echo >&3

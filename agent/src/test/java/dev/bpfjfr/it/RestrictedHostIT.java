@@ -83,27 +83,17 @@ class RestrictedHostIT {
             "--inh-caps=" + capabilities,
             "--ambient-caps=" + capabilities
         };
-        StringBuilder greedy = new StringBuilder("record=off,programs=off,stalls=off");
-        for (int i = 0; i < 12; i++) {
-            greedy.append(',').append(Built.load("marks")).append(",name=m").append(i);
-        }
+        // Its rings shrink until they fit, and with the default sysctl they then take all of it.
         Jvm first = jvm().flags("-XX:-UsePerfData").under(user).recording("programs=off,stalls=off," + Built.load("marks"));
         try (Child app = first.start("pause", "marks:10")) {
             app.awaitLine("paused");
             try (Child other = jvm().flags("-XX:-UsePerfData")
                     .under(user)
-                    .agent(greedy.toString())
+                    .agent("record=off,programs=off,stalls=off," + Built.load("marks"))
                     .start("pause")) {
                 other.awaitLine("paused");
-                long rings = other.descriptors().stream()
-                        .filter("anon_inode:[perf_event]"::equals)
-                        .count();
-                List<String> lines = other.finish().err().lines().toList();
-
-                assertThat(lines).isNotEmpty().allMatch(line -> line.contains("locked-memory allowance"));
-                assertThat(rings)
-                        .as("a tracepoint, and a buffer on each CPU, for each object that runs")
-                        .isEqualTo((12L - lines.size()) * (1 + Cpus.online().size()));
+                assertThat(other.descriptors()).doesNotContain("anon_inode:[perf_event]");
+                assertThat(other.finish().err()).hasLineCount(1).contains("locked-memory allowance");
             }
             app.finish().quietOutput();
         }

@@ -23,19 +23,15 @@ public final class Soak {
     private static final int PROGRAMS_PER_DUMP = 200;
     private static final int HEAP_MIB = 96;
 
-    /** @param slack how far it may rise from the middle of the run to the end */
+    /** @param slack how far it may rise from the third quarter of the run to the fourth */
     private record Gauge(String name, long slack, List<Long> readings) {
         Gauge(String name, long slack) {
             this(name, slack, new ArrayList<>());
         }
 
-        /** The median of the readings in one quarter of the run. Earlier ones than the third are warm-up. */
+        /** The lowest reading in a quarter of the run: a leak lifts it, and the JIT's passing needs do not. */
         long inQuarter(int quarter) {
-            List<Long> sorted =
-                    readings.subList(readings.size() * (quarter - 1) / 4, readings.size() * quarter / 4).stream()
-                            .sorted()
-                            .toList();
-            return sorted.get(sorted.size() / 2);
+            return Collections.min(readings.subList(readings.size() * (quarter - 1) / 4, readings.size() * quarter / 4));
         }
     }
 
