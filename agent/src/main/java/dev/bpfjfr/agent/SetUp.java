@@ -97,8 +97,8 @@ final class SetUp implements Runnable {
             Attribution attribution = new Attribution(jdk);
             board.report(Prerequisites.statusOf(attribution));
             JvmHalf jvm = new JvmHalf(jdk, attribution, board, chunks);
-Seams.join(features, jvm.start(options, new Resources(), finished::countDown), jvm);
-collecting = true;
+            Seams.join(features, jvm.start(options, new Resources(), finished::countDown), jvm);
+            collecting = true;
         } catch (BpfException e) {
             Console.warn(String.valueOf(e.getMessage()));
             for (Feature feature : features) {

@@ -30,14 +30,14 @@ class FullDiskIT {
     @ParameterizedTest
     @EnumSource
     void whenTheRepositorysDiskFillsTheRecordingIsSavedAndTheApplicationGoesOn(Jdk jdk) throws Exception {
-        Jvm jvm =
-                jvm(jdk, "").flags("-XX:FlightRecorderOptions:repository=disk").recording("stalls=off," + Built.load("marks"));
+        Jvm jvm = jvm(jdk, "")
+                .flags("-XX:FlightRecorderOptions:repository=disk")
+                .recording("stalls=off," + Built.load("marks"));
         try (Child app = jvm.start("mark:1", "dump", "marks:1000", "pause", "gc", "exit:7")) {
             app.awaitLine("paused");
             File disk = new File("/proc/" + app.pid() + "/cwd/disk");
             // The second chunk has its reserve, and the first has given its own back.
-            Child.await(() ->
-                     reservedChunks(disk).equals("1"));
+            Child.await(() -> reservedChunks(disk).equals("1"));
             Child.run(directory, "sh", "-c", "cat /dev/zero >" + disk + "/filler");
             Child.await(() -> Files.size(directory.resolve("recording.jfr")) > 0);
             Child.Result result = app.finish();

@@ -23,8 +23,9 @@ class OverloadIT {
         Jvm jvm = new Jvm(Jdk.V17, directory)
                 .under("taskset", "--cpu-list", Cpus.online().get(0).toString())
                 .flags("-Dworkload=" + Built.WORKLOAD, "-Xmx48m")
-                .recording("programs=off,stalls=off," + Flood.options(Built.ROOT.resolve("agent/src/test/bpf/flood.bpf.c")) + ","
-                        + Built.load("marks") + ",probe=rawtracepoint:sched_wait_task".repeat(7));
+                .recording(
+                        "programs=off,stalls=off," + Flood.options(Built.ROOT.resolve("agent/src/test/bpf/flood.bpf.c"))
+                                + "," + Built.load("marks") + ",probe=rawtracepoint:sched_wait_task".repeat(7));
         // No CPU's perf buffer holds this many, and the calls return although nothing is being drained.
         int unread = 170_000;
         Recorded recorded = jvm.record("native", "flood-unread:" + unread, "marks:10", "flood:20000");

@@ -9,11 +9,9 @@ import dev.bpfjfr.it.support.Jdk;
 import dev.bpfjfr.it.support.Jvm;
 import dev.bpfjfr.it.support.Probes;
 import dev.bpfjfr.it.support.Recorded;
-import dev.bpfjfr.linux.Cpus;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -84,7 +82,8 @@ class RestrictedHostIT {
             "--ambient-caps=" + capabilities
         };
         // Its rings shrink until they fit, and with the default sysctl they then take all of it.
-        Jvm first = jvm().flags("-XX:-UsePerfData").under(user).recording("programs=off,stalls=off," + Built.load("marks"));
+        Jvm first =
+                jvm().flags("-XX:-UsePerfData").under(user).recording("programs=off,stalls=off," + Built.load("marks"));
         try (Child app = first.start("pause", "marks:10")) {
             app.awaitLine("paused");
             try (Child other = jvm().flags("-XX:-UsePerfData")

@@ -1,5 +1,7 @@
 package dev.bpfjfr.soak;
 
+import java.util.Collections;
+
 import dev.bpfjfr.it.apps.Churn;
 import dev.bpfjfr.it.support.Built;
 import dev.bpfjfr.it.support.Bystanders;
@@ -31,7 +33,8 @@ public final class Soak {
 
         /** The lowest reading in a quarter of the run: a leak lifts it, and the JIT's passing needs do not. */
         long inQuarter(int quarter) {
-            return Collections.min(readings.subList(readings.size() * (quarter - 1) / 4, readings.size() * quarter / 4));
+            return Collections.min(
+                    readings.subList(readings.size() * (quarter - 1) / 4, readings.size() * quarter / 4));
         }
     }
 

@@ -168,10 +168,10 @@ public final class Collector implements Control {
     }
 
     Emitter emitter() {
-return emitter;
-}
+        return emitter;
+    }
 
-Outputs outputs() {
+    Outputs outputs() {
         return outputs;
     }
 

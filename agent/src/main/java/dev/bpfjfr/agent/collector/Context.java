@@ -72,21 +72,21 @@ public final class Context {
     }
 
     /** See {@link Emitter#threadSlots}. */
-public void shareThreadSlots(int fd) {
-collector.emitter().threadSlots(fd);
-}
+    public void shareThreadSlots(int fd) {
+        collector.emitter().threadSlots(fd);
+    }
 
-/** See {@link Emitter#alert}. */
-public void alert() {
-collector.emitter().alert();
-}
+    /** See {@link Emitter#alert}. */
+    public void alert() {
+        collector.emitter().alert();
+    }
 
-/** The JVM's pid in its own namespace. */
-public int jvmPid() {
-return (int) ProcessHandle.current().pid();
-}
+    /** The JVM's pid in its own namespace. */
+    public int jvmPid() {
+        return (int) ProcessHandle.current().pid();
+    }
 
-/** The JVM's pid as BPF programs see it. */
+    /** The JVM's pid as BPF programs see it. */
     public int jvmHostPid() throws BpfException {
         return PidNamespace.isInitial()
                 ? (int) ProcessHandle.current().pid()

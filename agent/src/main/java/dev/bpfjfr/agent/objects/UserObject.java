@@ -53,7 +53,9 @@ public final class UserObject {
                 return new UserObject(wanted, context).start(options);
             } catch (BtfFormatException e) {
                 throw new BpfException(
-                        "read the BTF of " + wanted.path(), String.valueOf(e.getMessage()), "Simplify its types, or build it again.");
+                        "read the BTF of " + wanted.path(),
+                        String.valueOf(e.getMessage()),
+                        "Simplify its types, or build it again.");
             }
         });
     }

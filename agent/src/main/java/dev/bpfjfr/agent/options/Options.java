@@ -29,7 +29,7 @@ public final class Options {
     }
 
     private static final int MAX_INCLUDE_DEPTH = 8;
-private static final Duration DEFAULT_STALL = Duration.ofMillis(10);
+    private static final Duration DEFAULT_STALL = Duration.ofMillis(10);
 
     /** Each has rings of its own. */
     private static final int MAX_PROBES_AND_OBJECTS = 128;
@@ -38,16 +38,16 @@ private static final Duration DEFAULT_STALL = Duration.ofMillis(10);
     private final Map<CounterSpec, CounterSpec> counters = new LinkedHashMap<>();
     private final List<ProbeOptions> probes = new ArrayList<>();
     private final List<MethodOptions> methods = new ArrayList<>();
-private final List<TimedOptions> timed = new ArrayList<>();
-private final Set<String> named = new HashSet<>();
+    private final List<TimedOptions> timed = new ArrayList<>();
+    private final Set<String> named = new HashSet<>();
     private Recording recording = Recording.AUTO;
     private Path file = Path.of("bpfjfr-%p.jfr");
     private int includeDepth;
     private boolean waits;
     private boolean strict;
     private boolean cost;
-private boolean idle;
-private @Nullable Duration stalls = DEFAULT_STALL;
+    private boolean idle;
+    private @Nullable Duration stalls = DEFAULT_STALL;
     private Programs programs = Programs.ON;
 
     private Options() {}
@@ -64,9 +64,9 @@ private @Nullable Duration stalls = DEFAULT_STALL;
             throw new OptionException("cost=on", "with programs=off there is nothing to measure. Drop either.");
         }
         if (options.idle && options.stalls == null) {
-throw new OptionException("idle=on", "with stalls=off no wait is recorded. Drop either.");
-}
-return options;
+            throw new OptionException("idle=on", "with stalls=off no wait is recorded. Drop either.");
+        }
+        return options;
     }
 
     private void apply(Option option) throws OptionException {
@@ -86,9 +86,9 @@ return options;
                 programs =
                         Programs.valueOf(option.asWord("on", "off", "complete").toUpperCase(Locale.ROOT));
             case "stalls" -> stalls = option.asDurationOrSwitch(DEFAULT_STALL);
-case "idle" -> idle = option.asSwitch();
-case "method" -> methods.add(timed(new MethodOptions(option)));
-case "cost" -> cost = option.asSwitch();
+            case "idle" -> idle = option.asSwitch();
+            case "method" -> methods.add(timed(new MethodOptions(option)));
+            case "cost" -> cost = option.asSwitch();
             case "counter." -> counters.put(option.asCounter(rest), option.asCounter());
             case "load" -> objects.add(new ObjectOptions(option.asPath()));
             case "name", "maps.", "var.", "types", "cflags", "attach.", "skip" ->
@@ -107,11 +107,11 @@ case "cost" -> cost = option.asSwitch();
     }
 
     private <T extends TimedOptions> T timed(T latest) {
-timed.add(latest);
-return latest;
-}
+        timed.add(latest);
+        return latest;
+    }
 
-private void include(Option config) throws OptionException {
+    private void include(Option config) throws OptionException {
         if (++includeDepth > MAX_INCLUDE_DEPTH) {
             throw config.bad("the files include each other. Break the circle.");
         }
@@ -159,19 +159,19 @@ private void include(Option config) throws OptionException {
     }
 
     /** The shortest stall to record; null for none. */
-public @Nullable Duration stalls() {
-return stalls;
-}
+    public @Nullable Duration stalls() {
+        return stalls;
+    }
 
-public boolean recordsIdle() {
-return idle;
-}
+    public boolean recordsIdle() {
+        return idle;
+    }
 
-public List<MethodOptions> methods() {
-return Collections.unmodifiableList(methods);
-}
+    public List<MethodOptions> methods() {
+        return Collections.unmodifiableList(methods);
+    }
 
-public List<ObjectOptions> objects() {
+    public List<ObjectOptions> objects() {
         return Collections.unmodifiableList(objects);
     }
 

@@ -23,8 +23,6 @@ public final class ProbeLayouts {
     /** A tracepoint's record starts inside the header, whose second half replaces its common fields. */
     static final int TRACEPOINT_AT = 8;
 
-    
-
     private ProbeLayouts() {}
 
     static Layout point(Probe probe) {
@@ -35,9 +33,9 @@ public final class ProbeLayouts {
         Layout.Builder layout = hit("bpf.Call", "Call", "A system call or function, from entry to return", probe)
                 .skip(Long.BYTES);
         return CounterFields.build(layout, "bpf.Call", counters);
-}
+    }
 
-private static Layout.Builder hit(String name, String label, String description, String probe) {
+    private static Layout.Builder hit(String name, String label, String description, String probe) {
         Layout.Builder layout = Layout.of(name, label, description, "BPF", "Probes")
                 .add(
                         "probe",
