@@ -205,6 +205,7 @@
                   <zipfileset dir="${root}" includes="LICENSE,NOTICE" prefix="META-INF"/>
                   <manifest>
                     <attribute name="Premain-Class" value="dev.bpfjfr.boot.Launcher"/>
+                    <attribute name="Agent-Class" value="dev.bpfjfr.boot.Launcher"/>
                     <attribute name="Launcher-Agent-Class" value="dev.bpfjfr.boot.Launcher"/>
                     <attribute name="Main-Class" value="dev.bpfjfr.boot.Launcher"/>
                     <attribute name="Can-Redefine-Classes" value="true"/>

@@ -8,16 +8,18 @@
 #define CHANGE_SLOTS 4096
 #define LOCAL_ID (1U << 31)
 
-const volatile __u32 namespace_inode;
+/* The reader's namespace is the JVM's, or one around it. */
+const volatile __u32 namespace_inode, reader_inode;
 const volatile __u32 jvm_pid;
 
 struct thread {
 	__u32 tid;
 	__u32 pid;
 	char name[TASK_COMM_LEN];
+	__u32 reader_key; /* 0 if the reader uses host ids */
 };
 
-/* Keyed by host id and, inside a namespace, also by the local id with LOCAL_ID set. */
+/* Keyed by host id and, for a reader inside a namespace, also by its id there with LOCAL_ID set. */
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
 	__uint(map_flags, BPF_F_NO_PREALLOC);
@@ -39,8 +41,8 @@ struct {
 	__u32 jvm_host_pid;
 } state;
 
-/* Returns the depth of the JVM's namespace, or -1 if the task is outside it. */
-static __noinline int identify(struct task_struct *task, struct thread *thread)
+/* Tells whether the task is inside the JVM's namespace. */
+static __noinline bool identify(struct task_struct *task, struct thread *thread)
 {
 	struct pid *own = BPF_CORE_READ(task, thread_pid);
 	struct pid *leader = BPF_CORE_READ(task, group_leader, thread_pid);
@@ -49,15 +51,18 @@ static __noinline int identify(struct task_struct *task, struct thread *thread)
 	for_at_most(level, depth + 1, MAX_PID_NS_LEVEL + 1) {
 		long offset = bpf_core_field_offset(own->numbers) + level * bpf_core_type_size(struct upid);
 		struct upid *tid = (void *)own + offset, *pid = (void *)leader + offset;
+		__u32 inode = BPF_CORE_READ(tid, ns, ns.inum);
 
-		if (BPF_CORE_READ(tid, ns, ns.inum) != namespace_inode)
+		if (level && inode == reader_inode)
+			thread->reader_key = BPF_CORE_READ(tid, nr) | LOCAL_ID;
+		if (inode != namespace_inode)
 			continue;
 		thread->tid = BPF_CORE_READ(tid, nr);
 		thread->pid = BPF_CORE_READ(pid, nr);
 		BPF_CORE_READ_STR_INTO(&thread->name, task, comm);
-		return level;
+		return true;
 	}
-	return -1;
+	return false;
 }
 
 static __always_inline void changed(__u32 key)
@@ -65,15 +70,13 @@ static __always_inline void changed(__u32 key)
 	__sync_fetch_and_add(&state.changes[key % CHANGE_SLOTS], 1);
 }
 
-static __always_inline void put(void *map, __u32 host_tid, int level, struct thread *thread, __u64 flags)
+static __always_inline void put(void *map, __u32 host_tid, struct thread *thread, __u64 flags)
 {
-	__u32 local = thread->tid | LOCAL_ID;
-
 	bpf_map_update_elem(map, &host_tid, thread, flags);
 	changed(host_tid);
-	if (level > 0) {
-		bpf_map_update_elem(map, &local, thread, flags);
-		changed(local);
+	if (thread->reader_key) {
+		bpf_map_update_elem(map, &thread->reader_key, thread, flags);
+		changed(thread->reader_key);
 	}
 }
 
@@ -83,10 +86,9 @@ int bpfjfr_task_new(__u64 *args)
 	struct task_struct *task = (void *)args[0];
 	struct thread thread = {};
 	__u32 host_tid = task->pid;
-	int level = identify(task, &thread);
 
-	if (level >= 0) {
-		put(&running, host_tid, level, &thread, BPF_ANY);
+	if (identify(task, &thread)) {
+		put(&running, host_tid, &thread, BPF_ANY);
 	} else {
 		/* An outsider has taken the id over. */
 		bpf_map_delete_elem(&ended, &host_tid);
@@ -100,12 +102,11 @@ int bpfjfr_task_name(__u64 *args)
 {
 	struct task_struct *task = (void *)args[0];
 	struct thread thread = {};
-	int level = identify(task, &thread);
 
-	if (level >= 0) {
+	if (identify(task, &thread)) {
 		/* The task still has its old name. */
 		bpf_probe_read_kernel_str(thread.name, sizeof(thread.name), (void *)args[1]);
-		put(&running, task->pid, level, &thread, BPF_ANY);
+		put(&running, task->pid, &thread, BPF_ANY);
 	}
 	return 0;
 }
@@ -116,15 +117,12 @@ int bpfjfr_task_exit(__u64 *args)
 	struct task_struct *task = (void *)args[0];
 	struct thread thread = {};
 	__u32 host_tid = task->pid;
-	int level = identify(task, &thread);
-	__u32 local = thread.tid | LOCAL_ID;
 
-	if (level >= 0) {
-		put(&ended, host_tid, level, &thread, BPF_ANY);
+	if (identify(task, &thread)) {
+		put(&ended, host_tid, &thread, BPF_ANY);
 		bpf_map_delete_elem(&running, &host_tid);
+		bpf_map_delete_elem(&running, &thread.reader_key);
 	}
-	if (level > 0)
-		bpf_map_delete_elem(&running, &local);
 	return 0;
 }
 
@@ -134,14 +132,10 @@ int bpfjfr_task_scan(struct bpf_iter__task *context)
 {
 	struct task_struct *task = context->task;
 	struct thread thread = {};
-	int level;
 
-	if (!task)
+	if (!task || !identify(task, &thread))
 		return 0;
-	level = identify(task, &thread);
-	if (level < 0)
-		return 0;
-	put(&running, task->pid, level, &thread, BPF_NOEXIST);
+	put(&running, task->pid, &thread, BPF_NOEXIST);
 	if (thread.pid == jvm_pid)
 		state.jvm_host_pid = task->tgid;
 	return 0;

@@ -23,7 +23,17 @@ public final class Agent {
             System.exit(FAILURE_STATUS);
             return;
         }
-        SetUp setUp = new SetUp(options, instrumentation);
+        start(options, false, instrumentation);
+    }
+
+    /** The launcher calls this by reflection when {@code attach} has loaded the agent. It only opens the door. */
+    public static void startForAttach(Instrumentation instrumentation) throws InterruptedException, OptionException {
+        start(Options.parse("record=off,programs=off,stalls=off,wait=on"), true, instrumentation);
+    }
+
+    private static void start(Options options, boolean forAttach, Instrumentation instrumentation)
+            throws InterruptedException {
+        SetUp setUp = new SetUp(options, forAttach, instrumentation);
         Thread thread = new Thread(new AgentThreads(), setUp, "bpfjfr-setup");
         thread.setDaemon(true);
         thread.setContextClassLoader(Agent.class.getClassLoader());

@@ -8,6 +8,7 @@ import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.agent.options.ProbeOptions;
 import dev.bpfjfr.agent.probes.ProbeFeature;
 import dev.bpfjfr.agent.programs.ProgramFeatures;
+import dev.bpfjfr.agent.seam.FeatureStatus;
 import dev.bpfjfr.agent.stalls.StallFeature;
 import dev.bpfjfr.linux.perf.CounterSpec;
 import java.util.ArrayList;
@@ -49,5 +50,17 @@ public final class Features {
                             : new Feature(feature.name() + " #" + use, feature.requested(), feature.starter()));
         }
         return named;
+    }
+
+    /** The features that run by default, and that the options turn off. */
+    public static List<FeatureStatus> turnedOff(Options options) {
+        List<FeatureStatus> statuses = new ArrayList<>();
+        if (options.programs() == Options.Programs.OFF) {
+            statuses.add(FeatureStatus.optional("programs", "Turned off by programs=off."));
+        }
+        if (!StallFeature.isWanted(options)) {
+            statuses.add(FeatureStatus.optional(StallFeature.NAME, "Turned off by stalls=off."));
+        }
+        return statuses;
     }
 }

@@ -1,13 +1,10 @@
 package dev.bpfjfr.agent;
 
-import dev.bpfjfr.agent.seam.FeatureStatus;
-import dev.bpfjfr.jfr.hotspot.Attribution;
 import dev.bpfjfr.jfr.hotspot.JdkAccess;
 import dev.bpfjfr.jfr.hotspot.NativeAccess;
 import dev.bpfjfr.linux.Architecture;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.sys.Jna;
-import java.util.List;
 import jdk.jfr.FlightRecorder;
 
 /** What no feature can do without. */
@@ -40,14 +37,5 @@ public final class Prerequisites {
         } catch (ReflectiveOperationException e) {
             throw new BpfException(action, "this JDK is too new (" + e + ")", "Upgrade bpfjfr.");
         }
-    }
-
-    public static FeatureStatus statusOf(Attribution attribution) {
-        List<String> problems = attribution.problems();
-        String reason = problems.isEmpty()
-                ? null
-                : "Cannot put every event on its Java thread: " + String.join("; ", problems)
-                        + ". Use HotSpot 17 to 25 with glibc.";
-        return new FeatureStatus("event-thread", false, problems.isEmpty(), reason);
     }
 }

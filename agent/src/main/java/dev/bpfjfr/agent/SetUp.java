@@ -1,16 +1,17 @@
 package dev.bpfjfr.agent;
 
+import dev.bpfjfr.agent.collector.Collector;
 import dev.bpfjfr.agent.collector.Feature;
 import dev.bpfjfr.agent.emitter.Chunks;
 import dev.bpfjfr.agent.emitter.Console;
 import dev.bpfjfr.agent.emitter.DiskGuard;
 import dev.bpfjfr.agent.emitter.FeatureBoard;
+import dev.bpfjfr.agent.emitter.JfrEmitter;
 import dev.bpfjfr.agent.emitter.JvmHalf;
 import dev.bpfjfr.agent.emitter.OwnRecording;
 import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.agent.seam.FeatureStatus;
-import dev.bpfjfr.agent.stalls.StallFeature;
-import dev.bpfjfr.jfr.hotspot.Attribution;
+import dev.bpfjfr.agent.visit.Door;
 import dev.bpfjfr.jfr.hotspot.JdkAccess;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Resources;
@@ -19,6 +20,7 @@ import java.lang.instrument.Instrumentation;
 import java.text.ParseException;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import jdk.jfr.FlightRecorder;
@@ -29,12 +31,14 @@ final class SetUp implements Runnable {
     private static final long PATIENCE_SECONDS = 10;
 
     private final Options options;
+    private final boolean forAttach;
     private final Instrumentation instrumentation;
     private final CountDownLatch finished = new CountDownLatch(1);
     private volatile @Nullable FeatureBoard outcome;
     private volatile boolean exiting;
 
-    SetUp(Options options, Instrumentation instrumentation) {
+    SetUp(Options options, boolean forAttach, Instrumentation instrumentation) {
+        this.forAttach = forAttach;
         this.options = options;
         this.instrumentation = instrumentation;
     }
@@ -85,11 +89,8 @@ final class SetUp implements Runnable {
         if (OwnRecording.isWanted(options, askedOnCommandLine)) {
             board.report(OwnRecording.start(options, guard));
         }
-        if (options.programs() == Options.Programs.OFF) {
-            board.report(FeatureStatus.optional("programs", "Turned off by programs=off."));
-        }
-        if (!StallFeature.isWanted(options)) {
-            board.report(FeatureStatus.optional(StallFeature.NAME, "Turned off by stalls=off."));
+        if (!forAttach) {
+            Features.turnedOff(options).forEach(board::note);
         }
         List<Feature> features = Features.of(options);
         outcome = board;
@@ -98,10 +99,9 @@ final class SetUp implements Runnable {
         try {
             Prerequisites.enableNativeCalls(jdk);
             guard.enableReserve();
-            Attribution attribution = new Attribution(jdk);
-            board.report(Prerequisites.statusOf(attribution));
-            JvmHalf jvm = new JvmHalf(jdk, attribution, board, chunks);
-            Seams.join(features, jvm.start(options, new Resources(), finished::countDown), jvm);
+            JvmHalf jvm = new JvmHalf(jdk, board, chunks, guard);
+            board.report(jvm.threadStatus());
+            collect(features, jvm);
             collecting = true;
         } catch (BpfException e) {
             Console.warn(String.valueOf(e.getMessage()));
@@ -114,6 +114,31 @@ final class SetUp implements Runnable {
             }
         }
         return collecting;
+    }
+
+    /** A collector that has nothing to run ends at once, and leaves the place to {@code attach}. */
+    private void collect(List<Feature> features, JvmHalf jvm) throws BpfException {
+        Semaphore vacancy = new Semaphore(0);
+        try {
+            Door.open(jvm, vacancy);
+        } catch (IOException e) {
+            jvm.board()
+                    .note(FeatureStatus.optional(
+                            "attach",
+                            "Cannot wait for 'attach': " + e.getMessage()
+                                    + ". Let the JVM make Unix sockets and memory files."));
+        }
+        JfrEmitter emitter = jvm.start(options, new Resources(), finished::countDown);
+        Collector collector = new Collector(features, emitter);
+        emitter.connect(collector);
+        Runnable poll = () -> {
+            try {
+                collector.run();
+            } finally {
+                vacancy.release();
+            }
+        };
+        jvm.newThread(poll, "bpfjfr-poller").start();
     }
 
     /** The JVM starts its recording right after the agents. Initialising JFR from two threads at once is asking for trouble. */

@@ -51,9 +51,21 @@ public final class Launcher {
         }
     }
 
-    /** The JVM calls this before {@link #main} when the jar is run with {@code -jar}. */
-    public static void agentmain(@Nullable String unused, Instrumentation instrumentation) {
-        commandInstrumentation = instrumentation;
+    /** The JVM calls this when {@code attach} loads the agent, and before {@link #main} when the jar is run. */
+    public static synchronized void agentmain(@Nullable String arguments, Instrumentation instrumentation) {
+        if (!"attach".equals(arguments)) {
+            commandInstrumentation = instrumentation;
+        } else if (!agentStarted) {
+            agentStarted = true;
+            try {
+                PrivateLoader.create()
+                        .loadClass("dev.bpfjfr.agent.Agent")
+                        .getMethod("startForAttach", Instrumentation.class)
+                        .invoke(null, instrumentation);
+            } catch (Throwable e) {
+                refuse("", "Cannot start: " + explain(e instanceof InvocationTargetException ? e.getCause() : e));
+            }
+        }
     }
 
     public static void main(String[] arguments) throws IOException, ReflectiveOperationException {

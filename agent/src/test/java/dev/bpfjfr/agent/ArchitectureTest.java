@@ -41,7 +41,8 @@ class ArchitectureTest {
                 "agent.ctypes",
                 "agent.probes",
                 "agent.counters",
-                "agent.stalls"
+                "agent.stalls",
+                "agent.attach"
             })
     void theCollectorKnowsNothingOfJfr(String part) {
         forbid("dev.bpfjfr." + part + "..", JFR);

@@ -3,6 +3,7 @@ package dev.bpfjfr.fuzz;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.bpfjfr.agent.seam.Control;
+import dev.bpfjfr.agent.seam.Session;
 import dev.bpfjfr.agent.seam.StreamControl;
 import dev.bpfjfr.agent.seam.StreamTest;
 import java.io.ByteArrayOutputStream;
@@ -47,6 +48,13 @@ public final class Seeds {
         control.flush(1, true);
         control.enable(2, false, 3);
         write(corpus, Target.REQUESTS, requests.toByteArray());
+        ByteArrayOutputStream replies = new ByteArrayOutputStream();
+        Session.Replies jvm = new Session.Writer(replies);
+        jvm.accepted(true);
+        jvm.warned("text", false);
+        jvm.recording(new byte[3]);
+        jvm.finished();
+        write(corpus, Target.REPLIES, replies.toByteArray());
     }
 
     private static void write(Path corpus, Target target, byte[] input) throws IOException {

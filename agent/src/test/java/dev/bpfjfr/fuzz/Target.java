@@ -10,6 +10,7 @@ import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.agent.probes.ProbeLayouts;
 import dev.bpfjfr.agent.seam.Control;
 import dev.bpfjfr.agent.seam.Emitter;
+import dev.bpfjfr.agent.seam.Session;
 import dev.bpfjfr.agent.seam.StreamControl;
 import dev.bpfjfr.agent.seam.StreamEmitter;
 import dev.bpfjfr.layout.Field;
@@ -96,6 +97,9 @@ public enum Target {
                 Options options = Options.parse(text);
                 options.file(1);
                 Features.of(options);
+                if (!Options.parse(options.asText()).asText().equals(options.asText())) {
+                    throw new IllegalStateException("The options change on their way to the JVM");
+                }
             } catch (OptionException e) {
                 // Refused.
             }
@@ -125,6 +129,17 @@ public enum Target {
         void run(byte[] input) {
             try {
                 StreamControl.replay(new ByteArrayInputStream(input), standIn(Control.class, argument -> {}));
+            } catch (IOException e) {
+                // Refused.
+            }
+        }
+    },
+    /** From the JVM to the {@code attach} command. */
+    REPLIES {
+        @Override
+        void run(byte[] input) {
+            try {
+                Session.replay(new ByteArrayInputStream(input), standIn(Session.Replies.class, argument -> {}));
             } catch (IOException e) {
                 // Refused.
             }

@@ -35,9 +35,9 @@ class AllTypesIT {
     Path directory;
 
     @ParameterizedTest
-    @CsvSource({"V17, direct", "V25, direct", "V17, stream"})
-    void everyCallGivesOneEventOnItsThreadWithTheValuesOfC(Jdk jdk, String seam) throws Exception {
-        Jvm jvm = new Jvm(jdk, directory).flags("-Dbpfjfr.seam=" + seam).recording(Built.load("all_types"));
+    @CsvSource({"V17, agent", "V25, agent", "V17, attach"})
+    void everyCallGivesOneEventOnItsThreadWithTheValuesOfC(Jdk jdk, String way) throws Exception {
+        Jvm jvm = new Jvm(jdk, directory).by(way).recording(Built.load("all_types"));
         long pid;
         try (Child app = jvm.start("pause", "threads:" + THREADS + ":" + EACH);
                 Marks outsider = new Marks()) {

@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class ProbeOptionsIT {
     private static final long MILLISECOND = 1_000_000;
@@ -68,11 +68,10 @@ class ProbeOptionsIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"V17, direct", "V25, stream"})
-    void aProbeIsAttachedOnlyWhileARecordingWantsIt(Jdk jdk, String seam) throws Exception {
-        Jvm jvm = new Jvm(jdk, directory)
-                .flags("-Dbpfjfr.seam=" + seam)
-                .agent("record=off,programs=off,probe=syscall:lseek,counters=cs");
+    @EnumSource
+    void aProbeIsAttachedOnlyWhileARecordingWantsIt(Jdk jdk) throws Exception {
+        Jvm jvm = new Jvm(jdk, directory).agent("record=off,programs=off,stalls=off,probe=syscall:lseek,counters=cs");
+
         try (Child app = jvm.start("pause", "marks:10", "pause")) {
             app.awaitLine("paused");
             jvm.jcmd(app, "JFR.start", "name=first");

@@ -35,9 +35,9 @@ class ProgramTrackingIT {
     Path directory;
 
     @ParameterizedTest
-    @CsvSource({"V17, direct", "V25, direct", "V25, stream"})
-    void shortLivedProgramsAreRecordedAsBpftoolSeesThem(Jdk jdk, String seam) throws Exception {
-        Jvm jvm = new Jvm(jdk, directory).flags("-Dbpfjfr.seam=" + seam).agent("wait=on");
+    @CsvSource({"V17, agent", "V25, agent", "V25, attach"})
+    void shortLivedProgramsAreRecordedAsBpftoolSeesThem(Jdk jdk, String way) throws Exception {
+        Jvm jvm = new Jvm(jdk, directory).by(way).agent("wait=on");
         Recorded recorded;
         Bystanders brief;
         int attempts = 0;

@@ -1,7 +1,5 @@
 package dev.bpfjfr.soak;
 
-import java.util.Collections;
-
 import dev.bpfjfr.it.apps.Churn;
 import dev.bpfjfr.it.support.Built;
 import dev.bpfjfr.it.support.Bystanders;
@@ -14,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.stream.Collectors;

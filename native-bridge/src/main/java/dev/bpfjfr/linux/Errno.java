@@ -21,7 +21,9 @@ public record Errno(int number) {
     public static final Errno EINVAL = known(22, "EINVAL (invalid argument)");
     public static final Errno EMFILE = known(24, "EMFILE (too many open files)");
     public static final Errno ENOSPC = known(28, "ENOSPC (no space left)");
+    public static final Errno EROFS = known(30, "EROFS (read-only file system)");
     public static final Errno ENOSYS = known(38, "ENOSYS (no such system call)");
+    public static final Errno ELOOP = known(40, "ELOOP (symbolic link)");
     public static final Errno EILSEQ = known(84, "EILSEQ (not at an instruction)");
     public static final Errno EOPNOTSUPP = known(95, "EOPNOTSUPP (not supported)");
     public static final Errno EADDRNOTAVAIL = known(99, "EADDRNOTAVAIL (no such address)");

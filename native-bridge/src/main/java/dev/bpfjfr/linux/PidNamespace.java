@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** This process's PID namespace. BPF programs see the host's ids; perf records and the JVM see these. */
 public final class PidNamespace {
     private static final long INITIAL_INODE = 0xEFFFFFFCL;
-    private static final long INODE = readInode();
+    private static final long INODE = inodeAt("/proc/self/ns/pid");
 
     /** False where /proc was mounted for an outer namespace, and so uses other ids. */
     private static final boolean PROC_IS_OURS =
@@ -43,8 +43,9 @@ public final class PidNamespace {
                 .toList();
     }
 
-    private static long readInode() {
-        String link = KernelFiles.link("/proc/self/ns/pid");
+    /** A kernel without PID namespaces has no such link. */
+    public static long inodeAt(String path) {
+        String link = KernelFiles.link(path);
         return link == null ? INITIAL_INODE : Long.parseLong(link, link.indexOf('[') + 1, link.length() - 1, 10);
     }
 }

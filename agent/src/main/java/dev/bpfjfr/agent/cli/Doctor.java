@@ -4,6 +4,7 @@ import dev.bpfjfr.agent.Features;
 import dev.bpfjfr.agent.Prerequisites;
 import dev.bpfjfr.agent.collector.Collector;
 import dev.bpfjfr.agent.collector.Feature;
+import dev.bpfjfr.agent.emitter.JvmHalf;
 import dev.bpfjfr.agent.emitter.OwnRecording;
 import dev.bpfjfr.agent.options.OptionException;
 import dev.bpfjfr.agent.options.Options;
@@ -62,7 +63,7 @@ final class Doctor implements Callable<Integer> {
             if (OwnRecording.isWanted(options, false)) {
                 report.accept(OwnRecording.check(options));
             }
-            report.accept(Prerequisites.statusOf(new Attribution(jdk)));
+            report.accept(JvmHalf.statusOf(new Attribution(jdk)));
             checks = KernelChecks.all();
             tryOut(Stream.concat(Features.of(options).stream(), checks.stream()).toList(), report);
         } catch (BpfException e) {

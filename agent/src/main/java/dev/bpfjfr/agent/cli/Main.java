@@ -41,6 +41,7 @@ public final class Main {
                 .addSubcommand(new ProgramsCommand())
                 .addSubcommand(new AnnotateCommand())
                 .addSubcommand(new BtfCommand())
+                .addSubcommand(new AttachCommand(jdk))
                 .setExpandAtFiles(false)
                 .setExecutionExceptionHandler((e, command, parsed) -> {
                     boolean expected = e instanceof BpfException

@@ -43,7 +43,7 @@ public final class Collector implements Control {
         this.pacer = shared.own(new Pacer());
     }
 
-    /** Returns after {@link #stop()}, with everything detached. */
+    /** Returns after {@link #stop()}, or at once if no feature starts, with everything detached. */
     public void run() {
         try {
             outputs.shared(Outputs.DATA_LOSS);
@@ -52,7 +52,9 @@ public final class Collector implements Control {
                 forEach(drain);
             }
             emitter.ready();
-            poll();
+            if (started.stream().anyMatch(Context::isRunning)) {
+                poll();
+            }
         } finally {
             try {
                 emitter.stopped();
@@ -73,7 +75,7 @@ public final class Collector implements Control {
     }
 
     private void poll() {
-        while (!stopping) {
+        while (!stopping || !requests.isEmpty()) {
             try {
                 pass();
                 pacer.awaitNextPass(foundRecords);
@@ -133,9 +135,16 @@ public final class Collector implements Control {
         pacer.wake();
     }
 
+    /** How many requests wait. */
+    public int backlog() {
+        return requests.size();
+    }
+
     private void submit(Runnable request) {
-        requests.add(request);
-        pacer.wake();
+        if (!stopping) {
+            requests.add(request);
+            pacer.wake();
+        }
     }
 
     private void forEach(Context.Step step) {

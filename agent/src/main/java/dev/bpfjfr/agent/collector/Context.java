@@ -8,6 +8,7 @@ import dev.bpfjfr.linux.Errno;
 import dev.bpfjfr.linux.KernelClock;
 import dev.bpfjfr.linux.PidNamespace;
 import dev.bpfjfr.linux.Resources;
+import dev.bpfjfr.linux.process.Tracee;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -81,16 +82,9 @@ public final class Context {
         collector.emitter().alert();
     }
 
-    /** The JVM's pid in its own namespace. */
-    public int jvmPid() {
-        return (int) ProcessHandle.current().pid();
-    }
-
     /** The JVM's pid as BPF programs see it. */
     public int jvmHostPid() throws BpfException {
-        return PidNamespace.isInitial()
-                ? (int) ProcessHandle.current().pid()
-                : threads().jvmHostPid();
+        return PidNamespace.isInitial() ? Tracee.pid() : threads().jvmHostPid();
     }
 
     public OsThreads threads() {
@@ -188,6 +182,10 @@ public final class Context {
     private void reportActive() {
         String reason = shortcomings.isEmpty() ? null : String.join(" ", shortcomings);
         collector.report(new FeatureStatus(feature.name(), feature.requested(), true, reason));
+    }
+
+    boolean isRunning() {
+        return source != null;
     }
 
     void stop() {

@@ -3,6 +3,7 @@ package dev.bpfjfr.agent.collector;
 import dev.bpfjfr.layout.OsThread;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.PidNamespace;
+import dev.bpfjfr.linux.process.Tracee;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ public final class OsThreads {
     private record Answer(int key, int version, @Nullable OsThread thread) {}
 
     private final @Nullable TaskRegistry registry;
+    private final boolean sharesNamespace = Tracee.sharesNamespace();
     private final @Nullable Answer[] answers = new Answer[SLOTS];
 
     OsThreads(@Nullable TaskRegistry registry) {
@@ -55,7 +57,7 @@ public final class OsThreads {
     private @Nullable OsThread find(int key) {
         OsThread known = registry == null ? null : registry.find(key);
         boolean isLocal = PidNamespace.isInitial() || (key & TaskRegistry.LOCAL_ID) != 0;
-        if (known != null || !isLocal) {
+        if (known != null || !isLocal || !sharesNamespace) {
             return known;
         }
         int tid = key & ~TaskRegistry.LOCAL_ID;

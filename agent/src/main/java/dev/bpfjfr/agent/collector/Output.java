@@ -5,6 +5,7 @@ import dev.bpfjfr.layout.Layout;
 import dev.bpfjfr.layout.OsThread;
 import dev.bpfjfr.layout.RecordWriter;
 import dev.bpfjfr.linux.KernelClock;
+import dev.bpfjfr.linux.process.Tracee;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +40,8 @@ public final class Output {
     }
 
     void configure(boolean enabled, long threshold) {
-        this.threshold = threshold;
+        // A JVM in another process may narrow what it is told, and never widen it.
+        this.threshold = Tracee.other() == null ? threshold : Math.max(threshold, layout.threshold());
         this.enabled = enabled;
     }
 

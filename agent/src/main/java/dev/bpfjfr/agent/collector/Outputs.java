@@ -44,7 +44,9 @@ final class Outputs {
     void enable(int type, boolean enabled, long threshold) {
         // The number may come from another process.
         if (type >= 0 && type < byType.size()) {
-            byType.get(type).configure(enabled, threshold);
+            if (type >= 0 && type < byType.size()) {
+                byType.get(type).configure(enabled, threshold);
+            }
         }
     }
 

@@ -13,6 +13,7 @@ import dev.bpfjfr.linux.bpf.MapAccess;
 import dev.bpfjfr.linux.libbpf.BpfObject;
 import dev.bpfjfr.linux.libbpf.BpfProgram;
 import dev.bpfjfr.linux.probe.Providers;
+import dev.bpfjfr.linux.process.Tracee;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Consumer;
@@ -31,8 +32,9 @@ final class TaskRegistry {
     private TaskRegistry(Resources owner) throws BpfException {
         BpfObject object = owner.own(BuiltIn.open("tasks"));
         new Globals(object)
-                .set("namespace_inode", PidNamespace.inode())
-                .set("jvm_pid", ProcessHandle.current().pid());
+                .set("namespace_inode", Tracee.namespace())
+                .set("reader_inode", PidNamespace.inode())
+                .set("jvm_pid", Tracee.localPid());
         object.load();
         for (String name : List.of("bpfjfr_task_new", "bpfjfr_task_name", "bpfjfr_task_exit")) {
             BpfProgram program = object.program(name);
@@ -51,14 +53,16 @@ final class TaskRegistry {
             report.accept(new FeatureStatus(FEATURE, false, true, null));
             return registry;
         } catch (BpfException e) {
-            String loss = PidNamespace.isInitial() ? "name threads that have ended" : "identify threads";
+            String loss = PidNamespace.isInitial() && Tracee.sharesNamespace()
+                    ? "name threads that have ended"
+                    : "identify threads";
             report.accept(
                     new FeatureStatus(FEATURE, false, false, e.whileTrying(loss).getMessage()));
             return null;
         }
     }
 
-    /** @param key a host id, or an id of the JVM's namespace with {@link #LOCAL_ID} set */
+    /** @param key a host id, or an id of this process's namespace with {@link #LOCAL_ID} set */
     @Nullable
     OsThread find(int key) {
         for (MapAccess map : maps) {

@@ -10,10 +10,10 @@ import dev.bpfjfr.layout.RecordWriter;
 import dev.bpfjfr.layout.Unit;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Errno;
-import dev.bpfjfr.linux.PidNamespace;
 import dev.bpfjfr.linux.perf.Counter;
 import dev.bpfjfr.linux.perf.CounterSpec;
 import dev.bpfjfr.linux.perf.PerfEvent;
+import dev.bpfjfr.linux.process.Tracee;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -38,7 +38,7 @@ public final class CounterFeature implements Source {
 
     private CounterFeature(String name, Counter counter, Context context) throws BpfException {
         this.name = name;
-        for (int tid : PidNamespace.ownThreads()) {
+        for (int tid : Tracee.threads()) {
             try {
                 events.add(context.resources().own(counter.openOnThread(tid)));
             } catch (BpfException e) {

@@ -43,7 +43,8 @@ public final class Chunks {
     synchronized void connect(Control control, Enablement settings) {
         enablement = settings;
         collector = control;
-        if (requested > 0) {
+        expected = true;
+        if (requested > completed) {
             control.flush(requested, true);
         }
     }
@@ -52,6 +53,8 @@ public final class Chunks {
     public synchronized void disconnect() {
         expected = false;
         collector = null;
+        completed = requested;
+        overdue = false;
         notifyAll();
     }
 
@@ -108,7 +111,7 @@ public final class Chunks {
     }
 
     synchronized void flushed(long request) {
-        completed = request;
+        completed = Math.max(completed, request);
         overdue = false;
         notifyAll();
     }

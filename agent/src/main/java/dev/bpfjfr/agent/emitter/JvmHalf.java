@@ -12,6 +12,7 @@ import dev.bpfjfr.jfr.hotspot.JdkAccess;
 import dev.bpfjfr.jfr.hotspot.ThreadStacks;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Resources;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What the JVM's half sets up once, and keeps whichever collector serves it. Native calls must be possible. */
@@ -24,16 +25,39 @@ public final class JvmHalf {
     final SlotMapping slots = new SlotMapping();
 
     private final JdkAccess jdk;
+    private final DiskGuard diskGuard;
     private final Attribution attribution;
     private @Nullable ThreadStacks stacks;
     private @Nullable MethodFeature methods;
 
-    public JvmHalf(JdkAccess jdk, Attribution attribution, FeatureBoard board, Chunks chunks) {
+    public JvmHalf(JdkAccess jdk, FeatureBoard board, Chunks chunks, DiskGuard diskGuard) {
         this.jdk = jdk;
-        this.attribution = attribution;
+        this.diskGuard = diskGuard;
+        attribution = new Attribution(jdk);
         this.board = board;
         this.chunks = chunks;
         relay = new EventRelay(attribution);
+    }
+
+    public FeatureBoard board() {
+        return board;
+    }
+
+    public DiskGuard diskGuard() {
+        return diskGuard;
+    }
+
+    public FeatureStatus threadStatus() {
+        return statusOf(attribution);
+    }
+
+    public static FeatureStatus statusOf(Attribution attribution) {
+        List<String> problems = attribution.problems();
+        String reason = problems.isEmpty()
+                ? null
+                : "Cannot put every event on its Java thread: " + String.join("; ", problems)
+                        + ". Use HotSpot 17 to 25 with glibc.";
+        return new FeatureStatus("event-thread", false, problems.isEmpty(), reason);
     }
 
     /** A thread that may call an emitter. */

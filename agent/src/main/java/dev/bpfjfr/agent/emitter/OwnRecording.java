@@ -9,6 +9,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.text.ParseException;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import jdk.jfr.Configuration;
 import jdk.jfr.Recording;
 
@@ -35,6 +36,12 @@ public final class OwnRecording {
     }
 
     public static FeatureStatus start(Options options, DiskGuard guard) throws IOException, ParseException {
+        return start(options, options.file(ProcessHandle.current().pid()), guard, recording -> {});
+    }
+
+    /** @param keeper is given the recording before it starts */
+    public static FeatureStatus start(Options options, Path file, DiskGuard guard, Consumer<Recording> keeper)
+            throws IOException, ParseException {
         Recording recording = new Recording(Configuration.getConfiguration("default"));
         PRIVATE_EVENTS.forEach(recording::disable);
         recording.setName("bpfjfr");
@@ -45,9 +52,8 @@ public final class OwnRecording {
         }
         // The file that is written at exit is often on the same disk.
         recording.setMaxSize(Math.min(MAX_BYTES, free / 4));
-        FeatureStatus status = check(options);
+        FeatureStatus status = check(options, file);
         if (status.active()) {
-            Path file = options.file(ProcessHandle.current().pid());
             try {
                 recording.setDestination(Destination.prepare(file, recording));
                 recording.setDumpOnExit(true);
@@ -55,6 +61,7 @@ public final class OwnRecording {
                 status = unwritable(options, file, String.valueOf(e.getMessage()));
             }
         }
+        keeper.accept(recording);
         recording.start();
         guard.watch(recording, status);
         // Until it is written out the recording is in JFR's repository, kernel addresses and all, for anyone to read.
@@ -67,7 +74,10 @@ public final class OwnRecording {
 
     /** Whether the file could be written, found out without touching it. */
     public static FeatureStatus check(Options options) {
-        Path file = options.file(ProcessHandle.current().pid());
+        return check(options, options.file(ProcessHandle.current().pid()));
+    }
+
+    private static FeatureStatus check(Options options, Path file) {
         Path directory = Objects.requireNonNullElse(file.toAbsolutePath().getParent(), file);
         if (Files.isDirectory(file)) {
             return unwritable(options, file, "it is a directory");

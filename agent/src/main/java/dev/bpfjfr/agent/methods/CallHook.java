@@ -12,19 +12,24 @@ final class CallHook extends BpfjfrCalls {
 
     private static final @Nullable Class<?> VIRTUAL_THREAD = loadIfPresent("java.lang.VirtualThread");
 
-    private final ThreadLocal<@Nullable Caller> callers = new ThreadLocal<>();
+    private static final ThreadLocal<@Nullable Caller> CALLERS = new ThreadLocal<>();
     private final ThreadSlots slots;
     private volatile @Nullable Watch[] watches = new Watch[0];
 
-    CallHook(ThreadSlots slots) {
-        this.slots = slots;
+    private CallHook(ThreadSlots slots) { this.slots = slots;
         // A stack overflow inside a buffer access loads this. With no stack left for a transformer, the JVM would
         // complain.
         loadIfPresent("jdk.internal.misc.ScopedMemoryAccess$ScopedAccessError");
         loadIfPresent("jdk.internal.misc.ScopedMemoryAccess$Scope$ScopedAccessError");
     }
 
-    private static @Nullable Class<?> loadIfPresent(String name) {
+    static CallHook install(ThreadSlots slots) {
+CallHook installed = new CallHook(slots);
+BpfjfrCalls.hook = installed;
+return installed;
+}
+
+private static @Nullable Class<?> loadIfPresent(String name) {
         try {
             return Class.forName(name, false, null);
         } catch (ClassNotFoundException e) {
@@ -64,11 +69,11 @@ final class CallHook extends BpfjfrCalls {
     }
 
     private Caller caller() {
-        Caller caller = callers.get();
+        Caller caller = CALLERS.get();
         if (caller == null) {
             caller = new Caller(slots);
             caller.busy = Thread.currentThread().getName().startsWith("bpfjfr-");
-            callers.set(caller);
+            CALLERS.set(caller);
         }
         return caller;
     }

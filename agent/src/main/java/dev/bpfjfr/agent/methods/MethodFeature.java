@@ -40,8 +40,7 @@ public final class MethodFeature {
         this.instrumentation = instrumentation;
         this.relay = relay;
         this.report = report;
-        hook = new CallHook(slots);
-        BpfjfrCalls.hook = hook;
+        hook = CallHook.install(slots);
         Weaver.warmUp();
     }
 

@@ -70,7 +70,7 @@ final class ThreadCounters implements Resource {
     }
 
     private synchronized @Nullable List<PerfEvent> admit() {
-        for (Thread thread : opened.keySet()) {
+        for (Thread thread : List.copyOf(opened.keySet())) {
             if (!thread.isAlive()) {
                 requireNonNull(opened.remove(thread)).forEach(PerfEvent::close);
             }

@@ -44,6 +44,10 @@ record Option(String key, String value, @Nullable Path file, int line) {
         return new OptionException(key + "=" + value, file, line, problem);
     }
 
+    String quoted() {
+        return '"' + key.replace("\"", "\"\"") + "\"=\"" + value.replace("\"", "\"\"") + '"';
+    }
+
     boolean asSwitch() throws OptionException {
         return asWord("on", "off").equals("on");
     }

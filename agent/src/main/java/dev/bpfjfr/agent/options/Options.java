@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,7 @@ public final class Options {
     private final List<ProbeOptions> probes = new ArrayList<>();
     private final List<MethodOptions> methods = new ArrayList<>();
     private final List<TimedOptions> timed = new ArrayList<>();
+    private final StringJoiner text = new StringJoiner(",");
     private final Set<String> named = new HashSet<>();
     private Recording recording = Recording.AUTO;
     private Path file = Path.of("bpfjfr-%p.jfr");
@@ -104,6 +106,9 @@ public final class Options {
                     "the limit is " + MAX_PROBES_AND_OBJECTS + " probe= and load= options. Join probes in a pattern.");
         }
         named.add(word);
+        if (!word.equals("config")) {
+            text.add(option.quoted());
+        }
     }
 
     private <T extends TimedOptions> T timed(T latest) {
@@ -131,6 +136,11 @@ public final class Options {
     /** Whether the user gave this option, rather than left it at its default. */
     public boolean names(String key) {
         return named.contains(key);
+    }
+
+    /** Parses to the same options, in a process that cannot read the configuration files. */
+    public String asText() {
+        return text.toString();
     }
 
     public Recording recording() {

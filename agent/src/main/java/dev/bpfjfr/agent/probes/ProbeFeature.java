@@ -9,6 +9,7 @@ import dev.bpfjfr.agent.options.ProbeSpec;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.perf.PerfEvent;
 import dev.bpfjfr.linux.probe.Probe;
+import dev.bpfjfr.linux.process.Tracee;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -78,9 +79,7 @@ public final class ProbeFeature {
 
     private Source attach(Map<Integer, Target> targets, ProbeObjects objects, ProbeSource.Support support)
             throws BpfException {
-        int pid = wanted.wholeHost()
-                ? PerfEvent.ANY_PROCESS
-                : (int) ProcessHandle.current().pid();
+        int pid = wanted.wholeHost() ? PerfEvent.ANY_PROCESS : Tracee.pid();
         for (Iterator<Target> remaining = targets.values().iterator(); remaining.hasNext(); ) {
             try {
                 remaining.next().attach(pid);

@@ -1,6 +1,7 @@
 package dev.bpfjfr.agent.programs;
 
 import dev.bpfjfr.agent.collector.Context;
+import dev.bpfjfr.agent.collector.OsThreads;
 import dev.bpfjfr.agent.collector.Output;
 import dev.bpfjfr.agent.collector.Source;
 import dev.bpfjfr.agent.options.Options;
@@ -9,6 +10,7 @@ import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.KernelClock;
 import dev.bpfjfr.linux.bpf.HostPrograms;
 import dev.bpfjfr.linux.perf.SideBand;
+import dev.bpfjfr.linux.process.Tracee;
 import dev.bpfjfr.linux.sys.Syscall;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -33,6 +35,10 @@ final class ProgramTracker implements Source {
     private final Output loads;
     private final Output unloads;
     private final Captures captures;
+
+    /** Null if the JVM's ids are this process's. */
+    private final @Nullable OsThreads translator;
+
     private final @Nullable Watcher watcher;
     private final Queue<Look> looks = new PriorityQueue<>(Comparator.comparingLong(Look::due));
     private long nextLook;
@@ -57,6 +63,7 @@ final class ProgramTracker implements Source {
         if (watcher != null) {
             context.resources().own(watcher.start(captures));
         }
+        translator = Tracee.sharesNamespace() ? null : context.threads();
         drain(true);
         // Those that came before the copying began were not lost by it.
         uncopied = 0;
@@ -108,16 +115,25 @@ final class ProgramTracker implements Source {
     private void onLoad(Change.Loaded change) {
         SideBand.Origin origin = change.notice().origin();
         Program program = inventory.add(change);
-        program.loaderPid = origin.pid() > 0 ? (Integer) origin.pid() : null;
+        OsThread loader = loaderOf(change);
+        program.loaderPid = loader == null ? null : (Integer) loader.pid();
         program.loaderName = change.loader().processName();
         program.own = origin.tid() == pollerTid;
-        OsThread loader = origin.tid() > 0
-                ? new OsThread(origin.tid(), origin.pid(), change.loader().threadName())
-                : null;
+
         loads.emit(origin.time(), loader, program.describe(loads));
         uncopied += !program.complete && captures.seesLoads() ? 1 : 0;
         LOOK_AFTER_MILLIS.forEach(
                 millis -> looks.add(new Look(origin.time() + TimeUnit.MILLISECONDS.toNanos(millis), program)));
+    }
+
+    private @Nullable OsThread loaderOf(Change.Loaded change) {
+        SideBand.Origin origin = change.notice().origin();
+        if (translator != null) {
+            return translator.byLocalTid(origin.tid());
+        }
+        return origin.tid() > 0
+                ? new OsThread(origin.tid(), origin.pid(), change.loader().threadName())
+                : null;
     }
 
     private void onUnload(SideBand.Unload notice) throws BpfException {

@@ -11,6 +11,7 @@ import dev.bpfjfr.linux.KernelSymbols;
 import dev.bpfjfr.linux.perf.CpuSamples;
 import dev.bpfjfr.linux.perf.PerfBuffer;
 import dev.bpfjfr.linux.perf.PerfBuffers;
+import dev.bpfjfr.linux.process.Tracee;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -36,8 +37,7 @@ final class Sampler implements Source {
     private final KernelSymbols symbols = new KernelSymbols();
     private final PerfBuffers buffers;
     private final List<CpuSamples.Sample> batch = new ArrayList<>();
-    private final PerfBuffer.Handler collect =
-            CpuSamples.decode((int) ProcessHandle.current().pid(), batch::add);
+    private final PerfBuffer.Handler collect = CpuSamples.decode(Tracee.pid(), batch::add);
 
     /** JFR starts the next chunk a moment before it says so, and these may have samples in it. */
     private final Set<Program> sampledSinceChunkEnded = new HashSet<>();

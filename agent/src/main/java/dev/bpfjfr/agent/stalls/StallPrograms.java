@@ -93,7 +93,7 @@ final class StallPrograms {
     }
 
     void setThreshold(Cause cause, long nanos) {
-        shared.putLong(cause.ordinal() * Long.BYTES, nanos);
+        shared.putLong(cause.number * Long.BYTES, nanos);
     }
 
     /** Whether threads are followed, so that their slots mean something. */

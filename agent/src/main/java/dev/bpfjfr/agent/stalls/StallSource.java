@@ -41,7 +41,7 @@ final class StallSource implements Source, RingBuffer.Handler {
         this.context = context;
         stacks = new KernelStacks(programs);
         stalls = new StallWriter(threshold, syscalls, stacks, context);
-        summaries = new Summaries(programs.map("slots").liveValue(context.resources()), context);
+        summaries = new Summaries(programs.map("slots").readOnlyValue(context.resources()), context);
         retransmits = context.output(StallLayouts.retransmit());
         ObjectMap records = programs.map("records");
         ring = RingBuffer.map(records.fd(), records.maxEntries(), context.resources());

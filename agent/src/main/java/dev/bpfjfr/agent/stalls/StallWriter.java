@@ -8,6 +8,7 @@ import dev.bpfjfr.agent.seam.StallRecords;
 import dev.bpfjfr.layout.OsThread;
 import dev.bpfjfr.layout.RecordWriter;
 import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.process.Tracee;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -40,7 +41,7 @@ final class StallWriter {
     StallWriter(Duration threshold, Syscalls syscalls, KernelStacks stacks, Context context) throws BpfException {
         this.syscalls = syscalls;
         this.stacks = stacks;
-        jvmPid = context.jvmPid();
+        jvmPid = Tracee.localPid();
         jvmHostPid = context.jvmHostPid();
         for (Cause cause : Cause.values()) {
             outputs.put(cause, context.output(StallLayouts.of(cause).withThreshold(threshold.toNanos())));

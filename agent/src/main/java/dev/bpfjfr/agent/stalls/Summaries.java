@@ -6,6 +6,7 @@ import dev.bpfjfr.agent.seam.ThreadSlots;
 import dev.bpfjfr.layout.OsThread;
 import dev.bpfjfr.linux.CStrings;
 import dev.bpfjfr.linux.KernelClock;
+import dev.bpfjfr.linux.process.Tracee;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
@@ -41,7 +42,7 @@ final class Summaries {
     Summaries(ByteBuffer live, Context context) {
         this.live = live;
         output = context.output(StallLayouts.summary());
-        jvmPid = context.jvmPid();
+        jvmPid = Tracee.localPid();
     }
 
     boolean isEnabled() {

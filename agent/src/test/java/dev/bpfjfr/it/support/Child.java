@@ -30,6 +30,7 @@ public final class Child implements AutoCloseable {
     private final Path out;
     private final Path err;
     private int awaitedUpTo;
+    private Child companion;
 
     public Child(Path directory, List<String> command) throws IOException {
         out = Files.createTempFile(directory, "out", ".txt");
@@ -110,6 +111,17 @@ public final class Child implements AutoCloseable {
         process.getOutputStream().flush();
     }
 
+    /** As Ctrl-C does. */
+    public Result interrupt() throws Exception {
+        signal("INT");
+        return await();
+    }
+
+    /** Makes another process, which ends by itself when this one does, part of it. */
+    void accompany(Child other) {
+        companion = other;
+    }
+
     public Result terminate() throws Exception {
         // Unlike Process.destroy(), this leaves standard input open, so only the signal can end the process.
         process.toHandle().destroy();
@@ -126,6 +138,9 @@ public final class Child implements AutoCloseable {
         assertThat(process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS))
                 .as("the process ends")
                 .isTrue();
+        if (companion != null) {
+            companion.finish().quietOutput();
+        }
         return new Result(process.exitValue(), Files.readString(out), Files.readString(err));
     }
 
@@ -133,5 +148,8 @@ public final class Child implements AutoCloseable {
     public void close() {
         process.descendants().forEach(ProcessHandle::destroyForcibly);
         process.destroyForcibly().onExit().join();
+        if (companion != null) {
+            companion.close();
+        }
     }
 }

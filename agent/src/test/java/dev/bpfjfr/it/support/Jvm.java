@@ -3,7 +3,6 @@ package dev.bpfjfr.it.support;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bpfjfr.it.apps.Script;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -18,13 +17,25 @@ public final class Jvm {
     private final List<String> flags = new ArrayList<>();
     private Class<?> main = Script.class;
     private Path jar = Built.JAR;
+    private boolean attaches;
+    private String attachOptions;
 
     public Jvm(Jdk jdk, Path directory) {
         this.jdk = jdk;
         this.directory = directory;
     }
 
+    /** With "attach", the agent that follows is not on the command line but attached before the first step. */
+    public Jvm by(String way) {
+        attaches = way.equals("attach");
+        return this;
+    }
+
     public Jvm agent(String options) {
+        if (attaches) {
+            attachOptions = options;
+            return flags("-XX:+EnableDynamicAgentLoading");
+        }
         return flags("-javaagent:" + jar + (options.isEmpty() ? "" : "=" + options));
     }
 
@@ -60,13 +71,22 @@ public final class Jvm {
         return this;
     }
 
-    public Child start(String... steps) throws IOException {
+    public Child start(String... steps) throws Exception {
         List<String> command = new ArrayList<>(wrapper);
         command.add(jdk.tool("java"));
         command.addAll(flags);
         command.addAll(List.of("-cp", Built.TEST_CLASSES.toString(), main.getName()));
+        if (!attaches) {
+            command.addAll(List.of(steps));
+            return new Child(directory, command);
+        }
+        command.add("pause");
         command.addAll(List.of(steps));
-        return new Child(directory, command);
+        Child app = new Child(directory, command);
+        app.awaitLine("paused");
+        app.accompany(Attach.start(directory, app.pid(), attachOptions));
+        app.resume();
+        return app;
     }
 
     public Child.Result run(String... steps) throws Exception {

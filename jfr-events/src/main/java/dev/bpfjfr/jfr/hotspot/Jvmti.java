@@ -8,6 +8,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 
 /** Stacks through the JVM's tool interface. Any thread may use it. */
@@ -27,18 +29,11 @@ final class Jvmti {
     private static final int GET_STACK_TRACE = 104;
     private static final int ADD_CAPABILITIES = 142;
 
-    /** @param lines pairs of a bytecode index and the line that starts there */
-    private record Method(String name, long[] lines) {
+    /** @param lines by the bytecode index at which each starts */
+    private record Method(String name, NavigableMap<Long, Integer> lines) {
         int lineAt(long location) {
-            long best = -1;
-            int line = 0;
-            for (int i = 0; i < lines.length; i += 2) {
-                if (lines[i] <= location && lines[i] >= best) {
-                    best = lines[i];
-                    line = (int) lines[i + 1];
-                }
-            }
-            return line;
+            Map.Entry<Long, Integer> line = lines.floorEntry(location);
+            return line == null ? 0 : line.getValue();
         }
     }
 
@@ -97,14 +92,17 @@ final class Jvmti {
         String type = classNames.holderOf(method.address);
         long[] out = new long[1];
         if (type == null || !call(environment, GET_METHOD_NAME, method.id, out, 0L, 0L)) {
-            return new Method("[unloaded]", new long[0]);
+            return new Method("[unloaded]", new TreeMap<>());
         }
         String name = new Pointer(out[0]).getString(0, "UTF-8");
         call(environment, DEALLOCATE, out[0]);
         int[] count = new int[1];
-        long[] lines = new long[0];
+        NavigableMap<Long, Integer> lines = new TreeMap<>();
         if (call(environment, GET_LINE_NUMBER_TABLE, method.id, count, out) && count[0] > 0) {
-            lines = new Pointer(out[0]).getLongArray(0, 2 * count[0]);
+            long[] table = new Pointer(out[0]).getLongArray(0, 2 * count[0]);
+            for (int i = 0; i < table.length; i += 2) {
+                lines.put(table[i], (int) table[i + 1]);
+            }
             call(environment, DEALLOCATE, out[0]);
         }
         return new Method(type + "." + name, lines);

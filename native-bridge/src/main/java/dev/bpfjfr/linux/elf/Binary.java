@@ -43,7 +43,12 @@ public record Binary(
     private static final int VERSION_HIDDEN = 0x8000;
 
     public static Binary read(Path path) throws BpfException {
-        try (FileChannel channel = FileChannel.open(path)) {
+        return read(path, path);
+    }
+
+    /** @param file where to read what messages call {@code path} */
+    public static Binary read(Path path, Path file) throws BpfException {
+        try (FileChannel channel = FileChannel.open(file)) {
             ElfFile elf = ElfFile.from(channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size()));
             Binary binary = new Binary(
                     path, new TreeMap<>(), new HashSet<>(), new HashSet<>(), new HashSet<>(), new TreeSet<>());

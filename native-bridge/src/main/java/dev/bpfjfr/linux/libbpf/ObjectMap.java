@@ -71,6 +71,12 @@ public final class ObjectMap implements BpfMap {
                 .bytes();
     }
 
+    /** Likewise, for a map whose descriptor cannot write. */
+    public ByteBuffer readOnlyValue(Resources owner) throws BpfException {
+        return owner.own(NativeMemory.map(fd(), 0, valueStride() * maxEntries(), false))
+                .bytes();
+    }
+
     /** Before the object is loaded. */
     public void resize(int entries) {
         Libbpf.bpf_map__set_max_entries(handle, entries);

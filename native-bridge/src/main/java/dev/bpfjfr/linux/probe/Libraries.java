@@ -5,10 +5,15 @@ import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.KernelFiles;
 import dev.bpfjfr.linux.Spelling;
 import dev.bpfjfr.linux.elf.Binary;
+import dev.bpfjfr.linux.process.OtherProcess;
+import dev.bpfjfr.linux.process.Tracee;
+import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -18,8 +23,14 @@ final class Libraries {
     private static final List<String> SYSTEM_DIRECTORIES = List.of(
             "/usr/lib/" + Architecture.current().machine() + "-linux-gnu", "/usr/lib64", "/usr/lib", "/usr/bin");
 
-    /** A probe's target, split after its {@code LIB}. */
-    record Target(String library, Binary binary, String rest) {}
+    /**
+     * A probe's target, split after its {@code LIB}.
+     *
+     * @param file where this process can open the binary
+     */
+    record Target(String library, Binary binary, Path file, String rest) {}
+
+    private record Found(Path path, Path file) {}
 
     /** A pattern asks for the same library many times in a row. */
     private static WeakReference<@Nullable Binary> recent = new WeakReference<>(null);
@@ -36,43 +47,68 @@ final class Libraries {
             throw new BpfException(
                     "probe " + target, "it names no library", "Start it with a path, or a name like libc.");
         }
-        Path path = resolve(target.substring(0, colon));
+        Found found = resolve(target.substring(0, colon));
         Binary binary = recent.get();
-        binary = binary != null && binary.path().equals(path) ? binary : Binary.read(path);
+        binary = binary != null && binary.path().equals(found.path) ? binary : Binary.read(found.path, found.file);
         recent = new WeakReference<>(binary);
-        return new Target(target.substring(0, colon), binary, target.substring(colon + 1));
+        return new Target(target.substring(0, colon), binary, found.file, target.substring(colon + 1));
     }
 
-    /** A path as it is; else a file that this process has mapped, like {@code libc}; else a system file. */
-    private static Path resolve(String library) throws BpfException {
+    /** A path in the JVM's file system; else a file that it has mapped, like {@code libc}; else a system file. */
+    private static Found resolve(String library) throws BpfException {
+        Map<Path, String> mapped = mapped();
         if (library.contains("/")) {
-            if (!Files.isRegularFile(Path.of(library))) {
-                throw new BpfException("probe " + library, "there is no file " + library, "Check the path.");
+            try {
+                return open(Tracee.other() == null ? Path.of(library).toAbsolutePath() : Path.of(library), mapped);
+            } catch (IOException e) {
+                throw new BpfException("probe " + library, String.valueOf(e.getMessage()), "Check the path.");
             }
-            return Path.of(library).toAbsolutePath();
         }
-        List<Path> mapped = mapped();
         Pattern name = Pattern.compile(Pattern.quote(library) + "((-[\\d.]+)?\\.so)?(\\.\\d+)*");
-        return Stream.concat(
-                        mapped.stream()
-                                .filter(path -> name.matcher(fileName(path)).matches()),
-                        SYSTEM_DIRECTORIES.stream().map(directory -> Path.of(directory, library)))
-                .filter(Files::isRegularFile)
-                .findFirst()
-                .orElseThrow(() -> new BpfException(
-                        "probe " + library,
-                        "the JVM has mapped no library called '" + library + "'",
-                        Spelling.didYouMean(
-                                        library,
-                                        mapped.stream().map(Libraries::stem).toList()) + "Give its path."));
+        Stream<Path> candidates = Stream.concat(
+                mapped.keySet().stream()
+                        .filter(path -> name.matcher(fileName(path)).matches()),
+                SYSTEM_DIRECTORIES.stream().map(directory -> Path.of(directory, library)));
+        for (Path candidate : candidates.toList()) {
+            try {
+                return open(candidate, mapped);
+            } catch (IOException e) {
+                if (Tracee.other() != null && mapped.containsKey(candidate)) {
+                    throw new BpfException(
+                            "probe " + library, String.valueOf(e.getMessage()), "Run as root, or grant CAP_SYS_ADMIN.");
+                }
+            }
+        }
+        throw new BpfException(
+                "probe " + library,
+                "the JVM has mapped no library called '" + library + "'",
+                Spelling.didYouMean(
+                                library,
+                                mapped.keySet().stream().map(Libraries::stem).toList()) + "Give its path.");
     }
 
-    private static List<Path> mapped() {
-        return KernelFiles.lines("/proc/self/maps").stream()
-                .filter(line -> line.contains(" r-xp ") && line.contains("/"))
-                .map(line -> Path.of(line.substring(line.indexOf('/'))))
-                .distinct()
-                .toList();
+    private static Found open(Path path, Map<Path, String> mapped) throws IOException {
+        OtherProcess jvm = Tracee.other();
+        if (jvm != null) {
+            return new Found(path, ForeignFiles.open(jvm, path, mapped.get(path)));
+        } else if (!Files.isRegularFile(path)) {
+            throw new IOException("there is no file " + path);
+        }
+        return new Found(path, path);
+    }
+
+    /** The files that the JVM runs code from, each with the range of that mapping. */
+    private static Map<Path, String> mapped() {
+        Map<Path, String> ranges = new LinkedHashMap<>();
+        for (String line : KernelFiles.lines(Tracee.proc("maps"))) {
+            if (line.contains(" r-xp ") && line.contains("/")) {
+                // map_files spells addresses without leading zeros.
+                ranges.putIfAbsent(
+                        Path.of(line.substring(line.indexOf('/'))),
+                        line.substring(0, line.indexOf(' ')).replaceAll("\\b0+", ""));
+            }
+        }
+        return ranges;
     }
 
     private static String stem(Path path) {

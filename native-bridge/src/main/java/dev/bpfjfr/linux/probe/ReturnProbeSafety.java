@@ -4,6 +4,7 @@ import dev.bpfjfr.linux.Architecture;
 import dev.bpfjfr.linux.KernelFiles;
 import dev.bpfjfr.linux.KernelVersion;
 import dev.bpfjfr.linux.elf.Binary;
+import dev.bpfjfr.linux.process.Tracee;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -68,6 +69,6 @@ final class ReturnProbeSafety {
         return Architecture.current() == Architecture.X86_64
                 && KernelVersion.current() >= KernelVersion.of(6, 11, 0)
                 && KernelVersion.current() < KernelVersion.of(6, 14, 0)
-                && "2".equals(KernelFiles.fields("/proc/self/status").get("Seccomp"));
+                && "2".equals(KernelFiles.fields(Tracee.proc("status")).get("Seccomp"));
     }
 }

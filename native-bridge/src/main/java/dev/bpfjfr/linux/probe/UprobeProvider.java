@@ -63,7 +63,7 @@ final class UprobeProvider extends TraceEventProvider {
     @Override
     PerfAttr event(String target, Resources scratch) throws BpfException {
         Libraries.Target parts = Libraries.split(target, 1);
-        return ProbePmu.require("uprobe").event(atReturn, parts.binary().path().toString(), fileOffset(parts), scratch);
+        return ProbePmu.require("uprobe").event(atReturn, parts.file().toString(), fileOffset(parts), scratch);
     }
 
     @Override

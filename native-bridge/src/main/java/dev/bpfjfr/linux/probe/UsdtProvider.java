@@ -6,6 +6,8 @@ import dev.bpfjfr.linux.Resources;
 import dev.bpfjfr.linux.Spelling;
 import dev.bpfjfr.linux.btf.Signature;
 import dev.bpfjfr.linux.libbpf.BpfProgram;
+import dev.bpfjfr.linux.process.OtherProcess;
+import dev.bpfjfr.linux.process.Tracee;
 import java.util.List;
 import java.util.Set;
 
@@ -54,6 +56,10 @@ final class UsdtProvider implements Provider {
                     Spelling.didYouMean(parts.rest(), known) + "The 'list' command shows those it has.");
         }
         String[] name = parts.rest().split(":", 2);
-        program.attachUsdt(parts.binary().path(), name[0], name[1], pid, owner);
+        OtherProcess jvm = Tracee.other();
+        if (jvm != null) {
+            ForeignFiles.requireOutOfReach(jvm, parts.binary().path(), parts.file());
+        }
+        program.attachUsdt(parts.file(), name[0], name[1], pid, owner);
     }
 }

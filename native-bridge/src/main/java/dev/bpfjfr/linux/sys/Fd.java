@@ -1,6 +1,8 @@
 package dev.bpfjfr.linux.sys;
 
+import dev.bpfjfr.linux.Errno;
 import dev.bpfjfr.linux.Resource;
+import java.io.IOException;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Owns one descriptor. Stop its users before closing; closing twice is harmless. */
@@ -13,6 +15,18 @@ public final class Fd implements Resource {
 
     public int number() {
         return number.get();
+    }
+
+    public void writeAll(byte[] bytes) throws IOException {
+        try (NativeMemory copy = NativeMemory.copyOf(bytes)) {
+            for (long done = 0; done < bytes.length; ) {
+                long result = Syscall.WRITE.call(number(), copy.address() + done, bytes.length - done);
+                if (result < 0 && !Errno.EINTR.isIn(result)) {
+                    throw new IOException("write gave " + Errno.of(result));
+                }
+                done += Math.max(0, result);
+            }
+        }
     }
 
     @Override

@@ -1,0 +1,49 @@
+package dev.bpfjfr.agent.attach;
+
+import dev.bpfjfr.agent.seam.Control;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntSupplier;
+
+/** Slows down a JVM that asks too much, so that it can cost the privileged side neither memory nor a CPU. */
+final class GuardedControl implements Control {
+    private static final int MAX_BACKLOG = 4096;
+    private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
+    private static final long BURST = 10 * SECOND;
+    private static final long CHUNK_COST = SECOND / 20;
+    private static final long SETTING_COST = SECOND / 200;
+
+    private final Control collector;
+    private final IntSupplier backlog;
+    private long paidUntil = System.nanoTime() - BURST;
+
+    GuardedControl(Control collector, IntSupplier backlog) {
+        this.collector = collector;
+        this.backlog = backlog;
+    }
+
+    private void pay(long cost) {
+        paidUntil = Math.max(paidUntil - System.nanoTime(), -BURST) + System.nanoTime() + cost;
+        while (System.nanoTime() - paidUntil < 0 || backlog.getAsInt() > MAX_BACKLOG) {
+            LockSupport.parkNanos(SETTING_COST);
+        }
+    }
+
+    @Override
+    public void snapshot(boolean newRecording) {
+        pay(CHUNK_COST);
+        collector.snapshot(newRecording);
+    }
+
+    @Override
+    public void flush(long request, boolean chunkEnding) {
+        pay(CHUNK_COST);
+        collector.flush(request, chunkEnding);
+    }
+
+    @Override
+    public void enable(int type, boolean enabled, long threshold) {
+        pay(SETTING_COST);
+        collector.enable(type, enabled, threshold);
+    }
+}

@@ -1,0 +1,47 @@
+package dev.bpfjfr.it.support;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Runs the {@code attach} command. */
+public final class Attach {
+    private Attach() {}
+
+    public static List<String> command(long pid, String options, String... wrapper) {
+        // A shell starts its background jobs with SIGINT ignored, and children inherit that.
+        List<String> command = new ArrayList<>(List.of("env", "--default-signal=INT"));
+        command.addAll(List.of(wrapper));
+        command.addAll(List.of(
+                Jdk.V17.tool("java"),
+                "-XX:TieredStopAtLevel=1",
+                "-jar",
+                Built.JAR.toString(),
+                "attach",
+                Long.toString(pid),
+                options));
+        return command;
+    }
+
+    /** Returns once it has attached. */
+    public static Child start(Path directory, long pid, String options, String... wrapper) throws Exception {
+        Child attach = new Child(directory, command(pid, options, wrapper));
+        try {
+            attach.awaitLine("Attached to " + pid + ". Press Ctrl-C to detach.");
+            return attach;
+        } catch (Exception | AssertionError e) {
+            attach.close();
+            throw e;
+        }
+    }
+
+    /** Returns its message. */
+    public static String refusal(Path directory, long pid, String options, String... wrapper) throws Exception {
+        Child.Result result =
+                Child.run(directory, command(pid, options, wrapper).toArray());
+        assertThat(result.status()).as(result.err()).isOne();
+        return result.err();
+    }
+}

@@ -1,0 +1,203 @@
+package dev.bpfjfr.linux.process;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.Errno;
+import dev.bpfjfr.linux.KernelFiles;
+import dev.bpfjfr.linux.Resource;
+import dev.bpfjfr.linux.Resources;
+import dev.bpfjfr.linux.sys.Fd;
+import dev.bpfjfr.linux.sys.NativeMemory;
+import dev.bpfjfr.linux.sys.Syscall;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+
+/**
+ * One process, held by descriptors so that a successor with its pid is never taken for it. The process is not trusted:
+ * no link in its file system is followed.
+ */
+public final class OtherProcess implements Resource {
+    public static final int O_PATH = 0x200000;
+    public static final int O_CREATE_NEW = 0x1 | 0x40 | 0x80;
+
+    private static final int O_CLOEXEC = 0x80000;
+    private static final int AT_FDCWD = -100;
+    private static final long NO_SYMLINKS_IN_ROOT = 0x4 | 0x10;
+    private static final long UNCHANGED = -1;
+    private static final String PRIVILEGES =
+            "Run as root, or grant CAP_SYS_PTRACE, CAP_DAC_READ_SEARCH, CAP_SETUID and CAP_SETGID.";
+
+    private final Resources resources;
+    private final int pid;
+    private final Fd handle;
+    private final Fd directory;
+    private final Fd root;
+    private final Map<String, String> status;
+
+    /** The auxiliary vector holds random addresses and the credentials, so each exec changes it. */
+    private final byte[] image;
+
+    public OtherProcess(int pid) throws BpfException {
+        this.pid = pid;
+        try (Resources opened = new Resources()) {
+            handle = opened.own(check(Syscall.PIDFD_OPEN.call(pid), "pidfd_open"));
+            if (!Integer.toString(pid)
+                    .equals(KernelFiles.fields("/proc/self/fdinfo/" + handle.number())
+                            .get("Pid"))) {
+                throw failure("/proc belongs to another PID namespace", "Mount one for this namespace.");
+            }
+            directory = opened.own(check(open(AT_FDCWD, "/proc/" + pid, O_PATH, 0, 0), "open"));
+            root = opened.own(check(open(directory.number(), "root", O_PATH, 0, 0), "open"));
+            status = KernelFiles.fields(proc("status"));
+            image = readImage();
+            // Still running now, so the pid was its own when the directory was opened.
+            if (KernelFiles.fields("/proc/self/fdinfo/" + handle.number())
+                    .getOrDefault("Pid", "-")
+                    .startsWith("-")) {
+                throw failure("it has ended", "Check the pid.");
+            } else if (image.length == 0) {
+                throw failure("its memory map cannot be read", PRIVILEGES);
+            }
+            resources = opened.transfer();
+        }
+    }
+
+    private Fd check(long result, String call) throws BpfException {
+        Errno errno = Errno.of(result);
+        if (result >= 0) {
+            return new Fd(result);
+        } else if (errno.equals(Errno.ESRCH) || errno.equals(Errno.EINVAL) || errno.equals(Errno.ENOENT)) {
+            throw failure(
+                    "there is no such process", "Give the JVM's pid as 'ps' shows it here, not as its container does.");
+        }
+        throw failure(call + " gave " + errno, errno.isDenial() ? PRIVILEGES : errno.remedy("Check the pid."));
+    }
+
+    public BpfException failure(String cause, String remedy) {
+        return new BpfException("attach to " + pid, cause, remedy);
+    }
+
+    private static long open(int base, String path, int flags, int mode, long resolve) {
+        try (NativeMemory name = NativeMemory.cString(path);
+                NativeMemory how = NativeMemory.zeroed(24)) {
+            how.bytes().putLong(0, flags | O_CLOEXEC).putLong(8, mode).putLong(16, resolve);
+            return Syscall.OPENAT2.call(base, name.address(), how.address(), 24, 0, 0);
+        }
+    }
+
+    public int pid() {
+        return pid;
+    }
+
+    /** In its own namespace. */
+    public int localPid() {
+        String ids = status.getOrDefault("NSpid", Integer.toString(pid));
+        return Integer.parseInt(ids.substring(ids.lastIndexOf('\t') + 1));
+    }
+
+    /** The effective one, as this process sees it. */
+    public long userId() {
+        return effective("Uid");
+    }
+
+    private long effective(String key) {
+        return Long.parseLong(requireNonNull(status.get(key)).split("\t", -1)[1]);
+    }
+
+    /** A path to one of its files under /proc. */
+    public String proc(String file) {
+        return "/proc/self/fd/" + directory.number() + "/" + file;
+    }
+
+    private byte[] readImage() {
+        try {
+            return Files.readAllBytes(Path.of(proc("auxv")));
+        } catch (IOException e) {
+            return new byte[0];
+        }
+    }
+
+    /** False once it has ended or has started another program, which may be one with privileges. */
+    public boolean isUnchanged() {
+        return Arrays.equals(image, readImage());
+    }
+
+    public void signal(int number) throws BpfException {
+        long result = Syscall.PIDFD_SEND_SIGNAL.call(handle.number(), number, 0);
+        if (result < 0) {
+            check(result, "pidfd_send_signal");
+        }
+    }
+
+    /** A copy of one of its descriptors. */
+    public Fd copyDescriptor(int number) throws BpfException {
+        return check(Syscall.PIDFD_GETFD.call(handle.number(), number, 0), "pidfd_getfd");
+    }
+
+    /** Opens a file as the process would name it. A link anywhere in the path is an error. */
+    public Fd open(String path, int flags, int mode) throws IOException {
+        return opened(open(root.number(), path, flags, mode, NO_SYMLINKS_IN_ROOT), path);
+    }
+
+    /** The very file behind one of its mappings, whatever has become of its name. */
+    public Fd openMapping(String range) throws IOException {
+        return opened(open(directory.number(), "map_files/" + range, O_PATH, 0, 0), "its mapping");
+    }
+
+    private static Fd opened(long result, String what) throws IOException {
+        if (Errno.ELOOP.isIn(result)) {
+            throw new IOException(what + " leads through a symbolic link, which is not followed");
+        } else if (result < 0) {
+            throw new IOException("opening " + what + " gave " + Errno.of(result));
+        }
+        return new Fd(result);
+    }
+
+    public void delete(String folder, String name) {
+        long parent = open(root.number(), folder, O_PATH, 0, NO_SYMLINKS_IN_ROOT);
+        if (parent >= 0) {
+            try (Fd base = new Fd(parent);
+                    NativeMemory text = NativeMemory.cString(name)) {
+                Syscall.UNLINKAT.call(base.number(), text.address(), 0);
+            }
+        }
+    }
+
+    /**
+     * Runs a task as the process's user, so that it can do nothing there that the process could not. Linux keeps ids for
+     * each thread, so the task gets one that ends with it. Its real id stays, which keeps that user from signalling it.
+     */
+    public <T> T asItsUser(Callable<T> task) throws BpfException, IOException, InterruptedException {
+        FutureTask<T> result = new FutureTask<>(() -> {
+            Syscall.SETGROUPS.call(0, 0, 0);
+            if (Syscall.SETRESGID.call(UNCHANGED, effective("Gid"), UNCHANGED) < 0
+                    || Syscall.SETRESUID.call(UNCHANGED, userId(), UNCHANGED) < 0) {
+                throw failure("this process may not act as its user", PRIVILEGES);
+            }
+            return task.call();
+        });
+        Thread thread = new Thread(result, "bpfjfr-as-user");
+        thread.setDaemon(true);
+        thread.start();
+        try {
+            return result.get();
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof BpfException refusal) {
+                throw refusal;
+            }
+            throw new IOException(String.valueOf(requireNonNull(e.getCause()).getMessage()), e);
+        }
+    }
+
+    @Override
+    public void close() {
+        resources.close();
+    }
+}
