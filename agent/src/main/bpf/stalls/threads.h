@@ -54,7 +54,7 @@ struct thread {
 
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
-	__uint(map_flags, BPF_F_MMAPABLE | BPF_F_RDONLY); /* for its descriptor, which an unprivileged JVM gets */
+	__uint(map_flags, BPF_F_MMAPABLE);
 	__uint(max_entries, SLOTS);
 	__type(key, __u32);
 	__type(value, struct slot);

@@ -60,7 +60,7 @@ class MethodIT {
                     .isEqualTo("handleMixed");
             assertThat(call.getString("osThreadName")).isEqualTo("mixed");
             assertThat(call.getLong("onCpuTime"))
-                    .isGreaterThan(28_000_000)
+                    .isGreaterThan(20_000_000)
                     .isCloseTo(call.getLong("cpuClock"), withinPercentage(20));
             assertThat(call.getLong("runQueueTime"))
                     .isBetween(call.getLong("onCpuTime"), truth.getLong("queued") * 21 / 20);

@@ -32,7 +32,9 @@ public final class StallFeature {
         Duration threshold = options.stalls();
         Syscalls syscalls = new Syscalls();
         StallPrograms programs = new StallPrograms(syscalls, threshold != null, options.recordsIdle(), context);
-        context.shareThreadSlots(programs.map("slots").fd());
+        // An unprivileged JVM gets this descriptor.
+programs.map("slots").entries().freeze();
+context.shareThreadSlots(programs.map("slots").fd());
         // Once the programs are gone, the slots would tell of stalls that never end.
         context.resources().own(() -> context.shareThreadSlots(-1));
         if (threshold == null) {

@@ -71,7 +71,7 @@ public final class ObjectMap implements BpfMap {
                 .bytes();
     }
 
-    /** Likewise, for a map whose descriptor cannot write. */
+    /** Likewise, for a map that is frozen. */
     public ByteBuffer readOnlyValue(Resources owner) throws BpfException {
         return owner.own(NativeMemory.map(fd(), 0, valueStride() * maxEntries(), false))
                 .bytes();
