@@ -23,6 +23,7 @@
     <module>jmc-plugin</module>
     <module>samples</module>
     <module>agent</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

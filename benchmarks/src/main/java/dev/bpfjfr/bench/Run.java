@@ -1,0 +1,158 @@
+package dev.bpfjfr.bench;
+
+import dev.bpfjfr.linux.KernelFiles;
+import dev.bpfjfr.linux.sys.Syscall;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import jdk.jfr.consumer.RecordedEvent;
+import jdk.jfr.consumer.RecordingFile;
+
+/** A process under measurement. Closing it ends it. */
+final class Run implements AutoCloseable {
+    static final Path TARGET = Path.of("benchmarks/target").toAbsolutePath();
+    static final Path SCRATCH = TARGET.resolve("scratch");
+    static final Path RECORDING = SCRATCH.resolve("recording.jfr");
+    static final String JFR = "-XX:StartFlightRecording:filename=" + RECORDING;
+
+    private static final long QUIET_NANOS = 4_000_000;
+    private static final long QUIET_MILLIS = 300;
+
+    private final Process process;
+    private final BufferedReader output;
+
+    private Run(ProcessBuilder builder) throws IOException {
+        process = builder.directory(SCRATCH.toFile()).start();
+        output = process.inputReader();
+    }
+
+    static String agent(String options) {
+        return "-javaagent:" + Path.of("agent/target/bpfjfr.jar").toAbsolutePath() + (options.isEmpty() ? "" : "=" + options);
+    }
+
+    /** The agent with a recording of its own, attached before the workload starts. */
+    static String recordingAgent(String more) {
+        return agent("strict=on,file=" + RECORDING + more);
+    }
+
+    static Run java(List<String> flags, String main, Object... arguments) throws IOException {
+        Files.deleteIfExists(RECORDING);
+        List<String> command = new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xlog:jfr+startup=off"));
+        command.addAll(flags);
+        command.addAll(List.of("-cp", TARGET.resolve("classes") + ":" + TARGET.resolve("lib/*"), main));
+        Arrays.stream(arguments).map(String::valueOf).forEach(command::add);
+        return new Run(new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT));
+    }
+
+    /** Returns once the workload has warmed up. */
+    static Run workload(List<String> flags, Class<?> main, Object... arguments) throws IOException {
+        Run run = java(flags, main.getName(), arguments);
+        run.await("ready");
+        return run;
+    }
+
+    /** Another tool, with its output in the scratch file {@code tool.txt}. Returns once it has attached and gone quiet. */
+    static Run tool(Object... command) throws IOException, InterruptedException {
+        Run run = new Run(new ProcessBuilder(Arrays.stream(command).map(String::valueOf).toList()).redirectErrorStream(true).redirectOutput(SCRATCH.resolve("tool.txt").toFile()));
+        while (run.process.isAlive() && run.descriptors().noneMatch(link -> link.matches(".*(perf_event|bpf.link).*"))) {
+            Thread.sleep(50);
+        }
+        if (!run.process.isAlive()) {
+            throw new IOException(command[0] + " ended: " + Files.readString(SCRATCH.resolve("tool.txt")));
+        }
+        awaitQuiet(List.of(run));
+        return run;
+    }
+
+    private Stream<String> descriptors() {
+        return KernelFiles.names(proc("fd")).stream().map(fd -> String.valueOf(KernelFiles.link(proc("fd/" + fd))));
+    }
+
+    private String proc(String file) {
+        return "/proc/" + pid() + "/" + file;
+    }
+
+    long pid() {
+        return process.pid();
+    }
+
+    /** The rest of the next line that starts so. */
+    String await(String prefix) throws IOException {
+        for (String line = output.readLine(); line != null; line = output.readLine()) {
+            if (line.startsWith(prefix)) {
+                return line.substring(prefix.length()).strip();
+            }
+        }
+        throw new IOException("A workload ended before it said '" + prefix + "'");
+    }
+
+    /** Has the workload do its measured part, and returns what it reports. */
+    String work() throws IOException {
+        process.getOutputStream().write('\n');
+        process.getOutputStream().flush();
+        return await("done");
+    }
+
+    /** Of all its threads, ended ones included. */
+    long cpuNanos() {
+        return Syscall.clock(~(int) pid() << 3 | 2);
+    }
+
+    static long cpuNanos(List<Run> runs) {
+        return runs.stream().mapToLong(Run::cpuNanos).sum();
+    }
+
+    /** Start-up, compilation and draining are over when next to no CPU time is used. */
+    static void awaitQuiet(List<Run> runs) throws InterruptedException {
+        long before;
+        int tries = 0;
+        do {
+            before = cpuNanos(runs);
+            Thread.sleep(QUIET_MILLIS);
+        } while (cpuNanos(runs) - before > QUIET_NANOS && ++tries < 10);
+    }
+
+    /** Of the agent's own threads. */
+    long agentCpuNanos() {
+        return KernelFiles.names(proc("task")).stream()
+                .filter(tid -> String.valueOf(KernelFiles.text(proc("task/" + tid + "/comm"))).startsWith("bpfjfr-"))
+                .mapToLong(tid -> Long.parseLong(Objects.requireNonNullElse(KernelFiles.text(proc("task/" + tid + "/schedstat")), "0").split(" ", -1)[0]))
+                .sum();
+    }
+
+    /** Of its BPF programs, while the kernel keeps statistics. */
+    long programNanos() {
+        return KernelFiles.names(proc("fdinfo")).stream().mapToLong(fd -> Long.parseLong(KernelFiles.fields(proc("fdinfo/" + fd)).getOrDefault("run_time_ns", "0"))).sum();
+    }
+
+    double residentMegabytes() {
+        return Long.parseLong(KernelFiles.fields(proc("status")).getOrDefault("VmRSS", "").replace(" kB", "")) * 1024 / 1e6;
+    }
+
+    /** How many events of the finished recording match. */
+    static long count(String type, Predicate<RecordedEvent> wanted) throws IOException {
+        long count = 0;
+        try (RecordingFile file = new RecordingFile(RECORDING)) {
+            while (file.hasMoreEvents()) {
+                RecordedEvent event = file.readEvent();
+                count += event.getEventType().getName().equals(type) && wanted.test(event) ? 1 : 0;
+            }
+        }
+        return count;
+    }
+
+    /** Lets it write its results. */
+    @Override
+    public void close() {
+        process.toHandle().destroy();
+        process.onExit().completeOnTimeout(process, 30, TimeUnit.SECONDS).join().destroyForcibly().onExit().join();
+    }
+}

@@ -1,0 +1,49 @@
+package dev.bpfjfr.bench;
+
+import dev.bpfjfr.bench.workloads.Start;
+import dev.bpfjfr.linux.KernelFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
+
+/** The time from starting a JVM to its {@code main}. */
+final class StartCosts {
+    private StartCosts() {}
+
+    static void start(int repeats) throws Exception {
+        String empty = "-javaagent:" + emptyAgent();
+        Comparison row = new Comparison("Time to main", "ms")
+                .add("an empty agent", () -> toMain(empty))
+                .add("bpfjfr", () -> toMain(Run.agent("")))
+                .add("StartFlightRecording", () -> toMain(Run.JFR))
+                .add("bpfjfr wait=on", () -> toMain(Run.agent("wait=on")))
+                .run(3 * repeats);
+        Comparison.judge("times an empty agent", row.median("bpfjfr") / row.median("an empty agent"), 1.15);
+        Comparison.judge("wait=on, times JFR alone", row.median("bpfjfr wait=on") / row.median("StartFlightRecording"), 2);
+    }
+
+    static double[] toMain(String flag) throws IOException {
+        long before = System.nanoTime();
+        try (Run run = Run.java(List.of(flag), Start.class.getName())) {
+            return new double[] {(Long.parseLong(run.await("")) - before) / 1e6};
+        } finally {
+            for (String file : KernelFiles.names(Run.SCRATCH.toString())) {
+                if (file.startsWith("bpfjfr-")) {
+                    Files.delete(Run.SCRATCH.resolve(file));
+                }
+            }
+        }
+    }
+
+    private static Path emptyAgent() throws IOException {
+        Path jar = Run.SCRATCH.resolve("empty.jar");
+        Manifest manifest = new Manifest();
+        manifest.getMainAttributes().putValue("Manifest-Version", "1.0");
+        manifest.getMainAttributes().putValue("Premain-Class", Start.class.getName());
+        new JarOutputStream(Files.newOutputStream(jar), manifest).close();
+        return jar;
+    }
+}

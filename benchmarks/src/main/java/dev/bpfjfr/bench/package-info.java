@@ -1,0 +1,5 @@
+/** Measures the packaged agent side by side with its peers. */
+@NullMarked
+package dev.bpfjfr.bench;
+
+import org.jspecify.annotations.NullMarked;
