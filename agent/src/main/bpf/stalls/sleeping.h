@@ -14,7 +14,7 @@
 #define TASK_STOPPED_OR_TRACED 0xc
 
 /* What is known of each system call. Syscalls.java fills the table. */
-enum { WAITS_FOR_WORK = 1, NAP = 2, TAKES_DESCRIPTOR = 4, TAKES_PATH = 8, TAKES_PATH_SECOND = 16 };
+enum { WAITS_FOR_WORK = 1, NAP = 2, TAKES_DESCRIPTOR = 4, TAKES_PATH = 8, TAKES_PATH_SECOND = 16, ENDS_NAPS = 32 };
 
 const volatile __u8 syscall_traits[SYSCALLS];
 
@@ -156,7 +156,8 @@ static __always_inline enum phase begin_sleep(struct thread *thread, struct slot
 	__u64 file = 0, target;
 
 	if (slot->of_agent) {
-		slot->naps_since = traits & NAP ? slot->naps_since ?: now : 0;
+		if (traits & (NAP | ENDS_NAPS))
+			slot->naps_since = traits & NAP ? slot->naps_since ?: now : 0;
 		return idle ? IDLE : ASLEEP;
 	}
 	/* Reclaim never sleeps like this, so its end was missed. */

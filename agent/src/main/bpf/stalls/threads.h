@@ -18,7 +18,7 @@ struct slot {
 	__u64 since;
 	__u64 left_cpu;
 	__u64 run_since, reclaim_since;
-	/* When an agent thread began a series of nanosleeps, as the JVM makes while a request for a stack is pending. */
+	/* An agent thread's first nanosleep since its last ppoll. The JVM naps while a request for a stack is pending. */
 	__u64 naps_since;
 	__u64 born;
 	__u64 queued, asleep, idle; /* totals before the present phase; asleep includes idle */

@@ -11,15 +11,19 @@ import dev.bpfjfr.agent.emitter.JvmHalf;
 import dev.bpfjfr.agent.emitter.OwnRecording;
 import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.agent.seam.FeatureStatus;
+import dev.bpfjfr.agent.stalls.StallFeature;
 import dev.bpfjfr.agent.visit.Door;
 import dev.bpfjfr.jfr.hotspot.JdkAccess;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Resources;
+import dev.bpfjfr.linux.sys.Libbpf;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.text.ParseException;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -80,7 +84,12 @@ final class SetUp implements Runnable {
         JdkAccess jdk = new JdkAccess(instrumentation);
         boolean askedOnCommandLine =
                 jdk.jvmArguments().stream().anyMatch(option -> option.startsWith("-XX:StartFlightRecording"));
-        if (askedOnCommandLine && !options.waitsForSetUp()) {
+        FutureTask<@Nullable BpfException> nativeCalls = new FutureTask<>(() -> prepareNativeCalls(jdk));
+if (options.waitsForSetUp()) {
+// Flight Recorder takes longer to start than all the rest, and main is waiting.
+new Thread(nativeCalls, "bpfjfr-native").start();
+}
+if (askedOnCommandLine && !options.waitsForSetUp()) {
             awaitFlightRecorder();
         }
         FeatureBoard board = new FeatureBoard();
@@ -97,8 +106,8 @@ final class SetUp implements Runnable {
         chunks.expectCollector();
         boolean collecting = false;
         try {
-            Prerequisites.enableNativeCalls(jdk);
-            guard.enableReserve();
+            awaitNativeCalls(nativeCalls);
+guard.enableReserve();
             JvmHalf jvm = new JvmHalf(jdk, board, chunks, guard);
             board.report(jvm.threadStatus());
             collect(features, jvm);
@@ -116,7 +125,37 @@ final class SetUp implements Runnable {
         return collecting;
     }
 
-    /** A collector that has nothing to run ends at once, and leaves the place to {@code attach}. */
+    /** Returns why they are not possible, or null. */
+private @Nullable BpfException prepareNativeCalls(JdkAccess jdk) {
+try {
+Prerequisites.enableNativeCalls(jdk);
+} catch (BpfException e) {
+return e;
+}
+try {
+if (StallFeature.isWanted(options)) {
+Libbpf.load();
+}
+} catch (BpfException e) {
+// Each feature that needs it finds that out again, and says what is lost.
+}
+return null;
+}
+
+private static void awaitNativeCalls(FutureTask<@Nullable BpfException> nativeCalls) throws BpfException {
+// This does nothing if another thread has begun.
+nativeCalls.run();
+try {
+BpfException failure = nativeCalls.get();
+if (failure != null) {
+throw failure;
+}
+} catch (InterruptedException | ExecutionException e) {
+throw new IllegalStateException(e.getCause() != null ? e.getCause() : e);
+}
+}
+
+/** A collector that has nothing to run ends at once, and leaves the place to {@code attach}. */
     private void collect(List<Feature> features, JvmHalf jvm) throws BpfException {
         Semaphore vacancy = new Semaphore(0);
         try {
@@ -150,9 +189,7 @@ final class SetUp implements Runnable {
     }
 
     /** Keeps the JVM from halting halfway through set-up, which could leave temporary files behind. */
-    final class AtExit implements Runnable {
-        @Override
-        public void run() {
+    void awaitAtExit() {
             exiting = true;
             try {
                 finished.await(PATIENCE_SECONDS, TimeUnit.SECONDS);
@@ -161,4 +198,3 @@ final class SetUp implements Runnable {
             }
         }
     }
-}

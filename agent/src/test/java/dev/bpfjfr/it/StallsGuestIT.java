@@ -27,7 +27,7 @@ class StallsGuestIT {
             mkdir jvm jvm/limited cache
             echo threaded >jvm/limited/cgroup.type
             echo +cpu >jvm/cgroup.subtree_control
-            echo 30000 200000 >jvm/limited/cpu.max
+            echo 100000 1000000 >jvm/limited/cpu.max
             sh -c 'echo $$ >cache/cgroup.procs; exec cat /usr/lib/*/libLLVM* >/dev/null'
             echo $$ >jvm/cgroup.procs
             cd - >/dev/null

@@ -27,13 +27,17 @@ public final class Collector implements Control {
     private final List<Context> started = new ArrayList<>();
     private final Set<String> names = new HashSet<>();
     private final Queue<Runnable> requests = new ConcurrentLinkedQueue<>();
-    private final Context.Step drain = source -> this.foundRecords |= source.drain(false);
+    private final Context.Step drain = source -> {
+this.foundRecords |= source.drain(false);
+this.drainSoon |= source.wantsFrequentDrains();
+};
     private final Context.Step eachSecond = Source::eachSecond;
     private final Hotplug hotplug = new Hotplug(this::reopenOn);
     private final Budget budget = new Budget();
     private @Nullable OsThreads threads;
     private volatile boolean stopping;
     private boolean foundRecords;
+private boolean drainSoon;
     private long lastSecond = System.nanoTime();
 
     public Collector(List<Feature> features, Emitter emitter) throws BpfException {
@@ -78,7 +82,7 @@ public final class Collector implements Control {
         while (!stopping || !requests.isEmpty()) {
             try {
                 pass();
-                pacer.awaitNextPass(foundRecords);
+                pacer.awaitNextPass(foundRecords, drainSoon ? 0 : lastSecond + SECOND_NANOS - System.nanoTime());
             } catch (OutOfMemoryError e) {
                 // Each attempt costs the application a full collection. The rings hold the records meanwhile.
                 LockSupport.parkNanos(SECOND_NANOS / 2);
@@ -92,6 +96,7 @@ public final class Collector implements Control {
             requests.remove();
         }
         foundRecords = false;
+drainSoon = false;
         hotplug.lookIfDue();
         forEach(drain);
         if (System.nanoTime() - lastSecond > SECOND_NANOS) {

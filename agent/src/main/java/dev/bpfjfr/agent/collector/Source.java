@@ -20,7 +20,12 @@ public interface Source {
      */
     boolean drain(boolean flushing) throws BpfException;
 
-    /** Also called as a chunk ends. */
+    /** False if a drain each second will do, unless the source wakes the poller. An idle JVM then has fewer wake-ups. */
+default boolean wantsFrequentDrains() {
+return true;
+}
+
+/** Also called as a chunk ends. */
     default void eachSecond() throws BpfException {}
 
     /** {@link Output#isEnabled()} may have changed for any output. */

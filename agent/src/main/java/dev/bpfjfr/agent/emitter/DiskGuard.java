@@ -20,7 +20,12 @@ public final class DiskGuard {
     static final long MIN_FREE_BYTES = 8 << 20;
     private static final long PERIOD_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
-    private final FeatureBoard board;
+    /** A disk with plenty of room is looked at no more often than it could fill. */
+private static final long LONGEST_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+private static final long FASTEST_BYTES_PER_NANO = 4;
+
+private final FeatureBoard board;
     private final String repositoryParent;
     private volatile boolean mayCallNatively;
 
@@ -64,8 +69,11 @@ public final class DiskGuard {
     private void guard(Recording recording, FeatureStatus running) {
         ChunkReserve reserve = null;
         while (recording.getState() == RecordingState.RUNNING) {
-            try {
-                if (freeBytes() < MIN_FREE_BYTES && isAlone(recording)) {
+            long pause = PERIOD_NANOS;
+try {
+long free = freeBytes();
+pause = Math.max(PERIOD_NANOS, Math.min(LONGEST_PERIOD_NANOS, free / FASTEST_BYTES_PER_NANO));
+if (free < MIN_FREE_BYTES && isAlone(recording)) {
                     board.report(new FeatureStatus(
                             running.name(), running.requested(), false, "Cannot go on recording: " + full()));
                     recording.stop();
@@ -77,8 +85,8 @@ public final class DiskGuard {
                 // The heap is full for now, or someone else has just stopped the recording.
                 LockSupport.parkNanos(PERIOD_NANOS);
             }
-            LockSupport.parkNanos(PERIOD_NANOS);
-            Thread.interrupted();
+            LockSupport.parkNanos(reserve == null ? PERIOD_NANOS : pause);
+Thread.interrupted();
         }
         if (reserve != null) {
             reserve.close();

@@ -112,7 +112,12 @@ final class ProgramTracker implements Source {
         return !changes.isEmpty();
     }
 
-    private void onLoad(Change.Loaded change) {
+    @Override
+public boolean wantsFrequentDrains() {
+return !looks.isEmpty() && looks.element().due - KernelClock.now() < TimeUnit.SECONDS.toNanos(1);
+}
+
+private void onLoad(Change.Loaded change) {
         SideBand.Origin origin = change.notice().origin();
         Program program = inventory.add(change);
         OsThread loader = loaderOf(change);

@@ -82,7 +82,7 @@ public final class ThreadSlots {
         return word(slot, 40);
     }
 
-    /** For an agent thread whose latest sleeps were all nanosleeps, when the first began; else 0. */
+    /** When an agent thread's first nanosleep since its last sleep in ppoll began, or 0. */
     public long napsSince(int slot) {
         return word(slot, 48);
     }

@@ -66,7 +66,10 @@ public final class StallStacks {
     /** Commits a stall, now or once its stack is there. */
     public void commit(
             EventRelay.Type type, Layout layout, long start, long duration, OsThread thread, ByteBuffer data) {
-        long stillUntil = data.getLong(StallRecords.STILL_UNTIL_AT);
+        if (layout.name().equals("kernel.CpuThrottle")) {
+lookout.expectThrottling();
+}
+long stillUntil = data.getLong(StallRecords.STILL_UNTIL_AT);
         List<Capture> during = captures.between(thread.tid(), data.getLong(StallRecords.STILL_SINCE_AT), stillUntil);
         RecordWriter record = new RecordWriter(layout, data, 0, data.limit());
         Held stall = new Held(type, start, duration, thread, record, stillUntil, during, System.nanoTime() + PATIENCE);

@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 final class Syscalls {
     private static final int LIMIT = 512;
 
-    /** In the order of their bits in {@code stalls/sleeping.h}: waits for work, is a timed nap, and which argument names its target. */
-    private static final List<String> TRAITS = List.of("idle", "nap", "fd", "path", "path2");
+    /** In the order of their bits in {@code stalls/sleeping.h}: waits for work, is a timed nap, which argument names its target, and ends a series of naps. */
+    private static final List<String> TRAITS = List.of("idle", "nap", "fd", "path", "path2", "ends-naps");
 
     private final @Nullable String[] names = new String[LIMIT];
     private final byte[] traits = new byte[LIMIT];

@@ -73,15 +73,15 @@ final class Planted extends Event {
         return task;
     }
 
-    /** Spins until the clock has jumped {@code count} times by 20 ms or more, and commits an event for each jump. */
-    static void spinThroughGaps(Object target, int count) {
+    /** Spins until the clock has jumped {@code count} times by {@code millis} or more, and commits an event for each jump. */
+    static void spinThroughGaps(Object target, int count, int millis) {
         Planted[] gaps = new Planted[count];
         Arrays.setAll(gaps, i -> new Planted());
         long last = System.nanoTime();
         for (int found = 0; found < count; ) {
             gaps[found].begin();
             long now = System.nanoTime();
-            if (now - last >= 20_000_000) {
+            if (now - last >= millis * 1_000_000L) {
                 gaps[found].end();
                 gaps[found++].nanos = now - last;
             }

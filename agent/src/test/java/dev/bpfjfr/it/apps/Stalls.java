@@ -95,8 +95,8 @@ public final class Stalls {
 
     private static void starve() throws Exception {
         long[] hog = new long[1];
-        Planted.spinThroughGaps("", 0);
-        besideHog(() -> Planted.spinThroughGaps(hog[0], ROUNDS), pid -> hog[0] = pid);
+        Planted.spinThroughGaps("", 0, 0);
+        besideHog(() -> Planted.spinThroughGaps(hog[0], ROUNDS, 20), pid -> hog[0] = pid);
         Planted totals = new Planted();
         totals.target = "totals";
         compute();
@@ -280,7 +280,7 @@ public final class Stalls {
     /** Only in a guest. The JVM must be in the cgroup {@code jvm}, which has a threaded child {@code limited}. */
     private static void throttle() throws Exception {
         Files.writeString(Path.of("/sys/fs/cgroup/jvm/limited/cgroup.threads"), Planted.ownTid());
-        Planted.spinThroughGaps("/jvm/limited", ROUNDS);
+        Planted.spinThroughGaps("/jvm/limited", 4, 500);
     }
 
     /** Only in a guest. The cgroup {@code cache} must hold clean pages. */
