@@ -108,7 +108,7 @@ static __always_inline __s64 change(struct bpf_perf_event_value *after, const st
 {
 	add(after, before, -1);
 	/* Time stands still for a counter whose CPU has been offline. */
-	if (reads_times && !after->enabled)
+	if (reads_times && !after->enabled && !after->counter)
 		return ABSENT;
 	if (after->running >= after->enabled)
 		return after->counter;

@@ -136,8 +136,8 @@ public final class Context {
             } catch (BpfException e) {
                 cpuWasReady = !e.is(Errno.ENODEV);
                 if (cpuWasReady) {
-                    degrade(e.whileTrying("follow " + feature.name() + " to CPU " + cpu)
-                            .getMessage());
+                    degrade(String.valueOf(e.whileTrying("follow " + feature.name() + " to CPU " + cpu)
+                            .getMessage()));
                 }
             }
             Output losses = output(Outputs.DATA_LOSS);

@@ -23,6 +23,7 @@ final class Hotplug {
     private final Listener listener;
     private Map<Integer, Long> incarnations = read();
     private long lastLook = KernelClock.now();
+    private long lastKnown = lastLook;
 
     Hotplug(Listener listener) {
         this.listener = listener;
@@ -35,14 +36,15 @@ final class Hotplug {
     }
 
     void look() {
-        long since = lastLook;
+
         lastLook = KernelClock.now();
         Map<Integer, Long> present = read();
         if (!present.isEmpty()) {
             present.entrySet()
                     .removeIf(cpu -> !cpu.getValue().equals(incarnations.get(cpu.getKey()))
-                            && !listener.cameOnline(cpu.getKey(), since));
+                            && !listener.cameOnline(cpu.getKey(), lastKnown));
             incarnations = present;
+            lastKnown = lastLook;
         }
     }
 

@@ -38,7 +38,12 @@ final class LoadFailure {
         Matcher noTarget = NO_TARGET.matcher(all);
         String section = program == null ? "" : object.program(program).section();
         if (noTarget.find()) {
-            return missingTarget(action, section, noTarget.group(1));
+            return program != null && program.startsWith(BUILT_IN_PREFIX)
+                    ? new BpfException(
+                            action,
+                            "the kernel's BTF has no '" + noTarget.group(1) + "'",
+                            "A newer kernel may have it.")
+                    : missingTarget(action, section, noTarget.group(1));
         }
         // The log ends with statistics, also when the verifier had nothing against the program.
         List<String> lines = log.lines()
