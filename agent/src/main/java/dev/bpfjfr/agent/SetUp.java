@@ -9,6 +9,7 @@ import dev.bpfjfr.agent.emitter.JvmHalf;
 import dev.bpfjfr.agent.emitter.OwnRecording;
 import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.agent.seam.FeatureStatus;
+import dev.bpfjfr.agent.stalls.StallFeature;
 import dev.bpfjfr.jfr.hotspot.Attribution;
 import dev.bpfjfr.jfr.hotspot.JdkAccess;
 import dev.bpfjfr.linux.BpfException;
@@ -86,6 +87,9 @@ final class SetUp implements Runnable {
         }
         if (options.programs() == Options.Programs.OFF) {
             board.report(FeatureStatus.optional("programs", "Turned off by programs=off."));
+        }
+        if (!StallFeature.isWanted(options)) {
+            board.report(FeatureStatus.optional(StallFeature.NAME, "Turned off by stalls=off."));
         }
         List<Feature> features = Features.of(options);
         outcome = board;
