@@ -176,7 +176,7 @@ class ProgramTrackingIT {
     @Test
     void aProgramThatIsGoneIsKnownFromTheSideBand() throws Exception {
         // Without libbpf nothing copies it inside the kernel.
-        Jvm jvm = Libraries.withoutLibbpf(directory).recording("wait=on");
+        Jvm jvm = Libraries.withoutLibbpf(directory).recording("wait=on,stalls=off");
         int id;
         try (Child app = jvm.start("pause")) {
             app.awaitLine("paused");
@@ -200,7 +200,7 @@ class ProgramTrackingIT {
 
     @Test
     void trackingNeedsNoLibbpf() throws Exception {
-        Jvm jvm = Libraries.withoutLibbpf(directory).recording(Built.load("marks"));
+        Jvm jvm = Libraries.withoutLibbpf(directory).recording("stalls=off," + Built.load("marks"));
         try (Bystanders earlier = new Bystanders(directory, 1, Bystanders.UNTIL_CLOSED)) {
             Child.Result result = jvm.run("hello");
 

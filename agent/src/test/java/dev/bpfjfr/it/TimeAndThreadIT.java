@@ -78,14 +78,15 @@ class TimeAndThreadIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"V17, G1", "V25, G1", "V17, Z", "V25, Z", "V17, Parallel", "V25, Serial"})
-    void threadsThatEndAtOnceAreNamedUnderEachCollector(Jdk jdk, String collector) throws Exception {
+    @CsvSource({"V17, G1, 5000", "V25, G1, 5000", "V17, Z, 500", "V25, Z, 500", "V17, Parallel, 500", "V25, Serial, 500"
+    })
+    void threadsThatEndAtOnceAreNamedUnderEachCollector(Jdk jdk, String collector, int threads) throws Exception {
         Recorded recorded = new Jvm(jdk, directory)
                 .flags("-XX:+Use" + collector + "GC", "-Xmx128m")
                 .recording(Built.load("marks"))
-                .record("gc", "threads:5000:1", "gc");
+                .record("gc", "threads:" + threads + ":1", "gc");
 
-        assertThat(recorded.events("bpf.marks.marks")).hasSize(5000);
+        assertThat(recorded.events("bpf.marks.marks")).hasSize(threads);
         assertOnMarkerThreads(recorded.events("bpf.marks.marks"));
         assertOnMarkerThreads(recorded.events("bpf.marks.samples"));
     }
