@@ -1,44 +1,41 @@
 package dev.bpfjfr.samples;
 
-import java.io.FileOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
+import com.sun.net.httpserver.HttpServer;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Three threads append to journals and sync them, a wait that JFR alone does not show. */
+/**
+ * A shop on loopback, with four endpoints that are slow for reasons the JVM cannot see. It serves one run of {@link
+ * Load} and ends. Its argument is a directory on a disk, for files that it deletes again.
+ */
 public final class Demo {
-    private static final List<String> JOURNALS = List.of("orders", "payments", "audit");
-    private static final int ENTRIES = 20;
-    private static final int ENTRY_BYTES = 64 << 10;
-
     private Demo() {}
 
-    public static void main(String[] arguments) throws InterruptedException {
-        List<Thread> writers = JOURNALS.stream()
-                .map(name -> new Thread(() -> append(name), name))
-                .toList();
-        writers.forEach(Thread::start);
-        for (Thread writer : writers) {
-            writer.join();
-        }
-        System.out.println("Wrote and synced " + ENTRIES + " entries in each of " + JOURNALS + ".");
-    }
-
-    private static void append(String name) {
-        try {
-            Path journal = Files.createTempFile(name, ".journal");
-            try (FileOutputStream out = new FileOutputStream(journal.toFile())) {
-                for (int i = 0; i < ENTRIES; i++) {
-                    out.write(new byte[ENTRY_BYTES]);
-                    out.getFD().sync();
-                }
-            } finally {
-                Files.delete(journal);
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+    public static void main(String[] arguments) throws Exception {
+        Path directory = Path.of(arguments.length > 0 ? arguments[0] : ".");
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        try (Journal journal = new Journal(directory);
+                SearchIndex index = new SearchIndex(directory, Load.ROUNDS);
+                Warehouse warehouse = new Warehouse();
+                Endpoints endpoints = new Endpoints(server)) {
+            endpoints.add("/health", "health", () -> 0);
+            endpoints.add("/price", "pricing", Pricing::quote).submit(Pricing::shareCpuWithHog).get();
+            endpoints.add("/order", "orders", journal::append);
+            endpoints.add("/search", "search", index::scan);
+            endpoints.add("/stock", "stock", warehouse::ask);
+            server.start();
+            // In a process of its own, or its waits for answers would be stalls of this JVM.
+            Programs.run(List.of(
+                    Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                    "-XX:TieredStopAtLevel=1",
+                    "-cp",
+                    System.getProperty("java.class.path"),
+                    Load.class.getName(),
+                    Integer.toString(server.getAddress().getPort())));
+        } finally {
+            server.stop(0);
         }
     }
 }

@@ -1,0 +1,38 @@
+package dev.bpfjfr.samples;
+
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Random;
+
+/** Appends far too much for each order, and syncs it in the way that JFR has no event for. */
+final class Journal implements AutoCloseable {
+    private static final int ENTRY_MEGABYTES = 96;
+
+    private final byte[] megabyte = new byte[1 << 20];
+    private final Path file;
+    private final FileOutputStream out;
+
+    Journal(Path directory) throws IOException {
+        // A file system that compresses would make short work of zeros.
+        new Random().nextBytes(megabyte);
+        file = Files.createFile(directory.resolve("orders.journal"));
+        out = new FileOutputStream(file.toFile());
+    }
+
+    long append() throws IOException {
+        for (int i = 0; i < ENTRY_MEGABYTES; i++) {
+            out.write(megabyte);
+        }
+        ThreadClock start = ThreadClock.now();
+        out.getFD().sync();
+        return start.asleepSince();
+    }
+
+    @Override
+    public void close() throws IOException {
+        out.close();
+        Files.delete(file);
+    }
+}

@@ -1,0 +1,48 @@
+package dev.bpfjfr.samples;
+
+import java.io.IOException;
+import java.nio.MappedByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** A mapped file that is not in the page cache. To JFR, a thread that waits for its pages is running. */
+final class SearchIndex implements AutoCloseable {
+    private static final int SEGMENT_MEGABYTES = 96;
+    private static final int SEGMENT_BYTES = SEGMENT_MEGABYTES << 20;
+    private static final int STRIDE = 256 << 10;
+
+    private final Path file;
+    private final MappedByteBuffer index;
+    private int searches;
+    private volatile int checksum;
+
+    /** Each search gets a segment of its own, because it leaves that one warm. */
+    SearchIndex(Path directory, int segments) throws IOException, InterruptedException {
+        file = Files.createFile(directory.resolve("search.index"));
+        String count = "count=" + segments * SEGMENT_MEGABYTES;
+        Programs.run(List.of("dd", "if=/dev/urandom", "of=" + file, "bs=1M", count, "conv=fsync", "status=none"));
+        Programs.run(List.of("dd", "if=" + file, "iflag=nocache", "count=0", "status=none"));
+        try (FileChannel channel = FileChannel.open(file)) {
+            index = channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size());
+        }
+    }
+
+    long scan() throws IOException {
+        int segment = searches++ % (index.capacity() / SEGMENT_BYTES) * SEGMENT_BYTES;
+        ThreadClock start = ThreadClock.now();
+        int sum = 0;
+        // Backwards, which the kernel's read-ahead does not foresee.
+        for (int offset = SEGMENT_BYTES - 1; offset >= 0; offset -= STRIDE) {
+            sum += index.get(segment + offset);
+        }
+        checksum = sum;
+        return start.asleepSince();
+    }
+
+    @Override
+    public void close() throws IOException {
+        Files.delete(file);
+    }
+}

@@ -1,0 +1,30 @@
+package dev.bpfjfr.samples;
+
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** A reading of this thread's clocks, in nanoseconds. It owes nothing to the agent, so it can check the agent. */
+record ThreadClock(long wall, long onCpu, long queued) {
+    private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+
+    static ThreadClock now() throws IOException {
+        String[] schedstat = Files.readString(Path.of("/proc/thread-self/schedstat")).split(" ", -1);
+        return new ThreadClock(System.nanoTime(), cpuTime(), Long.parseLong(schedstat[1]));
+    }
+
+    static long cpuTime() {
+        return THREADS.getCurrentThreadCpuTime();
+    }
+
+    long queuedSince() throws IOException {
+        return now().queued - queued;
+    }
+
+    long asleepSince() throws IOException {
+        ThreadClock now = now();
+        return Math.max(0, (now.wall - wall) - (now.onCpu - onCpu) - (now.queued - queued));
+    }
+}
