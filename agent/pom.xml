@@ -49,6 +49,49 @@
       <artifactId>jmc-plugin</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <!-- The report page's pictures. The build takes one file from it, which holds all its modules. -->
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>d3</artifactId>
+      <version>7.9.0</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.platform</groupId>
+      <artifactId>org.eclipse.osgi</artifactId>
+      <version>3.22.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.platform</groupId>
+      <artifactId>org.eclipse.equinox.common</artifactId>
+      <version>3.19.200</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.platform</groupId>
+      <artifactId>org.eclipse.equinox.registry</artifactId>
+      <version>3.12.200</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>
@@ -91,6 +134,8 @@
                     <exclude>META-INF/**</exclude>
                     <exclude>module-info.class</exclude>
                     <exclude>*.txt</exclude>
+                    <exclude>fragment.xml</exclude>
+                    <exclude>org/openjdk/jmc/flightrecorder/rules/report/**</exclude>
                     <!-- lz4-java has a pure Java implementation too. -->
                     <exclude>net/jpountz/util/**/liblz4-java.*</exclude>
                   </excludes>
@@ -123,6 +168,10 @@
                   <arg value="src/main/bpf"/>
                   <arg value="target/classes/bpf"/>
                 </exec>
+                <unzip src="${org.webjars.npm:d3:jar}" dest="target/classes/report">
+                  <patternset includes="**/d3.min.js,**/LICENSE"/>
+                  <flattenmapper/>
+                </unzip>
               </target>
             </configuration>
           </execution>

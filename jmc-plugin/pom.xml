@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>jmc-plugin</artifactId>
-  <description>Reading recordings, on JMC core</description>
+  <description>Reading recordings, on JMC core: the plugin for JMC, and the analysis that the commands use</description>
 
   <dependencies>
     <dependency>
@@ -19,8 +19,76 @@
       <version>9.1.2</version>
     </dependency>
     <dependency>
+      <groupId>org.openjdk.jmc</groupId>
+      <artifactId>flightrecorder.rules</artifactId>
+      <version>9.1.2</version>
+    </dependency>
+    <dependency>
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <version>3.6.2</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/bpfjfr-jmc.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <includes>
+                  <include>com.google.code.gson:gson</include>
+                </includes>
+              </artifactSet>
+              <relocations>
+                <!-- A fragment shares its host's class loader with every other fragment. -->
+                <relocation>
+                  <pattern>com.google.gson</pattern>
+                  <shadedPattern>dev.bpfjfr.jmc.gson</shadedPattern>
+                </relocation>
+              </relocations>
+              <filters>
+                <filter>
+                  <artifact>com.google.code.gson:gson</artifact>
+                  <excludes>
+                    <exclude>META-INF/**</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/LICENSE</resource>
+                  <file>${root}/LICENSE</file>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/NOTICE</resource>
+                  <file>${root}/NOTICE</file>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                  <!-- JMC finds parser extensions only in its parser's own class loader, hence a fragment. -->
+                  <manifestEntries>
+                    <Bundle-ManifestVersion>2</Bundle-ManifestVersion>
+                    <Bundle-Name>bpfjfr</Bundle-Name>
+                    <Bundle-SymbolicName>dev.bpfjfr.jmc;singleton:=true</Bundle-SymbolicName>
+                    <Bundle-Version>0.1.0</Bundle-Version>
+                    <Bundle-RequiredExecutionEnvironment>JavaSE-17</Bundle-RequiredExecutionEnvironment>
+                    <Fragment-Host>org.openjdk.jmc.flightrecorder;bundle-version="9.1.0"</Fragment-Host>
+                    <Import-Package>org.openjdk.jmc.flightrecorder.rules,org.openjdk.jmc.flightrecorder.rules.util</Import-Package>
+                  </manifestEntries>
+                </transformer>
+              </transformers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

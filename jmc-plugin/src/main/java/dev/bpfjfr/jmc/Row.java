@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.openjdk.jmc.common.IMCThread;
 import org.openjdk.jmc.common.item.IAccessorKey;
 import org.openjdk.jmc.common.item.IItem;
 import org.openjdk.jmc.common.item.IItemCollection;
@@ -35,7 +36,7 @@ public final class Row {
         return recording.apply(ItemFilters.type(type)).stream().flatMap(Row::of);
     }
 
-    private static Stream<Row> of(IItemIterable items) {
+    public static Stream<Row> of(IItemIterable items) {
         IType<IItem> type = items.getType();
         Map<String, IMemberAccessor<?, IItem>> accessors = new HashMap<>();
         for (IAccessorKey<?> key : type.getAccessorKeys().keySet()) {
@@ -44,7 +45,8 @@ public final class Row {
         return items.stream().map(item -> new Row(accessors, item));
     }
 
-    private @Nullable Object value(String field) {
+    /** As JMC holds it. */
+    public @Nullable Object value(String field) {
         IMemberAccessor<?, IItem> accessor = accessors.get(field);
         return accessor == null ? null : accessor.getMember(item);
     }
@@ -88,6 +90,24 @@ public final class Row {
     /** Nanoseconds since the epoch. */
     public long startTime() {
         return numberOr("startTime", 0);
+    }
+
+    /** In nanoseconds; 0 for an instant. */
+    public long duration() {
+        return Math.max(0, numberOr("duration", 0));
+    }
+
+    public IType<?> type() {
+        return item.getType();
+    }
+
+    /** The event's thread, or failing that what the kernel knew of it. */
+    public @Nullable RecordedThread thread() {
+        if (value("eventThread") instanceof IMCThread thread) {
+            return RecordedThread.of(thread);
+        }
+        Long osId = number("osThreadId");
+        return osId == null ? null : RecordedThread.ofKernel(osId, text("osThreadName"));
     }
 
     /** The objects of a field that holds a JSON list. */

@@ -9,7 +9,7 @@ import java.util.List;
 
 /** A mapped file that is not in the page cache. To JFR, a thread that waits for its pages is running. */
 final class SearchIndex implements AutoCloseable {
-    private static final int SEGMENT_MEGABYTES = 96;
+    private static final int SEGMENT_MEGABYTES = 160;
     private static final int SEGMENT_BYTES = SEGMENT_MEGABYTES << 20;
     private static final int STRIDE = 256 << 10;
 

@@ -38,6 +38,8 @@ public final class Main {
         return new CommandLine(new Main())
                 .addSubcommand(new Doctor(jdk))
                 .addSubcommand(new ListCommand(jdk))
+                .addSubcommand(new ExplainCommand())
+                .addSubcommand(new ReportCommand())
                 .addSubcommand(new ProgramsCommand())
                 .addSubcommand(new AnnotateCommand())
                 .addSubcommand(new BtfCommand())

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.gson.stream.JsonWriter;
 import dev.bpfjfr.jmc.RecordingException;
+import dev.bpfjfr.jmc.Words;
 import dev.bpfjfr.jmc.programs.ProgramCatalog;
 import dev.bpfjfr.jmc.programs.RecordedProgram;
 import dev.bpfjfr.layout.Json;
@@ -15,7 +16,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 
 @Command(name = "programs", header = "List the BPF programs in a recording, costliest first.")
@@ -54,30 +54,21 @@ final class ProgramsCommand extends RecordingCommand {
 
     private static String verdict(ProgramCatalog catalog, RecordedProgram program) {
         StringBuilder text = new StringBuilder(Terminal.oneLine(program.name()) + " (id " + program.id() + "), loaded");
-        text.append(loader(program) == null ? "" : " by " + loader(program));
+        text.append(program.loader() == null ? "" : " by " + program.loader());
         text.append(program.loaded() == null ? " earlier" : " at " + TIME.format(program.loaded()));
         text.append(
                 program.attachments().isEmpty()
                         ? ""
                         : ", attached to " + Terminal.oneLine(String.join(" and ", program.attachments())));
         text.append(",\ntakes ")
-                .append(Terminal.percent(requireNonNull(catalog.share(program))))
+                .append(Words.percent(requireNonNull(catalog.share(program))))
                 .append(" of the JVM's CPU time");
         return program.hottestLine()
-                .map(cost -> text + ", " + Terminal.percent((double) cost.samples() / program.samples()) + " of it at "
+                .map(cost -> text + ", " + Words.percent((double) cost.samples() / program.samples()) + " of it at "
                         + Terminal.oneLine(cost.line().file()) + ":"
                         + cost.line().number() + ":\n    "
                         + Terminal.oneLine(cost.line().source()))
                 .orElse(text + ".");
-    }
-
-    private static @Nullable String loader(RecordedProgram program) {
-        if (program.own()) {
-            return "bpfjfr";
-        }
-        String name = program.loaderName() == null ? "" : Terminal.oneLine(program.loaderName());
-        String both = (name + (program.loaderPid() == null ? "" : " (pid " + program.loaderPid() + ")")).strip();
-        return both.isEmpty() ? null : both;
     }
 
     private static String table(ProgramCatalog catalog) {
@@ -89,12 +80,12 @@ final class ProgramsCommand extends RecordingCommand {
                             program.id(),
                             Objects.toString(program.name(), "-") + (program.unloaded() == null ? "" : " (gone)"),
                             program.type(),
-                            share == null ? null : Terminal.percent(share),
+                            share == null ? null : Words.percent(share),
                             catalog.hasRuns() ? (Long) program.runCount() : null,
                             program.runCount() == 0
                                     ? null
-                                    : Terminal.duration((double) program.runNanos() / program.runCount()),
-                            loader(program),
+                                    : Words.duration((double) program.runNanos() / program.runCount()),
+                            program.loader(),
                             program.attachments().isEmpty() ? null : String.join(", ", program.attachments()))
                     .map(Terminal::oneLine)
                     .toList());

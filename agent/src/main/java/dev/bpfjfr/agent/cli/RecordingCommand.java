@@ -22,7 +22,18 @@ abstract class RecordingCommand implements Callable<Integer> {
     boolean json;
 
     final ProgramCatalog catalog() throws RecordingException {
-        return new ProgramCatalog(Recordings.load(file));
+        return new ProgramCatalog(load().events());
+    }
+
+    final Recordings.Loaded load() throws RecordingException {
+        Recordings.Loaded loaded;
+        try (Progress progress = new Progress(file)) {
+            loaded = Recordings.load(file, progress::show);
+        }
+        if (loaded.damage() != null) {
+            Console.warn(Terminal.harmless(loaded.damage()));
+        }
+        return loaded;
     }
 
     /** Of several programs with one name, the costliest. */

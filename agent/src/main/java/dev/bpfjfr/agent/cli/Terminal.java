@@ -2,7 +2,6 @@ package dev.bpfjfr.agent.cli;
 
 import dev.bpfjfr.layout.Json;
 import java.util.List;
-import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -10,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What the commands print. Names in a recording are other people's text, and must not steer the terminal. */
 final class Terminal {
+    static final int COLUMNS = 110;
+
     private Terminal() {}
 
     static void print(String text) {
@@ -56,16 +57,17 @@ final class Terminal {
         return table.toString();
     }
 
-    static String percent(double share) {
-        return String.format(Locale.ROOT, "%.1f%%", 100 * share);
-    }
-
-    static String duration(double nanos) {
-        int step = nanos < 1e3 ? 0 : nanos < 1e6 ? 1 : nanos < 1e9 ? 2 : 3;
-        return String.format(
-                Locale.ROOT,
-                step == 0 ? "%.0f %s" : "%.1f %s",
-                nanos / Math.pow(1000, step),
-                List.of("ns", "us", "ms", "s").get(step));
+    /** Breaks between words, and starts each further line with as many spaces as the prefix is long. */
+    static String wrap(String prefix, String text) {
+        StringJoiner lines = new StringJoiner("\n" + " ".repeat(prefix.length()), prefix, "");
+        String line = "";
+        for (String word : text.split(" ", -1)) {
+            if (!line.isEmpty() && prefix.length() + line.length() + 1 + word.length() > COLUMNS) {
+                lines.add(line);
+                line = "";
+            }
+            line = line.isEmpty() ? word : line + " " + word;
+        }
+        return lines.add(line).toString();
     }
 }

@@ -3,6 +3,7 @@ package dev.bpfjfr.jmc.programs;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import dev.bpfjfr.jmc.Row;
+import dev.bpfjfr.jmc.Words;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -92,6 +93,22 @@ public final class RecordedProgram {
 
     public @Nullable Long loaderPid() {
         return summary == null ? null : summary.number("loaderPid");
+    }
+
+    /** Who loaded it, in words; null if that was not seen. */
+    public @Nullable String loader() {
+        if (own()) {
+            return "bpfjfr";
+        }
+        String process = loaderName() == null ? "" : Words.name(loaderName());
+        String both = (process + (loaderPid() == null ? "" : " (pid " + loaderPid() + ")")).strip();
+        return both.isEmpty() ? null : both;
+    }
+
+    /** The subject of a sentence about it. */
+    public String introduction() {
+        return "The program " + Words.name(name) + " (id " + id + ")" + (loader() == null ? "" : " of " + loader())
+                + (attachments.isEmpty() ? "" : " on " + Words.name(String.join(" and ", attachments)));
     }
 
     public @Nullable Instant loaded() {

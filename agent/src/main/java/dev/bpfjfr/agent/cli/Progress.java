@@ -1,0 +1,45 @@
+package dev.bpfjfr.agent.cli;
+
+import dev.bpfjfr.agent.emitter.Console;
+import dev.bpfjfr.jmc.Words;
+import java.nio.file.Path;
+
+/** Tells on standard error how far a long file has been read: in place on a terminal, and in a few lines elsewhere. */
+final class Progress implements AutoCloseable {
+    private static final int PERCENT_PER_LINE = 20;
+
+    private final boolean onTerminal = isTerminal();
+    private final String name;
+    private int shown = -1;
+
+    Progress(Path file) {
+        name = Words.name(String.valueOf(file.getFileName()));
+    }
+
+    /** From JDK 22 to 24, there is a console even when output goes to a file. */
+    @SuppressWarnings("SystemConsoleNull")
+    private static boolean isTerminal() {
+        int jdk = Runtime.version().feature();
+        return (jdk < 22 || jdk > 24) && System.console() != null;
+    }
+
+    void show(double share) {
+        int percent = (int) (100 * share);
+        percent -= onTerminal ? 0 : percent % PERCENT_PER_LINE;
+        if (percent > shown) {
+            shown = percent;
+            if (onTerminal) {
+                System.err.print("\rbpfjfr: Reading " + name + ": " + percent + "%");
+            } else {
+                Console.warn("Reading " + name + ": " + percent + "%");
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        if (onTerminal && shown >= 0) {
+            System.err.println();
+        }
+    }
+}

@@ -1,0 +1,128 @@
+package dev.bpfjfr.jmc;
+
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.openjdk.jmc.common.item.IItemCollection;
+import org.openjdk.jmc.common.item.ItemFilters;
+import org.openjdk.jmc.common.unit.IQuantity;
+import org.openjdk.jmc.common.unit.UnitLookup;
+import org.openjdk.jmc.common.util.LabeledIdentifier;
+
+/** What a recording could have seen. The lack of an event means something only where it was looking. */
+public final class Coverage {
+    /** The last word on a feature. */
+    public record Feature(String name, boolean active, @Nullable String reason) {}
+
+    /** @param count 0 if nothing counted them */
+    public record Loss(String source, long count) {}
+
+    private final IItemCollection events;
+    private final Map<String, Feature> features = new TreeMap<>();
+    private final Map<String, Long> activeSince = new HashMap<>();
+    private final Set<String> disabledTypes;
+
+    public Coverage(IItemCollection events) {
+        this.events = events;
+        Row.of(events, "bpf.Feature")
+                .sorted(Comparator.comparingLong(Row::startTime))
+                .forEach(this::note);
+        Map<String, Boolean> everEnabled = new HashMap<>();
+        Row.of(events, "jdk.ActiveSetting").forEach(setting -> {
+            if ("enabled".equals(setting.text("name")) && setting.value("settingFor") instanceof LabeledIdentifier type) {
+                everEnabled.merge(type.getInterfaceId(), !"false".equals(setting.text("value")), Boolean::logicalOr);
+            }
+        });
+        everEnabled.values().removeIf(enabled -> enabled);
+        disabledTypes = everEnabled.keySet();
+    }
+
+    private void note(Row event) {
+        String name = String.valueOf(event.text("feature"));
+        features.put(name, new Feature(name, event.flag("active"), event.text("reason")));
+        if (event.flag("active")) {
+            activeSince.putIfAbsent(name, event.startTime());
+        }
+    }
+
+    public boolean hasAgent() {
+        return !features.isEmpty() || events.apply(ItemFilters.typeMatches("(bpf|kernel)\\..*")).hasItems();
+    }
+
+    public List<Feature> features() {
+        return List.copyOf(features.values());
+    }
+
+    public boolean has(String type) {
+        return events.apply(ItemFilters.type(type)).hasItems();
+    }
+
+    /** Why events of this type, which this feature writes, were not recorded; null if they were. */
+    public @Nullable String blindSpot(String feature, String type) {
+        if (has(type)) {
+            return null;
+        } else if (!hasAgent()) {
+            return "The recording was made without the bpfjfr agent.";
+        } else if (!activeSince.containsKey(feature)) {
+            return "The feature " + feature + " was off.";
+        }
+        return disabled(type);
+    }
+
+    /** A sentence if the settings kept this type out of the whole recording, else null. */
+    public @Nullable String disabled(String type) {
+        return disabledTypes.contains(type) ? "The recording's settings disable " + type + "." : null;
+    }
+
+    /** When the feature was first reported to run, in nanoseconds since the epoch; null if it never was. */
+    public @Nullable Long activeSince(String feature) {
+        return activeSince.get(feature);
+    }
+
+    /** By source, largest first. */
+    public List<Loss> losses() {
+        return Row.of(events, "bpf.DataLoss")
+                .collect(Collectors.groupingBy(
+                        loss -> String.valueOf(loss.text("source")),
+                        TreeMap::new,
+                        Collectors.summingLong(loss -> loss.numberOr("count", 0))))
+                .entrySet()
+                .stream()
+                .map(loss -> new Loss(loss.getKey(), loss.getValue()))
+                .sorted(Comparator.comparingLong(Loss::count).reversed())
+                .toList();
+    }
+
+    /** Nanoseconds since the epoch. */
+    public long start() {
+        return events.getUnfilteredTimeRanges().stream()
+                .mapToLong(chunk -> epochNanos(chunk.getStart()))
+                .min()
+                .orElse(0);
+    }
+
+    public long end() {
+        return events.getUnfilteredTimeRanges().stream()
+                .mapToLong(chunk -> epochNanos(chunk.getEnd()))
+                .max()
+                .orElse(0);
+    }
+
+    /** The chunks' time together, in nanoseconds, which leaves out any gaps between them. Never 0. */
+    public long duration() {
+        return Math.max(
+                1,
+                events.getUnfilteredTimeRanges().stream()
+                        .mapToLong(chunk -> epochNanos(chunk.getEnd()) - epochNanos(chunk.getStart()))
+                        .sum());
+    }
+
+    private static long epochNanos(IQuantity time) {
+        return time.clampedLongValueIn(UnitLookup.EPOCH_NS);
+    }
+}

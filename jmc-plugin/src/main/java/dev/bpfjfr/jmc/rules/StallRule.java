@@ -1,0 +1,94 @@
+package dev.bpfjfr.jmc.rules;
+
+import dev.bpfjfr.jmc.Evidence;
+import dev.bpfjfr.jmc.Words;
+import dev.bpfjfr.jmc.stalls.Cause;
+import dev.bpfjfr.jmc.stalls.Stall;
+import dev.bpfjfr.jmc.stalls.Tally;
+import java.util.List;
+import org.openjdk.jmc.common.util.IPreferenceValueProvider;
+
+/** Judges one kind of stall by its time in all and by its longest, so that neither a drizzle nor one hang is missed. */
+abstract class StallRule extends KernelRule {
+    private final Cause cause;
+    private final String were;
+    private final Limit perSecond;
+    private final Limit longest;
+
+    /** @param were what the threads were, such as "throttled" */
+    StallRule(String id, String name, Cause cause, String were) {
+        super(id, name, STALLS);
+        this.cause = cause;
+        this.were = were;
+        perSecond = Limit.millis(
+                id + ".perSecond",
+                "Stalled time per second",
+                "Warn when all threads together are " + were + " this long in each second. Inform at a fifth of it",
+                100);
+        longest = Limit.millis(
+                id + ".longest", "Longest stall", "Warn when one stall lasts this long. Inform at a fifth of it", 500);
+    }
+
+    /** @param worst the longest stall of the culprit that cost the most */
+    abstract String solution(Stall worst);
+
+    /** Those of the cause's stalls that this rule is about. */
+    List<Stall> select(List<Stall> stalls) {
+        return stalls;
+    }
+
+    @Override
+    List<Limit> limits() {
+        return List.of(perSecond, longest);
+    }
+
+    @Override
+    Verdict judge(Evidence evidence, IPreferenceValueProvider preferences) {
+        String blindSpot = evidence.coverage().blindSpot("stalls", cause.type());
+        if (blindSpot != null) {
+            return Verdict.notApplicable(blindSpot);
+        }
+        List<Stall> stalls = select(evidence.stalls().of(cause));
+        if (stalls.isEmpty()) {
+            return Verdict.fine("No thread was " + were + " for longer than the threshold.");
+        }
+        Tally all = Tally.of(stalls);
+        Tally culprit = Tally.by(stalls, Stall::subjectName).get(0);
+        double badness =
+                Math.max(ofLimit(all.nanos(), evidence, preferences), all.longest().fullNanos() / longest.in(preferences));
+        String summary = "Threads were " + were + " for " + amount(all.nanos(), evidence) + " in "
+                + Words.count(all.count(), "stall") + ". " + blame(culprit, stalls, all);
+        return Verdict.of(badness, summary.strip(), describe(all.longest()), solution(culprit.longest()));
+    }
+
+    final double ofLimit(long nanos, Evidence evidence, IPreferenceValueProvider preferences) {
+        return 1e9 * nanos / evidence.coverage().duration() / perSecond.in(preferences);
+    }
+
+    static String amount(long nanos, Evidence evidence) {
+        return Words.duration(nanos) + " ("
+                + Words.duration(1e9 * nanos / evidence.coverage().duration()) + " each second)";
+    }
+
+    /** A sentence on the culprit that cost the most, or nothing. */
+    String blame(Tally culprit, List<Stall> stalls, Tally all) {
+        String subject = culprit.longest().subject();
+        return subject == null ? "" : share(culprit.nanos(), all) + " of that was " + attribute(subject) + ".";
+    }
+
+    /** To follow "of that was". */
+    String attribute(String subject) {
+        return "on " + subject;
+    }
+
+    static String share(long nanos, Tally all) {
+        return Words.percent((double) nanos / Math.max(1, all.nanos()));
+    }
+
+    private static String describe(Stall stall) {
+        return "The longest: " + Words.name(stall.thread().name()) + " was " + stall.description() + " for "
+                + Words.duration(stall.fullNanos())
+                + (stall.unfinished() ? ", and still was at the end" : " at " + Words.time(stall.start()))
+                + (stall.frame() == null ? "" : ", in " + stall.frame()) + ".";
+    }
+}
