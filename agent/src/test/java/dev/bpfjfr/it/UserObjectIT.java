@@ -130,18 +130,4 @@ class UserObjectIT {
         assertThat(recorded.events("bpf.marks.marks")).isEmpty();
         assertThat(recorded.events("bpf.marks.samples")).hasSize(2);
     }
-
-    @Test
-    void theDemoSampleRecordsEverySync() throws Exception {
-        String agent = "-javaagent:" + Built.JAR + "=file=recording.jfr,load=" + Built.sample(Built.HOST, "syncs")
-                + ",var.target_pid=%p";
-
-        Child.run(directory, Jdk.V17.tool("java"), agent, "-jar", Built.ROOT.resolve("samples/target/demo.jar"))
-                .quietOutput();
-
-        assertThat(jvm().recorded().events("bpf.syncs.events"))
-                .hasSize(60)
-                .extracting(Recorded::threadName)
-                .containsOnly("orders", "payments", "audit");
-    }
 }

@@ -70,6 +70,8 @@ public final class Coverage {
             return "The recording was made without the bpfjfr agent.";
         } else if (!activeSince.containsKey(feature)) {
             return "The feature " + feature + " was off.";
+        } else if (!events.apply(ItemFilters.type(type)).iterator().hasNext()) {
+            return "The agent's options or this kernel left out " + type + ".";
         }
         return disabled(type);
     }

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 public final class Built {
     public static final Path ROOT = Path.of("").toAbsolutePath().getParent();
     public static final Path JAR = ROOT.resolve("agent/target/bpfjfr.jar");
+    public static final Path PLUGIN = ROOT.resolve("jmc-plugin/target/bpfjfr-jmc.jar");
     public static final Path TEST_CLASSES = ROOT.resolve("agent/target/test-classes");
     public static final Path LOADER = ROOT.resolve("agent/target/test-bpf/loader");
     public static final Path PLANTER = ROOT.resolve("agent/target/test-bpf/planter");

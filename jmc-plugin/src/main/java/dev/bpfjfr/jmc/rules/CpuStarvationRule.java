@@ -13,6 +13,7 @@ import org.openjdk.jmc.common.util.IPreferenceValueProvider;
 
 /** Threads were ready to run, and had to wait for a CPU. */
 public final class CpuStarvationRule extends StallRule {
+    private static final long PERIOD_NANOS = 1_000_000_000;
     private static final Limit QUEUED_PER_RUN = Limit.percent(
             "CpuStarvation.shortWaits",
             "Short waits, of CPU time",
@@ -35,9 +36,11 @@ public final class CpuStarvationRule extends StallRule {
         Verdict ofStalls = super.judge(evidence, preferences);
         AtomicLong onCpu = new AtomicLong();
         AtomicLong queued = new AtomicLong();
+        // A thread's first period can reach back to long before the recording.
+        long earliest = evidence.coverage().start() - PERIOD_NANOS;
         evidence.rows("kernel.ThreadSummary").forEach(period -> {
             RecordedThread thread = period.thread();
-            if (thread != null && !thread.belongsToAgent()) {
+            if (thread != null && !thread.belongsToAgent() && period.startTime() >= earliest) {
                 onCpu.addAndGet(period.numberOr("onCpuTime", 0));
                 queued.addAndGet(period.numberOr("runQueueTime", 0));
             }

@@ -1,0 +1,88 @@
+package dev.bpfjfr.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.JsonObject;
+import dev.bpfjfr.it.support.Built;
+import dev.bpfjfr.it.support.Child;
+import dev.bpfjfr.it.support.Commands;
+import dev.bpfjfr.it.support.Jdk;
+import dev.bpfjfr.it.support.Recorded;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** One run of the demo on this machine, judged by the demo's own clocks. */
+class DemoIT {
+    @TempDir
+    static Path directory;
+
+    private static Path files;
+    private static Recorded recorded;
+    private static List<JsonObject> explained;
+
+    @BeforeAll
+    static void run() throws Exception {
+        // The temporary directory may be in memory, where nothing waits for a disk.
+        files = Files.createTempDirectory(Built.ROOT.resolve("samples/target"), "files");
+        String agent = "-javaagent:" + Built.JAR + "=file=demo.jfr,load=" + Built.sample(Built.HOST, "syncs")
+                + ",var.target_pid=%p";
+        Child.run(directory, Jdk.V17.tool("java"), agent, "-jar", Built.ROOT.resolve("samples/target/demo.jar"), files)
+                .quietOutput();
+        recorded = Recorded.read(directory.resolve("demo.jfr"));
+        explained = Commands.objects(
+                new Commands(directory).json("explain", recorded.file(), "demo.Request", "--top", 200), "events");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "/price, kernel.RunQueueWait, queued behind hog (pid ",
+        "/order, kernel.Blocked, /orders.journal",
+        "/search, kernel.PageFault, /search.index",
+        "/stock, kernel.Blocked, on 127.0.0.1:"
+    })
+    void explainFindsNineTenthsOfThePlantedDelay(String path, String source, String culprit) {
+        long planted = recorded.where("demo.Request", "path", path).stream()
+                .mapToLong(request -> request.getDuration("planted").toNanos())
+                .sum();
+        List<JsonObject> parts = explained.stream()
+                .filter(event -> event.getAsJsonObject("fields").get("path").getAsString().equals(path))
+                .flatMap(event -> Commands.objects(event, "parts").stream())
+                .toList();
+        long found = parts.stream()
+                .filter(part -> part.get("source").toString().contains(source))
+                .mapToLong(part -> part.get("nanos").getAsLong())
+                .sum();
+
+        System.out.printf("%s: %.1f ms planted, %.1f ms explained%n", path, planted / 1e6, found / 1e6);
+        assertThat(planted).isPositive();
+        assertThat(found).as("%s", parts).isGreaterThanOrEqualTo(planted * 9 / 10);
+        assertThat(parts.toString()).contains(culprit);
+    }
+
+    @Test
+    void theReportNamesTheFilesAndTheQueueing() throws Exception {
+        assertThat(new Commands(directory).json("report", recorded.file()).toString())
+                .contains("/orders.journal", "/search.index", "Threads were queued for a CPU for ");
+    }
+
+    @Test
+    void theSampleProgramRecordsEverySync() {
+        assertThat(recorded.events("bpf.syncs.events"))
+                .extracting(Recorded::threadName)
+                .containsExactly("orders", "orders");
+    }
+
+    @Test
+    void itLeavesNoFile() throws Exception {
+        try (Stream<Path> left = Files.list(files)) {
+            assertThat(left).isEmpty();
+        }
+    }
+}

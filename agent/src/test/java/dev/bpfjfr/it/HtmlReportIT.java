@@ -1,0 +1,100 @@
+package dev.bpfjfr.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bpfjfr.it.support.Child;
+import dev.bpfjfr.it.support.Commands;
+import dev.bpfjfr.it.support.Stored;
+import java.awt.image.BufferedImage;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import javax.imageio.ImageIO;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The page, as headless Chromium draws it with no network. */
+class HtmlReportIT {
+    private static final int THROTTLE_COLOR = 0xffc58ad6;
+    private static final int WIDTH = 1400;
+    private static final int HEIGHT = 2400;
+
+    @TempDir
+    static Path directory;
+
+    private static String drawn;
+    private static String log;
+
+    @BeforeAll
+    static void draw() throws Exception {
+        Path recording = Stored.joined(directory.resolve("shop.jfr"), "hostile", "throttled", "costly");
+        new Commands(directory).run("report", recording, "--html", "page.html").quietOutput();
+        Child.Result chromium = Child.run(
+                directory,
+                "unshare",
+                "--net",
+                "chromium",
+                "--headless",
+                // The tests run as root, and Chromium will not with its sandbox.
+                "--no-sandbox",
+                "--disable-gpu",
+                "--disable-background-networking",
+                "--no-first-run",
+                "--user-data-dir=" + directory.resolve("profile"),
+                "--enable-logging=stderr",
+                "--window-size=" + WIDTH + "," + HEIGHT,
+                "--screenshot=page.png",
+                "--dump-dom",
+                directory.resolve("page.html").toUri());
+        assertThat(chromium.status()).as(chromium.err()).isZero();
+        log = chromium.err();
+        drawn = chromium.out().substring(0, chromium.out().indexOf("<script id=\"data\""));
+    }
+
+    @Test
+    void nothingFailsOrIsRefused() {
+        assertThat(log).doesNotContain("CONSOLE");
+    }
+
+    @Test
+    void itHasVerdictsLanesFlamesAndPrograms() {
+        assertThat(drawn)
+                .containsPattern("<article class=\"WARNING\">.{0,100}CPU Throttling")
+                .containsPattern("<text [^>]*>worker<title>")
+                .containsPattern("class=\"frame cause\"[^>]*>CPU quota<")
+                .containsPattern("class=\"frame java\"[^>]*>Stage\\.repeatFor:\\d+<")
+                .containsPattern("class=\"frame kernel\"[^>]*>schedule<")
+                .containsPattern("<td[^>]*>costly[^<]*</td><td[^>]*>tracepoint</td><td class=\"number\">\\d+\\.\\d%<");
+    }
+
+    /** Elsewhere the colour is in the legend, which is at the left, and in one row of the flame graph. */
+    @Test
+    void theTimelineIsPainted() throws Exception {
+        BufferedImage page = ImageIO.read(directory.resolve("page.png").toFile());
+        int rows = 0;
+        for (int y = 0; y < page.getHeight(); y++) {
+            int[] row = page.getRGB(WIDTH / 5, y, WIDTH / 2, 1, null, 0, WIDTH);
+            rows += Arrays.stream(row).anyMatch(pixel -> pixel == THROTTLE_COLOR) ? 1 : 0;
+        }
+        assertThat(rows).isGreaterThan(20);
+    }
+
+    @Test
+    void namesStayText() {
+        assertThat(drawn)
+                .contains("<title>bpfjfr: shop.jfr</title>", "&lt;/script&gt;&lt;img src=x", "{{data}}", "&lt;b&gt;")
+                .doesNotContain("<img", "<b>");
+    }
+
+    @Test
+    void theRecordingIsNeverOverwritten() throws Exception {
+        long size = Files.size(directory.resolve("shop.jfr"));
+
+        Child.Result result = new Commands(directory).run("report", "shop.jfr", "--html", "./shop.jfr");
+
+        assertThat(result.err()).contains("it is the recording");
+        assertThat(result.status()).isEqualTo(1);
+        assertThat(directory.resolve("shop.jfr")).hasSize(size);
+    }
+}

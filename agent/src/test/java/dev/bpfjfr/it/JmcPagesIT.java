@@ -1,0 +1,160 @@
+package dev.bpfjfr.it;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bpfjfr.it.support.Built;
+import dev.bpfjfr.it.support.Jdk;
+import dev.bpfjfr.it.support.Jvm;
+import dev.bpfjfr.it.support.Stored;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import java.util.zip.ZipFile;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.openjdk.jmc.common.IState;
+import org.openjdk.jmc.common.item.Aggregators;
+import org.openjdk.jmc.common.item.IAttribute;
+import org.openjdk.jmc.common.item.IItemCollection;
+import org.openjdk.jmc.common.item.IItemIterable;
+import org.openjdk.jmc.common.item.PersistableItemFilter;
+import org.openjdk.jmc.common.unit.IQuantity;
+import org.openjdk.jmc.common.unit.LinearKindOfQuantity;
+import org.openjdk.jmc.common.util.StateToolkit;
+import org.openjdk.jmc.flightrecorder.JfrLoaderToolkit;
+import org.openjdk.jmc.flightrecorder.rules.IRule;
+import org.openjdk.jmc.flightrecorder.rules.RuleRegistry;
+
+/** JMC ignores a filter or column that matches nothing, so each is applied to real events here, as JMC would. */
+class JmcPagesIT {
+    /** None of the recordings is of a JDK with virtual threads. */
+    private static final String MAY_BE_EMPTY = "virtualThread:text";
+
+    private static final List<IItemCollection> RECORDINGS = new ArrayList<>();
+
+    @BeforeAll
+    static void record(@TempDir Path directory) throws Exception {
+        new Jvm(Jdk.V17, directory)
+                .recording("counter.clock=cpu-clock,probe=syscall:lseek,method=dev.bpfjfr.it.apps.Marks#mark,"
+                        + Built.load("overflow"))
+                .run("marks:20");
+        Path faults = Stored.joined(
+                directory.resolve("faults.jfr"),
+                "starved",
+                "throttled",
+                "page-faults",
+                "slow-sync",
+                "reclaim",
+                "retransmits",
+                "costly",
+                "waits");
+        for (Path file : List.of(faults, directory.resolve("recording.jfr"))) {
+            RECORDINGS.add(JfrLoaderToolkit.loadEvents(file.toFile()));
+        }
+    }
+
+    static Stream<Named<IState>> pages() throws Exception {
+        try (ZipFile plugin = new ZipFile(Built.PLUGIN.toFile())) {
+            String xml = new String(
+                    plugin.getInputStream(plugin.getEntry("fragment.xml")).readAllBytes(), UTF_8);
+            return children(StateToolkit.fromXMLString(xml), "extension")
+                    .flatMap(extension -> children(extension, "pages"))
+                    .flatMap(JmcPagesIT::below)
+                    .map(page -> Named.of(page.getAttribute("id"), page.getChild("state")));
+        }
+    }
+
+    private static Stream<IState> below(IState parent) {
+        return children(parent, "page").flatMap(page -> Stream.concat(Stream.of(page), below(page)));
+    }
+
+    private static Stream<IState> children(IState parent, String name) {
+        return Stream.of(parent.getChildren(name));
+    }
+
+    /** From the first recording that has any, after checking each alternative of the filter. */
+    private static IItemCollection select(IState filter) {
+        children(filter, "filter").forEach(JmcPagesIT::select);
+        return RECORDINGS.stream()
+                .map(recording -> recording.apply(PersistableItemFilter.readFrom(filter)))
+                .filter(IItemCollection::hasItems)
+                .findFirst()
+                .orElseThrow(() -> new AssertionError("No event matches " + filter.getAttribute("type")));
+    }
+
+    @ParameterizedTest
+    @MethodSource("pages")
+    void everyFilterAndColumnShowsSomething(IState page) {
+        if (page.getChild("threadLane") != null) {
+            children(page, "threadLane").forEach(lane -> select(lane.getChild("filter")));
+            return;
+        }
+        IItemCollection items = select(page.getChild("pageFilter"));
+        Map<String, IAttribute<?>> columns = new HashMap<>();
+        items.forEach(some ->
+                attributes(some).forEach(each -> columns.put(each.getIdentifier() + ":" + type(each), each)));
+
+        IState histogram = page.getChild("histogram");
+        assertThat(items).allSatisfy(some -> assertThat(attributes(some))
+                .extracting(IAttribute::getIdentifier)
+                .contains(histogram.getAttribute("groupBy")));
+        for (String id : ids(histogram.getChild("table"))) {
+            if (!id.matches("itemhistogram\\.(key|count)")) {
+                assertThat(id).matches("(SUM|MAX).*");
+                assertSummable(items, columns, id.substring(3));
+            }
+        }
+        for (String id : ids(page.getChild("listAndChart").getChild("listSettings"))) {
+            assertThat(columns).containsKey(id);
+            assertThat(id.equals(MAY_BE_EMPTY) || items.values(columns.get(id)).get().anyMatch(Objects::nonNull))
+                    .as("a value in " + id)
+                    .isTrue();
+        }
+        String bars = page.getChild("listAndChart").getChild("chartSettings").getAttribute("barChartAttributes");
+        for (String bar : bars == null ? new String[0] : bars.split(",")) {
+            assertThat(bar).endsWith(";Total");
+            assertSummable(items, columns, bar.replace(";Total", ""));
+        }
+    }
+
+    @Test
+    void everyRuleHasAPage() throws Exception {
+        assertThat(pages().flatMap(page -> children(page.getPayload(), "topic")).map(topic -> topic.getAttribute("value")))
+                .hasSameElementsAs(
+                        RuleRegistry.getRules().stream().map(IRule::getTopic).toList());
+    }
+
+    private static List<String> ids(IState table) {
+        List<String> ids =
+                children(table, "column").map(column -> column.getAttribute("id")).toList();
+        assertThat(ids).contains(table.getAttribute("sortColumn"));
+        return ids;
+    }
+
+    @SuppressWarnings("unchecked")
+    private static void assertSummable(IItemCollection items, Map<String, IAttribute<?>> columns, String id) {
+        assertThat(columns).containsKey(id);
+        assertThat(columns.get(id).getContentType()).isInstanceOf(LinearKindOfQuantity.class);
+        IQuantity sum = items.getAggregate(Aggregators.sum((IAttribute<IQuantity>) columns.get(id)));
+        assertThat(sum.doubleValue()).as(id).isNotNegative();
+    }
+
+    /** JMC's pages still use this deprecated list, which alone has the event type. */
+    @SuppressWarnings("deprecation")
+    private static List<IAttribute<?>> attributes(IItemIterable items) {
+        return items.getType().getAttributes();
+    }
+
+    private static String type(IAttribute<?> attribute) {
+        return attribute.getContentType().getIdentifier();
+    }
+}
