@@ -62,7 +62,7 @@
     const chart = d3.select("#timeline .chart");
     chart.selectChildren().remove();
     const [left, top, laneHeight] = [270, 24, 19];
-    const width = Math.max(100, chart.node().clientWidth - left);
+    const width = Math.max(100, chart.node().clientWidth - left - 16);
     const height = threads.length * laneHeight;
     const svg = chart.append("svg").attr("width", left + width).attr("height", top + height);
     const lanes = svg.append("g").selectAll("g").data(threads).join("g").attr("class", "lane")
@@ -139,8 +139,10 @@
 
   function drawPrograms() {
     const measured = data.programs.some(program => program.share !== null);
+    const omitted = data.programs.length === data.programCount ? ""
+      : `These are ${data.programs.length} of ${data.programCount}; the programs command lists them all. `;
     d3.select("#programs .note").text(!data.programs.length ? "The recording names no BPF program."
-      : measured ? "Costliest first. Runs are the whole host's." : "Record with cost=on to see what they cost.");
+      : omitted + (measured ? "Costliest first. Runs are the whole host's." : "Record with cost=on to see their cost."));
     if (!data.programs.length) return;
     const columns = [
       ["Id", "number", p => p.id],
@@ -155,7 +157,8 @@
     const table = d3.select("#programs table");
     table.append("thead").append("tr").selectAll("th").data(columns).join("th")
       .attr("class", ([, style]) => style).text(([heading]) => heading);
-    table.append("tbody").selectAll("tr").data(data.programs).join("tr").classed("own", p => p.own)
+    table.append("tbody").selectAll("tr").data(measured ? data.programs : d3.sort(data.programs, p => p.own))
+      .join("tr").classed("own", p => p.own)
       .selectAll("td").data(p => columns.map(([, style, cell]) => [style, cell(p)])).join("td")
       .attr("class", ([style]) => style).text(([, value]) => value ?? "\u2013");
   }

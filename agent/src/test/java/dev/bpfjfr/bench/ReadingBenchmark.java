@@ -65,7 +65,8 @@ public final class ReadingBenchmark {
         runs.forEach((name, all) -> {
             Run median = all.get(ROUNDS / 2);
             System.out.printf(
-                    "  %-14s %5.1f s  %4.2f x  %5d MB%n", name, median.seconds, median.seconds / base, median.peakMegabytes);
+                    "  %-14s %5.1f s  %4.2f x  %5d MB%n",
+                    name, median.seconds, median.seconds / base, median.peakMegabytes);
         });
     }
 
@@ -77,7 +78,8 @@ public final class ReadingBenchmark {
                 .start();
         long peakKilobytes = 0;
         while (!process.waitFor(50, TimeUnit.MILLISECONDS)) {
-            String peak = KernelFiles.fields("/proc/" + process.pid() + "/status").getOrDefault("VmHWM", "0");
+            String peak =
+                    KernelFiles.fields("/proc/" + process.pid() + "/status").getOrDefault("VmHWM", "0");
             peakKilobytes = Math.max(peakKilobytes, Long.parseLong(peak.replaceAll("\\D", "")));
         }
         if (process.exitValue() != 0) {

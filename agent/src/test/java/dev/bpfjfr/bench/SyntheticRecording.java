@@ -86,7 +86,8 @@ public final class SyntheticRecording {
             new FeatureEvent("stalls", true, null).commit();
             for (int i = 0; i < THREADS; i++) {
                 Random random = new Random(i);
-                Thread thread = new Thread(() -> IntStream.range(0, requests).forEach(n -> serve(random)), "worker-" + i);
+                Thread thread =
+                        new Thread(() -> IntStream.range(0, requests).forEach(n -> serve(random)), "worker-" + i);
                 thread.start();
                 thread.join();
             }

@@ -52,7 +52,10 @@ class DemoIT {
                 .mapToLong(request -> request.getDuration("planted").toNanos())
                 .sum();
         List<JsonObject> parts = explained.stream()
-                .filter(event -> event.getAsJsonObject("fields").get("path").getAsString().equals(path))
+                .filter(event -> event.getAsJsonObject("fields")
+                        .get("path")
+                        .getAsString()
+                        .equals(path))
                 .flatMap(event -> Commands.objects(event, "parts").stream())
                 .toList();
         long found = parts.stream()

@@ -64,7 +64,7 @@ class HtmlReportIT {
                 .containsPattern("<text [^>]*>worker<title>")
                 .containsPattern("class=\"frame cause\"[^>]*>CPU quota<")
                 .containsPattern("class=\"frame java\"[^>]*>Stage\\.repeatFor:\\d+<")
-                .containsPattern("class=\"frame kernel\"[^>]*>schedule<")
+                .containsPattern("class=\"frame kernel\"[^>]*>asm_sysvec_apic_timer_interrupt<")
                 .containsPattern("<td[^>]*>costly[^<]*</td><td[^>]*>tracepoint</td><td class=\"number\">\\d+\\.\\d%<");
     }
 

@@ -104,9 +104,10 @@ class JmcPagesIT {
                 attributes(some).forEach(each -> columns.put(each.getIdentifier() + ":" + type(each), each)));
 
         IState histogram = page.getChild("histogram");
-        assertThat(items).allSatisfy(some -> assertThat(attributes(some))
-                .extracting(IAttribute::getIdentifier)
-                .contains(histogram.getAttribute("groupBy")));
+        assertThat(items)
+                .allSatisfy(some -> assertThat(attributes(some))
+                        .extracting(IAttribute::getIdentifier)
+                        .contains(histogram.getAttribute("groupBy")));
         for (String id : ids(histogram.getChild("table"))) {
             if (!id.matches("itemhistogram\\.(key|count)")) {
                 assertThat(id).matches("(SUM|MAX).*");
@@ -115,7 +116,8 @@ class JmcPagesIT {
         }
         for (String id : ids(page.getChild("listAndChart").getChild("listSettings"))) {
             assertThat(columns).containsKey(id);
-            assertThat(id.equals(MAY_BE_EMPTY) || items.values(columns.get(id)).get().anyMatch(Objects::nonNull))
+            assertThat(id.equals(MAY_BE_EMPTY)
+                            || items.values(columns.get(id)).get().anyMatch(Objects::nonNull))
                     .as("a value in " + id)
                     .isTrue();
         }
@@ -128,14 +130,16 @@ class JmcPagesIT {
 
     @Test
     void everyRuleHasAPage() throws Exception {
-        assertThat(pages().flatMap(page -> children(page.getPayload(), "topic")).map(topic -> topic.getAttribute("value")))
+        assertThat(pages().flatMap(page -> children(page.getPayload(), "topic"))
+                        .map(topic -> topic.getAttribute("value")))
                 .hasSameElementsAs(
                         RuleRegistry.getRules().stream().map(IRule::getTopic).toList());
     }
 
     private static List<String> ids(IState table) {
-        List<String> ids =
-                children(table, "column").map(column -> column.getAttribute("id")).toList();
+        List<String> ids = children(table, "column")
+                .map(column -> column.getAttribute("id"))
+                .toList();
         assertThat(ids).contains(table.getAttribute("sortColumn"));
         return ids;
     }

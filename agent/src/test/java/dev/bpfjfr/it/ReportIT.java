@@ -45,7 +45,9 @@ class ReportIT {
         return String.join(
                 " ",
                 List.of("severity", "summary", "explanation", "solution").stream()
-                        .map(part -> verdict.get(part).isJsonNull() ? "" : verdict.get(part).getAsString())
+                        .map(part -> verdict.get(part).isJsonNull()
+                                ? ""
+                                : verdict.get(part).getAsString())
                         .toList());
     }
 

@@ -57,7 +57,8 @@ class SettingsIT {
 
     private static List<Duration> waits(Recorded recorded) {
         return recorded.on("main", "kernel.Blocked").stream()
-                .filter(stall -> !stall.getBoolean("inProgress") && stall.getDuration("earlierTime").isZero())
+                .filter(stall -> !stall.getBoolean("inProgress")
+                        && stall.getDuration("earlierTime").isZero())
                 .map(RecordedEvent::getDuration)
                 .toList();
     }

@@ -3,7 +3,6 @@ package dev.bpfjfr.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bpfjfr.it.support.Built;
-import dev.bpfjfr.it.support.Child;
 import dev.bpfjfr.it.support.Jdk;
 import dev.bpfjfr.it.support.Jvm;
 import dev.bpfjfr.it.support.Recorded;

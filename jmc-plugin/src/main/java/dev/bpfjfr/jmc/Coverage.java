@@ -17,7 +17,8 @@ import org.openjdk.jmc.common.util.LabeledIdentifier;
 /** What a recording could have seen. The lack of an event means something only where it was looking. */
 public final class Coverage {
     /** The last word on a feature. */
-    public record Feature(String name, boolean active, @Nullable String reason) {}
+    public record Feature(
+            String name, boolean active, @Nullable String reason) {}
 
     /** @param count 0 if nothing counted them */
     public record Loss(String source, long count) {}
@@ -34,7 +35,8 @@ public final class Coverage {
                 .forEach(this::note);
         Map<String, Boolean> everEnabled = new HashMap<>();
         Row.of(events, "jdk.ActiveSetting").forEach(setting -> {
-            if ("enabled".equals(setting.text("name")) && setting.value("settingFor") instanceof LabeledIdentifier type) {
+            if ("enabled".equals(setting.text("name"))
+                    && setting.value("settingFor") instanceof LabeledIdentifier type) {
                 everEnabled.merge(type.getInterfaceId(), !"false".equals(setting.text("value")), Boolean::logicalOr);
             }
         });
@@ -51,7 +53,8 @@ public final class Coverage {
     }
 
     public boolean hasAgent() {
-        return !features.isEmpty() || events.apply(ItemFilters.typeMatches("(bpf|kernel)\\..*")).hasItems();
+        return !features.isEmpty()
+                || events.apply(ItemFilters.typeMatches("(bpf|kernel)\\..*")).hasItems();
     }
 
     public List<Feature> features() {

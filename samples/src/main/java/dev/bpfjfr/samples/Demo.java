@@ -21,7 +21,10 @@ public final class Demo {
                 Warehouse warehouse = new Warehouse();
                 Endpoints endpoints = new Endpoints(server)) {
             endpoints.add("/health", "health", () -> 0);
-            endpoints.add("/price", "pricing", Pricing::quote).submit(Pricing::shareCpuWithHog).get();
+            endpoints
+                    .add("/price", "pricing", Pricing::quote)
+                    .submit(Pricing::shareCpuWithHog)
+                    .get();
             endpoints.add("/order", "orders", journal::append);
             endpoints.add("/search", "search", index::scan);
             endpoints.add("/stock", "stock", warehouse::ask);

@@ -33,6 +33,6 @@ final class Journal implements AutoCloseable {
     @Override
     public void close() throws IOException {
         out.close();
-        Files.delete(file);
+        Programs.delete(file);
     }
 }

@@ -14,7 +14,8 @@ final class Pricing {
 
     /** Pins the calling thread to the hog's CPU, and lowers its priority. Returns the thread's id. */
     static String shareCpuWithHog() throws IOException, InterruptedException {
-        String tid = String.valueOf(Files.readSymbolicLink(Path.of("/proc/thread-self")).getFileName());
+        String tid = String.valueOf(
+                Files.readSymbolicLink(Path.of("/proc/thread-self")).getFileName());
         Programs.quietly(List.of("taskset", "--pid", "--cpu-list", Hog.cpu(), tid));
         Programs.quietly(List.of("renice", "15", "--pid", tid));
         return tid;

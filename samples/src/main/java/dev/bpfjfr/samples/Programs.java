@@ -2,6 +2,7 @@ package dev.bpfjfr.samples;
 
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Path;
 import java.util.List;
 
 /** Runs other programs to their end. */
@@ -14,6 +15,15 @@ final class Programs {
 
     static void quietly(List<String> command) throws IOException, InterruptedException {
         run(command, Redirect.DISCARD);
+    }
+
+    /** Freeing a large file takes a while, and would be one more stall of this JVM. */
+    static void delete(Path file) throws IOException {
+        new ProcessBuilder("rm", "--", file.toString())
+                .inheritIO()
+                .start()
+                .onExit()
+                .join();
     }
 
     private static void run(List<String> command, Redirect output) throws IOException, InterruptedException {

@@ -43,6 +43,6 @@ final class SearchIndex implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        Files.delete(file);
+        Programs.delete(file);
     }
 }

@@ -11,7 +11,8 @@ record ThreadClock(long wall, long onCpu, long queued) {
     private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
 
     static ThreadClock now() throws IOException {
-        String[] schedstat = Files.readString(Path.of("/proc/thread-self/schedstat")).split(" ", -1);
+        String[] schedstat =
+                Files.readString(Path.of("/proc/thread-self/schedstat")).split(" ", -1);
         return new ThreadClock(System.nanoTime(), cpuTime(), Long.parseLong(schedstat[1]));
     }
 

@@ -21,7 +21,7 @@ final class Equation {
         long[] amounts = round(parts, unit, total);
         List<String> terms = IntStream.range(0, parts.size())
                 .filter(i -> amounts[i] > 0)
-                .mapToObj(i -> amounts[i] + " " + parts.get(i).description())
+                .mapToObj(i -> amounts[i] + " " + parts.get(i).description() + sleeps(parts.get(i), unit))
                 .toList();
         String left = "  " + total + (unit == MILLISECOND ? " ms " : unit == 1 ? " ns " : " us ");
         String indent = "\n" + " ".repeat(left.length());
@@ -35,6 +35,12 @@ final class Equation {
                         .orElse("");
     }
 
+    private static String sleeps(Part part, long unit) {
+        return part.awakeNanos() * 5 < part.nanos()
+                ? ""
+                : " (" + (part.nanos() - part.awakeNanos()) / unit + " asleep)";
+    }
+
     private static List<Part> shortened(List<Part> parts) {
         if (parts.size() <= MOST_TERMS) {
             return parts;
@@ -42,14 +48,16 @@ final class Equation {
         List<Part> kept = new ArrayList<>(parts.subList(0, MOST_TERMS - 1));
         List<Part> rest = parts.subList(MOST_TERMS - 1, parts.size());
         kept.add(new Part(
-                null, "in " + rest.size() + " other ways", rest.stream().mapToLong(Part::nanos).sum(), null));
+                "in " + rest.size() + " other ways",
+                rest.stream().mapToLong(Part::nanos).sum()));
         return kept;
     }
 
     /** Rounds all down, and then those up that lost the most, until the total is met. */
     private static long[] round(List<Part> parts, long unit, long total) {
         long[] amounts = parts.stream().mapToLong(part -> part.nanos() / unit).toArray();
-        long missing = total - parts.stream().mapToLong(part -> part.nanos() / unit).sum();
+        long missing =
+                total - parts.stream().mapToLong(part -> part.nanos() / unit).sum();
         IntStream.range(0, amounts.length)
                 .boxed()
                 .sorted(Comparator.comparingLong(i -> -(parts.get(i).nanos() % unit)))

@@ -51,8 +51,9 @@ final class ExplainCommand extends RecordingCommand {
             return 0;
         }
         List<String> paragraphs = new ArrayList<>();
-        paragraphs.add("The slowest " + breakdowns.size() + " of " + Words.count(slowest.count(), Words.name(slowest.type()) + " event")
-                + ". The median is " + Words.duration(slowest.medianNanos()) + ".");
+        paragraphs.add("The slowest " + breakdowns.size() + " of "
+                + Words.count(slowest.count(), Words.name(slowest.type()) + " event") + ". The median is "
+                + Words.duration(slowest.medianNanos()) + ".");
         breakdowns.forEach(breakdown -> paragraphs.add(heading(breakdown) + "\n" + Equation.of(breakdown)));
         breakdowns.stream()
                 .flatMap(breakdown -> breakdown.notes().stream())
@@ -120,6 +121,7 @@ final class ExplainCommand extends RecordingCommand {
 
     private static void write(JsonWriter json, Part part) throws IOException {
         json.name("source").value(part.source()).name("description").value(part.description());
-        json.name("nanos").value(part.nanos()).name("frame").value(part.frame());
+        json.name("nanos").value(part.nanos()).name("awakeNanos").value(part.awakeNanos());
+        json.name("frame").value(part.frame());
     }
 }

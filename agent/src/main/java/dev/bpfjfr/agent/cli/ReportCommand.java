@@ -34,7 +34,8 @@ final class ReportCommand extends RecordingCommand {
             HtmlPage.write(report, html);
         }
         if (json) {
-            System.out.println(Terminal.json(out -> report.writeMembers(out.beginObject()).endObject()));
+            System.out.println(
+                    Terminal.json(out -> report.writeMembers(out.beginObject()).endObject()));
             return 0;
         }
         List<Finding> problems = new ArrayList<>(report.with(Severity.WARNING));
@@ -52,8 +53,9 @@ final class ReportCommand extends RecordingCommand {
         paragraphs.add(Terminal.wrap("", report.overview()));
         problems.stream().limit(inFull).forEach(finding -> paragraphs.add(inFull(finding)));
         if (inFull < problems.size()) {
-            paragraphs.add(problems.stream().skip(inFull).map(ReportCommand::brief).collect(Collectors.joining("\n"))
-                    + "\n" + INDENT + "--json and --html have these in full.");
+            paragraphs.add(
+                    problems.stream().skip(inFull).map(ReportCommand::brief).collect(Collectors.joining("\n")) + "\n"
+                            + INDENT + "--json and --html have these in full.");
         }
         List<String> rest = new ArrayList<>();
         if (!report.with(Severity.OK).isEmpty()) {
@@ -74,7 +76,9 @@ final class ReportCommand extends RecordingCommand {
     }
 
     private static String brief(Finding finding) {
-        return Terminal.wrap(label(finding.verdict().severity()), finding.name() + ". " + finding.verdict().summary());
+        return Terminal.wrap(
+                label(finding.verdict().severity()),
+                finding.name() + ". " + finding.verdict().summary());
     }
 
     private static String inFull(Finding finding) {

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The flame graph's data: stalled time by cause, then Java frames, then kernel frames. */
 final class Flames {
-    private record Stack(Cause cause, @Nullable String java, @Nullable String kernel) {}
+    private record Stack(
+            Cause cause, @Nullable String java, @Nullable String kernel) {}
 
     private record Frame(String kind, String name) {}
 
@@ -41,11 +42,13 @@ final class Flames {
     /** A flat list of {@code [parent, kind, name, microseconds]}, since stacks may be deeper than any recursion. */
     static void write(JsonWriter out, List<Stall> stalls) throws IOException {
         Node root = new Node();
-        for (Tally tally : Tally.by(stalls, stall -> new Stack(stall.cause(), stall.javaStack(), stall.kernelStack()))) {
+        for (Tally tally :
+                Tally.by(stalls, stall -> new Stack(stall.cause(), stall.javaStack(), stall.kernelStack()))) {
             Stall stall = tally.longest();
             root.nanos += tally.nanos();
             Node node = root.add("cause", stall.cause().label(), tally.nanos());
-            node = descend(node, "java", Objects.requireNonNullElse(stall.javaStack(), "[no Java stack]"), tally.nanos());
+            node = descend(
+                    node, "java", Objects.requireNonNullElse(stall.javaStack(), "[no Java stack]"), tally.nanos());
             descend(node, "kernel", Objects.requireNonNullElse(stall.kernelStack(), ""), tally.nanos());
         }
         Deque<Visit> pending = new ArrayDeque<>(List.of(new Visit(new Frame("all", "all stalls"), root, null)));

@@ -8,6 +8,7 @@ import dev.bpfjfr.jmc.Coverage;
 import dev.bpfjfr.jmc.RecordingException;
 import dev.bpfjfr.jmc.Words;
 import dev.bpfjfr.jmc.programs.ProgramCatalog;
+import dev.bpfjfr.jmc.programs.RecordedProgram;
 import dev.bpfjfr.jmc.stalls.Cause;
 import dev.bpfjfr.layout.Json;
 import java.io.IOException;
@@ -18,6 +19,7 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -27,6 +29,7 @@ import java.util.regex.Pattern;
  * the page's policy lets no other script run.
  */
 public final class HtmlPage {
+    private static final int MOST_PROGRAMS = 1000;
     private static final Pattern SLOT = Pattern.compile("\\{\\{(\\w+)}}");
 
     private HtmlPage() {}
@@ -34,12 +37,14 @@ public final class HtmlPage {
     public static void write(Report report, Path out) throws RecordingException {
         try {
             if (Files.exists(out) && Files.isSameFile(out, report.file())) {
-                throw new RecordingException("Cannot write " + out + ": it is the recording. Give --html another name.");
+                throw new RecordingException(
+                        "Cannot write " + out + ": it is the recording. Give --html another name.");
             }
             Files.write(out, page(report).getBytes(UTF_8));
         } catch (IOException e) {
-            throw new RecordingException("Cannot write " + out + " (" + e.getClass().getSimpleName() + ": "
-                    + e.getMessage() + "). Give --html a file in a directory that this user may write to.");
+            throw new RecordingException(
+                    "Cannot write " + out + " (" + e.getClass().getSimpleName() + ": " + e.getMessage()
+                            + "). Give --html a file in a directory that this user may write to.");
         }
     }
 
@@ -67,15 +72,24 @@ public final class HtmlPage {
         Lanes.write(out.name("timeline"), report.stalls(), coverage.start());
         Flames.write(out.name("flames"), report.stalls());
         ProgramCatalog catalog = report.evidence().programs();
-        Json.writeObjects(out.name("programs"), catalog.ranked(), (json, program) -> {
-            json.name("id").value(program.id()).name("name").value(Words.name(program.name()));
-            json.name("type").value(program.type()).name("loader").value(program.loader());
-            json.name("gone").value(program.unloaded() != null).name("own").value(program.own());
-            json.name("share").value(catalog.share(program));
-            json.name("runs").value(catalog.hasRuns() ? (Long) program.runCount() : null);
-            json.name("runNanos").value(program.runNanos());
-            json.name("attachments").value(Words.text(String.join(", ", program.attachments())));
-        });
+        // The agent's own that have gone were only its tests of the kernel.
+        List<RecordedProgram> programs = catalog.ranked().stream()
+                .filter(program -> !program.own() || program.unloaded() == null || program.samples() > 0)
+                .toList();
+        out.name("programCount").value(programs.size());
+        Json.writeObjects(
+                out.name("programs"), programs.stream().limit(MOST_PROGRAMS).toList(), (json, program) -> {
+                    json.name("id").value(program.id()).name("name").value(Words.name(program.name()));
+                    json.name("type").value(program.type()).name("loader").value(program.loader());
+                    json.name("gone")
+                            .value(program.unloaded() != null)
+                            .name("own")
+                            .value(program.own());
+                    json.name("share").value(catalog.share(program));
+                    json.name("runs").value(catalog.hasRuns() ? (Long) program.runCount() : null);
+                    json.name("runNanos").value(program.runNanos());
+                    json.name("attachments").value(Words.text(String.join(", ", program.attachments())));
+                });
         out.endObject();
     }
 

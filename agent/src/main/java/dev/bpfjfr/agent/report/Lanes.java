@@ -37,7 +37,9 @@ final class Lanes {
         Map<String, Integer> texts = new LinkedHashMap<>();
         out.name("stalls").beginArray();
         for (Stall stall : longest(stalls, lanes)) {
-            out.beginArray().value(lanes.get(stall.thread())).value(stall.cause().ordinal());
+            out.beginArray()
+                    .value(lanes.get(stall.thread()))
+                    .value(stall.cause().ordinal());
             out.value((stall.start() - origin) / 1000).value(stall.nanos() / 1000);
             out.value(indexOf(stall.description(), texts)).value(indexOf(stall.frame(), texts));
             out.endArray();

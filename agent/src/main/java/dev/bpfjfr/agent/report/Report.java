@@ -31,8 +31,10 @@ public record Report(
         List<Tally> byCause) {
     public static Report of(Path file, Recordings.Loaded loaded) {
         Evidence evidence = new Evidence(loaded.events());
-        List<Stall> stalls = evidence.stalls().all().filter(stall -> !stall.idle()).toList();
-        return new Report(file, evidence, loaded.damage(), Findings.of(evidence), stalls, Tally.by(stalls, Stall::cause));
+        List<Stall> stalls =
+                evidence.stalls().all().filter(stall -> !stall.idle()).toList();
+        return new Report(
+                file, evidence, loaded.damage(), Findings.of(evidence), stalls, Tally.by(stalls, Stall::cause));
     }
 
     public List<Finding> with(Severity severity) {

@@ -15,8 +15,7 @@ import net.jqwik.api.constraints.Size;
 class EquationTest {
     @Property
     void theRoundedTermsAddUp(@ForAll @Size(min = 1, max = 12) List<@LongRange(min = 1, max = 90_000_000) Long> nanos) {
-        List<Part> parts =
-                nanos.stream().map(each -> new Part(null, "waiting", each, null)).toList();
+        List<Part> parts = nanos.stream().map(each -> new Part("waiting", each)).toList();
         long total = nanos.stream().mapToLong(Long::longValue).sum();
 
         String equation = Equation.of(new Breakdown(0, total, null, Map.of(), parts, List.of()));

@@ -62,8 +62,12 @@ public final class Equinox {
         Class<?> ruleType = host.loadClass(JMC + "flightrecorder.rules.IRule");
         for (Object rule :
                 ServiceLoader.load(ruleType, host.adapt(BundleWiring.class).getClassLoader())) {
-            RunnableFuture<?> evaluation = (RunnableFuture<?>)
-                    call(rule, "createEvaluation", items, preferences.getField("DEFAULT_VALUES").get(null), null);
+            RunnableFuture<?> evaluation = (RunnableFuture<?>) call(
+                    rule,
+                    "createEvaluation",
+                    items,
+                    preferences.getField("DEFAULT_VALUES").get(null),
+                    null);
             evaluation.run();
             System.out.println("rule " + call(rule, "getId") + " " + call(evaluation.get(), "getSeverity"));
         }

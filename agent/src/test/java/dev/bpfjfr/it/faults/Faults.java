@@ -73,9 +73,14 @@ public final class Faults {
 
     private static void prepare(String name) throws Exception {
         switch (name) {
-            case "page-faults" -> shell("dd if=/dev/zero of=index.bin bs=1M count=16 conv=fsync status=none;"
-                    + " dd if=index.bin iflag=nocache count=0 status=none");
-            case "gc-pause" -> live = IntStream.range(0, 100_000).mapToObj(int[]::new).limit(2000).toArray();
+            case "page-faults" ->
+                shell("dd if=/dev/zero of=index.bin bs=1M count=16 conv=fsync status=none;"
+                        + " dd if=index.bin iflag=nocache count=0 status=none");
+            case "gc-pause" ->
+                live = IntStream.range(0, 100_000)
+                        .mapToObj(int[]::new)
+                        .limit(2000)
+                        .toArray();
             case "healthy" -> Thread.sleep(5000);
             default -> {}
         }
@@ -106,7 +111,8 @@ public final class Faults {
     }
 
     private static void serveThroughALoad() throws Exception {
-        serveAround(new ProcessBuilder("./planter", "planted.bpf.o", "" + ProcessHandle.current().pid()));
+        serveAround(new ProcessBuilder(
+                "./planter", "planted.bpf.o", "" + ProcessHandle.current().pid()));
     }
 
     private static void serveAround(ProcessBuilder loader) throws Exception {
@@ -189,7 +195,8 @@ public final class Faults {
     /** Fills the page cache, and goes on reading with a limit that leaves no room for it. */
     private static void reclaim() throws Exception {
         Path big = Path.of(System.getProperty("java.home"), "lib", "modules");
-        long limit = Long.parseLong(Files.readString(CGROUP.resolve("memory.current")).strip());
+        long limit = Long.parseLong(
+                Files.readString(CGROUP.resolve("memory.current")).strip());
         for (int pass = 0; pass < 2; pass++) {
             try (InputStream in = Files.newInputStream(big)) {
                 request("read", () -> in.transferTo(OutputStream.nullOutputStream()));

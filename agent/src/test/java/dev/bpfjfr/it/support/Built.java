@@ -12,7 +12,7 @@ public final class Built {
     public static final Path LOADER = ROOT.resolve("agent/target/test-bpf/loader");
     public static final Path PLANTER = ROOT.resolve("agent/target/test-bpf/planter");
     public static final Path DEAF = ROOT.resolve("agent/target/test-bpf/deaf");
-public static final Path WORKLOAD = ROOT.resolve("agent/target/test-bpf/libworkload.so");
+    public static final Path WORKLOAD = ROOT.resolve("agent/target/test-bpf/libworkload.so");
     public static final Path PERF_STYLE_SOURCE = ROOT.resolve("agent/src/test/c/perf_style.c");
     public static final Path PERF_STYLE_OBJECT = ROOT.resolve("agent/target/test-bpf/perf_style.o");
     public static final String HOST = Architecture.current().machine();

@@ -37,7 +37,14 @@ public final class Explainer {
     }
 
     private static final Set<String> COMMON_FIELDS = Set.of(
-            "startTime", "duration", "kernelStack", "javaStack", "osThreadId", "osThreadName", "processId", "stalledMicros");
+            "startTime",
+            "duration",
+            "kernelStack",
+            "javaStack",
+            "osThreadId",
+            "osThreadName",
+            "processId",
+            "stalledMicros");
 
     /** Less than this may be no more than the summaries' rounding. */
     private static final long SURELY_ASLEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
@@ -67,7 +74,8 @@ public final class Explainer {
     /** What holds for every breakdown of this recording. */
     public List<String> caveats() {
         Stream<String> lost = evidence.coverage().losses().stream()
-                .filter(loss -> loss.source().startsWith("stalls") || loss.source().startsWith("kernel."))
+                .filter(loss ->
+                        loss.source().startsWith("stalls") || loss.source().startsWith("kernel."))
                 .map(loss -> "Records of " + Words.name(loss.source()) + " were lost, so some stalls may be missing.");
         return Stream.concat(blindSpots.stream().map(reason -> "Stalls are missing. " + reason), lost)
                 .toList();
@@ -93,7 +101,8 @@ public final class Explainer {
         } else {
             long stalled = bookThread(event, thread, ledger);
             if (thread.isVirtual()) {
-                notes.add("It ran on a virtual thread: its wait for a carrier, and stalls that do not name it, are unseen.");
+                notes.add(
+                        "It ran on a virtual thread: its wait for a carrier, and stalls that do not name it, are unseen.");
                 watched = false;
             } else if (watched) {
                 asleep = surelyAsleep(event, thread, ledger.unbooked() + stalled, ledger.unbooked());
@@ -101,21 +110,26 @@ public final class Explainer {
         }
         if (ledger.unbooked() > asleep) {
             String rest = watched ? "running or under the threshold" : "not accounted for";
-            parts.add(new Part(null, rest, ledger.unbooked() - asleep, null));
+            parts.add(new Part(rest, ledger.unbooked() - asleep));
         }
         if (asleep > 0) {
-            parts.add(new Part(null, "asleep in waits that no event records", asleep, null));
+            parts.add(new Part("asleep in waits that no event records", asleep));
         }
         parts.addAll(ledger.parts());
         return new Breakdown(
-                event.start, event.nanos(), thread == null ? null : Words.name(thread.name()), fields(row), parts, notes);
+                event.start,
+                event.nanos(),
+                thread == null ? null : Words.name(thread.name()),
+                fields(row),
+                parts,
+                notes);
     }
 
     private void bookPause(Timed pause, Ledger ledger, List<String> notes) {
         List<Stall> stalls = evidence.pauses().stallsIn(pause);
         for (Stall stall : stalls) {
             String who = stall.thread().name().replaceFirst("^(GC Thread|\\w+Worker\\w*)#.*", "a GC thread");
-            ledger.book(stall, stall.cause().type(), "with " + Words.name(who) + " " + stall.description(), stall.frame());
+            ledger.book(stall, "with " + Words.name(who) + " " + stall.description());
         }
         if (!stalls.isEmpty()) {
             notes.add("Time counts as stalled while any thread that the pause needed was; others may have worked on.");
@@ -131,29 +145,25 @@ public final class Explainer {
                 .filter(event::overlaps)
                 .sorted(Comparator.comparingLong(Stall::nanos).reversed())
                 .toList();
-        stalls.stream().filter(stall -> !stall.idle()).forEach(stall -> book(stall, ledger));
+        stalls.stream().filter(stall -> !stall.idle()).forEach(stall -> ledger.book(stall, stall.description()));
         long stalled = event.nanos() - ledger.unbooked();
         for (JvmWait kind : JvmWait.values()) {
             if (!kind.type().equals(ownType)) {
                 during(event, thread, kind.type())
-                        .forEach(wait -> ledger.book(wait, kind.type(), kind.describe(wait.event), null));
+                        .forEach(wait -> ledger.book(wait, kind.type(), kind.describe(wait.event)));
             }
         }
         if (thread.javaId() > 0) {
             for (Pauses.Pause pause : evidence.pauses().during(event)) {
-                ledger.book(pause, pause.kind().type(), "in " + pause.description(), null);
+                ledger.book(pause, pause.kind().type(), "in " + pause.description());
             }
         }
-        stalls.stream().filter(Stall::idle).forEach(stall -> book(stall, ledger));
+        stalls.stream().filter(Stall::idle).forEach(stall -> ledger.book(stall, stall.description()));
         return stalled;
     }
 
     private static boolean wasMounted(RecordedThread virtual, Stall stall) {
-        return String.valueOf(stall.event().text("virtualThread")).matches("(?s).*#" + virtual.javaId() + "\\b.*");
-    }
-
-    private static void book(Stall stall, Ledger ledger) {
-        ledger.book(stall, stall.cause().type(), stall.description(), stall.frame());
+        return String.valueOf(stall.event().text("virtualThread")).endsWith("#" + virtual.javaId());
     }
 
     /**

@@ -35,7 +35,8 @@ enum JvmWait {
 
     String describe(Row event) {
         Object subject = subjectField == null ? null : event.value(subjectField);
-        String name = subject instanceof IMCType owner ? owner.getFullName() : subject instanceof String text ? text : "";
+        String name =
+                subject instanceof IMCType owner ? owner.getFullName() : subject instanceof String text ? text : "";
         Long port = event.number("port");
         return words
                 + (name.isEmpty() ? "" : " on " + Words.name(name) + (port == null ? "" : ":" + port))

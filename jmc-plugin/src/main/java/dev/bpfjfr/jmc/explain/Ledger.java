@@ -2,12 +2,12 @@ package dev.bpfjfr.jmc.explain;
 
 import dev.bpfjfr.jmc.explain.Breakdown.Part;
 import dev.bpfjfr.jmc.stalls.Span;
+import dev.bpfjfr.jmc.stalls.Stall;
 import dev.bpfjfr.jmc.stalls.Unclaimed;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** Books each instant of an event to the first explanation that covers it. */
 final class Ledger {
@@ -18,14 +18,18 @@ final class Ledger {
         unclaimed = new Unclaimed(event);
     }
 
-    void book(Span span, String source, String description, @Nullable String frame) {
-        long nanos = unclaimed.claim(span);
-        if (nanos > 0) {
-            parts.merge(
-                    description,
-                    new Part(source, description, nanos, frame),
-                    (first, next) -> new Part(
-                            source, description, first.nanos() + nanos, first.frame() == null ? frame : first.frame()));
+    void book(Stall stall, String description) {
+        long nanos = unclaimed.claim(stall);
+        add(new Part(stall.cause().type(), description, nanos, (long) (nanos * stall.awakeShare()), stall.frame()));
+    }
+
+    void book(Span span, String source, String description) {
+        add(new Part(source, description, unclaimed.claim(span), 0, null));
+    }
+
+    private void add(Part part) {
+        if (part.nanos() > 0) {
+            parts.merge(part.description(), part, Part::plus);
         }
     }
 

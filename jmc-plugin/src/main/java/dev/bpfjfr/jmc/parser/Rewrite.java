@@ -126,7 +126,10 @@ final class Rewrite {
         int weight = fields.size();
         if (duration >= 0) {
             fields.add(new ValueField(
-                    "stalledMicros", "Microseconds Stalled", "The duration, to weigh a flame graph by", UnitLookup.NUMBER));
+                    "stalledMicros",
+                    "Microseconds Stalled",
+                    "The duration, to weigh a flame graph by",
+                    UnitLookup.NUMBER));
             steps.add(values -> values[weight] = values[duration] instanceof IQuantity time
                     ? UnitLookup.NUMBER_UNITY.quantity(time.clampedLongValueIn(UnitLookup.MICROSECOND))
                     : null);
@@ -135,7 +138,8 @@ final class Rewrite {
 
     private int indexOf(String name, ContentType<?> type) {
         for (int i = 0; i < fields.size(); i++) {
-            if (fields.get(i).getIdentifier().equals(name) && fields.get(i).getContentType().equals(type)) {
+            if (fields.get(i).getIdentifier().equals(name)
+                    && fields.get(i).getContentType().equals(type)) {
                 return i;
             }
         }

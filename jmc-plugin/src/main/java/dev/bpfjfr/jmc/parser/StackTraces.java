@@ -16,7 +16,10 @@ import org.openjdk.jmc.common.util.MethodToolkit;
 
 /** Makes JMC's stack traces from the agent's text, each only once. Any thread may use it. */
 final class StackTraces {
-    record Joined(@Nullable String kernel, @Nullable String java, @Nullable IMCStackTrace trace) {}
+    record Joined(
+            @Nullable String kernel,
+            @Nullable String java,
+            @Nullable IMCStackTrace trace) {}
 
     private record Texts(@Nullable String kernel, @Nullable String java) {}
 
@@ -59,6 +62,7 @@ final class StackTraces {
 
     private static IMCFrame frame(String type, String method, @Nullable Integer line, IMCFrame.Type kind) {
         // The text has no signature, and JMC cannot print a method without one.
-        return new MCFrame(new MCMethod(MethodToolkit.typeFromBinaryJLS(type), method, "()V", 0, false), null, line, kind);
+        return new MCFrame(
+                new MCMethod(MethodToolkit.typeFromBinaryJLS(type), method, "()V", 0, false), null, line, kind);
     }
 }

@@ -72,7 +72,8 @@ public final class CostlyProgramRule extends KernelRule {
                 : "It ran " + Words.count(program.runCount(), "time") + " on the host, for "
                         + Words.duration((double) program.runNanos() / program.runCount()) + " each. ";
         String line = program.hottestLine()
-                .map(cost -> "Its hottest line is " + Words.name(cost.line().file()) + ":" + cost.line().number() + ".")
+                .map(cost -> "Its hottest line is " + Words.name(cost.line().file()) + ":"
+                        + cost.line().number() + ".")
                 .orElse("");
         return (runs + line).strip();
     }

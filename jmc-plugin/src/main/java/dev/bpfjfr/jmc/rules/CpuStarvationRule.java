@@ -7,12 +7,15 @@ import dev.bpfjfr.jmc.stalls.Cause;
 import dev.bpfjfr.jmc.stalls.Stall;
 import dev.bpfjfr.jmc.stalls.Tally;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.openjdk.jmc.common.util.IPreferenceValueProvider;
 
 /** Threads were ready to run, and had to wait for a CPU. */
 public final class CpuStarvationRule extends StallRule {
+    private static final Object OWN_THREADS = new Object();
     private static final long PERIOD_NANOS = 1_000_000_000;
     private static final Limit QUEUED_PER_RUN = Limit.percent(
             "CpuStarvation.shortWaits",
@@ -72,6 +75,12 @@ public final class CpuStarvationRule extends StallRule {
         return evidence.stalls().of(cause).stream().mapToLong(Stall::nanos).sum();
     }
 
+    @Override
+    @Nullable
+    Object culpritOf(Stall stall) {
+        return stall.isBehindOwnThread() ? OWN_THREADS : stall.subjectName();
+    }
+
     /** A stall names only what held the CPU longest, so the culprit is charged with its own turns alone. */
     @Override
     String blame(Tally culprit, List<Stall> stalls, Tally all) {
@@ -82,7 +91,7 @@ public final class CpuStarvationRule extends StallRule {
         }
         boolean own = worst.isBehindOwnThread();
         List<Stall> behindIt = stalls.stream()
-                .filter(stall -> own ? stall.isBehindOwnThread() : name.equals(stall.subjectName()))
+                .filter(stall -> Objects.equals(culpritOf(stall), culpritOf(worst)))
                 .toList();
         long held = behindIt.stream()
                 .mapToLong(stall -> stall.event().numberOr("culpritTime", 0))
@@ -91,7 +100,7 @@ public final class CpuStarvationRule extends StallRule {
                 .anyMatch(stall -> stall.event().numberOr("culpritHostPid", 0)
                         != worst.event().numberOr("culpritHostPid", 0));
         String who = own
-                ? "The JVM's own threads, most of all " + Words.name(name) + ","
+                ? "The JVM's own threads, such as " + Words.name(name) + ","
                 : several ? "Processes such as " + worst.subject() : worst.subject();
         return who + " had the CPU for at least " + share(Math.min(held, all.nanos()), all) + " of that.";
     }

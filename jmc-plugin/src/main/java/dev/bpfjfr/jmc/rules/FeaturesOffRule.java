@@ -31,10 +31,11 @@ public final class FeaturesOffRule extends KernelRule {
             return Verdict.notApplicable("The recording has no bpf.Feature event.");
         }
         List<Feature> lacking = new ArrayList<>(reported);
-        lacking.removeIf(feature ->
-                feature.name().equals(DISPENSABLE) || (feature.active() && feature.reason() == null));
+        lacking.removeIf(
+                feature -> feature.name().equals(DISPENSABLE) || (feature.active() && feature.reason() == null));
         ON_BY_DEFAULT.stream()
-                .filter(name -> reported.stream().noneMatch(feature -> feature.name().equals(name)))
+                .filter(name ->
+                        reported.stream().noneMatch(feature -> feature.name().equals(name)))
                 .forEach(name -> lacking.add(new Feature(name, false, null)));
         if (lacking.isEmpty()) {
             return Verdict.fine("These ran: " + names(reported, true) + ".");
@@ -42,12 +43,14 @@ public final class FeaturesOffRule extends KernelRule {
         boolean failed = lacking.stream()
                 .anyMatch(feature -> !feature.active()
                         && feature.reason() != null
-                        && (ON_BY_DEFAULT.contains(feature.name()) || feature.name().contains("=")));
+                        && (ON_BY_DEFAULT.contains(feature.name())
+                                || feature.name().contains("=")));
         String off = names(lacking, false);
         String partly = names(lacking, true);
         return Verdict.of(
                 failed ? Verdict.WARNING : Verdict.NOTABLE,
-                ((off.isEmpty() ? "" : "Off: " + off + ". ") + (partly.isEmpty() ? "" : "Only in part: " + partly + "."))
+                ((off.isEmpty() ? "" : "Off: " + off + ". ")
+                                + (partly.isEmpty() ? "" : "Only in part: " + partly + "."))
                         .strip(),
                 lacking.stream().map(FeaturesOffRule::reason).distinct().collect(Collectors.joining(" ")),
                 "The command 'doctor', run where the JVM runs and with its options, tries each feature.");

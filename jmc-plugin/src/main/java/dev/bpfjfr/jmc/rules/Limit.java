@@ -32,6 +32,7 @@ record Limit(TypedPreference<IQuantity> preference, IUnit unit) {
 
     /** Above 0, so that it can divide. */
     double in(IPreferenceValueProvider preferences) {
-        return Math.max(Double.MIN_NORMAL, preferences.getPreferenceValue(preference).doubleValueIn(unit));
+        return Math.max(
+                Double.MIN_NORMAL, preferences.getPreferenceValue(preference).doubleValueIn(unit));
     }
 }

@@ -35,8 +35,9 @@ public final class LostEventsRule extends KernelRule {
         List<String> parts = new ArrayList<>();
         losses.stream()
                 .limit(MOST_NAMED)
-                .forEach(loss -> parts.add((loss.count() == 0 ? "uncounted records" : Words.count(loss.count(), "record"))
-                        + " of " + Words.name(loss.source())));
+                .forEach(loss ->
+                        parts.add((loss.count() == 0 ? "uncounted records" : Words.count(loss.count(), "record"))
+                                + " of " + Words.name(loss.source())));
         if (losses.size() > MOST_NAMED) {
             parts.add("records of " + Words.count(losses.size() - MOST_NAMED, "more source"));
         }
@@ -47,7 +48,9 @@ public final class LostEventsRule extends KernelRule {
                 Math.max(Verdict.NOTABLE, losses.stream().mapToLong(Loss::count).sum() / RECORDS.in(preferences)),
                 "Lost: " + String.join(", ", parts) + ".",
                 "Counts and totals of those events are too low.",
-                (losses.isEmpty() ? "" : "Record less, with a higher threshold or a filter, or enlarge the object's buffer.")
+                (losses.isEmpty()
+                                ? ""
+                                : "Record less, with a higher threshold or a filter, or enlarge the object's buffer.")
                         + (jfrBytes > 0 ? " Give JFR more memory with -XX:FlightRecorderOptions:memorysize." : ""));
     }
 }

@@ -6,6 +6,7 @@ import dev.bpfjfr.jmc.stalls.Cause;
 import dev.bpfjfr.jmc.stalls.Stall;
 import dev.bpfjfr.jmc.stalls.Tally;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.openjdk.jmc.common.util.IPreferenceValueProvider;
 
 /** Judges one kind of stall by its time in all and by its longest, so that neither a drizzle nor one hang is missed. */
@@ -37,6 +38,12 @@ abstract class StallRule extends KernelRule {
         return stalls;
     }
 
+    /** Equal for the stalls that one culprit is to blame for. */
+    @Nullable
+    Object culpritOf(Stall stall) {
+        return stall.subjectName();
+    }
+
     @Override
     List<Limit> limits() {
         return List.of(perSecond, longest);
@@ -53,9 +60,9 @@ abstract class StallRule extends KernelRule {
             return Verdict.fine("No thread was " + were + " for longer than the threshold.");
         }
         Tally all = Tally.of(stalls);
-        Tally culprit = Tally.by(stalls, Stall::subjectName).get(0);
-        double badness =
-                Math.max(ofLimit(all.nanos(), evidence, preferences), all.longest().fullNanos() / longest.in(preferences));
+        Tally culprit = Tally.by(stalls, this::culpritOf).get(0);
+        double badness = Math.max(
+                ofLimit(all.nanos(), evidence, preferences), all.longest().fullNanos() / longest.in(preferences));
         String summary = "Threads were " + were + " for " + amount(all.nanos(), evidence) + " in "
                 + Words.count(all.count(), "stall") + ". " + blame(culprit, stalls, all);
         return Verdict.of(badness, summary.strip(), describe(all.longest()), solution(culprit.longest()));
@@ -88,6 +95,7 @@ abstract class StallRule extends KernelRule {
     private static String describe(Stall stall) {
         return "The longest: " + Words.name(stall.thread().name()) + " was " + stall.description() + " for "
                 + Words.duration(stall.fullNanos())
+                + (stall.awakeShare() < 0.2 ? "" : " (" + Words.percent(1 - stall.awakeShare()) + " asleep)")
                 + (stall.unfinished() ? ", and still was at the end" : " at " + Words.time(stall.start()))
                 + (stall.frame() == null ? "" : ", in " + stall.frame()) + ".";
     }

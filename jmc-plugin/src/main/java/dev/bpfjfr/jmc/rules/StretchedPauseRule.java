@@ -52,8 +52,9 @@ public final class StretchedPauseRule extends KernelRule {
         if (stretches.isEmpty()) {
             return nothingFound(evidence);
         }
-        Stretch worst =
-                stretches.stream().max(Comparator.comparingLong(Stretch::stalled)).orElseThrow();
+        Stretch worst = stretches.stream()
+                .max(Comparator.comparingLong(Stretch::stalled))
+                .orElseThrow();
         long stalled = stretches.stream().mapToLong(Stretch::stalled).sum();
         long paused = pauses.all().stream().mapToLong(Pause::nanos).sum();
         return Verdict.of(

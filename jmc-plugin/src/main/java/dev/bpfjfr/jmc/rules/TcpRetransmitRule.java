@@ -42,13 +42,16 @@ public final class TcpRetransmitRule extends KernelRule {
         List<Row> toHost = largestGroup(all, TcpRetransmitRule::host);
         List<Row> connection = largestGroup(toHost, TcpRetransmitRule::connection);
         long opening = toHost.stream()
-                .filter(row -> String.valueOf(row.text("state")).toUpperCase(Locale.ROOT).contains("SYN"))
+                .filter(row -> String.valueOf(row.text("state"))
+                        .toUpperCase(Locale.ROOT)
+                        .contains("SYN"))
                 .count();
         return Verdict.of(
                 all.size() / Math.max(1, nanos / MINUTE_NANOS) / PER_MINUTE.in(preferences),
                 "TCP sent data again " + Words.count(all.size(), "time") + " in " + Words.duration(nanos) + ", "
                         + toHost.size() + " of them to " + Words.name(host(toHost.get(0))) + ".",
-                "Its worst connection, " + Words.name(connection(connection.get(0))) + ", had " + connection.size() + ".",
+                "Its worst connection, " + Words.name(connection(connection.get(0))) + ", had " + connection.size()
+                        + ".",
                 opening * 2 > toHost.size()
                         ? "Most were attempts to connect. Check the listener's accept backlog, and any firewall on the way."
                         : "Look for drops on the way to that host: interface counters, queue disciplines, conntrack, and"

@@ -10,7 +10,11 @@ import org.openjdk.jmc.flightrecorder.rules.Severity;
  * @param summary the measurements and the culprit
  * @param solution what to do
  */
-public record Verdict(double badness, String summary, @Nullable String explanation, @Nullable String solution) {
+public record Verdict(
+        double badness,
+        String summary,
+        @Nullable String explanation,
+        @Nullable String solution) {
     /** The share of a warning limit from which a finding is worth telling. JMC's own rules use about the same. */
     static final double NOTABLE = 0.2;
 

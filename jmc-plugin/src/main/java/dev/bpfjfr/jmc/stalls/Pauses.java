@@ -111,7 +111,8 @@ public final class Pauses {
                 addStraggler(part, found);
             }
         }
-        found.sort(Comparator.comparingLong((Stall stall) -> stall.overlap(pause)).reversed());
+        found.sort(
+                Comparator.comparingLong((Stall stall) -> stall.overlap(pause)).reversed());
         return found;
     }
 

@@ -29,6 +29,12 @@ public record Stall(
         return earlierTime + nanos();
     }
 
+    /** Many short sleeps are merged into one stall. This is the share of it, from 0 to 1, that lay between them. */
+    public double awakeShare() {
+        Long asleep = event.number("sleepTime");
+        return asleep == null ? 0 : Math.max(0, 1 - (double) asleep / Math.max(1, event.duration()));
+    }
+
     /** Whether it was a wait for work. */
     public boolean idle() {
         return cause == Cause.BLOCKED && event.flag("idle");

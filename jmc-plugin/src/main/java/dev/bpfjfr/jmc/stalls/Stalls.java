@@ -43,8 +43,8 @@ public final class Stalls {
             if (thread != null && !thread.belongsToAgent()) {
                 long start = event.startTime();
                 long earlier = event.numberOr("earlierTime", 0);
-                Stall stall =
-                        new Stall(cause, thread, start, start + event.duration(), event, earlier, event.flag("inProgress"));
+                Stall stall = new Stall(
+                        cause, thread, start, start + event.duration(), event, earlier, event.flag("inProgress"));
                 (stall.unfinished() || earlier > 0 ? pieces : whole).add(stall);
             }
         });

@@ -29,7 +29,8 @@ public final class Tally {
     public static List<Tally> by(Collection<Stall> stalls, Function<Stall, @Nullable Object> key) {
         Map<@Nullable Object, Tally> tallies = new HashMap<>();
         for (Stall stall : stalls) {
-            tallies.computeIfAbsent(key.apply(stall), unused -> new Tally(stall)).add(stall);
+            tallies.computeIfAbsent(key.apply(stall), unused -> new Tally(stall))
+                    .add(stall);
         }
         return tallies.values().stream()
                 .sorted(Comparator.comparingLong(Tally::nanos).reversed())

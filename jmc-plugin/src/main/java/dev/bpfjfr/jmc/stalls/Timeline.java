@@ -25,7 +25,9 @@ final class Timeline<T extends Span> {
     List<T> during(Span span) {
         List<T> found = new ArrayList<>();
         int near = Arrays.binarySearch(reach, span.start());
-        for (int i = near < 0 ? -near - 1 : near; i < spans.size() && spans.get(i).start() < span.end(); i++) {
+        for (int i = near < 0 ? -near - 1 : near;
+                i < spans.size() && spans.get(i).start() < span.end();
+                i++) {
             if (spans.get(i).overlaps(span)) {
                 found.add(spans.get(i));
             }
