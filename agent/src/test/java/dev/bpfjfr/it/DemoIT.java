@@ -7,6 +7,7 @@ import dev.bpfjfr.it.support.Built;
 import dev.bpfjfr.it.support.Child;
 import dev.bpfjfr.it.support.Commands;
 import dev.bpfjfr.it.support.Jdk;
+import dev.bpfjfr.it.support.OnDisk;
 import dev.bpfjfr.it.support.Recorded;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** One run of the demo on this machine, judged by the demo's own clocks. */
 class DemoIT {
-    @TempDir
+    @TempDir(factory = OnDisk.class)
     static Path directory;
 
     private static Path files;
@@ -29,8 +30,7 @@ class DemoIT {
 
     @BeforeAll
     static void run() throws Exception {
-        // The temporary directory may be in memory, where nothing waits for a disk.
-        files = Files.createTempDirectory(Built.ROOT.resolve("samples/target"), "files");
+        files = Files.createDirectory(directory.resolve("files"));
         String agent = "-javaagent:" + Built.JAR + "=file=demo.jfr,load=" + Built.sample(Built.HOST, "syncs")
                 + ",var.target_pid=%p";
         Child.run(directory, Jdk.V17.tool("java"), agent, "-jar", Built.ROOT.resolve("samples/target/demo.jar"), files)

@@ -3,16 +3,23 @@ package dev.bpfjfr.jmc;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.openjdk.jmc.common.item.IItem;
 import org.openjdk.jmc.common.item.IItemCollection;
+import org.openjdk.jmc.common.item.IItemIterable;
+import org.openjdk.jmc.common.item.IMemberAccessor;
 import org.openjdk.jmc.common.item.ItemFilters;
 import org.openjdk.jmc.common.unit.IQuantity;
 import org.openjdk.jmc.common.unit.UnitLookup;
 import org.openjdk.jmc.common.util.LabeledIdentifier;
+import org.openjdk.jmc.flightrecorder.JfrAttributes;
 
 /** What a recording could have seen. The lack of an event means something only where it was looking. */
 public final class Coverage {
@@ -27,6 +34,7 @@ public final class Coverage {
     private final Map<String, Feature> features = new TreeMap<>();
     private final Map<String, Long> activeSince = new HashMap<>();
     private final Set<String> disabledTypes;
+    private @Nullable LongSummaryStatistics ends;
 
     public Coverage(IItemCollection events) {
         this.events = events;
@@ -103,31 +111,34 @@ public final class Coverage {
                 .toList();
     }
 
-    /** Nanoseconds since the epoch. */
+    /** When the first event ended, in nanoseconds since the epoch. Some began long before the recording did. */
     public long start() {
-        return events.getUnfilteredTimeRanges().stream()
-                .mapToLong(chunk -> epochNanos(chunk.getStart()))
-                .min()
-                .orElse(0);
+        return ends().getCount() == 0 ? 0 : ends().getMin();
     }
 
     public long end() {
-        return events.getUnfilteredTimeRanges().stream()
-                .mapToLong(chunk -> epochNanos(chunk.getEnd()))
-                .max()
-                .orElse(0);
+        return ends().getCount() == 0 ? 0 : ends().getMax();
     }
 
-    /** The chunks' time together, in nanoseconds, which leaves out any gaps between them. Never 0. */
+    /** In nanoseconds, and never 0. */
     public long duration() {
-        return Math.max(
-                1,
-                events.getUnfilteredTimeRanges().stream()
-                        .mapToLong(chunk -> epochNanos(chunk.getEnd()) - epochNanos(chunk.getStart()))
-                        .sum());
+        return Math.max(1, end() - start());
     }
 
-    private static long epochNanos(IQuantity time) {
-        return time.clampedLongValueIn(UnitLookup.EPOCH_NS);
+    /** JMC's application gives rules no chunk times. It does keep each run of events in order. */
+    private LongSummaryStatistics ends() {
+        if (ends == null) {
+            ends = new LongSummaryStatistics();
+            for (IItemIterable run : events) {
+                IMemberAccessor<IQuantity, IItem> end = JfrAttributes.END_TIME.getAccessor(run.getType());
+                if (end != null) {
+                    Stream.of(run.stream().findFirst(), run.stream().reduce((earlier, later) -> later))
+                            .flatMap(Optional::stream)
+                            .mapToLong(item -> end.getMember(item).clampedLongValueIn(UnitLookup.EPOCH_NS))
+                            .forEach(ends);
+                }
+            }
+        }
+        return ends;
     }
 }

@@ -20,6 +20,10 @@ public final class Words {
         return String.format(Locale.ROOT, "%.1f%%", 100 * share);
     }
 
+    public static String duration(long nanos) {
+        return duration((double) nanos);
+    }
+
     public static String duration(double nanos) {
         int step = nanos < 1e3 ? 0 : nanos < 1e6 ? 1 : nanos < 1e9 ? 2 : 3;
         return String.format(

@@ -41,7 +41,7 @@ public final class Faults {
             "NativeLibrary",
             "ModuleExport",
             "ModuleRequire",
-            "BooleanFlag",
+            "BooleanFlag", "LongFlag", "UnsignedLongFlag", "InitialSecurityProperty", "NativeMethodSample",
             "ThreadDump",
             "OSInformation");
 
@@ -59,6 +59,9 @@ public final class Faults {
             try (Recording recording = new Recording(Configuration.getConfiguration("default"))) {
                 LEFT_OUT.forEach(type -> recording.disable("jdk." + type));
                 recording.disable("bpf.Btf");
+                if (!name.equals("costly")) {
+                    recording.disable("bpf.Function");
+                }
                 if (name.equals("slowdown")) {
                     List.of("ProgramSample", "SampleCount", "ProgramStatistics")
                             .forEach(type -> recording.disable("bpf." + type));

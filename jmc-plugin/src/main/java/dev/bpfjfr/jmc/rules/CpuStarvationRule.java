@@ -51,7 +51,7 @@ public final class CpuStarvationRule extends StallRule {
         long shortWaits = queued.get() - total(evidence, Cause.RUN_QUEUE) - total(evidence, Cause.THROTTLE);
         double badness = Math.min(
                 ofLimit(shortWaits, evidence, preferences),
-                shortWaits / Math.max(1.0, onCpu.get()) / QUEUED_PER_RUN.in(preferences));
+                shortWaits / (double) Math.max(1, onCpu.get()) / QUEUED_PER_RUN.in(preferences));
         if (badness < Verdict.NOTABLE) {
             return ofStalls;
         }

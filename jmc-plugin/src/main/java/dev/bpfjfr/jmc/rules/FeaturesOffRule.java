@@ -43,6 +43,7 @@ public final class FeaturesOffRule extends KernelRule {
         boolean failed = lacking.stream()
                 .anyMatch(feature -> !feature.active()
                         && feature.reason() != null
+                        && !feature.reason().startsWith("Turned off")
                         && (ON_BY_DEFAULT.contains(feature.name())
                                 || feature.name().contains("=")));
         String off = names(lacking, false);
@@ -65,7 +66,7 @@ public final class FeaturesOffRule extends KernelRule {
 
     private static String reason(Feature feature) {
         return feature.reason() == null
-                ? Words.name(feature.name()) + " was turned off, or had not started yet."
-                : Words.text(feature.reason().lines().findFirst().orElse(""));
+                ? Words.name(feature.name()) + " had not started, or the agent is too old to have it."
+                : Words.text(feature.reason().replaceFirst("(?s)\\n.*", " ..."));
     }
 }
