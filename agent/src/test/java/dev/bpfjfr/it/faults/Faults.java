@@ -41,7 +41,11 @@ public final class Faults {
             "NativeLibrary",
             "ModuleExport",
             "ModuleRequire",
-            "BooleanFlag", "LongFlag", "UnsignedLongFlag", "InitialSecurityProperty", "NativeMethodSample",
+            "BooleanFlag",
+            "LongFlag",
+            "UnsignedLongFlag",
+            "InitialSecurityProperty",
+            "NativeMethodSample",
             "ThreadDump",
             "OSInformation");
 
