@@ -44,6 +44,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-loader</artifactId>
+      <version>3.5.16</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>
@@ -119,9 +125,9 @@
                   <pattern>java.util.logging</pattern>
                   <shadedPattern>dev.bpfjfr.agent.nolog</shadedPattern>
                 </relocation>
-                <!-- Nor share settings with the application's JNA, except for where it may unpack. -->
+                <!-- Nor share settings with the application's JNA. -->
                 <relocation>
-                  <pattern>^(jna\.(?!tmpdir)[a-z_.]+|jnidispatch\.path)$</pattern>
+                  <pattern>^(jna\.[a-z_.]+|jnidispatch\.path)$</pattern>
                   <shadedPattern>bpfjfr.$1</shadedPattern>
                   <rawString>true</rawString>
                 </relocation>
@@ -178,6 +184,10 @@
                   <arg value="src/main/bpf"/>
                   <arg value="target/classes/bpf"/>
                 </exec>
+                <copy file="${root}/include/bpfjfr.h" todir="target/classes/bpf"/>
+                <exec executable="${root}/scripts/bundle-libbpf" failonerror="true">
+                  <arg value="target/classes/native"/>
+                </exec>
                 <unzip src="${org.webjars.npm:d3:jar}" dest="target/classes/report">
                   <patternset includes="**/d3.min.js,**/LICENSE"/>
                   <flattenmapper/>
@@ -204,6 +214,9 @@
                   <arg line="-O2 -Wall -Werror src/test/c/planter.c -lbpf -o target/test-bpf/planter"/>
                 </exec>
                 <exec executable="clang" failonerror="true">
+                  <arg line="-O2 -Wall -Werror src/test/c/seccomp.c -o target/test-bpf/seccomp"/>
+                </exec>
+                <exec executable="clang" failonerror="true">
                   <arg line="-O2 -Wall -Werror src/test/c/deaf.c -o target/test-bpf/deaf"/>
                 </exec>
                 <exec executable="clang" failonerror="true">
@@ -225,9 +238,17 @@
             </goals>
             <configuration>
               <target>
+                <!-- A JVM that cannot load an agent's entry class aborts, so an old one must be able to. -->
+                <mkdir dir="target/launcher"/>
+                <exec executable="${java.home}/bin/javac" failonerror="true">
+                  <arg line="--release 8 -Xlint:-options -proc:none -d target/launcher -cp"/>
+                  <arg pathref="maven.compile.classpath"/>
+                  <arg value="src/main/java/dev/bpfjfr/boot/Launcher.java"/>
+                </exec>
                 <delete file="target/bpfjfr.jar" quiet="true"/>
                 <jar destfile="target/bpfjfr.jar" filesonly="true">
-                  <zipfileset src="target/merged.jar" includes="dev/bpfjfr/boot/**"/>
+                  <fileset dir="target/launcher"/>
+                  <zipfileset src="target/merged.jar" includes="dev/bpfjfr/boot/**" excludes="**/Launcher*"/>
                   <zipfileset src="target/merged.jar" excludes="dev/bpfjfr/boot/**,META-INF/**"
                               prefix="META-INF/bpfjfr"/>
                   <zipfileset dir="${root}" includes="LICENSE,NOTICE" prefix="META-INF"/>
@@ -274,4 +295,18 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>fuzz</id>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -30,6 +30,9 @@ public final class Coverage {
     /** @param count 0 if nothing counted them */
     public record Loss(String source, long count) {}
 
+    /** Some of the JDK's events, such as {@code jdk.ActiveRecording} on 17, carry a time from an earlier recording. */
+    private static final String PUNCTUAL_TYPES = "(?!jdk\\.).*|jdk\\.(JVMInformation|CPULoad|PhysicalMemory)";
+
     private final IItemCollection events;
     private final Map<String, Feature> features = new TreeMap<>();
     private final Map<String, Long> activeSince = new HashMap<>();
@@ -125,14 +128,15 @@ public final class Coverage {
         return Math.max(1, end() - start());
     }
 
-    /** JMC's application gives rules no chunk times. It does keep each run of events in order. */
+    /** JMC's application gives rules no chunk times, so the events have to tell. */
     private LongSummaryStatistics ends() {
         if (ends == null) {
+            IItemCollection punctual = events.apply(ItemFilters.typeMatches(PUNCTUAL_TYPES));
             ends = new LongSummaryStatistics();
-            for (IItemIterable run : events) {
-                IMemberAccessor<IQuantity, IItem> end = JfrAttributes.END_TIME.getAccessor(run.getType());
+            for (IItemIterable inOrder : punctual.hasItems() ? punctual : events) {
+                IMemberAccessor<IQuantity, IItem> end = JfrAttributes.END_TIME.getAccessor(inOrder.getType());
                 if (end != null) {
-                    Stream.of(run.stream().findFirst(), run.stream().reduce((earlier, later) -> later))
+                    Stream.of(inOrder.stream().findFirst(), inOrder.stream().reduce((earlier, later) -> later))
                             .flatMap(Optional::stream)
                             .mapToLong(item -> end.getMember(item).clampedLongValueIn(UnitLookup.EPOCH_NS))
                             .forEach(ends);

@@ -47,7 +47,11 @@ public final class RecordedThread {
     }
 
     public boolean belongsToAgent() {
-        return name != null && name.startsWith("bpfjfr-");
+        return isAgents(name);
+    }
+
+    public static boolean isAgents(@Nullable String threadName) {
+        return threadName != null && threadName.startsWith("bpfjfr-");
     }
 
     @Override

@@ -17,6 +17,7 @@ import java.nio.channels.FileChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.FutureTask;
@@ -45,7 +46,7 @@ public final class Faults {
             "LongFlag",
             "UnsignedLongFlag",
             "InitialSecurityProperty",
-            "NativeMethodSample",
+            "NativeMethodSample", "ExecutionSample",
             "ThreadDump",
             "OSInformation");
 
@@ -66,10 +67,8 @@ public final class Faults {
                 if (!name.equals("costly")) {
                     recording.disable("bpf.Function");
                 }
-                if (name.equals("slowdown")) {
-                    List.of("ProgramSample", "SampleCount", "ProgramStatistics")
-                            .forEach(type -> recording.disable("bpf." + type));
-                }
+                // Under emulation, the work between two faults is too long for them to be merged.
+                recording.enable("kernel.PageFault").withThreshold(Duration.ofMillis(1));
                 recording.start();
                 plant(name);
                 recording.stop();
@@ -125,12 +124,12 @@ public final class Faults {
     private static void serveAround(ProcessBuilder loader) throws Exception {
         try (Marks marks = new Marks()) {
             Stage.Act serve = () -> {
-                request("seek", () -> IntStream.range(0, 10).forEach(marks::mark));
-                Thread.sleep(25);
+                request("seek", () -> IntStream.range(0, 50).forEach(marks::mark));
+                Thread.sleep(100);
             };
-            repeatFor(6000, serve);
+            repeatFor(4000, serve);
             Process process = loader.start();
-            repeatFor(8000, serve);
+            repeatFor(5000, serve);
             process.getOutputStream().close();
             process.waitFor();
         }
@@ -163,7 +162,7 @@ public final class Faults {
         for (int i = 0; i < 3; i++) {
             threads.add(Stage.start("worker-" + i, () -> {
                 shell("taskset -p 1 " + Stage.tid() + " >/dev/null");
-                repeatFor(4000, Thread::yield);
+                repeatFor(3000, Thread::yield);
             }));
         }
         for (FutureTask<?> thread : threads) {
@@ -192,7 +191,7 @@ public final class Faults {
     private static void sync() throws Exception {
         byte[] megabyte = new byte[1 << 20];
         try (FileOutputStream out = new FileOutputStream("journal.bin")) {
-            for (int i = 0; i < 300; i++) {
+            for (int i = 0; i < 200; i++) {
                 out.write(megabyte);
             }
             request("sync", out.getFD()::sync);
@@ -237,7 +236,7 @@ public final class Faults {
     private static void delaySafepoints() throws Exception {
         FutureTask<?> straggler = Stage.start("straggler", () -> {
             yieldToHog(Stage.tid());
-            repeatFor(4000, () -> IntStream.range(0, 10_000).forEach(i -> sink = i));
+            repeatFor(3000, () -> IntStream.range(0, 10_000).forEach(i -> sink = i));
         });
         while (!straggler.isDone()) {
             Thread.sleep(330);

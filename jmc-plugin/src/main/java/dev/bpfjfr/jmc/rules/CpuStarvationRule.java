@@ -107,6 +107,9 @@ public final class CpuStarvationRule extends StallRule {
 
     @Override
     String solution(Stall worst) {
+        if (worst.isBehindAgent()) {
+            return "That thread is this agent's. Give it less to do, with a higher stalls= or fewer probes.";
+        }
         return worst.isBehindOwnThread()
                 ? "Run fewer busy threads (pools, -XX:ParallelGCThreads, -XX:CICompilerCount), or give the JVM more CPUs."
                 : "Move " + (worst.subjectName() == null ? "other work" : Words.name(worst.subjectName()))

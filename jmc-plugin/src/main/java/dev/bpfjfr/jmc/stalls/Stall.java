@@ -91,6 +91,10 @@ public record Stall(
         return culprit != null && culprit.equals(event.number("processId"));
     }
 
+    public boolean isBehindAgent() {
+        return isBehindOwnThread() && RecordedThread.isAgents(subjectName());
+    }
+
     public @Nullable String javaStack() {
         return event.text("javaStack");
     }
