@@ -46,7 +46,8 @@ public final class Faults {
             "LongFlag",
             "UnsignedLongFlag",
             "InitialSecurityProperty",
-            "NativeMethodSample", "ExecutionSample",
+            "NativeMethodSample",
+            "ExecutionSample",
             "ThreadDump",
             "OSInformation");
 

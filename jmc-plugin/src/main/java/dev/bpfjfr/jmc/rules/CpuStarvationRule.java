@@ -22,7 +22,7 @@ public final class CpuStarvationRule extends StallRule {
             "Short waits, of CPU time",
             "Warn when waits under the threshold come to this share of the threads' CPU time, and exceed the limit per"
                     + " second too. Inform at a fifth of it",
-            200);
+            250);
 
     public CpuStarvationRule() {
         super("CpuStarvation", "CPU Starvation", Cause.RUN_QUEUE, "queued for a CPU");
