@@ -50,7 +50,7 @@
   function drawTimeline() {
     const { threads, threadCount, stallCount, texts } = data.timeline;
     const stalls = data.timeline.stalls.map(([lane, cause, start, micros, what, frame]) =>
-      ({ lane, cause: data.causes[cause], start, micros, what: texts[what], frame: texts[frame] }));
+      ({ lane, cause: texts[cause], start, micros, what: texts[what], frame: texts[frame] }));
     const omitted = stalls.length === stallCount ? "" : `These are the longest ${stalls.length} of ${stallCount} stalls,`
       + ` on the most stalled ${threads.length} of ${threadCount} threads. `;
     d3.select("#timeline .note").text(stalls.length

@@ -39,7 +39,7 @@ final class Lanes {
         for (Stall stall : longest(stalls, lanes)) {
             out.beginArray()
                     .value(lanes.get(stall.thread()))
-                    .value(stall.cause().ordinal());
+                    .value(indexOf(stall.cause().label(), texts));
             out.value((stall.start() - origin) / 1000).value(stall.nanos() / 1000);
             out.value(indexOf(stall.description(), texts)).value(indexOf(stall.frame(), texts));
             out.endArray();
