@@ -102,7 +102,7 @@ class ExplainIT {
         Child.Result misspelt = commands.run("explain", Stored.recording("waits"), "test.Reqest");
         Child.Result instant = commands.run("explain", Stored.recording("waits"), "jdk.CPULoad");
 
-        assertThat(misspelt.err()).contains("no such event", "Did you mean 'test.Request'?");
+        assertThat(misspelt.err()).contains("no such event", "Did you mean test.Request?");
         assertThat(instant.err()).contains("its events have no duration. Try one of test.Request, ");
         assertThat(List.of(misspelt.status(), instant.status())).containsOnly(1);
     }

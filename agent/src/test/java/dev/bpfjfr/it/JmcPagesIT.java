@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.openjdk.jmc.common.IDisplayable;
 import org.openjdk.jmc.common.IState;
 import org.openjdk.jmc.common.item.Aggregators;
 import org.openjdk.jmc.common.item.IAttribute;
@@ -44,7 +45,7 @@ class JmcPagesIT {
     @BeforeAll
     static void record(@TempDir Path directory) throws Exception {
         new Jvm(Jdk.V17, directory)
-                .recording("counter.clock=cpu-clock,probe=syscall:lseek,method=dev.bpfjfr.it.apps.Marks#mark,"
+                .recording("programs=off,counter.clock=cpu-clock,probe=syscall:lseek,method=dev.bpfjfr.it.apps.Marks#mark,"
                         + Built.load("overflow"))
                 .run("marks:20");
         Path faults = Stored.joined(
@@ -116,10 +117,17 @@ class JmcPagesIT {
         }
         for (String id : ids(page.getChild("listAndChart").getChild("listSettings"))) {
             assertThat(columns).containsKey(id);
-            assertThat(id.equals(MAY_BE_EMPTY)
-                            || items.values(columns.get(id)).get().anyMatch(Objects::nonNull))
+            List<?> values = RECORDINGS.stream()
+                    .map(recording -> recording.apply(PersistableItemFilter.readFrom(page.getChild("pageFilter"))))
+                    .<Object>flatMap(some -> some.values(columns.get(id)).get())
+                    .filter(Objects::nonNull)
+                    .toList();
+            assertThat(id.equals(MAY_BE_EMPTY) || !values.isEmpty())
                     .as("a value in " + id)
                     .isTrue();
+            assertThat(values)
+                    .filteredOn(IQuantity.class::isInstance)
+                    .noneMatch(value -> ((IQuantity) value).displayUsing(IDisplayable.AUTO).startsWith("-"));
         }
         String bars = page.getChild("listAndChart").getChild("chartSettings").getAttribute("barChartAttributes");
         for (String bar : bars == null ? new String[0] : bars.split(",")) {
@@ -149,7 +157,7 @@ class JmcPagesIT {
         assertThat(columns).containsKey(id);
         assertThat(columns.get(id).getContentType()).isInstanceOf(LinearKindOfQuantity.class);
         IQuantity sum = items.getAggregate(Aggregators.sum((IAttribute<IQuantity>) columns.get(id)));
-        assertThat(sum.doubleValue()).as(id).isNotNegative();
+        assertThat(sum.displayUsing(IDisplayable.AUTO)).as(id).doesNotStartWith("-");
     }
 
     /** JMC's pages still use this deprecated list, which alone has the event type. */

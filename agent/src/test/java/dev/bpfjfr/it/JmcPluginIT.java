@@ -41,6 +41,8 @@ import org.openjdk.jmc.flightrecorder.stacktrace.tree.StacktraceTreeModel;
 
 /** The plugin in JMC's hands: as a fragment in Equinox, and as services on a class path. */
 class JmcPluginIT {
+    private static final String HOST = "org.openjdk.jmc.flightrecorder";
+
     @TempDir
     Path directory;
 
@@ -71,10 +73,10 @@ class JmcPluginIT {
         assertThat(lines)
                 .contains(
                         "resolved true",
-                        "extends org.openjdk.jmc.flightrecorder.rules.ruleProvider",
-                        "extends org.openjdk.jmc.flightrecorder.ui.datapage",
+                        "org.openjdk.jmc.flightrecorder.rules.ruleProvider has ruleProvider from " + HOST,
+                        "org.openjdk.jmc.flightrecorder.ui.datapage has pages from " + HOST,
                         "parser dev.bpfjfr.jmc.parser.AgentEvents",
-                        "rule bpfjfr.CostlyProgram WARNING")
+                        "rule bpfjfr.CostlyProgram INFO")
                 .filteredOn(line -> line.startsWith("rule "))
                 .containsExactlyInAnyOrderElementsOf(
                         Commands.objects(new Commands(directory).json("report", recording), "verdicts").stream()

@@ -56,13 +56,13 @@ class ReportIT {
             starved     | CpuStarvation     | WARNING .* hog \\(pid \\d+\\) had the CPU .* worker was .* Move hog to .*
             crowded     | CpuStarvation     | WARNING .*Waits for a CPU that have no event of their own came to .*
             throttled   | CpuThrottling     | WARNING .* by the quota of cgroup /shop\\. .*cpu\\.max.*
-            page-faults | PageFaults        | WARNING .* on /shop/index\\.bin\\. .* worker was .*Faults.* Load the file .*
-            slow-sync   | SlowDisk          | WARNING .* on /shop/journal\\.bin\\. .* worker was blocked in .*
+            page-faults | PageFaults        | INFO .* on /shop/index\\.bin\\. .* worker was .*Faults.* Load the file .*
+            slow-sync   | SlowDisk          | INFO .* on /shop/journal\\.bin\\. .* worker was blocked in .*
             reclaim     | MemoryReclaim     | WARNING .* in cgroup reclaim\\. .* worker was .*memory\\.high.*
             retransmits | TcpRetransmits    | WARNING .* to 127\\.0\\.0\\.1\\. .*:7070.* accept backlog.*
             gc-pause    | StretchedPauses   | WARNING .* in a GC pause .* GC Thread#\\d was queued behind hog .*
             safepoint   | StretchedPauses   | WARNING .* all threads to stop .* straggler was queued behind hog .*
-            costly      | CostlyProgram     | WARNING The program costly .* of planter .* hottest line is .*planted.bpf.c:.*
+            costly      | CostlyProgram     | INFO The program costly .* of planter .* hottest line is .*planted.bpf.c:.*
             costly      | SlowdownAfterLoad | WARNING The program costly .* median test\\.Request went from .* It took .*
             slowdown    | SlowdownAfterLoad | INFO The program .* of planter .* may be a coincidence.* cost=on .*
             """)

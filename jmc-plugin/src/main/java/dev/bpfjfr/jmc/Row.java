@@ -63,7 +63,9 @@ public final class Row {
     public @Nullable Long number(String field) {
         Object value = value(field);
         if (value instanceof IQuantity quantity) {
-            if (UnitLookup.TIMESPAN.equals(quantity.getType())) {
+            if (Double.isNaN(quantity.doubleValue())) {
+                return null;
+            } else if (UnitLookup.TIMESPAN.equals(quantity.getType())) {
                 value = quantity.clampedLongValueIn(UnitLookup.NANOSECOND);
             } else if (UnitLookup.TIMESTAMP.equals(quantity.getType())) {
                 value = quantity.clampedLongValueIn(UnitLookup.EPOCH_NS);

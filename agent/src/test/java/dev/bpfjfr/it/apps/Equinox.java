@@ -1,6 +1,15 @@
 package dev.bpfjfr.it.apps;
 
 import java.io.File;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
+import java.util.stream.Collectors;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -21,6 +30,8 @@ import org.osgi.framework.wiring.FrameworkWiring;
  */
 public final class Equinox {
     private static final String JMC = "org.openjdk.jmc.";
+    private static final List<String> POINTS =
+            List.of(JMC + "flightrecorder.rules.ruleProvider", JMC + "flightrecorder.ui.datapage");
 
     private Equinox() {}
 
@@ -35,19 +46,36 @@ public final class Equinox {
         for (String jar : Arrays.asList(arguments).subList(1, arguments.length)) {
             bundles.add(context.installBundle(new File(jar).toURI().toString()));
         }
+        bundles.add(context.installBundle("points", declarationOfPoints()));
         System.out.println("resolved " + framework.adapt(FrameworkWiring.class).resolveBundles(bundles));
         Bundle registry = named(bundles, "org.eclipse.equinox.registry");
         registry.start();
         Class<?> factory = registry.loadClass("org.eclipse.core.runtime.RegistryFactory");
         Object extensions = factory.getMethod("getRegistry").invoke(null);
-        for (Object extension : (Object[]) extensions
-                .getClass()
-                .getMethod("getExtensions", String.class)
-                .invoke(extensions, JMC + "flightrecorder")) {
-            System.out.println("extends " + call(extension, "getExtensionPointUniqueIdentifier"));
+        for (String point : POINTS) {
+            for (Object element : (Object[]) call(extensions, "getConfigurationElementsFor", point)) {
+                System.out.println(point + " has " + call(element, "getName") + " from "
+                        + call(call(element, "getContributor"), "getName"));
+            }
         }
         evaluate(named(bundles, JMC + "flightrecorder"), new File(arguments[0]));
         System.exit(0);
+    }
+
+    /** Stands in for the bundles of JMC's application, which are not published as libraries. */
+    private static InputStream declarationOfPoints() throws IOException {
+        Manifest manifest = new Manifest();
+        Map.of("Manifest-Version", "1.0", "Bundle-ManifestVersion", "2", "Bundle-SymbolicName", "points;singleton:=true")
+                .forEach(manifest.getMainAttributes()::putValue);
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (JarOutputStream jar = new JarOutputStream(bytes, manifest)) {
+            jar.putNextEntry(new JarEntry("plugin.xml"));
+            jar.write(POINTS.stream()
+                    .map("<extension-point id='%s' name='point'/>"::formatted)
+                    .collect(Collectors.joining("", "<?eclipse version=\"3.2\"?><plugin>", "</plugin>"))
+                    .getBytes(StandardCharsets.UTF_8));
+        }
+        return new ByteArrayInputStream(bytes.toByteArray());
     }
 
     private static void evaluate(Bundle host, File recording) throws Exception {

@@ -215,7 +215,7 @@ public final class Explainer {
 
     private static @Nullable String show(@Nullable Object value) {
         if (value instanceof IQuantity quantity) {
-            if (quantity.longValue() == Long.MIN_VALUE) {
+            if (quantity.longValue() == Long.MIN_VALUE || Double.isNaN(quantity.doubleValue())) {
                 return null;
             } else if (UnitLookup.TIMESPAN.equals(quantity.getType())) {
                 return Words.duration(quantity.doubleValueIn(UnitLookup.NANOSECOND));

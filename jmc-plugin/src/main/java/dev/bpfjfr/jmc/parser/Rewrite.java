@@ -7,7 +7,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmc.common.unit.ContentType;
 import org.openjdk.jmc.common.unit.IQuantity;
-import org.openjdk.jmc.common.unit.KindOfQuantity;
+import org.openjdk.jmc.common.unit.LinearKindOfQuantity;
 import org.openjdk.jmc.common.unit.UnitLookup;
 import org.openjdk.jmc.flightrecorder.JfrAttributes;
 import org.openjdk.jmc.flightrecorder.parser.ValueField;
@@ -33,7 +33,7 @@ final class Rewrite {
             if (COUNTS.contains(type + "#" + fields.get(i).getIdentifier())) {
                 makeQuantity(i);
             }
-            dropAbsent(i);
+            markAbsent(i);
         }
         restoreThread();
         // In a user's own record, these names could mean anything.
@@ -70,25 +70,23 @@ final class Rewrite {
         });
     }
 
-    /** JMC would show the mark of an absent number, and add it to totals. */
-    private void dropAbsent(int index) {
+    /** JMC would show the mark of an absent number, and add it to totals. Its sums fail on null, but not on NaN. */
+    private void markAbsent(int index) {
         ValueField field = fields.get(index);
-        ContentType<?> type = field.getContentType();
-        if ((type instanceof KindOfQuantity || UnitLookup.RAW_NUMBER.equals(type))
-                && !field.matches(JfrAttributes.START_TIME)
-                && !field.matches(JfrAttributes.DURATION)) {
+        if (field.getContentType() instanceof LinearKindOfQuantity && !field.matches(JfrAttributes.DURATION)) {
             steps.add(values -> {
-                if (isAbsent(values[index])) {
+                if (values[index] instanceof IQuantity quantity
+                        && (quantity.longValue() == Long.MIN_VALUE || quantity.longValue() == Integer.MIN_VALUE)) {
+                    values[index] = quantity.getUnit().quantity(Double.NaN);
+                }
+            });
+        } else if (UnitLookup.RAW_NUMBER.equals(field.getContentType())) {
+            steps.add(values -> {
+                if (values[index] instanceof Long number && number == Long.MIN_VALUE) {
                     values[index] = null;
                 }
             });
         }
-    }
-
-    private static boolean isAbsent(@Nullable Object value) {
-        return value instanceof IQuantity quantity
-                ? quantity.longValue() == Long.MIN_VALUE || quantity.longValue() == Integer.MIN_VALUE
-                : value instanceof Long number && number == Long.MIN_VALUE;
     }
 
     /** Where the agent could not set {@code eventThread}, that names the agent's own thread. */
