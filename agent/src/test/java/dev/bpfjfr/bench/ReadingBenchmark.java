@@ -24,7 +24,7 @@ public final class ReadingBenchmark {
 
     private record Run(double seconds, long peakMegabytes) {}
 
-    private static final int ROUNDS = 5;
+    private static final int ROUNDS = 3;
     private static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
 

@@ -31,7 +31,8 @@ class DemoIT {
     @BeforeAll
     static void run() throws Exception {
         files = Files.createDirectory(directory.resolve("files"));
-        String agent = "-javaagent:" + Built.JAR + "=file=demo.jfr,load=" + Built.sample(Built.HOST, "syncs")
+        // On a busy machine, other processes cut the planted waits into pieces under the default threshold.
+        String agent = "-javaagent:" + Built.JAR + "=file=demo.jfr,stalls=2ms,load=" + Built.sample(Built.HOST, "syncs")
                 + ",var.target_pid=%p";
         Child.run(directory, Jdk.V17.tool("java"), agent, "-jar", Built.ROOT.resolve("samples/target/demo.jar"), files)
                 .quietOutput();

@@ -10,6 +10,12 @@ import java.util.concurrent.TimeUnit;
 final class Pricing {
     private static final long WORK_NANOS = TimeUnit.MILLISECONDS.toNanos(8);
 
+    private static final int STEPS = 20_000;
+    private static final int NICER_BY = 15;
+    private static final int NICE_FIELD_AFTER_NAME = 16;
+
+    private static long price;
+
     private Pricing() {}
 
     /** Pins the calling thread to the hog's CPU, and lowers its priority. Returns the thread's id. */
@@ -17,14 +23,22 @@ final class Pricing {
         String tid = String.valueOf(
                 Files.readSymbolicLink(Path.of("/proc/thread-self")).getFileName());
         Programs.quietly(List.of("taskset", "--pid", "--cpu-list", Hog.cpu(), tid));
-        Programs.quietly(List.of("renice", "15", "--pid", tid));
+        Programs.quietly(List.of("renice", Integer.toString(nice() + NICER_BY), "--pid", tid));
         return tid;
+    }
+
+    /** The hog inherits the same. */
+    private static int nice() throws IOException {
+        String stat = Files.readString(Path.of("/proc/thread-self/stat"));
+        return Integer.parseInt(stat.substring(stat.lastIndexOf(") ") + 2).split(" ", -1)[NICE_FIELD_AFTER_NAME]);
     }
 
     static long quote() throws IOException {
         ThreadClock start = ThreadClock.now();
         while (ThreadClock.cpuTime() - start.onCpu() < WORK_NANOS) {
-            Thread.onSpinWait();
+            for (int step = 0; step < STEPS; step++) {
+                price = price * 31 + step;
+            }
         }
         return start.queuedSince();
     }

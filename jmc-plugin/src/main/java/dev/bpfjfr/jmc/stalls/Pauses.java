@@ -35,20 +35,6 @@ public final class Pauses {
     /** @param description to follow "in" */
     public record Pause(Kind kind, long start, long end, String description) implements Span {}
 
-    private record End(Stall stall) implements Span {
-        @Override
-        public long start() {
-            return stall.end() - 1;
-        }
-
-        @Override
-        public long end() {
-            return stall.end();
-        }
-    }
-
-    private record Window(long start, long end) implements Span {}
-
     private static final String VM_THREAD = "VM Thread";
 
     /** The kernel's names are cut to 15 bytes, and may be all that is known. */
@@ -62,7 +48,7 @@ public final class Pauses {
     private final List<Pause> all = new ArrayList<>();
     private final Timeline<Pause> timeline;
     private @Nullable Timeline<Stall> onPauseThreads;
-    private @Nullable Timeline<End> endsOnJavaThreads;
+    private @Nullable Timeline<Stall> onJavaThreads;
 
     public Pauses(IItemCollection events, Stalls stalls) {
         this.stalls = stalls;
@@ -125,16 +111,18 @@ public final class Pauses {
      * takes the one whose stall ended just before the safepoint was reached. One in a system call is never waited for.
      */
     private void addStraggler(Pause reaching, List<Stall> found) {
-        if (endsOnJavaThreads == null) {
-            endsOnJavaThreads = new Timeline<>(stalls.all()
+        if (onJavaThreads == null) {
+            onJavaThreads = new Timeline<>(stalls.all()
                     .filter(stall -> stall.thread().javaId() > 0 && stall.cause() != Cause.BLOCKED)
-                    .map(End::new)
                     .toList());
         }
-        long from = Math.max(reaching.start, reaching.end - Math.max(NOTICE_NANOS, reaching.nanos() / 10));
-        List<End> last = endsOnJavaThreads.during(new Window(from, reaching.end));
-        if (!last.isEmpty()) {
-            found.add(last.get(last.size() - 1).stall);
-        }
+        long from = reaching.end - Math.max(NOTICE_NANOS, reaching.nanos() / 10);
+        List<Stall> candidates = onJavaThreads.during(reaching);
+        candidates.stream()
+                .filter(stall -> stall.end() > from && stall.end() <= reaching.end)
+                .max(Comparator.comparingLong(Stall::end))
+                .ifPresent(last -> candidates.stream()
+                        .filter(stall -> stall.thread().equals(last.thread()))
+                        .forEach(found::add));
     }
 }
