@@ -45,8 +45,9 @@ class JmcPagesIT {
     @BeforeAll
     static void record(@TempDir Path directory) throws Exception {
         new Jvm(Jdk.V17, directory)
-                .recording("programs=off,counter.clock=cpu-clock,probe=syscall:lseek,method=dev.bpfjfr.it.apps.Marks#mark,"
-                        + Built.load("overflow"))
+                .recording(
+                        "programs=off,counter.clock=cpu-clock,probe=syscall:lseek,method=dev.bpfjfr.it.apps.Marks#mark,"
+                                + Built.load("overflow"))
                 .run("marks:20");
         Path faults = Stored.joined(
                 directory.resolve("faults.jfr"),
@@ -127,7 +128,8 @@ class JmcPagesIT {
                     .isTrue();
             assertThat(values)
                     .filteredOn(IQuantity.class::isInstance)
-                    .noneMatch(value -> ((IQuantity) value).displayUsing(IDisplayable.AUTO).startsWith("-"));
+                    .noneMatch(value ->
+                            ((IQuantity) value).displayUsing(IDisplayable.AUTO).startsWith("-"));
         }
         String bars = page.getChild("listAndChart").getChild("chartSettings").getAttribute("barChartAttributes");
         for (String bar : bars == null ? new String[0] : bars.split(",")) {

@@ -1,11 +1,15 @@
 package dev.bpfjfr.jmc.parser;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmc.common.IMCFrame;
 import org.openjdk.jmc.common.IMCStackTrace;
@@ -21,7 +25,23 @@ final class StackTraces {
             @Nullable String java,
             @Nullable IMCStackTrace trace) {}
 
-    private record Texts(@Nullable String kernel, @Nullable String java) {}
+    private record Texts(@Nullable String kernel, @Nullable String java) {
+        /** Each event brings new strings. The CPU's checksum is many times faster than their own hash on JDK 17. */
+        @Override
+        public int hashCode() {
+            CRC32C checksum = new CRC32C();
+            checksum.update(String.valueOf(kernel).getBytes(ISO_8859_1));
+            checksum.update(String.valueOf(java).getBytes(ISO_8859_1));
+            return (int) checksum.getValue();
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Texts texts
+                    && Objects.equals(kernel, texts.kernel)
+                    && Objects.equals(java, texts.java);
+        }
+    }
 
     private static final Pattern JAVA_FRAME = Pattern.compile("(.*)\\.([^.]*?)(?::(\\d{1,9}))?");
 

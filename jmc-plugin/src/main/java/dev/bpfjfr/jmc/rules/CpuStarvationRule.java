@@ -7,7 +7,6 @@ import dev.bpfjfr.jmc.stalls.Cause;
 import dev.bpfjfr.jmc.stalls.Stall;
 import dev.bpfjfr.jmc.stalls.Tally;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -83,22 +82,20 @@ public final class CpuStarvationRule extends StallRule {
 
     /** A stall names only what held the CPU longest, so the culprit is charged with its own turns alone. */
     @Override
-    String blame(Tally culprit, List<Stall> stalls, Tally all) {
+    String blame(Tally culprit, Tally all) {
         Stall worst = culprit.longest();
         String name = worst.subjectName();
         if (name == null) {
             return "";
         }
         boolean own = worst.isBehindOwnThread();
-        List<Stall> behindIt = stalls.stream()
-                .filter(stall -> Objects.equals(culpritOf(stall), culpritOf(worst)))
-                .toList();
-        long held = behindIt.stream()
-                .mapToLong(stall -> stall.event().numberOr("culpritTime", 0))
-                .sum();
-        boolean several = behindIt.stream()
-                .anyMatch(stall -> stall.event().numberOr("culpritHostPid", 0)
-                        != worst.event().numberOr("culpritHostPid", 0));
+        long pid = worst.event().numberOr("culpritHostPid", 0);
+        long held = 0;
+        boolean several = false;
+        for (Stall stall : culprit.stalls()) {
+            held += stall.event().numberOr("culpritTime", 0);
+            several = several || stall.event().numberOr("culpritHostPid", 0) != pid;
+        }
         String who = own
                 ? "The JVM's own threads, such as " + Words.name(name) + ","
                 : several ? "Processes such as " + worst.subject() : worst.subject();

@@ -64,7 +64,7 @@ abstract class StallRule extends KernelRule {
         double badness = Math.max(
                 ofLimit(all.nanos(), evidence, preferences), all.longest().fullNanos() / longest.in(preferences));
         String summary = "Threads were " + were + " for " + amount(all.nanos(), evidence) + " in "
-                + Words.count(all.count(), "stall") + ". " + blame(culprit, stalls, all);
+                + Words.count(all.count(), "stall") + ". " + blame(culprit, all);
         return Verdict.of(badness, summary.strip(), describe(all.longest()), solution(culprit.longest()));
     }
 
@@ -78,7 +78,7 @@ abstract class StallRule extends KernelRule {
     }
 
     /** A sentence on the culprit that cost the most, or nothing. */
-    String blame(Tally culprit, List<Stall> stalls, Tally all) {
+    String blame(Tally culprit, Tally all) {
         String subject = culprit.longest().subject();
         return subject == null ? "" : share(culprit.nanos(), all) + " of that was " + attribute(subject) + ".";
     }

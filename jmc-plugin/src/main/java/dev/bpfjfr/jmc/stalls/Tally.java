@@ -1,5 +1,6 @@
 package dev.bpfjfr.jmc.stalls;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -10,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The sum of one or more stalls. */
 public final class Tally {
+    private final List<Stall> stalls = new ArrayList<>();
     private long nanos;
-    private long count;
     private Stall longest;
 
     private Tally(Stall first) {
@@ -39,7 +40,7 @@ public final class Tally {
 
     private void add(Stall stall) {
         nanos += stall.nanos();
-        count++;
+        stalls.add(stall);
         longest = stall.fullNanos() > longest.fullNanos() ? stall : longest;
     }
 
@@ -48,7 +49,11 @@ public final class Tally {
     }
 
     public long count() {
-        return count;
+        return stalls.size();
+    }
+
+    public List<Stall> stalls() {
+        return stalls;
     }
 
     public Stall longest() {
