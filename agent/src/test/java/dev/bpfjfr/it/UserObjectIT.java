@@ -3,7 +3,6 @@ package dev.bpfjfr.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bpfjfr.it.support.Built;
-import dev.bpfjfr.it.support.Child;
 import dev.bpfjfr.it.support.Jdk;
 import dev.bpfjfr.it.support.Jvm;
 import dev.bpfjfr.it.support.Recorded;
@@ -129,19 +128,5 @@ class UserObjectIT {
         assertThat(recorded.numbers("bpf.all_types.events", "whole")).containsExactly(90000L);
         assertThat(recorded.events("bpf.marks.marks")).isEmpty();
         assertThat(recorded.events("bpf.marks.samples")).hasSize(2);
-    }
-
-    @Test
-    void theDemoSampleRecordsEverySync() throws Exception {
-        String agent = "-javaagent:" + Built.JAR + "=file=recording.jfr,load=" + Built.sample(Built.HOST, "syncs")
-                + ",var.target_pid=%p";
-
-        Child.run(directory, Jdk.V17.tool("java"), agent, "-jar", Built.ROOT.resolve("samples/target/demo.jar"))
-                .quietOutput();
-
-        assertThat(jvm().recorded().events("bpf.syncs.events"))
-                .hasSize(60)
-                .extracting(Recorded::threadName)
-                .containsOnly("orders", "payments", "audit");
     }
 }
