@@ -11,82 +11,83 @@ import org.jspecify.annotations.Nullable;
 /** What runs on the application's main thread: as little as the options allow. */
 public final class Agent {
     private static final int FAILURE_STATUS = 1;
-private static final String EXIT_THREAD = "bpfjfr-exit";
+    private static final String EXIT_THREAD = "bpfjfr-exit";
 
     private Agent() {}
 
     /** The launcher calls this by reflection. */
-public static void start(String arguments, Instrumentation instrumentation) throws InterruptedException {
-// With nothing to check, even the parser is left to the background.
-Options options = arguments.isEmpty() ? null : parse(arguments);
-start(options, false, instrumentation);
-}
+    public static void start(String arguments, Instrumentation instrumentation) throws InterruptedException {
+        // With nothing to check, even the parser is left to the background.
+        Options options = arguments.isEmpty() ? null : parse(arguments);
+        start(options, false, instrumentation);
+    }
 
-/** The launcher calls this by reflection when {@code attach} has loaded the agent. It only opens the door. */
-public static void startForAttach(Instrumentation instrumentation) throws InterruptedException {
-start(parse("record=off,programs=off,stalls=off,wait=on"), true, instrumentation);
-}
+    /** The launcher calls this by reflection when {@code attach} has loaded the agent. It only opens the door. */
+    public static void startForAttach(Instrumentation instrumentation) throws InterruptedException {
+        start(parse("record=off,programs=off,stalls=off,wait=on"), true, instrumentation);
+    }
 
-private static Options parse(String arguments) {
-try {
-return Options.parse(arguments);
-} catch (OptionException e) {
-Console.warn(String.valueOf(e.getMessage()));
-System.exit(FAILURE_STATUS);
-throw new IllegalStateException(e);
-}
-}
+    private static Options parse(String arguments) {
+        try {
+            return Options.parse(arguments);
+        } catch (OptionException e) {
+            Console.warn(String.valueOf(e.getMessage()));
+            System.exit(FAILURE_STATUS);
+            throw new IllegalStateException(e);
+        }
+    }
 
-private static void start(@Nullable Options options, boolean forAttach, Instrumentation instrumentation) throws InterruptedException {
-Background background = new Background(options, forAttach, instrumentation);
-Thread thread = new Thread(new AgentThreads(), background, "bpfjfr-setup");
-thread.setDaemon(true);
-thread.setContextClassLoader(Agent.class.getClassLoader());
-if (options == null || !options.waitsForSetUp()) {
-Thread hook = new Thread(thread.getThreadGroup(), background, EXIT_THREAD);
-hook.setDaemon(true);
-Runtime.getRuntime().addShutdownHook(hook);
-thread.start();
-return;
-}
-thread.start();
-if (!background.setUp().await() && options.strict()) {
-Console.warn("Ending the JVM, because of strict=on.");
-System.exit(FAILURE_STATUS);
-}
-}
+    private static void start(@Nullable Options options, boolean forAttach, Instrumentation instrumentation)
+            throws InterruptedException {
+        Background background = new Background(options, forAttach, instrumentation);
+        Thread thread = new Thread(new AgentThreads(), background, "bpfjfr-setup");
+        thread.setDaemon(true);
+        thread.setContextClassLoader(Agent.class.getClassLoader());
+        if (options == null || !options.waitsForSetUp()) {
+            Thread hook = new Thread(thread.getThreadGroup(), background, EXIT_THREAD);
+            hook.setDaemon(true);
+            Runtime.getRuntime().addShutdownHook(hook);
+            thread.start();
+            return;
+        }
+        thread.start();
+        if (!background.setUp().await() && options.strict()) {
+            Console.warn("Ending the JVM, because of strict=on.");
+            System.exit(FAILURE_STATUS);
+        }
+    }
 
-/** Keeps {@link SetUp} and all that it needs from being loaded before {@code main}. It also serves as the exit hook. */
-private static final class Background implements Runnable {
-private final @Nullable Options options;
-private final boolean forAttach;
-private final Instrumentation instrumentation;
-private @Nullable SetUp setUp;
+    /** Keeps {@link SetUp} and all that it needs from being loaded before {@code main}. It also serves as the exit hook. */
+    private static final class Background implements Runnable {
+        private final @Nullable Options options;
+        private final boolean forAttach;
+        private final Instrumentation instrumentation;
+        private @Nullable SetUp setUp;
 
-Background(@Nullable Options options, boolean forAttach, Instrumentation instrumentation) {
-this.options = options;
-this.forAttach = forAttach;
-this.instrumentation = instrumentation;
-}
+        Background(@Nullable Options options, boolean forAttach, Instrumentation instrumentation) {
+            this.options = options;
+            this.forAttach = forAttach;
+            this.instrumentation = instrumentation;
+        }
 
-synchronized SetUp setUp() {
-if (setUp == null) {
-setUp = new SetUp(options != null ? options : parse(""), forAttach, instrumentation);
-}
-return setUp;
-}
+        synchronized SetUp setUp() {
+            if (setUp == null) {
+                setUp = new SetUp(options != null ? options : parse(""), forAttach, instrumentation);
+            }
+            return setUp;
+        }
 
-@Override
-public void run() {
-if (Thread.currentThread().getName().equals(EXIT_THREAD)) {
-setUp().awaitAtExit();
-} else {
-setUp().run();
-}
-}
-}
+        @Override
+        public void run() {
+            if (Thread.currentThread().getName().equals(EXIT_THREAD)) {
+                setUp().awaitAtExit();
+            } else {
+                setUp().run();
+            }
+        }
+    }
 
-/**
+    /**
      * Threads that the agent's threads start inherit this group. It keeps them out of the application's
      * {@code Thread.activeCount()}, and their exceptions away from its default handler.
      */

@@ -85,11 +85,11 @@ final class SetUp implements Runnable {
         boolean askedOnCommandLine =
                 jdk.jvmArguments().stream().anyMatch(option -> option.startsWith("-XX:StartFlightRecording"));
         FutureTask<@Nullable BpfException> nativeCalls = new FutureTask<>(() -> prepareNativeCalls(jdk));
-if (options.waitsForSetUp()) {
-// Flight Recorder takes longer to start than all the rest, and main is waiting.
-new Thread(nativeCalls, "bpfjfr-native").start();
-}
-if (askedOnCommandLine && !options.waitsForSetUp()) {
+        if (options.waitsForSetUp()) {
+            // Flight Recorder takes longer to start than all the rest, and main is waiting.
+            new Thread(nativeCalls, "bpfjfr-native").start();
+        }
+        if (askedOnCommandLine && !options.waitsForSetUp()) {
             awaitFlightRecorder();
         }
         FeatureBoard board = new FeatureBoard();
@@ -107,7 +107,7 @@ if (askedOnCommandLine && !options.waitsForSetUp()) {
         boolean collecting = false;
         try {
             awaitNativeCalls(nativeCalls);
-guard.enableReserve();
+            guard.enableReserve();
             JvmHalf jvm = new JvmHalf(jdk, board, chunks, guard);
             board.report(jvm.threadStatus());
             collect(features, jvm);
@@ -126,36 +126,36 @@ guard.enableReserve();
     }
 
     /** Returns why they are not possible, or null. */
-private @Nullable BpfException prepareNativeCalls(JdkAccess jdk) {
-try {
-Prerequisites.enableNativeCalls(jdk);
-} catch (BpfException e) {
-return e;
-}
-try {
-if (StallFeature.isWanted(options)) {
-Libbpf.load();
-}
-} catch (BpfException e) {
-// Each feature that needs it finds that out again, and says what is lost.
-}
-return null;
-}
+    private @Nullable BpfException prepareNativeCalls(JdkAccess jdk) {
+        try {
+            Prerequisites.enableNativeCalls(jdk);
+        } catch (BpfException e) {
+            return e;
+        }
+        try {
+            if (StallFeature.isWanted(options)) {
+                Libbpf.load();
+            }
+        } catch (BpfException e) {
+            // Each feature that needs it finds that out again, and says what is lost.
+        }
+        return null;
+    }
 
-private static void awaitNativeCalls(FutureTask<@Nullable BpfException> nativeCalls) throws BpfException {
-// This does nothing if another thread has begun.
-nativeCalls.run();
-try {
-BpfException failure = nativeCalls.get();
-if (failure != null) {
-throw failure;
-}
-} catch (InterruptedException | ExecutionException e) {
-throw new IllegalStateException(e.getCause() != null ? e.getCause() : e);
-}
-}
+    private static void awaitNativeCalls(FutureTask<@Nullable BpfException> nativeCalls) throws BpfException {
+        // This does nothing if another thread has begun.
+        nativeCalls.run();
+        try {
+            BpfException failure = nativeCalls.get();
+            if (failure != null) {
+                throw failure;
+            }
+        } catch (InterruptedException | ExecutionException e) {
+            throw new IllegalStateException(e.getCause() != null ? e.getCause() : e);
+        }
+    }
 
-/** A collector that has nothing to run ends at once, and leaves the place to {@code attach}. */
+    /** A collector that has nothing to run ends at once, and leaves the place to {@code attach}. */
     private void collect(List<Feature> features, JvmHalf jvm) throws BpfException {
         Semaphore vacancy = new Semaphore(0);
         try {
@@ -190,11 +190,11 @@ throw new IllegalStateException(e.getCause() != null ? e.getCause() : e);
 
     /** Keeps the JVM from halting halfway through set-up, which could leave temporary files behind. */
     void awaitAtExit() {
-            exiting = true;
-            try {
-                finished.await(PATIENCE_SECONDS, TimeUnit.SECONDS);
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-            }
+        exiting = true;
+        try {
+            finished.await(PATIENCE_SECONDS, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         }
     }
+}

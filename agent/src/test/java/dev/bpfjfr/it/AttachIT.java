@@ -86,9 +86,14 @@ class AttachIT {
                 container.resume();
                 container.awaitLine("paused");
 
-                assertThat(KernelFiles.lines("/proc/" + pid + "/smaps").stream().dropWhile(line -> !line.contains("bpf-map")).filter(line -> line.startsWith("VmFlags")).findFirst())
-.as("the slots can never be made writable").hasValueSatisfying(flags -> assertThat(flags).contains(" rd ").doesNotContain(" mw "));
-assertThat(KernelFiles.names("/proc/" + pid + "/fd"))
+                assertThat(KernelFiles.lines("/proc/" + pid + "/smaps").stream()
+                                .dropWhile(line -> !line.contains("bpf-map"))
+                                .filter(line -> line.startsWith("VmFlags"))
+                                .findFirst())
+                        .as("the slots can never be made writable")
+                        .hasValueSatisfying(
+                                flags -> assertThat(flags).contains(" rd ").doesNotContain(" mw "));
+                assertThat(KernelFiles.names("/proc/" + pid + "/fd"))
                         .noneMatch(fd -> String.valueOf(KernelFiles.link("/proc/" + pid + "/fd/" + fd))
                                 .matches("anon_inode:.*(bpf|perf).*"));
                 assertThat(attach.interrupt().quietOutput()).endsWith("recording.jfr.\nDetached.\n");

@@ -26,13 +26,17 @@ public final class Bench {
         rows.put("method", EventCosts::method);
         rows.put("programs", ProgramCatches::programs);
         rows.put("growth", Growth::growth);
-        List<String> chosen = arguments.length > 1 ? List.of(arguments).subList(1, arguments.length) : List.copyOf(rows.keySet());
-        if ((arguments.length > 0 && !arguments[0].matches("[1-9]\\d{0,3}")) || !rows.keySet().containsAll(chosen)) {
+        List<String> chosen =
+                arguments.length > 1 ? List.of(arguments).subList(1, arguments.length) : List.copyOf(rows.keySet());
+        if ((arguments.length > 0 && !arguments[0].matches("[1-9]\\d{0,3}"))
+                || !rows.keySet().containsAll(chosen)) {
             System.err.println("usage: bench [REPEATS [" + String.join("|", rows.keySet()) + "]...]");
             System.exit(2);
         }
         Files.createDirectories(Run.SCRATCH);
-        System.out.printf("Linux %s, %d CPUs, JDK %s. Medians, with their range.%n", System.getProperty("os.version"), Runtime.getRuntime().availableProcessors(), Runtime.version());
+        System.out.printf(
+                "Linux %s, %d CPUs, JDK %s. Medians, with their range.%n",
+                System.getProperty("os.version"), Runtime.getRuntime().availableProcessors(), Runtime.version());
         for (String row : chosen) {
             requireNonNull(rows.get(row)).measure(arguments.length > 0 ? Integer.parseInt(arguments[0]) : 5);
         }

@@ -38,7 +38,8 @@ final class Comparison {
         List<String> order = new ArrayList<>(trials.keySet());
         for (int i = 0; i < repeats; i++) {
             for (String name : order) {
-                results.computeIfAbsent(name, first -> new ArrayList<>()).add(requireNonNull(trials.get(name)).run());
+                results.computeIfAbsent(name, first -> new ArrayList<>())
+                        .add(requireNonNull(trials.get(name)).run());
             }
             // No way always follows the same other.
             Collections.rotate(order, 1);
@@ -47,7 +48,12 @@ final class Comparison {
             StringJoiner line = new StringJoiner("; ", "  %-28s".formatted(name), "");
             for (int unit = 0; unit < units.size(); unit++) {
                 double[] values = sorted(name, unit);
-                line.add("%s (%s to %s) %s".formatted(text(median(name, unit)), text(values[0]), text(values[values.length - 1]), units.get(unit)));
+                line.add("%s (%s to %s) %s"
+                        .formatted(
+                                text(median(name, unit)),
+                                text(values[0]),
+                                text(values[values.length - 1]),
+                                units.get(unit)));
             }
             System.out.println(line);
         }
@@ -55,7 +61,10 @@ final class Comparison {
     }
 
     private double[] sorted(String name, int unit) {
-        return requireNonNull(results.get(name)).stream().mapToDouble(values -> values[unit]).sorted().toArray();
+        return requireNonNull(results.get(name)).stream()
+                .mapToDouble(values -> values[unit])
+                .sorted()
+                .toArray();
     }
 
     double median(String name, int unit) {
@@ -68,10 +77,12 @@ final class Comparison {
     }
 
     static void judge(String what, double value, double limit) {
-        System.out.printf("  %s %s: %s, at most %s%n", value <= limit ? "holds " : "MISSES", what, text(value), text(limit));
+        System.out.printf(
+                "  %s %s: %s, at most %s%n", value <= limit ? "holds " : "MISSES", what, text(value), text(limit));
     }
 
     private static String text(double value) {
-        return String.format(Locale.ROOT, Math.abs(value) >= 100 ? "%.0f" : Math.abs(value) >= 10 ? "%.1f" : "%.3f", value);
+        return String.format(
+                Locale.ROOT, Math.abs(value) >= 100 ? "%.0f" : Math.abs(value) >= 10 ? "%.1f" : "%.3f", value);
     }
 }

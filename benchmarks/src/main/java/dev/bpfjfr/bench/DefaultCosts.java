@@ -37,13 +37,18 @@ final class DefaultCosts {
     }
 
     static void service(int repeats) throws Exception {
-        List<String> profiled = List.of(Run.JFR, "-agentpath:" + asyncProfiler() + "=start,event=wall,quiet,file=profile.collapsed");
+        List<String> profiled =
+                List.of(Run.JFR, "-agentpath:" + asyncProfiler() + "=start,event=wall,quiet,file=profile.collapsed");
         Load alone = (server, clients) -> Traced.cpuNanos(server, List.of(), clients::work);
         Comparison row = new Comparison("H2 on loopback, each with JFR", "us of CPU a request")
                 .add("JFR alone", () -> serve(JFR, alone))
                 .add("bpfjfr", () -> serve(AGENT, alone))
                 .add("async-profiler wall", () -> serve(profiled, alone))
-                .add("offcputime", () -> serve(JFR, (server, clients) -> Traced.cpuNanos(server, offcputime(server.pid()), clients::work)))
+                .add(
+                        "offcputime",
+                        () -> serve(
+                                JFR,
+                                (server, clients) -> Traced.cpuNanos(server, offcputime(server.pid()), clients::work)))
                 .add("bpfjfr's programs and threads", () -> serve(AGENT, DefaultCosts::parts))
                 .run(repeats);
         double base = row.median("JFR alone");
@@ -65,10 +70,12 @@ final class DefaultCosts {
     }
 
     private static double[] serve(List<String> flags, Load load) throws Exception {
-        List<String> onLoopback = Stream.concat(flags.stream(), Stream.of("-Dh2.bindAddress=127.0.0.1")).toList();
+        List<String> onLoopback = Stream.concat(flags.stream(), Stream.of("-Dh2.bindAddress=127.0.0.1"))
+                .toList();
         try (Run server = Run.java(onLoopback, "org.h2.tools.Server", "-tcp", "-tcpPort", 0, "-ifNotExists")) {
             String port = server.await("TCP server running").replaceFirst(".*:(\\d+) .*", "$1");
-            try (Run clients = Run.workload(List.of("-XX:TieredStopAtLevel=1"), Queries.class, port, WARM_UP_REQUESTS, REQUESTS)) {
+            try (Run clients =
+                    Run.workload(List.of("-XX:TieredStopAtLevel=1"), Queries.class, port, WARM_UP_REQUESTS, REQUESTS)) {
                 return new double[] {load.measure(server, clients) / REQUESTS / 1000};
             }
         }

@@ -20,12 +20,15 @@ final class EventCosts {
 
     private static double[] reported(List<String> flags, Class<?> main, String argument) throws IOException {
         try (Run run = Run.workload(flags, main, argument)) {
-            return Arrays.stream(run.work().split(" ", -1)).mapToDouble(Double::parseDouble).toArray();
+            return Arrays.stream(run.work().split(" ", -1))
+                    .mapToDouble(Double::parseDouble)
+                    .toArray();
         }
     }
 
     static void drain(int repeats) throws Exception {
-        String load = ",load=" + Run.TARGET.resolve("bpf/" + Architecture.current().machine() + "/burst.bpf.o") + ",var.target_pid=%p";
+        String load = ",load="
+                + Run.TARGET.resolve("bpf/" + Architecture.current().machine() + "/burst.bpf.o") + ",var.target_pid=%p";
         Comparison row = new Comparison("Drain a 64-byte record into JFR", "ns", "bytes allocated")
                 .add("hand-written", () -> reported(List.of(Run.JFR), Drain.class, "hand"))
                 .add("bpfjfr", () -> reported(List.of(Run.recordingAgent(load)), Drain.class, "agent"))
@@ -36,18 +39,26 @@ final class EventCosts {
     }
 
     static void syscalls(int repeats) throws Exception {
-        String print = "tracepoint:" + TRACEPOINT + " /pid == %d/ { printf(\"@ %%lu %%d %%d %%ld %%d\\n\", nsecs, tid, args->fd, args->offset, args->whence); }";
+        String print = "tracepoint:" + TRACEPOINT
+                + " /pid == %d/ { printf(\"@ %%lu %%d %%d %%ld %%d\\n\", nsecs, tid, args->fd, args->offset, args->whence); }";
         Comparison row = new Comparison("Record 2 M system calls", "ns of CPU a call", "lost")
                 .add("untraced", () -> new double[] {seeks(List.of(), pid -> List.of()), 0})
                 .add("bpfjfr", () -> new double[] {
                     seeks(List.of(Run.recordingAgent(",probe=tracepoint:" + TRACEPOINT)), pid -> List.of()),
-                    CALLS - Run.count("bpf.tracepoint.syscalls.sys_enter_lseek", event -> event.getLong("offset") >= Seeks.FIRST_OFFSET)
+                    CALLS
+                            - Run.count(
+                                    "bpf.tracepoint.syscalls.sys_enter_lseek",
+                                    event -> event.getLong("offset") >= Seeks.FIRST_OFFSET)
                 })
                 .add("perf record", () -> new double[] {
                     seeks(List.of(), pid -> List.of("perf", "record", "-e", TRACEPOINT, "-p", pid)),
-                    CALLS - Long.parseLong(Files.readString(Run.SCRATCH.resolve("tool.txt")).replaceFirst("(?s).*\\((\\d+) samples\\).*", "$1"))
+                    CALLS
+                            - Long.parseLong(Files.readString(Run.SCRATCH.resolve("tool.txt"))
+                                    .replaceFirst("(?s).*\\((\\d+) samples\\).*", "$1"))
                 })
-                .add("bpftrace", () -> new double[] {seeks(List.of(), pid -> List.of("bpftrace", "-e", print.formatted(pid))), CALLS - printedLines()})
+                .add("bpftrace", () -> new double[] {
+                    seeks(List.of(), pid -> List.of("bpftrace", "-e", print.formatted(pid))), CALLS - printedLines()
+                })
                 .run(repeats);
         double base = row.median("untraced");
         double added = row.median("bpfjfr") - base;

@@ -25,7 +25,10 @@ final class Growth {
     private static void compare(String what, int usual, String unit, Sized trial, int repeats) throws Exception {
         String few = usual + " " + what;
         String many = 10 * usual + " " + what;
-        Comparison row = new Comparison("Growth with " + what, unit).add(few, () -> trial.run(usual)).add(many, () -> trial.run(10 * usual)).run(repeats);
+        Comparison row = new Comparison("Growth with " + what, unit)
+                .add(few, () -> trial.run(usual))
+                .add(many, () -> trial.run(10 * usual))
+                .run(repeats);
         Comparison.judge("times as much", row.median(many) / row.median(few), 10);
     }
 

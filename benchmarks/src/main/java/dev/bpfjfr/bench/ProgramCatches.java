@@ -26,19 +26,32 @@ final class ProgramCatches {
                 Run app = Run.workload(List.of(Run.recordingAgent("")), Idle.class, 0)) {
             Traced.cpuNanos(app, List.of(), loader::work);
         }
-        if (Run.count("bpf.Feature", feature -> "programs-copy".equals(feature.getString("feature")) && feature.getBoolean("active")) > 0) {
+        if (Run.count(
+                        "bpf.Feature",
+                        feature -> "programs-copy".equals(feature.getString("feature")) && feature.getBoolean("active"))
+                > 0) {
             System.out.println("  (this kernel has fentry, so the agent did not poll alone)");
         }
-        return new double[] {Run.count("bpf.ProgramLoad", load -> Loader.NAME.equals(load.getString("programName")) && load.getBoolean("complete"))};
+        return new double[] {
+            Run.count(
+                    "bpf.ProgramLoad",
+                    load -> Loader.NAME.equals(load.getString("programName")) && load.getBoolean("complete"))
+        };
     }
 
     private static double[] byPerf(int micros) throws Exception {
         try (Run loader = Run.workload(List.of(), Loader.class, PROGRAMS, micros)) {
             Traced.cpuNanos(loader, List.of("perf", "record", "-e", "dummy", "-p", loader.pid()), loader::work);
         }
-        Process report = new ProcessBuilder("perf", "report", "--header-only", "--stdio").directory(Run.SCRATCH.toFile()).start();
+        Process report = new ProcessBuilder("perf", "report", "--header-only", "--stdio")
+                .directory(Run.SCRATCH.toFile())
+                .start();
         try (BufferedReader header = report.inputReader()) {
-            return new double[] {header.lines().filter(line -> line.contains("bpf_prog_info") && line.contains(Loader.NAME)).count()};
+            return new double[] {
+                header.lines()
+                        .filter(line -> line.contains("bpf_prog_info") && line.contains(Loader.NAME))
+                        .count()
+            };
         }
     }
 }

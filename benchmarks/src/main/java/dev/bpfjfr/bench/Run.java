@@ -35,7 +35,8 @@ final class Run implements AutoCloseable {
     }
 
     static String agent(String options) {
-        return "-javaagent:" + Path.of("agent/target/bpfjfr.jar").toAbsolutePath() + (options.isEmpty() ? "" : "=" + options);
+        return "-javaagent:" + Path.of("agent/target/bpfjfr.jar").toAbsolutePath()
+                + (options.isEmpty() ? "" : "=" + options);
     }
 
     /** The agent with a recording of its own, attached before the workload starts. */
@@ -45,7 +46,8 @@ final class Run implements AutoCloseable {
 
     static Run java(List<String> flags, String main, Object... arguments) throws IOException {
         Files.deleteIfExists(RECORDING);
-        List<String> command = new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xlog:jfr+startup=off"));
+        List<String> command = new ArrayList<>(
+                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xlog:jfr+startup=off"));
         command.addAll(flags);
         command.addAll(List.of("-cp", TARGET.resolve("classes") + ":" + TARGET.resolve("lib/*"), main));
         Arrays.stream(arguments).map(String::valueOf).forEach(command::add);
@@ -61,8 +63,12 @@ final class Run implements AutoCloseable {
 
     /** Another tool, with its output in the scratch file {@code tool.txt}. Returns once it has attached and gone quiet. */
     static Run tool(Object... command) throws IOException, InterruptedException {
-        Run run = new Run(new ProcessBuilder(Arrays.stream(command).map(String::valueOf).toList()).redirectErrorStream(true).redirectOutput(SCRATCH.resolve("tool.txt").toFile()));
-        while (run.process.isAlive() && run.descriptors().noneMatch(link -> link.matches(".*(perf_event|bpf.link).*"))) {
+        Run run = new Run(
+                new ProcessBuilder(Arrays.stream(command).map(String::valueOf).toList())
+                        .redirectErrorStream(true)
+                        .redirectOutput(SCRATCH.resolve("tool.txt").toFile()));
+        while (run.process.isAlive()
+                && run.descriptors().noneMatch(link -> link.matches(".*(perf_event|bpf.link).*"))) {
             Thread.sleep(50);
         }
         if (!run.process.isAlive()) {
@@ -123,18 +129,28 @@ final class Run implements AutoCloseable {
     /** Of the agent's own threads. */
     long agentCpuNanos() {
         return KernelFiles.names(proc("task")).stream()
-                .filter(tid -> String.valueOf(KernelFiles.text(proc("task/" + tid + "/comm"))).startsWith("bpfjfr-"))
-                .mapToLong(tid -> Long.parseLong(Objects.requireNonNullElse(KernelFiles.text(proc("task/" + tid + "/schedstat")), "0").split(" ", -1)[0]))
+                .filter(tid -> String.valueOf(KernelFiles.text(proc("task/" + tid + "/comm")))
+                        .startsWith("bpfjfr-"))
+                .mapToLong(tid -> Long.parseLong(
+                        Objects.requireNonNullElse(KernelFiles.text(proc("task/" + tid + "/schedstat")), "0")
+                                .split(" ", -1)[0]))
                 .sum();
     }
 
     /** Of its BPF programs, while the kernel keeps statistics. */
     long programNanos() {
-        return KernelFiles.names(proc("fdinfo")).stream().mapToLong(fd -> Long.parseLong(KernelFiles.fields(proc("fdinfo/" + fd)).getOrDefault("run_time_ns", "0"))).sum();
+        return KernelFiles.names(proc("fdinfo")).stream()
+                .mapToLong(fd ->
+                        Long.parseLong(KernelFiles.fields(proc("fdinfo/" + fd)).getOrDefault("run_time_ns", "0")))
+                .sum();
     }
 
     double residentMegabytes() {
-        return Long.parseLong(KernelFiles.fields(proc("status")).getOrDefault("VmRSS", "").replace(" kB", "")) * 1024 / 1e6;
+        return Long.parseLong(KernelFiles.fields(proc("status"))
+                        .getOrDefault("VmRSS", "")
+                        .replace(" kB", ""))
+                * 1024
+                / 1e6;
     }
 
     /** How many events of the finished recording match. */
@@ -153,6 +169,11 @@ final class Run implements AutoCloseable {
     @Override
     public void close() {
         process.toHandle().destroy();
-        process.onExit().completeOnTimeout(process, 30, TimeUnit.SECONDS).join().destroyForcibly().onExit().join();
+        process.onExit()
+                .completeOnTimeout(process, 30, TimeUnit.SECONDS)
+                .join()
+                .destroyForcibly()
+                .onExit()
+                .join();
     }
 }

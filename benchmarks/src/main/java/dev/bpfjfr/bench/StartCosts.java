@@ -22,7 +22,8 @@ final class StartCosts {
                 .add("bpfjfr wait=on", () -> toMain(Run.agent("wait=on")))
                 .run(3 * repeats);
         Comparison.judge("times an empty agent", row.median("bpfjfr") / row.median("an empty agent"), 1.15);
-        Comparison.judge("wait=on, times JFR alone", row.median("bpfjfr wait=on") / row.median("StartFlightRecording"), 2);
+        Comparison.judge(
+                "wait=on, times JFR alone", row.median("bpfjfr wait=on") / row.median("StartFlightRecording"), 2);
     }
 
     static double[] toMain(String flag) throws IOException {

@@ -38,11 +38,11 @@ public final class CurrentThread {
         }
     }
 
-/** Sleeps for a moment, in a system call that the JVM itself never sleeps in on such a thread. */
-public static void sleepInPoll(long nanos) {
-try (NativeMemory timeout = NativeMemory.zeroed(2 * Long.BYTES)) {
-timeout.bytes().putLong(Long.BYTES, nanos);
-Syscall.PPOLL.call(0, 0, timeout.address(), 0, 0, 0);
-}
-}
+    /** Sleeps for a moment, in a system call that the JVM itself never sleeps in on such a thread. */
+    public static void sleepInPoll(long nanos) {
+        try (NativeMemory timeout = NativeMemory.zeroed(2 * Long.BYTES)) {
+            timeout.bytes().putLong(Long.BYTES, nanos);
+            Syscall.PPOLL.call(0, 0, timeout.address(), 0, 0, 0);
+        }
+    }
 }

@@ -28,16 +28,16 @@ public final class Collector implements Control {
     private final Set<String> names = new HashSet<>();
     private final Queue<Runnable> requests = new ConcurrentLinkedQueue<>();
     private final Context.Step drain = source -> {
-this.foundRecords |= source.drain(false);
-this.drainSoon |= source.wantsFrequentDrains();
-};
+        this.foundRecords |= source.drain(false);
+        this.drainSoon |= source.wantsFrequentDrains();
+    };
     private final Context.Step eachSecond = Source::eachSecond;
     private final Hotplug hotplug = new Hotplug(this::reopenOn);
     private final Budget budget = new Budget();
     private @Nullable OsThreads threads;
     private volatile boolean stopping;
     private boolean foundRecords;
-private boolean drainSoon;
+    private boolean drainSoon;
     private long lastSecond = System.nanoTime();
 
     public Collector(List<Feature> features, Emitter emitter) throws BpfException {
@@ -96,7 +96,7 @@ private boolean drainSoon;
             requests.remove();
         }
         foundRecords = false;
-drainSoon = false;
+        drainSoon = false;
         hotplug.lookIfDue();
         forEach(drain);
         if (System.nanoTime() - lastSecond > SECOND_NANOS) {

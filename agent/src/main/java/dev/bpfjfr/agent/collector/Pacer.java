@@ -30,8 +30,8 @@ final class Pacer implements Resource {
     /**
      * After an empty pass, sleeps until there is news. After any other, lets a batch build up: a reader that keeps
      * catching up costs the traced thread a wake-up for each record, and can even chase its own system calls.
- *
- * @param spareNanos for how long no source needs a drain that it does not ask for
+     *
+     * @param spareNanos for how long no source needs a drain that it does not ask for
      */
     void awaitNextPass(boolean foundRecords, long spareNanos) {
         if (foundRecords) {

@@ -21,11 +21,11 @@ public interface Source {
     boolean drain(boolean flushing) throws BpfException;
 
     /** False if a drain each second will do, unless the source wakes the poller. An idle JVM then has fewer wake-ups. */
-default boolean wantsFrequentDrains() {
-return true;
-}
+    default boolean wantsFrequentDrains() {
+        return true;
+    }
 
-/** Also called as a chunk ends. */
+    /** Also called as a chunk ends. */
     default void eachSecond() throws BpfException {}
 
     /** {@link Output#isEnabled()} may have changed for any output. */

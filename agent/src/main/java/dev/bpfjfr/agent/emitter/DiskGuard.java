@@ -21,11 +21,11 @@ public final class DiskGuard {
     private static final long PERIOD_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
     /** A disk with plenty of room is looked at no more often than it could fill. */
-private static final long LONGEST_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final long LONGEST_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(5);
 
-private static final long FASTEST_BYTES_PER_NANO = 4;
+    private static final long FASTEST_BYTES_PER_NANO = 4;
 
-private final FeatureBoard board;
+    private final FeatureBoard board;
     private final String repositoryParent;
     private volatile boolean mayCallNatively;
 
@@ -70,10 +70,10 @@ private final FeatureBoard board;
         ChunkReserve reserve = null;
         while (recording.getState() == RecordingState.RUNNING) {
             long pause = PERIOD_NANOS;
-try {
-long free = freeBytes();
-pause = Math.max(PERIOD_NANOS, Math.min(LONGEST_PERIOD_NANOS, free / FASTEST_BYTES_PER_NANO));
-if (free < MIN_FREE_BYTES && isAlone(recording)) {
+            try {
+                long free = freeBytes();
+                pause = Math.max(PERIOD_NANOS, Math.min(LONGEST_PERIOD_NANOS, free / FASTEST_BYTES_PER_NANO));
+                if (free < MIN_FREE_BYTES && isAlone(recording)) {
                     board.report(new FeatureStatus(
                             running.name(), running.requested(), false, "Cannot go on recording: " + full()));
                     recording.stop();
@@ -86,7 +86,7 @@ if (free < MIN_FREE_BYTES && isAlone(recording)) {
                 LockSupport.parkNanos(PERIOD_NANOS);
             }
             LockSupport.parkNanos(reserve == null ? PERIOD_NANOS : pause);
-Thread.interrupted();
+            Thread.interrupted();
         }
         if (reserve != null) {
             reserve.close();

@@ -16,7 +16,8 @@ final class CallHook extends BpfjfrCalls {
     private final ThreadSlots slots;
     private volatile @Nullable Watch[] watches = new Watch[0];
 
-    private CallHook(ThreadSlots slots) { this.slots = slots;
+    private CallHook(ThreadSlots slots) {
+        this.slots = slots;
         // A stack overflow inside a buffer access loads this. With no stack left for a transformer, the JVM would
         // complain.
         loadIfPresent("jdk.internal.misc.ScopedMemoryAccess$ScopedAccessError");
@@ -24,12 +25,12 @@ final class CallHook extends BpfjfrCalls {
     }
 
     static CallHook install(ThreadSlots slots) {
-CallHook installed = new CallHook(slots);
-BpfjfrCalls.hook = installed;
-return installed;
-}
+        CallHook installed = new CallHook(slots);
+        BpfjfrCalls.hook = installed;
+        return installed;
+    }
 
-private static @Nullable Class<?> loadIfPresent(String name) {
+    private static @Nullable Class<?> loadIfPresent(String name) {
         try {
             return Class.forName(name, false, null);
         } catch (ClassNotFoundException e) {

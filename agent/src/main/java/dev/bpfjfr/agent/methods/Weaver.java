@@ -113,9 +113,9 @@ final class Weaver implements ClassFileTransformer {
             MethodOptions options = targets.get(i).options;
             ElementMatcher<MethodDescription> named = method -> options.method().test(method.getInternalName());
             if (!options.type().test(name)) {
-continue;
-}
-if (!type.getDeclaredMethods().filter(free.and(named)).isEmpty()) {
+                continue;
+            }
+            if (!type.getDeclaredMethods().filter(free.and(named)).isEmpty()) {
                 wrapper = wrapper.method(free.and(named), advice.get(i));
                 free = free.and(ElementMatchers.not(named));
                 any = true;

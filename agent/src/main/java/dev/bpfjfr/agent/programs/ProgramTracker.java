@@ -113,11 +113,11 @@ final class ProgramTracker implements Source {
     }
 
     @Override
-public boolean wantsFrequentDrains() {
-return !looks.isEmpty() && looks.element().due - KernelClock.now() < TimeUnit.SECONDS.toNanos(1);
-}
+    public boolean wantsFrequentDrains() {
+        return !looks.isEmpty() && looks.element().due - KernelClock.now() < TimeUnit.SECONDS.toNanos(1);
+    }
 
-private void onLoad(Change.Loaded change) {
+    private void onLoad(Change.Loaded change) {
         SideBand.Origin origin = change.notice().origin();
         Program program = inventory.add(change);
         OsThread loader = loaderOf(change);

@@ -20,7 +20,7 @@ final class Lookout {
     private static final long NEVER = Long.MAX_VALUE;
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
     private static final long AWAKE_AFTER_THROTTLE = 5 * SECOND;
-private static final long TOKEN = SECOND / STACKS_PER_SECOND;
+    private static final long TOKEN = SECOND / STACKS_PER_SECOND;
     private static final long MIN_AGE = TimeUnit.MILLISECONDS.toNanos(1);
 
     record Sighting(Capture capture, Thread thread) {}
@@ -38,7 +38,7 @@ private static final long TOKEN = SECOND / STACKS_PER_SECOND;
     private final List<Watched> watched = new ArrayList<>();
     private volatile long age = NEVER;
     private volatile long alerted;
-private volatile long throttled;
+    private volatile long throttled;
     private volatile boolean closed;
     private volatile @Nullable Thread waiter;
 
@@ -64,12 +64,12 @@ private volatile long throttled;
     }
 
     /** Looks for a while without any alert, which under a quota would have to wait for the poller's turn to run. */
-void expectThrottling() {
-throttled = KernelClock.now();
-alert();
-}
+    void expectThrottling() {
+        throttled = KernelClock.now();
+        alert();
+    }
 
-void close() {
+    void close() {
         closed = true;
         LockSupport.unpark(waiter);
     }
@@ -83,7 +83,7 @@ void close() {
             long minAge = age;
             // Staying on past the next alert keeps the poller's delay out of it, as long as alerts keep coming.
             boolean awake = now - alerted < 2 * ThreadSlots.ALERT_INTERVAL || now - throttled < AWAKE_AFTER_THROTTLE;
-long next = minAge != NEVER && awake ? now + minAge : NEVER;
+            long next = minAge != NEVER && awake ? now + minAge : NEVER;
             // Going round from the last find shares the rate limit fairly.
             int count = minAge == NEVER ? 0 : slots.last();
             for (int i = 0; i < count; i++) {

@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 final class Samplers {
     static final int MAX_THREADS = 8;
 
-private static final int RESET_TRIES = 6;
-private static final long RESET_NANOS = 100_000;
+    private static final int RESET_TRIES = 6;
+    private static final long RESET_NANOS = 100_000;
 
     private final ReentrantLock post = new ReentrantLock();
     private final AtomicInteger started = new AtomicInteger();
@@ -90,10 +90,10 @@ private static final long RESET_NANOS = 100_000;
                         firstNap > capture.asked ? firstNap : returned, text, stack.virtualThread()));
             }
             // On a slow machine the time can be up before the thread has gone to sleep.
-for (int i = 0; i < RESET_TRIES && ownSlot != 0 && slots.napsSince(ownSlot) != 0; i++) {
-CurrentThread.sleepInPoll(RESET_NANOS << i);
-}
-} catch (RuntimeException e) {
+            for (int i = 0; i < RESET_TRIES && ownSlot != 0 && slots.napsSince(ownSlot) != 0; i++) {
+                CurrentThread.sleepInPoll(RESET_NANOS << i);
+            }
+        } catch (RuntimeException e) {
             // A security manager, or a Thread subclass, may refuse. The stall then has no stack.
             capture.result.complete(null);
         } finally {

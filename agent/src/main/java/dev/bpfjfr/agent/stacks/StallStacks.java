@@ -67,9 +67,9 @@ public final class StallStacks {
     public void commit(
             EventRelay.Type type, Layout layout, long start, long duration, OsThread thread, ByteBuffer data) {
         if (layout.name().equals("kernel.CpuThrottle")) {
-lookout.expectThrottling();
-}
-long stillUntil = data.getLong(StallRecords.STILL_UNTIL_AT);
+            lookout.expectThrottling();
+        }
+        long stillUntil = data.getLong(StallRecords.STILL_UNTIL_AT);
         List<Capture> during = captures.between(thread.tid(), data.getLong(StallRecords.STILL_SINCE_AT), stillUntil);
         RecordWriter record = new RecordWriter(layout, data, 0, data.limit());
         Held stall = new Held(type, start, duration, thread, record, stillUntil, during, System.nanoTime() + PATIENCE);

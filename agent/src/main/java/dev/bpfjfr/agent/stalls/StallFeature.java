@@ -33,8 +33,8 @@ public final class StallFeature {
         Syscalls syscalls = new Syscalls();
         StallPrograms programs = new StallPrograms(syscalls, threshold != null, options.recordsIdle(), context);
         // An unprivileged JVM gets this descriptor.
-programs.map("slots").entries().freeze();
-context.shareThreadSlots(programs.map("slots").fd());
+        programs.map("slots").entries().freeze();
+        context.shareThreadSlots(programs.map("slots").fd());
         // Once the programs are gone, the slots would tell of stalls that never end.
         context.resources().own(() -> context.shareThreadSlots(-1));
         if (threshold == null) {

@@ -71,11 +71,11 @@ final class StallSource implements Source, RingBuffer.Handler {
     }
 
     @Override
-public boolean wantsFrequentDrains() {
-return false;
-}
+    public boolean wantsFrequentDrains() {
+        return false;
+    }
 
-@Override
+    @Override
     public void record(ByteBuffer data, int offset, int length) {
         switch (data.getInt(offset)) {
             case ALERT -> context.alert();

@@ -10,7 +10,8 @@ public final class Drain {
     private static final int EVENTS = 1_500_000;
     private static final int BURST = 100;
     private static final int WARM_UP_ROUNDS = 3;
-    private static final com.sun.management.ThreadMXBean THREADS = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+    private static final com.sun.management.ThreadMXBean THREADS =
+            (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
 
     /** The fields that the agent gives {@code burst.bpf.c}'s record. */
     @StackTrace(false)
@@ -42,12 +43,16 @@ public final class Drain {
             long cpu = THREADS.getThreadCpuTime(thread);
             long bytes = THREADS.getThreadAllocatedBytes(thread);
             round(byHand, thread);
-            return (double) (THREADS.getThreadCpuTime(thread) - cpu) / EVENTS + " " + (double) (THREADS.getThreadAllocatedBytes(thread) - bytes) / EVENTS;
+            return (double) (THREADS.getThreadCpuTime(thread) - cpu) / EVENTS + " "
+                    + (double) (THREADS.getThreadAllocatedBytes(thread) - bytes) / EVENTS;
         });
     }
 
     private static Thread poller() {
-        return Thread.getAllStackTraces().keySet().stream().filter(thread -> thread.getName().equals("bpfjfr-poller")).findFirst().orElseThrow();
+        return Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().equals("bpfjfr-poller"))
+                .findFirst()
+                .orElseThrow();
     }
 
     private static void round(boolean byHand, long thread) throws IOException, InterruptedException {

@@ -15,7 +15,8 @@ public final class Loader {
 
     public static void main(String[] arguments) throws Exception {
         long lifetime = TimeUnit.MICROSECONDS.toNanos(Long.parseLong(arguments[1]));
-        requireNonNull(HostPrograms.loadEmpty("bench_warm"), "the kernel refuses BPF programs").close();
+        requireNonNull(HostPrograms.loadEmpty("bench_warm"), "the kernel refuses BPF programs")
+                .close();
         Cue.measured(() -> {
             for (int i = Integer.parseInt(arguments[0]); i > 0; i--) {
                 Fd program = requireNonNull(HostPrograms.loadEmpty(NAME), "the kernel refuses BPF programs");

@@ -28,7 +28,13 @@ public final class PingPong {
     }
 
     private long takeTurns(int mine, Thread other) throws Exception {
-        new ProcessBuilder("taskset", "-p", "1", String.valueOf(Path.of("/proc/thread-self").toRealPath().getFileName())).start().waitFor();
+        new ProcessBuilder(
+                        "taskset",
+                        "-p",
+                        "1",
+                        String.valueOf(Path.of("/proc/thread-self").toRealPath().getFileName()))
+                .start()
+                .waitFor();
         long before = switches();
         for (int i = 0; i < ROUNDS; i++) {
             while (turn != mine) {
@@ -41,6 +47,7 @@ public final class PingPong {
     }
 
     private static long switches() throws IOException {
-        return Long.parseLong(Files.readString(Path.of("/proc/thread-self/schedstat")).strip().split(" ", -1)[2]);
+        return Long.parseLong(
+                Files.readString(Path.of("/proc/thread-self/schedstat")).strip().split(" ", -1)[2]);
     }
 }

@@ -20,8 +20,11 @@ public final class Queries {
 
     public static void main(String[] arguments) throws Exception {
         String url = "jdbc:h2:tcp://127.0.0.1:" + arguments[0] + "/mem:bench;DB_CLOSE_DELAY=-1";
-        try (Connection database = DriverManager.getConnection(url); Statement setUp = database.createStatement()) {
-            setUp.execute("create table account(id int primary key, balance bigint, owner varchar) as select x, x, 'owner ' || x from system_range(0, " + ROWS + ")");
+        try (Connection database = DriverManager.getConnection(url);
+                Statement setUp = database.createStatement()) {
+            setUp.execute(
+                    "create table account(id int primary key, balance bigint, owner varchar) as select x, x, 'owner ' || x from system_range(0, "
+                            + ROWS + ")");
         }
         run(url, Integer.parseInt(arguments[1]));
         Cue.measured(() -> run(url, Integer.parseInt(arguments[2])));
@@ -30,7 +33,8 @@ public final class Queries {
     private static int run(String url, int requests) throws Exception {
         ExecutorService clients = Executors.newFixedThreadPool(CLIENTS);
         int total = 0;
-        for (Future<Integer> client : clients.invokeAll(Collections.nCopies(CLIENTS, () -> ask(url, requests / CLIENTS)))) {
+        for (Future<Integer> client :
+                clients.invokeAll(Collections.nCopies(CLIENTS, () -> ask(url, requests / CLIENTS)))) {
             total += client.get();
         }
         clients.shutdown();
@@ -40,8 +44,10 @@ public final class Queries {
     /** Nine reads of a hundred rows to each write. */
     private static int ask(String url, int requests) throws SQLException {
         try (Connection database = DriverManager.getConnection(url);
-                PreparedStatement read = database.prepareStatement("select sum(balance), max(owner) from account where id between ?1 and ?1 + 99");
-                PreparedStatement write = database.prepareStatement("update account set balance = balance + 1 where id = ?")) {
+                PreparedStatement read = database.prepareStatement(
+                        "select sum(balance), max(owner) from account where id between ?1 and ?1 + 99");
+                PreparedStatement write =
+                        database.prepareStatement("update account set balance = balance + 1 where id = ?")) {
             for (int i = 0; i < requests; i++) {
                 PreparedStatement request = i % 10 == 0 ? write : read;
                 request.setInt(1, ThreadLocalRandom.current().nextInt(ROWS));

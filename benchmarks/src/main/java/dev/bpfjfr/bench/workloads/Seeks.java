@@ -6,9 +6,9 @@ import java.io.RandomAccessFile;
 /** Makes as many lseek calls as its argument says. */
 public final class Seeks {
     /** Tells these calls from the JVM's own. */
-public static final long FIRST_OFFSET = 1L << 30;
+    public static final long FIRST_OFFSET = 1L << 30;
 
-private Seeks() {}
+    private Seeks() {}
 
     static void seek(int count) throws IOException {
         try (RandomAccessFile file = new RandomAccessFile("/dev/zero", "r")) {

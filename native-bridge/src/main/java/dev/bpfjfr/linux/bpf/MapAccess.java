@@ -64,14 +64,14 @@ public record MapAccess(String name, int fd, int keySize, int valueSize) {
     }
 
     /** From now on only programs can write to the map, whoever holds its descriptor. */
-public void freeze() throws BpfException {
-long result = BpfCommand.MAP_FREEZE.run(fd);
-if (result < 0) {
-throw failure("freeze map '" + name + "'", result);
-}
-}
+    public void freeze() throws BpfException {
+        long result = BpfCommand.MAP_FREEZE.run(fd);
+        if (result < 0) {
+            throw failure("freeze map '" + name + "'", result);
+        }
+    }
 
-public void delete(byte[] key) {
+    public void delete(byte[] key) {
         try (NativeMemory nativeKey = nativeCopy(key, keySize)) {
             BpfCommand.MAP_DELETE_ELEM.run(fd, nativeKey.address());
         }

@@ -30,7 +30,7 @@ public enum Syscall {
     EPOLL_CTL(233, 21),
     UNLINKAT(263, 35),
     PPOLL(271, 73),
-EPOLL_PWAIT(281, 22),
+    EPOLL_PWAIT(281, 22),
     EVENTFD2(290, 19),
     EPOLL_CREATE1(291, 20),
     PERF_EVENT_OPEN(298, 241),
@@ -84,12 +84,13 @@ EPOLL_PWAIT(281, 22),
 
     /** Nanoseconds on CLOCK_BOOTTIME. */
     public static long bootTime() {
-return clock(CLOCK_BOOTTIME);
-}
+        return clock(CLOCK_BOOTTIME);
+    }
 
-/** Nanoseconds on any clock that clock_gettime(2) knows. */
-public static long clock(int id) {
-try (NativeMemory time = NativeMemory.zeroed(2 * Long.BYTES)) { CLOCK_GETTIME.call(id, time.address(), 0);
+    /** Nanoseconds on any clock that clock_gettime(2) knows. */
+    public static long clock(int id) {
+        try (NativeMemory time = NativeMemory.zeroed(2 * Long.BYTES)) {
+            CLOCK_GETTIME.call(id, time.address(), 0);
             return TimeUnit.SECONDS.toNanos(time.bytes().getLong(0))
                     + time.bytes().getLong(Long.BYTES);
         }
