@@ -16,6 +16,8 @@ final class SearchIndex implements AutoCloseable {
     private final Path file;
     private final MappedByteBuffer index;
     private int searches;
+
+    @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the reads.
     private volatile int checksum;
 
     /** Each search gets a segment of its own, because it leaves that one warm. */

@@ -6,6 +6,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Collections;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -33,8 +34,8 @@ public final class Queries {
     private static int run(String url, int requests) throws Exception {
         ExecutorService clients = Executors.newFixedThreadPool(CLIENTS);
         int total = 0;
-        for (Future<Integer> client :
-                clients.invokeAll(Collections.nCopies(CLIENTS, () -> ask(url, requests / CLIENTS)))) {
+        for (Future<Integer> client : clients.invokeAll(
+                Collections.<Callable<Integer>>nCopies(CLIENTS, () -> ask(url, requests / CLIENTS)))) {
             total += client.get();
         }
         clients.shutdown();
