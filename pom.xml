@@ -27,6 +27,7 @@
   </modules>
 
   <properties>
+    <jmc.version>9.1.2</jmc.version>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <root>${maven.multiModuleProjectDirectory}</root>

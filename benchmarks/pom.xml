@@ -18,6 +18,16 @@
       <artifactId>native-bridge</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.openjdk.jmc</groupId>
+      <artifactId>flightrecorder</artifactId>
+      <version>${jmc.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.bpfjfr</groupId>
+      <artifactId>jfr-events</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -16,12 +16,12 @@
     <dependency>
       <groupId>org.openjdk.jmc</groupId>
       <artifactId>flightrecorder</artifactId>
-      <version>9.1.2</version>
+      <version>${jmc.version}</version>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmc</groupId>
       <artifactId>flightrecorder.rules</artifactId>
-      <version>9.1.2</version>
+      <version>${jmc.version}</version>
     </dependency>
     <dependency>
       <groupId>com.google.code.gson</groupId>

@@ -30,6 +30,10 @@ class AttachIT {
     private static final String NOBODY =
             "setpriv --reuid=65534 --regid=65534 --clear-groups --bounding-set=-all --no-new-privs";
 
+    // The sets of capabilities that docs/attach.md gives.
+    private static final String SAME_USER = "--bounding-set=-all,+bpf,+perfmon,+sys_ptrace";
+    private static final String OTHER_USER = SAME_USER + ",+dac_read_search";
+
     @TempDir
     Path directory;
 
@@ -127,10 +131,10 @@ class AttachIT {
                 "pause marks:10 gc pause mark:10 pause")) {
             container.awaitLine("paused");
             long pid = jvmIn(container);
-            try (Child first = Attach.start(directory, pid, "method=*.Marks#mark")) {
+            try (Child first = Attach.start(directory, pid, "programs=off,method=*.Marks#mark", "setpriv", OTHER_USER + ",+setuid,+setgid")) {
                 assertThat(Attach.refusal(directory, pid, "")).contains("it is traced already");
             }
-            try (Child second = Attach.start(directory, pid, probes)) {
+            try (Child second = Attach.start(directory, pid, probes, "setpriv", OTHER_USER + ",+sys_admin")) {
                 container.resume();
                 container.awaitLine("paused");
                 assertThat(second.terminate().quietOutput())
@@ -179,7 +183,7 @@ class AttachIT {
                     app.pid(),
                     "programs=off,stalls=300ms",
                     "setpriv",
-                    "--bounding-set=-all,+bpf,+perfmon,+sys_ptrace")) {
+                    SAME_USER)) {
                 assertThat(app.finish().err().lines()).allMatch(line -> line.contains("Run as root"));
                 attach.finish().quietOutput();
             }

@@ -23,6 +23,7 @@ final class Run implements AutoCloseable {
     static final Path RECORDING = SCRATCH.resolve("recording.jfr");
     static final String JFR = "-XX:StartFlightRecording:filename=" + RECORDING;
 
+    private static final Path JAR = Path.of("agent/target/bpfjfr.jar").toAbsolutePath();
     private static final long QUIET_NANOS = 4_000_000;
     private static final long QUIET_MILLIS = 300;
 
@@ -35,7 +36,7 @@ final class Run implements AutoCloseable {
     }
 
     static String agent(String options) {
-        return "-javaagent:" + Path.of("agent/target/bpfjfr.jar").toAbsolutePath()
+        return "-javaagent:" + JAR
                 + (options.isEmpty() ? "" : "=" + options);
     }
 
@@ -48,10 +49,14 @@ final class Run implements AutoCloseable {
         Files.deleteIfExists(RECORDING);
         List<String> command = new ArrayList<>(
                 List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xlog:jfr+startup=off"));
-        command.addAll(flags);
-        command.addAll(List.of("-cp", TARGET.resolve("classes") + ":" + TARGET.resolve("lib/*"), main));
+        command.addAll(List.of("-cp", TARGET.resolve("classes") + ":" + TARGET.resolve("lib/*"))); command.addAll(flags); command.add(main);
         Arrays.stream(arguments).map(String::valueOf).forEach(command::add);
         return new Run(new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT));
+    }
+
+    /** One of the jar's commands. */
+    static Run command(Object... arguments) throws IOException {
+        return java(List.of("-jar"), JAR.toString(), arguments);
     }
 
     /** Returns once the workload has warmed up. */
@@ -146,11 +151,24 @@ final class Run implements AutoCloseable {
     }
 
     double residentMegabytes() {
-        return Long.parseLong(KernelFiles.fields(proc("status"))
-                        .getOrDefault("VmRSS", "")
-                        .replace(" kB", ""))
-                * 1024
-                / 1e6;
+        return megabytes("VmRSS");
+    }
+
+    private double megabytes(String field) {
+        return Long.parseLong(KernelFiles.fields(proc("status")).getOrDefault(field, "0").replace(" kB", "")) * 1024 / 1e6;
+    }
+
+    /** Returns the seconds until it has ended, and the most megabytes that it had resident. What it prints must fit in a pipe. */
+    double[] toEnd() throws IOException, InterruptedException {
+        long start = System.nanoTime();
+        double peak = 0;
+        while (!process.waitFor(50, TimeUnit.MILLISECONDS)) {
+            peak = Math.max(peak, megabytes("VmHWM"));
+        }
+        if (process.exitValue() != 0) {
+            throw new IOException("A run ended with status " + process.exitValue());
+        }
+        return new double[] {(System.nanoTime() - start) / 1e9, peak};
     }
 
     /** How many events of the finished recording match. */

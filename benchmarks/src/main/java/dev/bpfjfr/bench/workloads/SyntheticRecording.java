@@ -1,4 +1,5 @@
-package dev.bpfjfr.bench;
+package dev.bpfjfr.bench.workloads;
+import org.jspecify.annotations.Nullable;
 
 import dev.bpfjfr.jfr.FeatureEvent;
 import java.nio.file.Path;
@@ -20,9 +21,9 @@ public final class SyntheticRecording {
         int osThreadId = 7;
         String osThreadName = "worker";
         int processId = 1;
-        String javaStack;
-        String kernelStack;
-        String virtualThread;
+        String javaStack = "";
+        String kernelStack = "";
+        @Nullable String virtualThread;
         boolean inProgress;
 
         @Timespan
