@@ -131,7 +131,8 @@ class AttachIT {
                 "pause marks:10 gc pause mark:10 pause")) {
             container.awaitLine("paused");
             long pid = jvmIn(container);
-            try (Child first = Attach.start(directory, pid, "programs=off,method=*.Marks#mark", "setpriv", OTHER_USER + ",+setuid,+setgid")) {
+            try (Child first = Attach.start(
+                    directory, pid, "programs=off,method=*.Marks#mark", "setpriv", OTHER_USER + ",+setuid,+setgid")) {
                 assertThat(Attach.refusal(directory, pid, "")).contains("it is traced already");
             }
             try (Child second = Attach.start(directory, pid, probes, "setpriv", OTHER_USER + ",+sys_admin")) {
@@ -178,12 +179,7 @@ class AttachIT {
                 .agent("wait=on");
         try (Child app = jvm.start("pause", "socket", "fifo")) {
             app.awaitLine("paused");
-            try (Child attach = Attach.start(
-                    directory,
-                    app.pid(),
-                    "programs=off,stalls=300ms",
-                    "setpriv",
-                    SAME_USER)) {
+            try (Child attach = Attach.start(directory, app.pid(), "programs=off,stalls=300ms", "setpriv", SAME_USER)) {
                 assertThat(app.finish().err().lines()).allMatch(line -> line.contains("Run as root"));
                 attach.finish().quietOutput();
             }

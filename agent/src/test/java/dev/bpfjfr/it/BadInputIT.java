@@ -182,6 +182,7 @@ class BadInputIT {
         assertThat(result.err().lines())
                 .satisfiesExactly(
                         line -> assertThat(line).contains("track BPF programs", "EPERM", "CAP_SYS_ADMIN"),
+                        line -> assertThat(line).contains("record stalls", "EPERM", "CAP_BPF and CAP_PERFMON"),
                         line -> assertThat(line).contains("marks.bpf.o", "EPERM", "CAP_BPF and CAP_PERFMON"));
         assertThat(jvm.recorded().feature("programs").getBoolean("active")).isFalse();
     }

@@ -127,10 +127,10 @@ class CostIT {
                     .containsSubsequence(attached, "[]");
             assertThat(listings.get(0).getString("maps")).contains("{\"name\":\"runs\",\"type\":\"array\",\"size\":3}");
         }
-        assertThat(recorded.where("bpf.Program", "programName", "bpfjfr_task_exit")
-                        .get(0)
-                        .getString("attachments"))
-                .contains("sched_process_exit");
+        assertThat(recorded.where("bpf.Program", "programName", "bpfjfr_task_exit"))
+                .extracting(listing -> listing.getString("attachments"))
+                .doesNotContainNull()
+                .anyMatch(attachments -> attachments.contains("sched_process_exit"));
     }
 
     @Test

@@ -34,7 +34,7 @@ class Linux612GuestIT {
                 exec 3>&-
                 wait $app
                 """.formatted(
-                        Guest.java("file=recording.jfr,wait=on,cost=on", "marks:10000 pause"),
+                        Guest.java("file=recording.jfr,wait=on,cost=on,stalls=off", "marks:10000 pause"),
                         Built.PLANTER,
                         Built.object("planted"),
                         Built.LOADER,

@@ -109,7 +109,7 @@ class ProgramTrackingIT {
 
     @Test
     void earlierProgramsAreInEveryChunkAndTheirDetailsInOne() throws Exception {
-        Jvm jvm = new Jvm(Jdk.V17, directory).recording("wait=on");
+        Jvm jvm = new Jvm(Jdk.V17, directory).recording("wait=on,stalls=off");
         try (Bystanders earlier = new Bystanders(directory, 1, Bystanders.UNTIL_CLOSED);
                 Child app = jvm.start("pause")) {
             app.awaitLine("paused");

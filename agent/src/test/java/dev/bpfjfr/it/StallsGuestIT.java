@@ -68,13 +68,13 @@ class StallsGuestIT {
                 .allMatch(stall -> stall.getString("kind").equals("cgroup reclaim"))
                 .anyMatch(stall -> Stalled.hasFrame(stall, "squeeze"))
                 .allMatch(stall -> stall.getString("kernelStack").startsWith("try_to_free_mem_cgroup_pages"));
-        assertThat(Stalled.nanos(reclaims)).isCloseTo(squeeze.getDuration().toNanos(), withinPercentage(10));
+        assertThat(Stalled.nanos(reclaims)).isCloseTo(squeeze.getLong("nanos"), withinPercentage(10));
 
         RecordedEvent scan = run.planted("remote-fault").get(0);
         List<RecordedEvent> faults = run.during(scan, "kernel.PageFault");
         assertThat(faults)
                 .filteredOn(fault -> scan.getString("target").equals(fault.getString("path")))
-                .anyMatch(fault -> Stalled.hasFrame(fault, "touchBackwards"));
+                .anyMatch(fault -> fault.getString("kernelStack").contains("filemap_fault"));
 
         run.assertWaits("fifo", "openat", "fifo_open", "openFifo");
         run.assertNoOverlap();

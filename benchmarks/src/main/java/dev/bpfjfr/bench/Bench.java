@@ -26,7 +26,7 @@ public final class Bench {
         rows.put("method", EventCosts::method);
         rows.put("programs", ProgramCatches::programs);
         rows.put("growth", Growth::growth);
-rows.put("reading", ReadingCosts::reading);
+        rows.put("reading", ReadingCosts::reading);
         List<String> chosen =
                 arguments.length > 1 ? List.of(arguments).subList(1, arguments.length) : List.copyOf(rows.keySet());
         if ((arguments.length > 0 && !arguments[0].matches("[1-9]\\d{0,3}"))

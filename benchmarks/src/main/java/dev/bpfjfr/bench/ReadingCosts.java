@@ -27,10 +27,18 @@ final class ReadingCosts {
     private static Comparison compare(int events, int repeats) throws Exception {
         Run.java(List.of(), SyntheticRecording.class.getName(), FILE, events).toEnd();
         return new Comparison("Read " + events + " events", "s", "MB at most")
-                .add("JMC's loader", () -> Run.java(List.of(), JmcLoader.class.getName(), FILE).toEnd())
+                .add(
+                        "JMC's loader",
+                        () -> Run.java(List.of(), JmcLoader.class.getName(), FILE)
+                                .toEnd())
                 .add("report", () -> Run.command("report", FILE).toEnd())
-                .add("report --html", () -> Run.command("report", FILE, "--html", "report.html").toEnd())
-                .add("explain", () -> Run.command("explain", FILE, "bench.Request").toEnd())
+                .add(
+                        "report --html",
+                        () -> Run.command("report", FILE, "--html", "report.html")
+                                .toEnd())
+                .add(
+                        "explain",
+                        () -> Run.command("explain", FILE, "bench.Request").toEnd())
                 .run(repeats);
     }
 }

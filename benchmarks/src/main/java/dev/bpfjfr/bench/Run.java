@@ -36,8 +36,7 @@ final class Run implements AutoCloseable {
     }
 
     static String agent(String options) {
-        return "-javaagent:" + JAR
-                + (options.isEmpty() ? "" : "=" + options);
+        return "-javaagent:" + JAR + (options.isEmpty() ? "" : "=" + options);
     }
 
     /** The agent with a recording of its own, attached before the workload starts. */
@@ -49,7 +48,9 @@ final class Run implements AutoCloseable {
         Files.deleteIfExists(RECORDING);
         List<String> command = new ArrayList<>(
                 List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xlog:jfr+startup=off"));
-        command.addAll(List.of("-cp", TARGET.resolve("classes") + ":" + TARGET.resolve("lib/*"))); command.addAll(flags); command.add(main);
+        command.addAll(List.of("-cp", TARGET.resolve("classes") + ":" + TARGET.resolve("lib/*")));
+        command.addAll(flags);
+        command.add(main);
         Arrays.stream(arguments).map(String::valueOf).forEach(command::add);
         return new Run(new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT));
     }
@@ -155,7 +156,11 @@ final class Run implements AutoCloseable {
     }
 
     private double megabytes(String field) {
-        return Long.parseLong(KernelFiles.fields(proc("status")).getOrDefault(field, "0").replace(" kB", "")) * 1024 / 1e6;
+        return Long.parseLong(KernelFiles.fields(proc("status"))
+                        .getOrDefault(field, "0")
+                        .replace(" kB", ""))
+                * 1024
+                / 1e6;
     }
 
     /** Returns the seconds until it has ended, and the most megabytes that it had resident. What it prints must fit in a pipe. */

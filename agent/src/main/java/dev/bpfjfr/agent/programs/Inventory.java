@@ -102,6 +102,9 @@ final class Inventory {
         if (!program.functionsInChunk || capture != null) {
             write(program, code, KernelClock.now());
         }
+        if (program.attachments == null && !program.namedInChunk) {
+            refresh(List.of(program), false);
+        }
         name(program);
         return code;
     }

@@ -21,7 +21,7 @@ class OptionsTest {
         assertThat(Options.parse("").waitsForSetUp()).isFalse();
         assertThat(Options.parse("").file(12)).hasToString("bpfjfr-12.jfr");
         assertThat(Options.parse("load=a.o").waitsForSetUp()).isTrue();
-assertThat(Options.parse("method=a.B#c").waitsForSetUp()).isTrue();
+        assertThat(Options.parse("method=a.B#c").waitsForSetUp()).isTrue();
         assertThat(Options.parse("load=a.o,wait=FALSE").waitsForSetUp()).isFalse();
         assertThat(Options.parse("strict=True,wait=off").waitsForSetUp()).isTrue();
     }
@@ -62,11 +62,11 @@ assertThat(Options.parse("method=a.B#c").waitsForSetUp()).isTrue();
                 "load=a.o,maps.events.typ=e | nearest valid option is maps.events.type=",
                 "load=a.o,vars.pid=1 | nearest valid option is var.pid=",
                 "wait | it has no '='",
-"stalls=fast | 'stalls=fast'",
-"stalls=off,idle=on | with stalls=off no wait is recorded",
-"method=com.acme.Api.handle | like com.acme.Api#handle",
-"method=a.B#c,scope=host | Use it after a probe=",
-"threshold=1ms | the last probe= or method=",
+                "stalls=fast | 'stalls=fast'",
+                "stalls=off,idle=on | with stalls=off no wait is recorded",
+                "method=com.acme.Api.handle | like com.acme.Api#handle",
+                "method=a.B#c,scope=host | Use it after a probe=",
+                "threshold=1ms | the last probe= or method=",
                 "load=a,b.o | 'b.o': it has no '='",
                 "load= | needs a value",
                 "name=x | the last load= before it",

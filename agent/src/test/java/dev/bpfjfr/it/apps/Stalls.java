@@ -18,6 +18,7 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -26,6 +27,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongConsumer;
 import java.util.stream.Stream;
+import jdk.jfr.Recording;
 
 /** Plants stalls. Each argument names one, which runs on a thread of that name. */
 public final class Stalls {
@@ -131,7 +133,7 @@ public final class Stalls {
         Path fifo = Files.createTempDirectory("fifo").resolve("slow");
         Planted.shell("mkfifo " + fifo);
         Planted.start("opener", () -> {
-            Thread.sleep(10 * SLOW_MILLIS);
+            Thread.sleep(25 * SLOW_MILLIS);
             new FileOutputStream(fifo.toFile()).close();
         });
         Planted.time(fifo, () -> new FileInputStream(fifo.toFile()).close());
@@ -175,7 +177,11 @@ public final class Stalls {
     private static void faultOnSharedFolder() throws Exception {
         Path path = Path.of(System.getProperty("java.home"), "jmods", "java.base.jmod")
                 .toRealPath();
-        try (FileChannel file = FileChannel.open(path)) {
+        try (FileChannel file = FileChannel.open(path);
+                Recording everyFault = new Recording()) {
+            // An emulated CPU is slow beside the host's disk, so these sleeps are brief and far apart.
+            everyFault.enable("kernel.PageFault").withThreshold(Duration.ZERO);
+            everyFault.start();
             MappedByteBuffer pages = file.map(FileChannel.MapMode.READ_ONLY, 0, file.size());
             Planted.time(path, () -> touchBackwards(pages));
         }

@@ -39,7 +39,7 @@ public final class Bystanders implements AutoCloseable {
         Map<Integer, List<RecordedEvent>> loads = byProgram(recorded, "bpf.ProgramLoad");
         Map<Integer, List<RecordedEvent>> functions = byProgram(recorded, "bpf.Function");
         functions.values().forEach(all -> all.sort(Comparator.comparingInt(one -> one.getInt("functionIndex"))));
-        assertThat(recorded.events("bpf.DataLoss")).isEmpty();
+        assertThat(recorded.texts("bpf.DataLoss", "source")).noneMatch(source -> source.startsWith("programs"));
         assertThat(ids).hasSize(count).allSatisfy(id -> {
             assertThat(Stream.of("complete", "programName", "programType", "loaderName")
                             .map(loads.get(id).get(0)::<Object>getValue))

@@ -10,11 +10,16 @@ public final class QuickCalls {
         return value + 1;
     }
 
+    private static long twoReadings() {
+        long first = System.nanoTime();
+        return System.nanoTime() - first;
+    }
+
     private static double round(boolean clock) {
         long start = System.nanoTime();
         long sum = 0;
         for (int i = 0; i < CALLS; i++) {
-            sum += clock ? System.nanoTime() ^ System.nanoTime() : instrumented(i);
+            sum += clock ? twoReadings() : instrumented(i);
         }
         // The sum is used, so that the loop stays.
         return (double) (System.nanoTime() - start + (sum & 1)) / CALLS;

@@ -1,5 +1,4 @@
 package dev.bpfjfr.bench.workloads;
-import org.jspecify.annotations.Nullable;
 
 import dev.bpfjfr.jfr.FeatureEvent;
 import java.nio.file.Path;
@@ -13,6 +12,7 @@ import jdk.jfr.Name;
 import jdk.jfr.Recording;
 import jdk.jfr.StackTrace;
 import jdk.jfr.Timespan;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a recording in which every event gives the analysis work: half stalls, a quarter each requests and summaries. */
 public final class SyntheticRecording {
@@ -23,7 +23,10 @@ public final class SyntheticRecording {
         int processId = 1;
         String javaStack = "";
         String kernelStack = "";
-        @Nullable String virtualThread;
+
+        @Nullable
+        String virtualThread;
+
         boolean inProgress;
 
         @Timespan
