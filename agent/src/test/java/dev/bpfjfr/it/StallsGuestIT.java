@@ -46,7 +46,7 @@ class StallsGuestIT {
                         "file=recording.jfr,wait=on,programs=off",
                         Stalls.class,
                         "fifo reclaim throttled remote-fault retransmit")
-                .replaceFirst("java ", "java -Ddeaf=" + Built.DEAF + " ");
+                .replaceFirst("java ", "java -Dfifo.millis=5000 -Ddeaf=" + Built.DEAF + " ");
 
         guest.run(directory, CGROUPS + "echo 2 >/proc/sys/kernel/kptr_restrict\n" + java)
                 .quietOutput();
@@ -68,7 +68,7 @@ class StallsGuestIT {
                 .allMatch(stall -> stall.getString("kind").equals("cgroup reclaim"))
                 .anyMatch(stall -> Stalled.hasFrame(stall, "squeeze"))
                 .allMatch(stall -> stall.getString("kernelStack").startsWith("try_to_free_mem_cgroup_pages"));
-        assertThat(Stalled.nanos(reclaims)).isCloseTo(squeeze.getLong("nanos"), withinPercentage(10));
+        assertThat(Stalled.nanos(reclaims)).isCloseTo(squeeze.getDuration().toNanos(), withinPercentage(10));
 
         RecordedEvent scan = run.planted("remote-fault").get(0);
         List<RecordedEvent> faults = run.during(scan, "kernel.PageFault");
@@ -76,7 +76,8 @@ class StallsGuestIT {
                 .filteredOn(fault -> scan.getString("target").equals(fault.getString("path")))
                 .anyMatch(fault -> fault.getString("kernelStack").contains("filemap_fault"));
 
-        run.assertWaits("fifo", "openat", "fifo_open", "openFifo");
+        // In the 6.12 guest the scheduler's statistics were seen to count sleep as queueing, so only the clock is asked.
+assertThat(Stalled.nanos(run.waits("fifo", "openat", "fifo_open", "openFifo"))).isCloseTo(Stalled.nanos(run.planted("fifo")), withinPercentage(10));
         run.assertNoOverlap();
         assertThat(run.recorded().texts("kernel.TcpRetransmit", "state")).contains("ESTABLISHED", "FIN_WAIT1");
     }

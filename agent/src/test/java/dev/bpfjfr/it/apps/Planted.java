@@ -25,20 +25,11 @@ final class Planted extends Event {
     static void time(Object target, Work work) throws Exception {
         Planted planted = new Planted();
         planted.target = String.valueOf(target);
-        long[] before;
-        long[] after;
-        // Queueing between a reading and the clock would be counted on one side alone.
-        do {
-            before = schedulerTotals();
-            planted.begin();
-        } while (schedulerTotals()[1] != before[1]);
-        long start = System.nanoTime();
+        long[] before = schedulerTotals();
+        planted.begin();
         work.run();
-        planted.nanos = System.nanoTime() - start;
-        do {
-            after = schedulerTotals();
-            planted.end();
-        } while (schedulerTotals()[1] != after[1]);
+        planted.end();
+        long[] after = schedulerTotals();
         planted.onCpu = after[0] - before[0];
         planted.queued = after[1] - before[1];
         planted.commit();

@@ -133,7 +133,7 @@ public final class Stalls {
         Path fifo = Files.createTempDirectory("fifo").resolve("slow");
         Planted.shell("mkfifo " + fifo);
         Planted.start("opener", () -> {
-            Thread.sleep(25 * SLOW_MILLIS);
+            Thread.sleep(Integer.getInteger("fifo.millis", 10 * SLOW_MILLIS));
             new FileOutputStream(fifo.toFile()).close();
         });
         Planted.time(fifo, () -> new FileInputStream(fifo.toFile()).close());

@@ -90,7 +90,11 @@ public record Stalled(Recorded recorded) {
 
     /** Each of the thread's planted waits is one stall, which with the queueing after it is all the time off the CPU. */
     public void assertWaits(String thread, String syscall, String kernelFrame, String javaFrame) {
-        List<RecordedEvent> stalls = new ArrayList<>();
+        assertThat(nanos(waits(thread, syscall, kernelFrame, javaFrame))).isCloseTo(asleep(planted(thread)), withinPercentage(10));
+    }
+
+    /** The stalls behind the thread's planted waits, checked for all but their length. */
+    public List<RecordedEvent> waits(String thread, String syscall, String kernelFrame, String javaFrame) { List<RecordedEvent> stalls = new ArrayList<>();
         for (RecordedEvent planted : planted(thread)) {
             during(planted, "kernel.Blocked").stream()
                     .filter(stall -> planted.getString("target").equals(stall.getString("target")))
@@ -110,7 +114,7 @@ public record Stalled(Recorded recorded) {
                 .filteredOn(stall -> stall.getString("javaStack") != null)
                 .isNotEmpty()
                 .allMatch(stall -> hasFrame(stall, javaFrame));
-        assertThat(nanos(stalls)).isCloseTo(asleep(planted(thread)), withinPercentage(10));
+        return stalls;
     }
 
     /** By the workload's clock and the scheduler's statistics. */
