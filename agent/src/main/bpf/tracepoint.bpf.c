@@ -40,6 +40,20 @@ static __always_inline __u64 record_size(const void *record)
 	return size;
 }
 
+/* The verifier knows this size, so the record is copied once, straight into the ring. */
+static __always_inline void send_fixed(struct target_state *state, const void *record)
+{
+	struct copy *copy = bpf_ringbuf_reserve(&records, sizeof(copy->header) + fixed_size - COMMON_FIELDS, 0);
+
+	if (!copy) {
+		count_drop(state);
+		return;
+	}
+	copy->header = header_at(bpf_ktime_get_ns());
+	bpf_probe_read_kernel(copy->fields, fixed_size - COMMON_FIELDS, record + COMMON_FIELDS);
+	bpf_ringbuf_submit(copy, wakeup());
+}
+
 SEC("tracepoint")
 int bpfjfr_tracepoint_record(void *record)
 {
@@ -50,7 +64,11 @@ int bpfjfr_tracepoint_record(void *record)
 
 	if (!state)
 		return PASS_ON;
-	/* The kernel runs one tracepoint program at a time on a CPU. */
+	if (!located_at[0]) {
+		send_fixed(state, record);
+		return PASS_ON;
+	}
+/* The kernel runs one tracepoint program at a time on a CPU. */
 	copy = bpf_map_lookup_elem(&scratch, &zero);
 	if (!copy)
 		return PASS_ON;

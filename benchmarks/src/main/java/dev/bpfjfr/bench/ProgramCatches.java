@@ -43,7 +43,7 @@ final class ProgramCatches {
         try (Run loader = Run.workload(List.of(), Loader.class, PROGRAMS, micros)) {
             Traced.cpuNanos(loader, List.of("perf", "record", "-e", "dummy", "-p", loader.pid()), loader::work);
         }
-        Process report = new ProcessBuilder("perf", "report", "--header-only", "--stdio")
+        Process report = new ProcessBuilder("perf", "report", "-i", "perf.data", "--header-only", "--stdio")
                 .directory(Run.SCRATCH.toFile())
                 .start();
         try (BufferedReader header = report.inputReader()) {

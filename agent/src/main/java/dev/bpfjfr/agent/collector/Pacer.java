@@ -11,7 +11,7 @@ final class Pacer implements Resource {
     /** For rings whose writers ask for no wake-up, and perf buffers below their watermark. */
     private static final int USUAL_SLEEP_MILLIS = 100;
 
-    private static final long MAX_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final long MAX_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(4);
 
     private final Epoll epoll;
     private long pauseNanos = MAX_PAUSE_NANOS;

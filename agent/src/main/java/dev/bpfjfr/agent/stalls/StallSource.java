@@ -45,7 +45,8 @@ final class StallSource implements Source, RingBuffer.Handler {
         retransmits = context.output(StallLayouts.retransmit());
         ObjectMap records = programs.map("records");
         ring = RingBuffer.map(records.fd(), records.maxEntries(), context.resources());
-        context.watch(records.fd(), ring.capacity());
+        // Each of these records took a stall, so this ring does not set the pace.
+context.watch(records.fd(), Integer.MAX_VALUE);
         settingsChanged();
     }
 

@@ -66,7 +66,7 @@ public final class Drain {
             return;
         }
         // The ring holds a whole round, so nothing is dropped. It is empty once the poller has gone quiet.
-        Seeks.seek(EVENTS / BURST);
+        Seeks.seek(0, EVENTS / BURST);
         long before;
         do {
             before = THREADS.getThreadCpuTime(thread);

@@ -44,11 +44,17 @@ public final class PerfEvent implements Resource {
 
     /** Runs the program each time the event fires, until the event is closed. */
     public void run(int programFd) throws BpfException {
-        long result = Syscall.IOCTL.call(fd(), IOC_SET_BPF, programFd);
-        if (result >= 0) {
-            result = Syscall.IOCTL.call(fd(), IOC_ENABLE, 0);
-        }
-        if (result < 0) {
+        setProgram(programFd);
+        check(Syscall.IOCTL.call(fd(), IOC_ENABLE, 0));
+    }
+
+    /** A tracepoint runs its programs from now on, even if the event is disabled. */
+    public void setProgram(int programFd) throws BpfException {
+        check(Syscall.IOCTL.call(fd(), IOC_SET_BPF, programFd));
+    }
+
+    private static void check(long result) throws BpfException {
+if (result < 0) {
             Errno errno = Errno.of(result);
             String remedy = Errno.EACCES.equals(errno)
                     ? "The program reads past the end of the tracepoint's record: compare it with the format file."

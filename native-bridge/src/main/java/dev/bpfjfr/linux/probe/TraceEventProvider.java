@@ -36,6 +36,11 @@ abstract class TraceEventProvider implements Provider {
                 throw explain(target, e);
             }
         }
-        event.run(program.fd());
+        if (context() == Context.TRACEPOINT_RECORD) {
+            // Enabled, the event would also count each hit, for nobody.
+            event.setProgram(program.fd());
+        } else {
+            event.run(program.fd());
+        }
     }
 }
