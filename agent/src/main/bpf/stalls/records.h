@@ -73,6 +73,7 @@ struct {
 	__u32 jvm_level;
 	__u32 forgetting;
 	__u64 unnamed[SYMBOL_BATCH];
+	__u64 silence;
 } shared;
 
 const volatile __u32 jvm_pid;
@@ -87,17 +88,31 @@ static __always_inline void send(void *record, __u64 size)
 		__sync_fetch_and_add(&shared.dropped, 1);
 }
 
-#define ALERT_INTERVAL_NS 50000000
+#define SHORTEST_SILENCE_NS 2000000ULL
+#define LONGEST_SILENCE_NS (256 * SHORTEST_SILENCE_NS)
+#define IN_A_ROW_NS 40000000ULL
 
-/* A thread may be starting to stall. Whoever takes Java stacks then watches the slots until after the next alert is due. */
+struct alert {
+	__u32 kind, watch_ns;
+};
+
+/*
+ * A thread may be starting to stall. Whoever takes Java stacks then watches the slots, and no alert follows for that
+ * long. The silence grows while alerts come in a row, and the watch then outlasts it, so that the next is not waited for.
+ */
 static __always_inline void alert(__u64 now)
 {
-	__u32 kind = ALERT;
+	struct alert alert = { ALERT };
+	__u64 silence = SHORTEST_SILENCE_NS;
 
 	if (now < shared.next_alert)
 		return;
-	shared.next_alert = now + ALERT_INTERVAL_NS;
-	bpf_ringbuf_output(&records, &kind, sizeof(kind), BPF_RB_FORCE_WAKEUP);
+	if (now - shared.next_alert < IN_A_ROW_NS)
+		silence = shared.silence < LONGEST_SILENCE_NS ? 4 * shared.silence : LONGEST_SILENCE_NS;
+	shared.silence = silence;
+	shared.next_alert = now + silence;
+	alert.watch_ns = silence > IN_A_ROW_NS ? 2 * silence : silence;
+	bpf_ringbuf_output(&records, &alert, sizeof(alert), BPF_RB_FORCE_WAKEUP);
 }
 
 static __always_inline __u64 threshold_of(__u64 cause)

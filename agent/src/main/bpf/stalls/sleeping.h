@@ -25,26 +25,42 @@ struct {
 	__type(value, __u64[PATH_WORDS]);
 } path_buffer SEC(".maps");
 
+enum bpf_func_id___local { BPF_FUNC_task_pt_regs___local };
+
+#define has_typed_registers() bpf_core_enum_value_exists(enum bpf_func_id___local, BPF_FUNC_task_pt_regs___local)
+
+/* The barrier keeps the compiler from moving a plain load to where the pointer has no type. */
+#define read_register(r, name)                                     \
+	({                                                         \
+		typeof((r)->name) value;                           \
+                                                                   \
+		if (has_typed_registers()) {                       \
+			value = (r)->name;                         \
+			asm volatile("" : "+r"(value));            \
+		} else {                                           \
+			value = BPF_CORE_READ(r, name);            \
+		}                                                  \
+		value;                                             \
+	})
+
 #if defined(__TARGET_ARCH_x86)
 #define saved_registers struct pt_regs___x86
-#define syscall_number(r) ((__s32)BPF_CORE_READ(r, orig_ax))
-#define first_argument(r) BPF_CORE_READ(r, di)
+#define syscall_number(r) ((__s32)read_register(r, orig_ax))
+#define first_argument(r) read_register(r, di)
 #define second_argument(r) BPF_CORE_READ(r, si)
 #define instruction_of(r) BPF_CORE_READ(r, ip)
 #else
 #define saved_registers struct pt_regs___arm64
-#define syscall_number(r) BPF_CORE_READ(r, syscallno)
-#define first_argument(r) BPF_CORE_READ(r, orig_x0)
+#define syscall_number(r) read_register(r, syscallno)
+#define first_argument(r) read_register(r, orig_x0)
 #define second_argument(r) BPF_CORE_READ(r, regs[1])
 #define instruction_of(r) BPF_CORE_READ(r, pc)
 #endif
 
-enum bpf_func_id___local { BPF_FUNC_task_pt_regs___local };
-
 /* What the thread had in its registers when it entered the kernel. The helper came with Linux 5.15. */
 static __always_inline saved_registers *registers_of(struct task_struct *task)
 {
-	if (bpf_core_enum_value_exists(enum bpf_func_id___local, BPF_FUNC_task_pt_regs___local))
+	if (has_typed_registers())
 		return (void *)bpf_task_pt_regs(task);
 	return BPF_CORE_READ(task, stack) + KERNEL_STACK_BYTES - bpf_core_type_size(saved_registers);
 }

@@ -34,9 +34,9 @@ static __always_inline __u64 number_of(const void *pointer)
 
 static __always_inline __u64 file_of_descriptor(struct task_struct *task, __u32 fd)
 {
-	struct fdtable *table = BPF_CORE_READ(task, files, fdt);
+	struct fdtable *table = task->files->fdt;
 
-	return fd < BPF_CORE_READ(table, max_fds) ? word_at(BPF_CORE_READ(table, fd) + fd) : 0;
+	return fd < table->max_fds ? word_at(table->fd + fd) : 0;
 }
 
 #define MAPLE_LEAF 1

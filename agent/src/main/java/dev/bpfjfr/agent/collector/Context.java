@@ -78,8 +78,7 @@ public final class Context {
     }
 
     /** See {@link Emitter#alert}. */
-    public void alert() {
-        collector.emitter().alert();
+    public void alert(int watchNanos) { collector.emitter().alert(watchNanos);
     }
 
     /** The JVM's pid as BPF programs see it. */

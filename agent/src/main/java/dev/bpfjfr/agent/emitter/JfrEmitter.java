@@ -78,9 +78,9 @@ public final class JfrEmitter implements Emitter {
     }
 
     @Override
-    public void alert() {
+    public void alert(int watchNanos) {
         if (stacks != null) {
-            stacks.alert();
+            stacks.alert(watchNanos);
         }
     }
 

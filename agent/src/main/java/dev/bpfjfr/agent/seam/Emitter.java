@@ -24,8 +24,8 @@ public interface Emitter {
     /** Offers a descriptor from which to map the {@link ThreadSlots}, or with -1 withdraws them. */
     default void threadSlots(int fd) {}
 
-    /** A thread may be starting to stall. Of all those within {@link ThreadSlots#ALERT_INTERVAL}, only the first is told. */
-    default void alert() {}
+    /** A thread may be starting to stall. Others may do so untold for that long. */
+ default void alert(int watchNanos) {}
 
     /** A feature has started, failed or changed. */
     void feature(FeatureStatus status);
@@ -36,7 +36,7 @@ public interface Emitter {
     /** Everything that happened before the request has been handed over. */
     void flushed(long request);
 
-    /** The collector has finished a pass over its rings, as it does several times a second. */
+    /** The collector has finished a pass over its rings, as it does at least once a second. */
     default void idle() {}
 
     /** The collector has ended. Nothing follows. */

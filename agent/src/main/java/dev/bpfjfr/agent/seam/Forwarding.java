@@ -30,8 +30,7 @@ public class Forwarding implements Emitter {
     }
 
     @Override
-    public void alert() {
-        next.alert();
+    public void alert(int watchNanos) { next.alert(watchNanos);
     }
 
     @Override

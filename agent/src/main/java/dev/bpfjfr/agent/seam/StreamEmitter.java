@@ -35,7 +35,7 @@ public final class StreamEmitter implements Emitter {
                                 in.readOptionalText(),
                                 in.readBoolean()));
                     case THREAD_SLOTS -> emitter.threadSlots(in.readInt());
-                    case ALERT -> emitter.alert();
+                    case ALERT -> emitter.alert(in.readInt());
                     case IDLE -> emitter.idle();
                     case READY -> emitter.ready();
                     case FLUSHED -> emitter.flushed(in.readLong());
@@ -101,8 +101,7 @@ public final class StreamEmitter implements Emitter {
     }
 
     @Override
-    public void alert() {
-        out.send(Message.ALERT, wire -> {});
+    public void alert(int watchNanos) { out.send(Message.ALERT, wire -> wire.writeInt(watchNanos));
     }
 
     @Override

@@ -11,7 +11,6 @@ import java.util.concurrent.TimeUnit;
 public final class ThreadSlots {
     public static final int SLOT_BYTES = 104;
     public static final int BYTES = 32_768 * SLOT_BYTES;
-    public static final long ALERT_INTERVAL = TimeUnit.MILLISECONDS.toNanos(50);
 
     /** Sleeps with less time on the CPU between them are one stall. */
     public static final long MERGE_GAP = TimeUnit.MILLISECONDS.toNanos(1);

@@ -1,4 +1,5 @@
 package dev.bpfjfr.agent.stacks;
+import java.util.concurrent.atomic.AtomicLong;
 
 import dev.bpfjfr.agent.seam.ThreadSlots;
 import dev.bpfjfr.jfr.hotspot.ThreadStacks;
@@ -19,7 +20,9 @@ final class Lookout {
 
     private static final long NEVER = Long.MAX_VALUE;
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
-    private static final long AWAKE_AFTER_THROTTLE = 5 * SECOND;
+    /** Stalls come in series, and while CPUs are scarce an alert is slow to arrive. */
+private static final long WATCH_AFTER_STALL = SECOND / 4;
+
     private static final long TOKEN = SECOND / STACKS_PER_SECOND;
     private static final long MIN_AGE = TimeUnit.MILLISECONDS.toNanos(1);
 
@@ -37,8 +40,7 @@ final class Lookout {
     private final ThreadStacks stacks;
     private final List<Watched> watched = new ArrayList<>();
     private volatile long age = NEVER;
-    private volatile long alerted;
-    private volatile long throttled;
+    private final AtomicLong watchUntil = new AtomicLong();
     private volatile boolean closed;
     private volatile @Nullable Thread waiter;
 
@@ -55,18 +57,15 @@ final class Lookout {
     /** A stack is asked for a little before the threshold, so that a stall which barely passes it has one too. */
     void setThreshold(long nanos) {
         age = nanos == NEVER ? NEVER : Math.max(MIN_AGE, nanos / 5 * 4);
-        alert();
-    }
-
-    void alert() {
-        alerted = KernelClock.now();
         LockSupport.unpark(waiter);
     }
 
-    /** Looks for a while without any alert, which under a quota would have to wait for the poller's turn to run. */
-    void expectThrottling() {
-        throttled = KernelClock.now();
-        alert();
+    void watchFor(long nanos) {
+        long earlier = watchUntil.getAndAccumulate(KernelClock.now() + nanos, Math::max);
+        // A watch that still goes on needs no wake-up.
+        if (earlier <= KernelClock.now()) {
+            LockSupport.unpark(waiter);
+        }
     }
 
     void close() {
@@ -81,10 +80,8 @@ final class Lookout {
         while (!closed) {
             long now = KernelClock.now();
             long minAge = age;
-            // Staying on past the next alert keeps the poller's delay out of it, as long as alerts keep coming.
-            boolean awake = now - alerted < 2 * ThreadSlots.ALERT_INTERVAL || now - throttled < AWAKE_AFTER_THROTTLE;
-            long next = minAge != NEVER && awake ? now + minAge : NEVER;
-            // Going round from the last find shares the rate limit fairly.
+            long next = minAge != NEVER && now < watchUntil.get() ? now + minAge : NEVER;
+// Going round from the last find shares the rate limit fairly.
             int count = minAge == NEVER ? 0 : slots.last();
             for (int i = 0; i < count; i++) {
                 cursor = cursor % count + 1;
@@ -146,6 +143,7 @@ final class Lookout {
             return null;
         }
         nextToken = Math.max(nextToken, now - SECOND) + TOKEN;
+watchUntil.accumulateAndGet(now + WATCH_AFTER_STALL, Math::max);
         Thread thread = entry.thread.get();
         if (thread == null || !thread.isAlive()) {
             thread = stacks.find(tid);

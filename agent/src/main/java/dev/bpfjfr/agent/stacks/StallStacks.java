@@ -20,6 +20,8 @@ public final class StallStacks {
 
     private static final long FLUSH_PATIENCE = TimeUnit.MILLISECONDS.toNanos(100);
 
+    private static final long WATCH_AFTER_THROTTLE = TimeUnit.SECONDS.toNanos(5);
+
     private record Held(
             EventRelay.Type type,
             long start,
@@ -59,15 +61,15 @@ public final class StallStacks {
         }
     }
 
-    public void alert() {
-        lookout.alert();
+    public void alert(long watchNanos) { lookout.watchFor(watchNanos);
     }
 
     /** Commits a stall, now or once its stack is there. */
     public void commit(
             EventRelay.Type type, Layout layout, long start, long duration, OsThread thread, ByteBuffer data) {
         if (layout.name().equals("kernel.CpuThrottle")) {
-            lookout.expectThrottling();
+            // Under a quota, the next alert would have to wait for the poller's turn to run.
+lookout.watchFor(WATCH_AFTER_THROTTLE);
         }
         long stillUntil = data.getLong(StallRecords.STILL_UNTIL_AT);
         List<Capture> during = captures.between(thread.tid(), data.getLong(StallRecords.STILL_SINCE_AT), stillUntil);

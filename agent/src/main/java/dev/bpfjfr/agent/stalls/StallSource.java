@@ -79,7 +79,7 @@ context.watch(records.fd(), Integer.MAX_VALUE);
     @Override
     public void record(ByteBuffer data, int offset, int length) {
         switch (data.getInt(offset)) {
-            case ALERT -> context.alert();
+            case ALERT -> context.alert(data.getInt(offset + 4));
             case RETRANSMIT -> writeRetransmit(data.getLong(offset + 8), new Endpoints(data, offset + 16));
             case THREAD_END -> {
                 ByteBuffer slot = data.slice(offset + 8, ThreadSlots.SLOT_BYTES).order(LITTLE_ENDIAN);
