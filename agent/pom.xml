@@ -246,10 +246,16 @@
                   <arg value="src/main/java/dev/bpfjfr/boot/Launcher.java"/>
                 </exec>
                 <delete file="target/bpfjfr.jar" quiet="true"/>
+                <delete file="target/libraries.jar" quiet="true"/>
+                <!-- See InnerJar.java. -->
+                <property name="inner" value="net/bytebuddy/**,net/jpountz/**,org/openjdk/**,org/owasp/**,picocli/**"/>
+                <zip destfile="target/libraries.jar" filesonly="true">
+                  <zipfileset src="target/merged.jar" includes="${inner}"/>
+                </zip>
                 <jar destfile="target/bpfjfr.jar" filesonly="true">
                   <fileset dir="target/launcher"/>
                   <zipfileset src="target/merged.jar" includes="dev/bpfjfr/boot/**" excludes="**/Launcher*"/>
-                  <zipfileset src="target/merged.jar" excludes="dev/bpfjfr/boot/**,META-INF/**"
+                  <zipfileset src="target/merged.jar" excludes="dev/bpfjfr/boot/**,META-INF/**,${inner}"
                               prefix="META-INF/bpfjfr"/>
                   <zipfileset dir="${root}" includes="LICENSE,NOTICE" prefix="META-INF"/>
                   <manifest>
@@ -262,6 +268,9 @@
                     <attribute name="Implementation-Version" value="${project.version}"/>
                   </manifest>
                 </jar>
+                <zip destfile="target/bpfjfr.jar" update="true" compress="false" keepcompression="true" filesonly="true">
+                  <zipfileset file="target/libraries.jar" prefix="META-INF/bpfjfr"/>
+                </zip>
               </target>
             </configuration>
           </execution>

@@ -3,7 +3,6 @@ package dev.bpfjfr.boot;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.MalformedURLException;
 import java.net.URISyntaxException;
 import java.net.URL;
 import java.net.URLConnection;
@@ -25,6 +24,7 @@ final class PrivateLoader extends ClassLoader {
     private final ZipFile jar;
 
     private final ProtectionDomain domain;
+    private @Nullable InnerJar libraries;
 
     private PrivateLoader(ZipFile jar, ProtectionDomain domain) {
         super("bpfjfr", getPlatformClassLoader());
@@ -42,13 +42,21 @@ final class PrivateLoader extends ClassLoader {
         }
     }
 
+    private synchronized InnerJar libraries() throws IOException {
+        if (libraries == null) {
+            libraries = new InnerJar(jar, jar.getEntry(FOLDER + "libraries.jar"));
+        }
+        return libraries;
+    }
+
+    private InputStream open(String name) throws IOException {
+        ZipEntry entry = jar.getEntry(FOLDER + name);
+        return entry != null ? jar.getInputStream(entry) : libraries().open(name);
+    }
+
     @Override
     protected Class<?> findClass(String name) throws ClassNotFoundException {
-        ZipEntry entry = jar.getEntry(FOLDER + name.replace('.', '/') + ".class");
-        if (entry == null) {
-            throw new ClassNotFoundException(name);
-        }
-        try (InputStream in = jar.getInputStream(entry)) {
+        try (InputStream in = open(name.replace('.', '/') + ".class")) {
             byte[] bytes = in.readAllBytes();
             return defineClass(name, bytes, 0, bytes.length, domain);
         } catch (IOException e) {
@@ -58,19 +66,20 @@ final class PrivateLoader extends ClassLoader {
 
     @Override
     protected @Nullable URL findResource(String name) {
-        ZipEntry entry = jar.getEntry(FOLDER + name);
         try {
-            return entry == null ? null : new URL("bpfjfr", null, -1, "/" + name, new EntryHandler(entry));
-        } catch (MalformedURLException e) {
+            return jar.getEntry(FOLDER + name) != null || libraries().has(name)
+                    ? new URL("bpfjfr", null, -1, "/" + name, new EntryHandler(name))
+                    : null;
+        } catch (IOException e) {
             return null;
         }
     }
 
     private final class EntryHandler extends URLStreamHandler {
-        private final ZipEntry entry;
+        private final String name;
 
-        EntryHandler(ZipEntry entry) {
-            this.entry = entry;
+        EntryHandler(String name) {
+            this.name = name;
         }
 
         @Override
@@ -81,7 +90,7 @@ final class PrivateLoader extends ClassLoader {
 
                 @Override
                 public InputStream getInputStream() throws IOException {
-                    return jar.getInputStream(entry);
+                    return open(name);
                 }
             };
         }

@@ -76,8 +76,10 @@ class StallsGuestIT {
                 .filteredOn(fault -> scan.getString("target").equals(fault.getString("path")))
                 .anyMatch(fault -> fault.getString("kernelStack").contains("filemap_fault"));
 
-        // In the 6.12 guest the scheduler's statistics were seen to count sleep as queueing, so only the clock is asked.
-assertThat(Stalled.nanos(run.waits("fifo", "openat", "fifo_open", "openFifo"))).isCloseTo(Stalled.nanos(run.planted("fifo")), withinPercentage(10));
+        // In the 6.12 guest the scheduler's statistics were seen to count sleep as queueing, so only the clock is
+        // asked.
+        assertThat(Stalled.nanos(run.waits("fifo", "openat", "fifo_open", "openFifo")))
+                .isCloseTo(Stalled.nanos(run.planted("fifo")), withinPercentage(10));
         run.assertNoOverlap();
         assertThat(run.recorded().texts("kernel.TcpRetransmit", "state")).contains("ESTABLISHED", "FIN_WAIT1");
     }

@@ -45,7 +45,7 @@ final class Comparison {
             Collections.rotate(order, 1);
         }
         for (String name : trials.keySet()) {
-            StringJoiner line = new StringJoiner("; ", "  %-28s".formatted(name), "");
+            StringJoiner line = new StringJoiner("; ", "  %-31s".formatted(name), "");
             for (int unit = 0; unit < units.size(); unit++) {
                 double[] values = sorted(name, unit);
                 line.add("%s (%s to %s) %s"

@@ -20,8 +20,8 @@ import java.util.stream.Stream;
 
 /** What the agent costs with no options. */
 final class DefaultCosts {
-    private static final int WARM_UP_REQUESTS = 120_000;
-    private static final int REQUESTS = 60_000;
+    private static final int WARM_UP_REQUESTS = 500_000;
+    private static final int REQUESTS = 100_000;
     private static final int IDLE_SECONDS = 10;
     private static final List<String> JFR = List.of(Run.JFR);
     private static final List<String> AGENT = List.of(Run.recordingAgent(""));

@@ -2,7 +2,6 @@ package dev.bpfjfr.bench;
 
 import dev.bpfjfr.bench.workloads.Idle;
 import dev.bpfjfr.bench.workloads.Loader;
-import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
@@ -48,7 +47,7 @@ final class Growth {
         }
     }
 
-    private static double[] probes(int count) throws IOException {
+    private static double[] probes(int count) throws Exception {
         return StartCosts.toMain(Run.recordingAgent(",probe=rawtracepoint:sched_process_exec".repeat(count)));
     }
 }

@@ -6,8 +6,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
+import java.util.spi.ToolProvider;
 
 /** The time from starting a JVM to its {@code main}. */
 final class StartCosts {
@@ -26,10 +28,13 @@ final class StartCosts {
                 "wait=on, times JFR alone", row.median("bpfjfr wait=on") / row.median("StartFlightRecording"), 2);
     }
 
-    static double[] toMain(String flag) throws IOException {
+    static double[] toMain(String flag) throws Exception {
         long before = System.nanoTime();
         try (Run run = Run.java(List.of(flag), Start.class.getName())) {
-            return new double[] {(Long.parseLong(run.await("")) - before) / 1e6};
+            double millis = (Long.parseLong(run.await("")) - before) / 1e6;
+            // An agent that is ended during its set-up complains.
+            Run.awaitQuiet(List.of(run));
+            return new double[] {millis};
         } finally {
             for (String file : KernelFiles.names(Run.SCRATCH.toString())) {
                 if (file.startsWith("bpfjfr-")) {
@@ -43,8 +48,15 @@ final class StartCosts {
         Path jar = Run.SCRATCH.resolve("empty.jar");
         Manifest manifest = new Manifest();
         manifest.getMainAttributes().putValue("Manifest-Version", "1.0");
-        manifest.getMainAttributes().putValue("Premain-Class", Start.class.getName());
-        new JarOutputStream(Files.newOutputStream(jar), manifest).close();
+        manifest.getMainAttributes().putValue("Premain-Class", "EmptyAgent");
+        Path source = Files.writeString(
+                Run.SCRATCH.resolve("EmptyAgent.java"),
+                "public class EmptyAgent { public static void premain(String options) {} }");
+        ToolProvider.findFirst("javac").orElseThrow().run(System.out, System.err, source.toString());
+        try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar), manifest)) {
+            out.putNextEntry(new JarEntry("EmptyAgent.class"));
+            Files.copy(Run.SCRATCH.resolve("EmptyAgent.class"), out);
+        }
         return jar;
     }
 }

@@ -78,7 +78,8 @@ public final class Context {
     }
 
     /** See {@link Emitter#alert}. */
-    public void alert(int watchNanos) { collector.emitter().alert(watchNanos);
+    public void alert(int watchNanos) {
+        collector.emitter().alert(watchNanos);
     }
 
     /** The JVM's pid as BPF programs see it. */

@@ -3,10 +3,12 @@ package dev.bpfjfr.agent.programs;
 import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.CurrentThread;
 import dev.bpfjfr.linux.PidNamespace;
 import dev.bpfjfr.linux.Resource;
 import dev.bpfjfr.linux.Resources;
 import dev.bpfjfr.linux.bpf.HostPrograms;
+import dev.bpfjfr.linux.perf.PerfBuffer;
 import dev.bpfjfr.linux.perf.PerfBuffers;
 import dev.bpfjfr.linux.perf.SideBand;
 import dev.bpfjfr.linux.sys.Epoll;
@@ -35,10 +37,15 @@ final class Watcher {
     private static final int MAX_WAITING_CHANGES = 1 << 14;
     private static final int MAX_WAITING_BYTES = 16 << 20;
     private static final int MAX_LOADERS = 1024;
+    private static final int TRAINING_ROUNDS = 400;
     private static final long OUT_OF_MEMORY_PAUSE_NANOS = 500_000_000;
+
+    private static final Comparator<SideBand.Notice> BY_TIME =
+            Comparator.comparingLong(notice -> notice.origin().time());
 
     private final Epoll epoll;
     private final PerfBuffers rings;
+    private final PerfBuffer.Handler decoder = SideBand.decode(this::take);
     private final Runnable wakePoller;
 
     private final Queue<Change> changes = new ArrayBlockingQueue<>(MAX_WAITING_CHANGES);
@@ -55,6 +62,7 @@ final class Watcher {
     private final IdentityHashMap<SideBand.Load, Change.Loaded> captured = new IdentityHashMap<>();
     private final Map<Integer, List<SideBand.Symbol>> symbolsByLoader = new HashMap<>();
     private long dropped;
+    private @Nullable Fd warmUp;
 
     /** Opens the rings. They keep what happens until {@link #start} has been called. */
     Watcher(boolean complete, Runnable wakePoller, Resources owner) throws BpfException {
@@ -79,16 +87,36 @@ final class Watcher {
 
     /** The first capture loads classes and links lambdas, which takes longer than many programs live. */
     private void rehearse() {
-        try (Fd program = HostPrograms.loadEmpty("bpfjfr_warm_up")) {
-            catchUp();
-        }
+        warmUp = HostPrograms.loadEmpty("bpfjfr_warm_up");
         catchUp();
     }
 
+    /** Interpreted, a capture is too slow for a series of loads. This goes on until the JIT takes notice. */
+    private void train(Captures source) {
+        try (Fd program = warmUp) {
+            int id = program == null || source.seesLoads()
+                    ? 0
+                    : HostPrograms.info(program).id();
+            int self = CurrentThread.id();
+            for (int i = 0; id != 0 && i < TRAINING_ROUNDS && !closed; i++) {
+                source.ofNew(id);
+                loaderOf(new SideBand.Origin(self, self, 0, 0));
+                catchUp();
+            }
+        } catch (BpfException e) {
+            // Real captures will find that out too, and tell.
+        }
+    }
+
     private void watch() {
+        boolean trained = false;
         while (!closed && failure == null) {
             try {
-                if (!catchUp()) {
+                if (!trained) {
+                    trained = true;
+                    train(requireNonNull(captures));
+                    CurrentThread.preferPromptness();
+                } else if (!catchUp()) {
                     epoll.await(-1);
                 }
             } catch (OutOfMemoryError e) {
@@ -109,17 +137,17 @@ final class Watcher {
                 return false;
             }
             // A notice that precedes one of these may have reached another CPU's ring just after that was read.
-            long settled = unordered.stream()
-                    .mapToLong(notice -> notice.origin().time())
-                    .max()
-                    .orElseThrow();
+            long settled = 0;
+            for (SideBand.Notice notice : unordered) {
+                settled = Math.max(settled, notice.origin().time());
+            }
             readRings();
-            unordered.sort(Comparator.comparingLong(notice -> notice.origin().time()));
-            List<SideBand.Notice> ordered = unordered.subList(0, (int) unordered.stream()
-                    .filter(notice -> notice.origin().time() <= settled)
-                    .count());
-            ordered.forEach(this::queue);
-            ordered.clear();
+            unordered.sort(BY_TIME);
+            int count = 0;
+            while (count < unordered.size() && unordered.get(count).origin().time() <= settled) {
+                queue(unordered.get(count++));
+            }
+            unordered.subList(0, count).clear();
         } finally {
             lock.unlock();
         }
@@ -128,12 +156,14 @@ final class Watcher {
     }
 
     private void readRings() {
-        rings.drain(SideBand.decode(notice -> {
-            if (notice instanceof SideBand.Load load) {
-                captured.put(load, capture(load));
-            }
-            unordered.add(notice);
-        }));
+        rings.drain(decoder);
+    }
+
+    private void take(SideBand.Notice notice) {
+        if (notice instanceof SideBand.Load load) {
+            captured.put(load, capture(load));
+        }
+        unordered.add(notice);
     }
 
     private Change.Loaded capture(SideBand.Load load) {
@@ -147,11 +177,14 @@ final class Watcher {
             capture = null;
         }
         waitingBytes.addAndGet(capture == null ? 0 : capture.weight());
-        SideBand.Origin origin = load.origin();
-        Capture.Loader loader = capture != null && capture.loader() != null
-                ? capture.loader()
-                : new Capture.Loader(PidNamespace.nameOf(origin.pid()), PidNamespace.nameOf(origin.tid()));
+        Capture.Loader loader =
+                capture != null && capture.loader() != null ? capture.loader() : loaderOf(load.origin());
         return new Change.Loaded(load, List.of(), capture, loader);
+    }
+
+    private static Capture.Loader loaderOf(SideBand.Origin origin) {
+        String process = PidNamespace.nameOf(origin.pid());
+        return new Capture.Loader(process, origin.tid() == origin.pid() ? process : PidNamespace.nameOf(origin.tid()));
     }
 
     private void queue(SideBand.Notice notice) {

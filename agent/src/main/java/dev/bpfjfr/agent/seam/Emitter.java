@@ -25,7 +25,7 @@ public interface Emitter {
     default void threadSlots(int fd) {}
 
     /** A thread may be starting to stall. Others may do so untold for that long. */
- default void alert(int watchNanos) {}
+    default void alert(int watchNanos) {}
 
     /** A feature has started, failed or changed. */
     void feature(FeatureStatus status);

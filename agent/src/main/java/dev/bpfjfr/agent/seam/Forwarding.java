@@ -30,7 +30,8 @@ public class Forwarding implements Emitter {
     }
 
     @Override
-    public void alert(int watchNanos) { next.alert(watchNanos);
+    public void alert(int watchNanos) {
+        next.alert(watchNanos);
     }
 
     @Override

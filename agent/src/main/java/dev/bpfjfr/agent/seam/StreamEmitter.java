@@ -101,7 +101,8 @@ public final class StreamEmitter implements Emitter {
     }
 
     @Override
-    public void alert(int watchNanos) { out.send(Message.ALERT, wire -> wire.writeInt(watchNanos));
+    public void alert(int watchNanos) {
+        out.send(Message.ALERT, wire -> wire.writeInt(watchNanos));
     }
 
     @Override

@@ -1,5 +1,4 @@
 package dev.bpfjfr.agent.stacks;
-import java.util.concurrent.atomic.AtomicLong;
 
 import dev.bpfjfr.agent.seam.ThreadSlots;
 import dev.bpfjfr.jfr.hotspot.ThreadStacks;
@@ -8,6 +7,7 @@ import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +21,7 @@ final class Lookout {
     private static final long NEVER = Long.MAX_VALUE;
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
     /** Stalls come in series, and while CPUs are scarce an alert is slow to arrive. */
-private static final long WATCH_AFTER_STALL = SECOND / 4;
+    private static final long WATCH_AFTER_STALL = SECOND / 4;
 
     private static final long TOKEN = SECOND / STACKS_PER_SECOND;
     private static final long MIN_AGE = TimeUnit.MILLISECONDS.toNanos(1);
@@ -81,7 +81,7 @@ private static final long WATCH_AFTER_STALL = SECOND / 4;
             long now = KernelClock.now();
             long minAge = age;
             long next = minAge != NEVER && now < watchUntil.get() ? now + minAge : NEVER;
-// Going round from the last find shares the rate limit fairly.
+            // Going round from the last find shares the rate limit fairly.
             int count = minAge == NEVER ? 0 : slots.last();
             for (int i = 0; i < count; i++) {
                 cursor = cursor % count + 1;
@@ -143,7 +143,7 @@ private static final long WATCH_AFTER_STALL = SECOND / 4;
             return null;
         }
         nextToken = Math.max(nextToken, now - SECOND) + TOKEN;
-watchUntil.accumulateAndGet(now + WATCH_AFTER_STALL, Math::max);
+        watchUntil.accumulateAndGet(now + WATCH_AFTER_STALL, Math::max);
         Thread thread = entry.thread.get();
         if (thread == null || !thread.isAlive()) {
             thread = stacks.find(tid);

@@ -61,7 +61,8 @@ public final class StallStacks {
         }
     }
 
-    public void alert(long watchNanos) { lookout.watchFor(watchNanos);
+    public void alert(long watchNanos) {
+        lookout.watchFor(watchNanos);
     }
 
     /** Commits a stall, now or once its stack is there. */
@@ -69,7 +70,7 @@ public final class StallStacks {
             EventRelay.Type type, Layout layout, long start, long duration, OsThread thread, ByteBuffer data) {
         if (layout.name().equals("kernel.CpuThrottle")) {
             // Under a quota, the next alert would have to wait for the poller's turn to run.
-lookout.watchFor(WATCH_AFTER_THROTTLE);
+            lookout.watchFor(WATCH_AFTER_THROTTLE);
         }
         long stillUntil = data.getLong(StallRecords.STILL_UNTIL_AT);
         List<Capture> during = captures.between(thread.tid(), data.getLong(StallRecords.STILL_SINCE_AT), stillUntil);

@@ -46,7 +46,7 @@ final class StallSource implements Source, RingBuffer.Handler {
         ObjectMap records = programs.map("records");
         ring = RingBuffer.map(records.fd(), records.maxEntries(), context.resources());
         // Each of these records took a stall, so this ring does not set the pace.
-context.watch(records.fd(), Integer.MAX_VALUE);
+        context.watch(records.fd(), Integer.MAX_VALUE);
         settingsChanged();
     }
 

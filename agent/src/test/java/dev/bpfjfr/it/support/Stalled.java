@@ -90,11 +90,13 @@ public record Stalled(Recorded recorded) {
 
     /** Each of the thread's planted waits is one stall, which with the queueing after it is all the time off the CPU. */
     public void assertWaits(String thread, String syscall, String kernelFrame, String javaFrame) {
-        assertThat(nanos(waits(thread, syscall, kernelFrame, javaFrame))).isCloseTo(asleep(planted(thread)), withinPercentage(10));
+        assertThat(nanos(waits(thread, syscall, kernelFrame, javaFrame)))
+                .isCloseTo(asleep(planted(thread)), withinPercentage(10));
     }
 
     /** The stalls behind the thread's planted waits, checked for all but their length. */
-    public List<RecordedEvent> waits(String thread, String syscall, String kernelFrame, String javaFrame) { List<RecordedEvent> stalls = new ArrayList<>();
+    public List<RecordedEvent> waits(String thread, String syscall, String kernelFrame, String javaFrame) {
+        List<RecordedEvent> stalls = new ArrayList<>();
         for (RecordedEvent planted : planted(thread)) {
             during(planted, "kernel.Blocked").stream()
                     .filter(stall -> planted.getString("target").equals(stall.getString("target")))

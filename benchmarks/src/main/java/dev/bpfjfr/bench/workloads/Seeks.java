@@ -20,9 +20,11 @@ public final class Seeks {
 
     public static void main(String[] arguments) throws Exception {
         int count = Integer.parseInt(arguments[0]);
-// The JIT's work on this loop and on the agent's is start-up. These offsets take as much room, and are not counted.
-seek(FIRST_OFFSET / 2, count);
-Cue.measured(() -> { seek(FIRST_OFFSET, count);
+        // The JIT's work on this loop and on the agent's is start-up. These offsets take as much room, and are not
+        // counted.
+        seek(FIRST_OFFSET / 2, count);
+        Cue.measured(() -> {
+            seek(FIRST_OFFSET, count);
             return "";
         });
     }

@@ -54,7 +54,7 @@ public final class PerfEvent implements Resource {
     }
 
     private static void check(long result) throws BpfException {
-if (result < 0) {
+        if (result < 0) {
             Errno errno = Errno.of(result);
             String remedy = Errno.EACCES.equals(errno)
                     ? "The program reads past the end of the tracepoint's record: compare it with the format file."
