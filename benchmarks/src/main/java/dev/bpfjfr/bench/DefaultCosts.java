@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 final class DefaultCosts {
     private static final int WARM_UP_REQUESTS = 500_000;
     private static final int REQUESTS = 100_000;
+    private static final int SETTLING_SECONDS = 180;
     private static final int IDLE_SECONDS = 10;
     private static final List<String> JFR = List.of(Run.JFR);
     private static final List<String> AGENT = List.of(Run.recordingAgent(""));
@@ -111,22 +112,26 @@ final class DefaultCosts {
         }
     }
 
+    /** Both JVMs rest side by side, since what runs once a second takes minutes to be compiled. */
     static void idle(int repeats) throws Exception {
-        Comparison row = new Comparison("Idle", "% of a core", "MB resident")
-                .add("JFR alone", () -> rest(JFR))
-                .add("bpfjfr", () -> rest(AGENT))
-                .run(repeats);
+        try (Run plain = Run.workload(List.of("-XX:StartFlightRecording"), Idle.class, 0);
+                Run traced = Run.workload(AGENT, Idle.class, 0)) {
+            TimeUnit.SECONDS.sleep(SETTLING_SECONDS);
+            judgeIdle(new Comparison("Idle", "% of a core", "MB resident")
+                    .add("JFR alone", () -> rest(plain))
+                    .add("bpfjfr", () -> rest(traced))
+                    .run(repeats));
+        }
+    }
+
+    private static void judgeIdle(Comparison row) {
         Comparison.judge("% of a core more", row.median("bpfjfr") - row.median("JFR alone"), 0.1);
         Comparison.judge("MB more", row.median("bpfjfr", 1) - row.median("JFR alone", 1), 40);
     }
 
-    private static double[] rest(List<String> flags) throws Exception {
-        try (Run app = Run.workload(flags, Idle.class, 0)) {
-            // JFR's first flush, a second after its start, is still start-up.
-            Thread.sleep(3000);
-            long before = app.cpuNanos();
-            TimeUnit.SECONDS.sleep(IDLE_SECONDS);
-            return new double[] {(app.cpuNanos() - before) / 1e7 / IDLE_SECONDS, app.residentMegabytes()};
-        }
+    private static double[] rest(Run app) throws InterruptedException {
+        long before = app.cpuNanos();
+        TimeUnit.SECONDS.sleep(IDLE_SECONDS);
+        return new double[] {(app.cpuNanos() - before) / 1e7 / IDLE_SECONDS, app.residentMegabytes()};
     }
 }

@@ -52,8 +52,8 @@ public final class Collector implements Control {
         try {
             outputs.shared(Outputs.DATA_LOSS);
             for (Feature feature : features) {
-                start(feature);
                 forEach(drain);
+                start(feature);
             }
             emitter.ready();
             if (started.stream().anyMatch(Context::isRunning)) {
@@ -97,8 +97,8 @@ public final class Collector implements Control {
         }
         foundRecords = false;
         drainSoon = false;
-        hotplug.lookIfDue();
         forEach(drain);
+        hotplug.lookIfDue(drainSoon);
         if (System.nanoTime() - lastSecond > SECOND_NANOS) {
             lastSecond = System.nanoTime();
             forEach(eachSecond);

@@ -18,6 +18,7 @@ final class Hotplug {
     }
 
     private static final long MIN_PERIOD_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+    private static final long LAZY_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(5);
     private static final long PERIOD_PER_CPU_NANOS = TimeUnit.MILLISECONDS.toNanos(4);
 
     private final Listener listener;
@@ -29,8 +30,10 @@ final class Hotplug {
         this.listener = listener;
     }
 
-    void lookIfDue() {
-        if (KernelClock.now() - lastLook > Math.max(MIN_PERIOD_NANOS, incarnations.size() * PERIOD_PER_CPU_NANOS)) {
+    /** @param urgent false while no feature has a stream of records to lose */
+    void lookIfDue(boolean urgent) {
+        long period = urgent ? MIN_PERIOD_NANOS : LAZY_PERIOD_NANOS;
+        if (KernelClock.now() - lastLook > Math.max(period, incarnations.size() * PERIOD_PER_CPU_NANOS)) {
             look();
         }
     }

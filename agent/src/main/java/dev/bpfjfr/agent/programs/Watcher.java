@@ -62,6 +62,7 @@ final class Watcher {
     private final IdentityHashMap<SideBand.Load, Change.Loaded> captured = new IdentityHashMap<>();
     private final Map<Integer, List<SideBand.Symbol>> symbolsByLoader = new HashMap<>();
     private long dropped;
+    private boolean hadNotices;
     private @Nullable Fd warmUp;
 
     /** Opens the rings. They keep what happens until {@link #start} has been called. */
@@ -156,7 +157,7 @@ final class Watcher {
     }
 
     private void readRings() {
-        rings.drain(decoder);
+        hadNotices |= rings.drain(decoder);
     }
 
     private void take(SideBand.Notice notice) {
@@ -238,8 +239,10 @@ final class Watcher {
     long takeLost() {
         lock.lock();
         try {
-            long lost = dropped + rings.takeLost();
+            // Asking costs a system call for each CPU, and only a ring that has been full can have lost any.
+            long lost = dropped + (hadNotices ? rings.takeLost() : 0);
             dropped = 0;
+            hadNotices = false;
             if (lost > 0) {
                 // Symbols whose load was lost would be taken for the next program's.
                 symbolsByLoader.clear();
