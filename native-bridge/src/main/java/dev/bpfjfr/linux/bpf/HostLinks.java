@@ -21,10 +21,11 @@ public final class HostLinks {
     private static final String WHAT = "a BPF link";
     private static final int INFO_SIZE = 64;
     private static final int NAME_SIZE = 4096;
-    private static final String TYPES = "unspec rawtracepoint tracing cgroup iter netns xdp perf_event kprobe_multi"
-            + " struct_ops netfilter tcx uprobe_multi netkit sockmap";
-    private static final String PERF_TYPES =
-            UNDESCRIBED_PERF_EVENT + " uprobe uretprobe kprobe kretprobe tracepoint event";
+    private static final EnumNames TYPES =
+            new EnumNames("unspec rawtracepoint tracing cgroup iter netns xdp perf_event kprobe_multi"
+                    + " struct_ops netfilter tcx uprobe_multi netkit sockmap");
+    private static final EnumNames PERF_TYPES =
+            new EnumNames(UNDESCRIBED_PERF_EVENT + " uprobe uretprobe kprobe kretprobe tracepoint event");
     private static final Map<Integer, String> TRACING_KINDS =
             Map.of(23, "tp_btf", 24, "fentry", 25, "fexit", 26, "fmod_ret", 27, "lsm");
 
@@ -47,7 +48,7 @@ public final class HostLinks {
 
     private Attachment describe(Fd link, ByteBuffer info) throws BpfException {
         int program = info.getInt(8);
-        String type = HostObjects.nameOf(info.getInt(0), TYPES);
+        String type = TYPES.of(info.getInt(0));
         return switch (type) {
             case "rawtracepoint", "iter" -> new Attachment(program, type, name(link, 16));
             case "tracing" ->
@@ -64,7 +65,7 @@ public final class HostLinks {
     }
 
     private static Attachment perfEvent(Fd link, ByteBuffer info) {
-        String kind = HostObjects.nameOf(info.getInt(16), PERF_TYPES);
+        String kind = PERF_TYPES.of(info.getInt(16));
         String target = switch (kind) {
             case UNDESCRIBED_PERF_EVENT -> null;
             case "event" -> "type " + info.getInt(32) + " config " + info.getLong(24);

@@ -52,10 +52,4 @@ final class HostObjects {
         return new BpfException(
                 action, "bpf(2)", errno, errno.remedy("Use Linux 5.10 or newer.", Capability.CAP_SYS_ADMIN));
     }
-
-    /** The name at {@code number} in a space-separated list, or the number if it is newer than this code. */
-    static String nameOf(int number, String names) {
-        String[] all = names.split(" ", -1);
-        return number >= 0 && number < all.length ? all[number] : Integer.toString(number);
-    }
 }

@@ -14,11 +14,11 @@ import org.jspecify.annotations.Nullable;
 /** A map that a program uses. The name has at most 15 characters. */
 public record MapInfo(int id, String name, String type, long maxEntries) {
     private static final int INFO_SIZE = 40;
-    private static final String TYPES =
-            "unspec hash array prog_array perf_event_array percpu_hash percpu_array stack_trace"
+    private static final EnumNames TYPES =
+            new EnumNames("unspec hash array prog_array perf_event_array percpu_hash percpu_array stack_trace"
                     + " cgroup_array lru_hash lru_percpu_hash lpm_trie array_of_maps hash_of_maps devmap sockmap cpumap xskmap"
                     + " sockhash cgroup_storage reuseport_sockarray percpu_cgroup_storage queue stack sk_storage devmap_hash"
-                    + " struct_ops ringbuf inode_storage task_storage bloom_filter user_ringbuf cgrp_storage arena";
+                    + " struct_ops ringbuf inode_storage task_storage bloom_filter user_ringbuf cgrp_storage arena");
 
     /** Null if the program is gone. */
     public static @Nullable List<MapInfo> ofProgram(int programId) throws BpfException {
@@ -39,10 +39,7 @@ public record MapInfo(int id, String name, String type, long maxEntries) {
                 NativeMemory buffer = NativeMemory.zeroed(INFO_SIZE)) {
             ByteBuffer info = HostObjects.describe(requireNonNull(map, "the program holds it"), buffer, "a BPF map");
             return new MapInfo(
-                    id,
-                    CStrings.read(info, 24, 16),
-                    HostObjects.nameOf(info.getInt(0), TYPES),
-                    Integer.toUnsignedLong(info.getInt(16)));
+                    id, CStrings.read(info, 24, 16), TYPES.of(info.getInt(0)), Integer.toUnsignedLong(info.getInt(16)));
         }
     }
 }

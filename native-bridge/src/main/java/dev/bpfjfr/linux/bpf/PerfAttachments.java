@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the programs that processes have attached to perf events. Only a process's descriptors tell of those. */
 public final class PerfAttachments {
-    private static final String KINDS = "rawtracepoint tracepoint kprobe kretprobe uprobe uretprobe";
+    private static final EnumNames KINDS = new EnumNames("rawtracepoint tracepoint kprobe kretprobe uprobe uretprobe");
     private static final int NAME_SIZE = 4096;
 
     private PerfAttachments() {}
@@ -30,7 +30,7 @@ public final class PerfAttachments {
                 if (BpfCommand.TASK_FD_QUERY.run(query) >= 0 && answer.getInt(28) != 0) {
                     // A kprobe that was placed by address has no name.
                     String target = answer.getInt(12) == 0 ? null : CStrings.read(name.bytes(), 0, NAME_SIZE);
-                    String kind = HostObjects.nameOf(answer.getInt(28), KINDS);
+                    String kind = KINDS.of(answer.getInt(28));
                     found.add(new Attachment(answer.getInt(24), kind, withOffset(target, answer.getLong(32))));
                 }
                 for (int at = 24; at < 48; at += Long.BYTES) {

@@ -30,14 +30,14 @@ public record ProgramInfo(
     /** A {@code bpf_line_info}. File and source are offsets of strings in the program's BTF. */
     public record Line(@Nullable Integer codeOffset, int file, int source, int number) {}
 
-    private static final String TYPES = "unspec socket_filter kprobe sched_cls sched_act"
+    private static final EnumNames TYPES = new EnumNames("unspec socket_filter kprobe sched_cls sched_act"
             + " tracepoint xdp perf_event cgroup_skb cgroup_sock lwt_in lwt_out lwt_xmit sock_ops sk_skb"
             + " cgroup_device sk_msg raw_tracepoint cgroup_sock_addr lwt_seg6local lirc_mode2 sk_reuseport"
             + " flow_dissector cgroup_sysctl raw_tracepoint_writable cgroup_sockopt tracing struct_ops ext"
-            + " lsm sk_lookup syscall netfilter";
+            + " lsm sk_lookup syscall netfilter");
 
     /** The type as bpftool names it, or its number if it is newer than this code. */
     public String typeName() {
-        return HostObjects.nameOf(type, TYPES);
+        return TYPES.of(type);
     }
 }
