@@ -192,7 +192,8 @@ static __always_inline enum phase begin_sleep(struct thread *thread, struct slot
 		kind = PAGE_FAULT;
 		file = file_mapped_at((__u64)BPF_CORE_READ(task, mm), thread->fault_address);
 	}
-	target = file;
+	/* The next file to be opened often gets the address of the last one closed. */
+	target = file && !interruptible ? file ^ (__u64)BPF_CORE_READ((struct file *)file, f_inode) << 16 : file;
 	if (is_current && traits & (TAKES_PATH | TAKES_PATH_SECOND)) {
 		target = read_path(traits & TAKES_PATH ? first_argument(registers) : second_argument(registers));
 		has_path = target;

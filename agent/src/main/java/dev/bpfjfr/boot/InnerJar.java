@@ -31,9 +31,10 @@ final class InnerJar {
         ByteBuffer end = read(self.getSize() - END_BYTES, END_BYTES);
         ByteBuffer directory = read(end.getInt(16), end.getInt(12));
         for (int at = 0; at < directory.limit(); ) {
-            int nameBytes = directory.getChar(at + 28);
-            offsets.put(new String(directory.array(), at + HEADER_BYTES, nameBytes, UTF_8), directory.getInt(at + 42));
-            at += HEADER_BYTES + nameBytes + directory.getChar(at + 30) + directory.getChar(at + 32);
+            byte[] name = new byte[directory.getChar(at + 28)];
+            directory.get(at + HEADER_BYTES, name);
+            offsets.put(new String(name, UTF_8), directory.getInt(at + 42));
+            at += HEADER_BYTES + name.length + directory.getChar(at + 30) + directory.getChar(at + 32);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.bpfjfr.boot;
 
+import java.io.File;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.lang.reflect.InvocationTargetException;
@@ -7,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The jar's entry points. They hand over to a private class loader at once. This class is also compiled for Java 8. */
 public final class Launcher {
+    private static final String ATTACH = "attach:";
+
     private static boolean agentStarted;
     private static @Nullable Instrumentation commandInstrumentation;
 
@@ -53,18 +56,23 @@ public final class Launcher {
 
     /** The JVM calls this when {@code attach} loads the agent, and before {@link #main} when the jar is run. */
     public static synchronized void agentmain(@Nullable String arguments, Instrumentation instrumentation) {
-        if (!"attach".equals(arguments)) {
+        if (arguments == null || !arguments.startsWith(ATTACH)) {
             commandInstrumentation = instrumentation;
-        } else if (!agentStarted) {
-            agentStarted = true;
-            try {
+            return;
+        }
+        try {
+            // The copy that was written for this JVM, which needs it for as long as it runs.
+            new File(arguments.substring(ATTACH.length())).deleteOnExit();
+            if (!agentStarted) {
+                agentStarted = true;
+
                 PrivateLoader.create()
                         .loadClass("dev.bpfjfr.agent.Agent")
                         .getMethod("startForAttach", Instrumentation.class)
                         .invoke(null, instrumentation);
-            } catch (Throwable e) {
-                refuse("", "Cannot start: " + explain(e instanceof InvocationTargetException ? e.getCause() : e));
             }
+        } catch (Throwable e) {
+            refuse("", "Cannot start: " + explain(e instanceof InvocationTargetException ? e.getCause() : e));
         }
     }
 

@@ -103,7 +103,10 @@ class AttachIT {
                 assertThat(attach.interrupt().quietOutput()).endsWith("recording.jfr.\nDetached.\n");
             }
             assertThat(KernelFiles.names("/proc/" + pid + "/root/tmp"))
-                    .noneMatch(name -> name.contains("bpfjfr") || name.contains(".attach_pid"));
+                    .filteredOn(name -> name.contains("bpfjfr") || name.contains(".attach_pid"))
+                    .singleElement()
+                    .asString()
+                    .endsWith(".jar");
             assertThat(KernelFiles.text("/proc/" + pid + "/maps")).doesNotContain("bpf-map", "libbpf");
             container.finish().quietOutput();
         }
@@ -188,6 +191,47 @@ class AttachIT {
         run.assertWaits("fifo", "openat", "fifo_open", "openFifo");
         assertThat(run.all())
                 .allMatch(stall -> stall.getDuration().toMillis() >= 299 || stall.getLong("earlierTime") > 0);
+    }
+
+    @Test
+    void theJvmKeepsItsJarAndItsChunksToItself() throws Exception {
+        Path jar;
+        try (Child app = new Jvm(Jdk.V17, directory)
+                .flags(
+                        "-Xlog:jfr+startup=off",
+                        "-XX:StartFlightRecording",
+                        "-XX:FlightRecorderOptions:repository=chunks")
+                .start("pause")) {
+            app.awaitLine("paused");
+            try (Child attach = Attach.start(directory, app.pid(), "stalls=off")) {
+                attach.interrupt().quietOutput();
+            }
+            jar = app.descriptors().stream()
+                    .filter(file -> file.startsWith("/tmp/bpfjfr-"))
+                    .map(Path::of)
+                    .findFirst()
+                    .orElseThrow();
+            assertThat(jar).exists();
+            Path chunks = directory.resolve("chunks");
+            assertThat(Files.getPosixFilePermissions(
+                            chunks.resolve(KernelFiles.names(chunks.toString()).get(0))))
+                    .isEqualTo(PosixFilePermissions.fromString("rwx------"));
+            app.finish().quietOutput();
+        }
+        assertThat(jar).doesNotExist();
+    }
+
+    @Test
+    void aRecordingThatCannotStartIsAFailure() throws Exception {
+        try (Child app = new Jvm(Jdk.V17, directory)
+                .main(Stalls.class)
+                .flags("-Djava.io.tmpdir=missing", "-Djna.tmpdir=" + directory)
+                .start("pause")) {
+            app.awaitLine("paused");
+            assertThat(Attach.refusal(directory, app.pid(), "file=a.jfr"))
+                    .contains("java.io.tmpdir", "could not start a recording");
+            assertThat(app.finish().status()).isZero();
+        }
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.bpfjfr.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.google.gson.JsonObject;
 import dev.bpfjfr.it.support.Built;
@@ -9,6 +10,7 @@ import dev.bpfjfr.it.support.Commands;
 import dev.bpfjfr.it.support.Jdk;
 import dev.bpfjfr.it.support.OnDisk;
 import dev.bpfjfr.it.support.Recorded;
+import dev.bpfjfr.it.support.Stalled;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -68,6 +70,14 @@ class DemoIT {
         assertThat(planted).isPositive();
         assertThat(found).as("%s", parts).isGreaterThanOrEqualTo(planted * 9 / 10);
         assertThat(parts.toString()).contains(culprit);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"/order, orders, kernel.Blocked", "/search, search, kernel.PageFault"})
+    void mergedSleepsAddUpToWhatTheWorkloadMeasured(String path, String thread, String type) {
+        long planted = Stalled.total(recorded.where("demo.Request", "path", path), "planted");
+
+        assertThat(Stalled.total(recorded.on(thread, type), "sleepTime")).isCloseTo(planted, withinPercentage(10));
     }
 
     @Test

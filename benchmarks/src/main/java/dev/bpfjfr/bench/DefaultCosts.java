@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 
 /** What the agent costs with no options. */
 final class DefaultCosts {
-    private static final int WARM_UP_REQUESTS = 500_000;
+    private static final int WARM_UP_REQUESTS = 400_000;
     private static final int REQUESTS = 100_000;
     private static final int SETTLING_SECONDS = 180;
     private static final int IDLE_SECONDS = 10;

@@ -34,7 +34,8 @@ public final class KernelFiles {
 
     public static List<String> lines(String path) {
         String text = text(path);
-        return text == null ? List.of() : text.lines().toList();
+        // Not String.lines(): a name in these files can hold a carriage return, and so could forge a line.
+        return text == null || text.isEmpty() ? List.of() : List.of(text.split("\n", -1));
     }
 
     /** The "key: value" lines of a status file; empty if it cannot be read. */

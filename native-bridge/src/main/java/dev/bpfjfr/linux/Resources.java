@@ -31,8 +31,15 @@ public final class Resources implements Resource {
 
     @Override
     public void close() {
-        while (!owned.isEmpty()) {
-            owned.pop().close();
+        try {
+            while (!owned.isEmpty()) {
+                owned.pop().close();
+            }
+        } finally {
+            // One that throws must not keep the rest open.
+            if (!owned.isEmpty()) {
+                close();
+            }
         }
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.agent.Features;
 import dev.bpfjfr.agent.collector.Collector;
+import dev.bpfjfr.agent.collector.Feature;
 import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.agent.seam.Control;
 import dev.bpfjfr.agent.seam.FeatureStatus;
@@ -39,6 +40,7 @@ public final class Attachment {
     private final Options options;
     private final Consumer<String> say;
     private final Consumer<String> warn;
+    private final Set<String> featureNames = ConcurrentHashMap.newKeySet();
     private final Set<String> told = ConcurrentHashMap.newKeySet();
     private final CompletableFuture<Boolean> accepted = new CompletableFuture<>();
     private final CountDownLatch ending = new CountDownLatch(1);
@@ -67,7 +69,7 @@ public final class Attachment {
             OtherProcess jvm = new OtherProcess(pid);
             Tracee.select(jvm);
             ReceivedFile file = owner.own(new ReceivedFile(options.file(pid)));
-            if (options.names("file") || options.recording() == Options.Recording.ON) {
+            if (insistsOnRecording()) {
                 file.requireWritable();
             }
             try {
@@ -85,6 +87,10 @@ public final class Attachment {
         }
     }
 
+    private boolean insistsOnRecording() {
+        return options.names("file") || options.recording() == Options.Recording.ON;
+    }
+
     private void serve(OtherProcess jvm, UnixSocket session, ReceivedFile file, Resources owner)
             throws BpfException, IOException, InterruptedException, ExecutionException, TimeoutException {
         owner.own(session::hangUp);
@@ -99,10 +105,13 @@ public final class Attachment {
         boolean recording = accepted.get(ACCEPT_SECONDS, TimeUnit.SECONDS);
         if (recording) {
             file.requireWritable();
+        } else if (insistsOnRecording()) {
+            throw jvm.failure("it could not start a recording", "See its message above.");
         }
-
+        List<Feature> features = Features.of(options);
+        features.forEach(feature -> featureNames.add(feature.name()));
         Collector collector = new Collector(
-                Features.of(options),
+                features,
                 new RemoteEmitter(
                         jvm, records, this::report, () -> ready(jvm, recording ? file : null), ending::countDown));
         Thread poller = start("bpfjfr-poller", collector::run);
@@ -174,7 +183,7 @@ public final class Attachment {
     }
 
     private void report(FeatureStatus status) {
-        anyActive |= status.active();
+        anyActive |= status.active() && featureNames.contains(status.name());
         lacksRequested |= status.requested() && !status.active();
         if (status.reason() != null && !status.quiet()) {
             tell(status.reason());

@@ -1,6 +1,7 @@
 package dev.bpfjfr.agent.attach;
 
 import dev.bpfjfr.agent.seam.Control;
+import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntSupplier;
@@ -15,11 +16,13 @@ final class GuardedControl implements Control {
 
     private final Control collector;
     private final IntSupplier backlog;
+    private final long[] disabledAt = new long[1024];
     private long paidUntil = System.nanoTime() - BURST;
 
     GuardedControl(Control collector, IntSupplier backlog) {
         this.collector = collector;
         this.backlog = backlog;
+        Arrays.fill(disabledAt, paidUntil);
     }
 
     private void pay(long cost) {
@@ -43,7 +46,14 @@ final class GuardedControl implements Control {
 
     @Override
     public void enable(int type, boolean enabled, long threshold) {
-        pay(SETTING_COST);
+        long cost = SETTING_COST;
+        if (!enabled) {
+            // Detaching and attaching again patches the kernel's code on every CPU.
+            int index = type & (disabledAt.length - 1);
+            cost = System.nanoTime() - disabledAt[index] < BURST ? SECOND : cost;
+            disabledAt[index] = System.nanoTime();
+        }
+        pay(cost);
         collector.enable(type, enabled, threshold);
     }
 }

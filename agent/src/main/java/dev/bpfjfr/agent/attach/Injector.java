@@ -45,7 +45,7 @@ final class Injector {
         boolean signalIsSafe = signalIsSafe();
         try {
             byte[] source = Files.readAllBytes(jar);
-            judge(jvm.asItsUser(() -> load(source, signalIsSafe)));
+            jvm.asItsUser(() -> load(source, signalIsSafe));
         } catch (IOException e) {
             throw jvm.failure(
                     "the agent could not be handed over: " + e.getMessage(),
@@ -61,16 +61,21 @@ final class Injector {
         return (caught & 1L << (SIGQUIT - 1)) != 0 && !flags.contains("-XX:+DisableAttachMechanism");
     }
 
-    private String load(byte[] jar, boolean signalIsSafe) throws IOException, BpfException {
+    private @Nullable Void load(byte[] jar, boolean signalIsSafe) throws IOException, BpfException {
         String copy = "bpfjfr-" + UUID.randomUUID() + ".jar";
-        try (Resources owner = new Resources()) {
+        try (Resources owner = new Resources();
+                Resources ifRefused = new Resources()) {
             UnixSocket socket = owner.own(connect(signalIsSafe));
             Fd file = owner.own(jvm.open(TMP + "/" + copy, OtherProcess.O_CREATE_NEW, OWNER_READS));
-            owner.own(() -> jvm.delete(TMP, copy));
+            ifRefused.own(() -> jvm.delete(TMP, copy));
             file.writeAll(jar);
-            String request = String.join("\0", "1", "load", "instrument", "false", TMP + "/" + copy + "=attach", "");
+            String path = TMP + "/" + copy;
+            String request = String.join("\0", "1", "load", "instrument", "false", path + "=attach:" + path, "");
             socket.output().write(request.getBytes(UTF_8));
-            return new String(socket.input().readNBytes(MAX_ANSWER), UTF_8);
+            judge(new String(socket.input().readNBytes(MAX_ANSWER), UTF_8));
+            // The jar is on the class path now, where a missing file would break whoever lists resources.
+            ifRefused.transfer();
+            return null;
         }
     }
 

@@ -41,6 +41,7 @@ public final class Chunks {
     }
 
     synchronized void connect(Control control, Enablement settings) {
+        Repository.makePrivate();
         enablement = settings;
         collector = control;
         expected = true;
@@ -65,6 +66,7 @@ public final class Chunks {
         knownRecordings = running;
         Control control = collector;
         if (control != null) {
+            Repository.makePrivate();
             enablement.poll(control, false);
             control.snapshot(newRecording);
         }

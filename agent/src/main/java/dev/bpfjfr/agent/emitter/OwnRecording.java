@@ -5,7 +5,6 @@ import dev.bpfjfr.agent.seam.FeatureStatus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.text.ParseException;
 import java.util.List;
 import java.util.Objects;
@@ -64,11 +63,7 @@ public final class OwnRecording {
         keeper.accept(recording);
         recording.start();
         guard.watch(recording, status);
-        // Until it is written out the recording is in JFR's repository, kernel addresses and all, for anyone to read.
-        String repository = System.getProperty("jdk.jfr.repository");
-        if (repository != null) {
-            Files.setPosixFilePermissions(Path.of(repository), PosixFilePermissions.fromString("rwx------"));
-        }
+        Repository.makePrivate();
         return status;
     }
 

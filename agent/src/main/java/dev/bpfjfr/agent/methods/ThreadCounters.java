@@ -7,11 +7,13 @@ import dev.bpfjfr.linux.Resource;
 import dev.bpfjfr.linux.Resources;
 import dev.bpfjfr.linux.perf.Counter;
 import dev.bpfjfr.linux.perf.PerfEvent;
+import dev.bpfjfr.linux.sys.Syscall;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +21,9 @@ import org.jspecify.annotations.Nullable;
 /** A set of counters, opened for each thread when it first needs them. */
 final class ThreadCounters implements Resource {
     /** Each thread takes a descriptor for each counter, out of the application's allowance. */
-    static final int MAX_THREADS = 256;
+    private static final int MAX_THREADS = 256;
+
+    private static final int SHARE_OF_DESCRIPTORS = 16;
 
     private static final int WORDS = 3;
 
@@ -30,12 +34,16 @@ final class ThreadCounters implements Resource {
     /** Keeps a descriptor from being closed, and its number reused, under a reader. */
     private final ReentrantReadWriteLock closing = new ReentrantReadWriteLock();
 
+    private final long maxThreads;
     private boolean closed;
+    /** Looking for room takes a lock, which the threads that found none must not queue for on every call. */
+    private volatile long fullUntil = System.nanoTime();
 
     /** @throws BpfException if the calling thread cannot open them */
     ThreadCounters(List<Counter> counters, Consumer<String> degrade) throws BpfException {
         this.counters = counters;
         this.degrade = degrade;
+        maxThreads = Math.min(MAX_THREADS, Syscall.descriptorLimit() / SHARE_OF_DESCRIPTORS / counters.size());
         open().forEach(PerfEvent::close);
     }
 
@@ -55,7 +63,7 @@ final class ThreadCounters implements Resource {
         closing.readLock().lock();
         try {
             List<PerfEvent> events = opened.get(Thread.currentThread());
-            events = events != null || closed ? events : admit();
+            events = events != null || closed || System.nanoTime() - fullUntil < 0 ? events : admit();
             if (events == null) {
                 return null;
             }
@@ -75,8 +83,9 @@ final class ThreadCounters implements Resource {
                 requireNonNull(opened.remove(thread)).forEach(PerfEvent::close);
             }
         }
-        if (opened.size() >= MAX_THREADS) {
-            degrade.accept("Cannot read a method's counters on more than " + MAX_THREADS
+        if (opened.size() >= maxThreads) {
+            fullUntil = System.nanoTime() + TimeUnit.SECONDS.toNanos(1);
+            degrade.accept("Cannot read a method's counters on more than " + maxThreads
                     + " threads at once: calls on the others have none. Name fewer methods.");
             return null;
         }

@@ -9,10 +9,13 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** An {@link Emitter} at the other end of a byte stream. Its methods throw {@link UncheckedIOException}. */
 public final class StreamEmitter implements Emitter {
+    private static final long OUT_OF_MEMORY_PAUSE_NANOS = 500_000_000;
+
     private final WireOutput out;
 
     public StreamEmitter(OutputStream stream) {
@@ -23,28 +26,41 @@ public final class StreamEmitter implements Emitter {
     public static void replay(InputStream stream, Emitter emitter) throws IOException {
         WireInput in = new WireInput(stream);
         try {
-            for (Message message = Message.read(in); message != null; message = Message.read(in)) {
-                switch (message) {
-                    case DECLARE -> emitter.declare(in.readInt(), LayoutCodec.read(in));
-                    case RECORD -> replayRecord(in, emitter);
-                    case FEATURE ->
-                        emitter.feature(new FeatureStatus(
-                                in.readText(),
-                                in.readBoolean(),
-                                in.readBoolean(),
-                                in.readOptionalText(),
-                                in.readBoolean()));
-                    case THREAD_SLOTS -> emitter.threadSlots(in.readInt());
-                    case ALERT -> emitter.alert(in.readInt());
-                    case IDLE -> emitter.idle();
-                    case READY -> emitter.ready();
-                    case FLUSHED -> emitter.flushed(in.readLong());
-                    default -> throw new IOException(message + " is not a message for the emitter");
+            boolean more = true;
+            while (more) {
+                in.mark(Integer.MAX_VALUE);
+                try {
+                    more = replayOne(in, emitter);
+                } catch (OutOfMemoryError e) {
+                    // The application may well recover. The collector's rings hold the records meanwhile.
+                    LockSupport.parkNanos(OUT_OF_MEMORY_PAUSE_NANOS);
+                    in.reset();
                 }
             }
         } finally {
             emitter.stopped();
         }
+    }
+
+    private static boolean replayOne(WireInput in, Emitter emitter) throws IOException {
+        Message message = Message.read(in);
+        if (message == null) {
+            return false;
+        }
+        switch (message) {
+            case DECLARE -> emitter.declare(in.readInt(), LayoutCodec.read(in));
+            case RECORD -> replayRecord(in, emitter);
+            case FEATURE ->
+                emitter.feature(new FeatureStatus(
+                        in.readText(), in.readBoolean(), in.readBoolean(), in.readOptionalText(), in.readBoolean()));
+            case THREAD_SLOTS -> emitter.threadSlots(in.readInt());
+            case ALERT -> emitter.alert(in.readInt());
+            case IDLE -> emitter.idle();
+            case READY -> emitter.ready();
+            case FLUSHED -> emitter.flushed(in.readLong());
+            default -> throw new IOException(message + " is not a message for the emitter");
+        }
+        return true;
     }
 
     private static void replayRecord(WireInput in, Emitter emitter) throws IOException {

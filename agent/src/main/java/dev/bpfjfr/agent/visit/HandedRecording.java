@@ -88,6 +88,9 @@ final class HandedRecording implements FlightRecorderListener, Resource {
         try {
             if (running != null && running.getState() == RecordingState.RUNNING) {
                 running.setDestination(null);
+            }
+            if (running != null) {
+                // One that could not be written is stopped, and still holds its chunks.
                 running.close();
             }
         } catch (IOException | IllegalStateException e) {

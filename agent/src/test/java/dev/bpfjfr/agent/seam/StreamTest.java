@@ -55,6 +55,7 @@ public class StreamTest {
         emitter.record(0, -1, 2, new OsThread(3, 4, "näme"), ByteBuffer.wrap(new byte[] {5, 6}), 0, 2);
         emitter.record(1, 7, 0, null, ByteBuffer.allocate(0), 0, 0);
         emitter.feature(new FeatureStatus("f", true, false, null));
+        emitter.alert(9);
         emitter.ready();
         emitter.flushed(8);
         emitter.idle();
@@ -78,6 +79,27 @@ public class StreamTest {
         assertThat(streamed).isEqualTo(direct);
         assertThat(SHAPES.stream().<Class<?>>map(Shape::getClass))
                 .containsExactlyInAnyOrder(Shape.class.getPermittedSubclasses());
+    }
+
+    @Test
+    void aMessageThatFindsTheHeapFullIsTriedAgain() throws IOException {
+        List<List<Object>> direct = new ArrayList<>();
+        List<List<Object>> streamed = new ArrayList<>();
+        converse(noting(Emitter.class, direct));
+        StreamEmitter.replay(new ByteArrayInputStream(conversation()), new Forwarding(noting(Emitter.class, streamed)) {
+            private boolean failed;
+
+            @Override
+            public void feature(FeatureStatus status) {
+                if (!failed) {
+                    failed = true;
+                    throw new OutOfMemoryError();
+                }
+                super.feature(status);
+            }
+        });
+
+        assertThat(streamed).isEqualTo(direct);
     }
 
     @Test

@@ -148,6 +148,9 @@ public final class OtherProcess implements Resource {
 
     /** The very file behind one of its mappings, whatever has become of its name. */
     public Fd openMapping(String range) throws IOException {
+        if (!range.matches("[0-9a-f]+-[0-9a-f]+")) {
+            throw new IOException("its memory map is malformed");
+        }
         return opened(open(directory.number(), "map_files/" + range, O_PATH, 0, 0), "its mapping");
     }
 

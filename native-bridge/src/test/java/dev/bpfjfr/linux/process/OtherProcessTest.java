@@ -3,7 +3,14 @@ package dev.bpfjfr.linux.process;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.bpfjfr.linux.KernelFiles;
+import java.lang.ref.Reference;
+import java.nio.MappedByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class OtherProcessTest {
     @Test
@@ -23,6 +30,22 @@ class OtherProcessTest {
             }
         } finally {
             child.destroyForcibly().waitFor();
+        }
+    }
+
+    @Test
+    void aFileNameCannotForgeAMapping(@TempDir Path directory) throws Exception {
+        Path file = Files.write(directory.resolve("x\rforged"), new byte[1]);
+        try (FileChannel channel = FileChannel.open(file);
+                OtherProcess self =
+                        new OtherProcess((int) ProcessHandle.current().pid())) {
+            MappedByteBuffer mapping = channel.map(FileChannel.MapMode.READ_ONLY, 0, 1);
+
+            assertThat(KernelFiles.lines(self.proc("maps")))
+                    .anyMatch(line -> line.endsWith("forged"))
+                    .noneMatch(line -> line.startsWith("forged"));
+            assertThatThrownBy(() -> self.openMapping("../root")).hasMessageContaining("malformed");
+            Reference.reachabilityFence(mapping);
         }
     }
 
