@@ -58,7 +58,7 @@ public final class Features {
         if (options.programs() == Options.Programs.OFF) {
             statuses.add(FeatureStatus.optional("programs", "Turned off by programs=off."));
         }
-        if (!StallFeature.isWanted(options)) {
+        if (options.stalls() == null) {
             statuses.add(FeatureStatus.optional(StallFeature.NAME, "Turned off by stalls=off."));
         }
         return statuses;

@@ -7,6 +7,7 @@ import dev.bpfjfr.it.apps.Stalls;
 import dev.bpfjfr.it.support.Attach;
 import dev.bpfjfr.it.support.Built;
 import dev.bpfjfr.it.support.Child;
+import dev.bpfjfr.it.support.Commands;
 import dev.bpfjfr.it.support.Jdk;
 import dev.bpfjfr.it.support.Jvm;
 import dev.bpfjfr.it.support.Probes;
@@ -158,6 +159,9 @@ class AttachIT {
             assertThat(recorded.events("kernel.MethodCall")).isEmpty();
             assertThat(recorded.feature("probe=syscall:lseek").getString("reason"))
                     .isEqualTo("'attach' has ended.");
+            assertThat(new Commands(directory).run("report", recorded.file()).quietOutput())
+                    .contains("Features That Were Off")
+                    .doesNotContain("WARNING  Features");
             assertThat(threadsOf(pid))
                     .filteredOn(name -> name.startsWith("bpfjfr-"))
                     .isSubsetOf("bpfjfr-door", "bpfjfr-jna");

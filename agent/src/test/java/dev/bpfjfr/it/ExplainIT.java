@@ -77,6 +77,11 @@ class ExplainIT {
     }
 
     @Test
+    void theJvmsOwnEventsCanBeExplained() throws Exception {
+        assertMostly(explain(Stored.recording("waits"), "ThreadSleep").get(0), 0.9, "in Thread.sleep");
+    }
+
+    @Test
     void theAnswerIsASum() throws Exception {
         assertThat(new Commands(directory)
                         .run("explain", Stored.recording("starved"), "test.Request")
@@ -100,7 +105,7 @@ class ExplainIT {
         Commands commands = new Commands(directory);
 
         Child.Result misspelt = commands.run("explain", Stored.recording("waits"), "test.Reqest");
-        Child.Result instant = commands.run("explain", Stored.recording("waits"), "jdk.CPULoad");
+        Child.Result instant = commands.run("explain", Stored.recording("waits"), "CPULoad");
 
         assertThat(misspelt.err()).contains("no such event", "Did you mean test.Request?");
         assertThat(instant.err()).contains("its events have no duration. Try one of test.Request, ");

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import net.jpountz.lz4.LZ4FrameOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -149,6 +150,15 @@ class ReportIT {
         assertThat(Files.readString(directory.resolve("classes.txt")))
                 .contains("dev.bpfjfr.jmc.Recordings")
                 .doesNotContain("com.sun.jna.Native ", "dev.bpfjfr.linux.sys.");
+    }
+
+    @Test
+    void anLz4FileIsReadToo() throws Exception {
+        try (LZ4FrameOutputStream lz4 = new LZ4FrameOutputStream(Files.newOutputStream(directory.resolve("a.lz4")))) {
+            lz4.write(Stored.bytes("throttled"));
+        }
+
+        assertThat(new Commands(directory).run("report", "a.lz4").quietOutput()).contains("WARNING  CPU Throttling.");
     }
 
     @Test

@@ -45,6 +45,10 @@ final class Run implements AutoCloseable {
     }
 
     static Run java(List<String> flags, String main, Object... arguments) throws IOException {
+        return new Run(launcher(flags, main, arguments).redirectError(ProcessBuilder.Redirect.INHERIT));
+    }
+
+    private static ProcessBuilder launcher(List<String> flags, String main, Object... arguments) throws IOException {
         Files.deleteIfExists(RECORDING);
         List<String> command = new ArrayList<>(
                 List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xlog:jfr+startup=off"));
@@ -52,12 +56,12 @@ final class Run implements AutoCloseable {
         command.addAll(flags);
         command.add(main);
         Arrays.stream(arguments).map(String::valueOf).forEach(command::add);
-        return new Run(new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT));
+        return new ProcessBuilder(command);
     }
 
     /** One of the jar's commands. */
     static Run command(Object... arguments) throws IOException {
-        return java(List.of("-jar"), JAR.toString(), arguments);
+        return new Run(launcher(List.of("-jar"), JAR.toString(), arguments).redirectErrorStream(true));
     }
 
     /** Returns once the workload has warmed up. */

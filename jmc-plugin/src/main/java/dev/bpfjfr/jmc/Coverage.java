@@ -1,10 +1,12 @@
 package dev.bpfjfr.jmc;
 
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -35,7 +37,7 @@ public final class Coverage {
 
     private final IItemCollection events;
     private final Map<String, Feature> features = new TreeMap<>();
-    private final Map<String, Long> activeSince = new HashMap<>();
+    private final Map<String, NavigableMap<Long, Boolean>> activity = new HashMap<>();
     private final Set<String> disabledTypes;
     private @Nullable LongSummaryStatistics ends;
 
@@ -58,9 +60,7 @@ public final class Coverage {
     private void note(Row event) {
         String name = String.valueOf(event.text("feature"));
         features.put(name, new Feature(name, event.flag("active"), event.text("reason")));
-        if (event.flag("active")) {
-            activeSince.putIfAbsent(name, event.startTime());
-        }
+        activity.computeIfAbsent(name, first -> new TreeMap<>()).put(event.startTime(), event.flag("active"));
     }
 
     public boolean hasAgent() {
@@ -82,7 +82,8 @@ public final class Coverage {
             return null;
         } else if (!hasAgent()) {
             return "The recording was made without the bpfjfr agent.";
-        } else if (!activeSince.containsKey(feature)) {
+        } else if (!activity.getOrDefault(feature, Collections.emptyNavigableMap())
+                .containsValue(true)) {
             return "The feature " + feature + " was off.";
         } else if (!events.apply(ItemFilters.type(type)).iterator().hasNext()) {
             return "The agent's options or this kernel left out " + type + ".";
@@ -95,9 +96,14 @@ public final class Coverage {
         return disabledTypes.contains(type) ? "The recording's settings disable " + type + "." : null;
     }
 
-    /** When the feature was first reported to run, in nanoseconds since the epoch; null if it never was. */
-    public @Nullable Long activeSince(String feature) {
-        return activeSince.get(feature);
+    /** Whether the feature ran all the time between two instants. True if the recording does not tell. */
+    public boolean ranThrough(String feature, long start, long end) {
+        NavigableMap<Long, Boolean> reports = activity.get(feature);
+        if (reports == null) {
+            return true;
+        }
+        Long before = reports.floorKey(start);
+        return before != null && !reports.subMap(before, true, end, true).containsValue(false);
     }
 
     /** By source, largest first. */

@@ -69,7 +69,7 @@ final class Doctor implements Callable<Integer> {
         } catch (BpfException e) {
             report.accept(new FeatureStatus("agent", true, false, e.getMessage()));
         }
-        System.out.println(json ? asJson(statuses.values()) : asTable(statuses.values()));
+        Terminal.print(json ? asJson(statuses.values()) : asTable(statuses.values()));
         checks.forEach(check -> statuses.remove(check.name()));
         return statuses.values().stream().allMatch(status -> status.active() || status.quiet()) ? 0 : 1;
     }

@@ -16,7 +16,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.openjdk.jmc.common.item.ItemFilters;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -74,7 +76,10 @@ final class ExplainCommand extends RecordingCommand {
         } else if (ending.size() == 1) {
             return ending.get(0);
         }
-        String cause = evidence.coverage().has(type)
+        String cause = evidence.events()
+                                .apply(ItemFilters.typeMatches("(.*\\.)?" + Pattern.quote(type)))
+                                .hasItems()
+                        && ending.isEmpty()
                 ? "its events have no duration. "
                 : ending.isEmpty()
                         ? "it has no such event, so check the type's name, threshold and enabled setting. "

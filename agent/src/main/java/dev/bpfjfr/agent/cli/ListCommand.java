@@ -108,9 +108,10 @@ final class ListCommand implements Callable<Integer> {
 
     private void print(List<String> counters) {
         if (!json) {
-            System.out.print(Stream.concat(probes.stream(), counters.stream().map(COUNTER::concat))
-                    .map(line -> line + "\n")
-                    .collect(Collectors.joining()));
+            System.out.print(Terminal.harmless(
+                    Stream.concat(probes.stream(), counters.stream().map(COUNTER::concat))
+                            .map(line -> line + "\n")
+                            .collect(Collectors.joining())));
             return;
         }
         System.out.println(Terminal.json(out -> {

@@ -56,6 +56,7 @@ public final class Collector implements Control {
                 start(feature);
             }
             emitter.ready();
+            forEach(Source::allStarted);
             if (started.stream().anyMatch(Context::isRunning)) {
                 poll();
             }

@@ -34,4 +34,7 @@ public interface Source {
     default void chunkBegan(boolean newRecording) throws BpfException {}
 
     default void chunkEnding() throws BpfException {}
+
+    /** Every feature has had its turn to start, and nobody waits for set-up any more. */
+    default void allStarted() {}
 }

@@ -113,6 +113,13 @@ final class ProgramTracker implements Source {
     }
 
     @Override
+    public void allStarted() {
+        if (watcher != null) {
+            watcher.trainSoon();
+        }
+    }
+
+    @Override
     public boolean wantsFrequentDrains() {
         return !looks.isEmpty() && looks.element().due - KernelClock.now() < TimeUnit.SECONDS.toNanos(1);
     }

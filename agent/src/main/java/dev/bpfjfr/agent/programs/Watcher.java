@@ -52,6 +52,7 @@ final class Watcher {
     private final AtomicInteger waitingBytes = new AtomicInteger();
     private final Thread thread = new Thread(this::watch, "bpfjfr-programs");
     private volatile boolean closed;
+    private volatile boolean mayTrain;
     private volatile @Nullable Throwable failure;
 
     /** Guards the rings and the fields below. Fair, so that a flush gets its turn in a storm of loads. */
@@ -92,6 +93,11 @@ final class Watcher {
         catchUp();
     }
 
+    void trainSoon() {
+        mayTrain = true;
+        epoll.wake();
+    }
+
     /** Interpreted, a capture is too slow for a series of loads. This goes on until the JIT takes notice. */
     private void train(Captures source) {
         try (Fd program = warmUp) {
@@ -113,7 +119,7 @@ final class Watcher {
         boolean trained = false;
         while (!closed && failure == null) {
             try {
-                if (!trained) {
+                if (!trained && mayTrain) {
                     trained = true;
                     train(requireNonNull(captures));
                     CurrentThread.preferPromptness();
@@ -259,6 +265,9 @@ final class Watcher {
         // Not even an interrupt may end this early: the rings are about to be unmapped.
         while (thread.isAlive()) {
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+        }
+        if (warmUp != null) {
+            warmUp.close();
         }
     }
 }

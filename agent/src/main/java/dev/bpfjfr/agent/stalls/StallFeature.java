@@ -19,7 +19,8 @@ public final class StallFeature {
 
     public static Feature feature(Options options) {
         boolean forMethods = !options.methods().isEmpty();
-        return new Feature(NAME, forMethods || options.names("stalls") || options.recordsIdle(), context -> {
+        String name = options.stalls() == null ? "thread-times" : NAME;
+        return new Feature(name, forMethods || options.names("stalls") || options.recordsIdle(), context -> {
             try {
                 return start(options, forMethods, context);
             } catch (BpfException e) {

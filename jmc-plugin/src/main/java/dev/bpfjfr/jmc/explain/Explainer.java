@@ -77,8 +77,16 @@ public final class Explainer {
                 .filter(loss ->
                         loss.source().startsWith("stalls") || loss.source().startsWith("kernel."))
                 .map(loss -> "Records of " + Words.name(loss.source()) + " were lost, so some stalls may be missing.");
-        return Stream.concat(blindSpots.stream().map(reason -> "Stalls are missing. " + reason), lost)
-                .toList();
+        List<String> caveats =
+                new ArrayList<>(Stream.concat(blindSpots.stream().map(reason -> "Stalls are missing. " + reason), lost)
+                        .toList());
+        if (evidence.coverage().has("jdk.DataLoss")) {
+            caveats.add("Flight Recorder lost events, so some stalls and waits may be missing.");
+        }
+        if (seesStalls && !evidence.coverage().has("kernel.ThreadSummary")) {
+            caveats.add("Without kernel.ThreadSummary, a wait for work, as in a selector, passes for running.");
+        }
+        return caveats;
     }
 
     public Breakdown explain(Row row) {
@@ -87,10 +95,9 @@ public final class Explainer {
         Ledger ledger = new Ledger(event);
         List<String> notes = new ArrayList<>();
         List<Part> parts = new ArrayList<>();
-        Long watchedSince = evidence.coverage().activeSince("stalls");
-        boolean watched = seesStalls && (watchedSince == null || watchedSince <= event.start);
+        boolean watched = seesStalls && evidence.coverage().ranThrough("stalls", event.start, event.end);
         if (seesStalls && !watched) {
-            notes.add("It began before the agent reported that it was watching for stalls.");
+            notes.add("The agent did not report that it was watching for stalls all that time.");
         }
         long asleep = 0;
         if (Pauses.isPause(row)) {
@@ -159,6 +166,11 @@ public final class Explainer {
             }
         }
         stalls.stream().filter(Stall::idle).forEach(stall -> ledger.book(stall, stall.description()));
+        for (JvmWait kind : JvmWait.ASLEEP) {
+            if (kind.type().equals(ownType)) {
+                ledger.book(event, ownType, kind.describe(event.event));
+            }
+        }
         return stalled;
     }
 

@@ -2,6 +2,7 @@ package dev.bpfjfr.jmc.explain;
 
 import dev.bpfjfr.jmc.Row;
 import dev.bpfjfr.jmc.Words;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmc.common.IMCThread;
 import org.openjdk.jmc.common.IMCType;
@@ -18,6 +19,9 @@ enum JvmWait {
     FILE_READ("jdk.FileRead", "in a file read", "path"),
     FILE_WRITE("jdk.FileWrite", "in a file write", "path"),
     FILE_FORCE("jdk.FileForce", "in FileChannel.force", "path");
+
+    /** Unlike I/O, these are no work at all. */
+    static final List<JvmWait> ASLEEP = List.of(MONITOR_ENTER, MONITOR_WAIT, Z_ALLOCATION, PARK, SLEEP);
 
     private final String type;
     private final String words;

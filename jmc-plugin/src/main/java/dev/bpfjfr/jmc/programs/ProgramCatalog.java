@@ -66,7 +66,7 @@ public final class ProgramCatalog {
 
     /** The program's share of the JVM's CPU time, from 0 to 1; null if that was not measured. */
     public @Nullable Double share(RecordedProgram program) {
-        return totalSamples == 0 ? null : (Double) ((double) program.samples() / totalSamples);
+        return totalSamples == 0 ? null : (Double) Math.min(1, (double) program.samples() / totalSamples);
     }
 
     /** What makes the picture incomplete: features that were off, and lost records. */

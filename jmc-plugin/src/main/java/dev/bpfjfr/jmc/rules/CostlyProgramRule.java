@@ -7,6 +7,7 @@ import dev.bpfjfr.jmc.programs.RecordedProgram;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.ToDoubleFunction;
 import org.openjdk.jmc.common.util.IPreferenceValueProvider;
 
@@ -44,9 +45,8 @@ public final class CostlyProgramRule extends KernelRule {
         double hostNanos = (double) cpus * evidence.coverage().duration();
         // A program that runs with interrupts off has no samples, and shows in its run time alone.
         ToDoubleFunction<RecordedProgram> ofHost = program -> cpus == 0 ? 0 : program.runNanos() / hostNanos;
-        ToDoubleFunction<RecordedProgram> ofJvm = program -> program.samples() < FEWEST_SAMPLES
-                ? 0
-                : (double) program.samples() / Math.max(program.samples(), catalog.totalSamples());
+        ToDoubleFunction<RecordedProgram> ofJvm = program ->
+                program.samples() < FEWEST_SAMPLES ? 0 : Objects.requireNonNullElse(catalog.share(program), 0.0);
         ToDoubleFunction<RecordedProgram> cost =
                 program -> Math.max(ofHost.applyAsDouble(program), ofJvm.applyAsDouble(program));
         if (catalog.ranked().stream().allMatch(program -> cost.applyAsDouble(program) == 0)) {

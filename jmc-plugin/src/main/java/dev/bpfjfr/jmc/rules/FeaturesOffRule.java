@@ -43,9 +43,9 @@ public final class FeaturesOffRule extends KernelRule {
         boolean failed = lacking.stream()
                 .anyMatch(feature -> !feature.active()
                         && feature.reason() != null
-                        && !feature.reason().startsWith("Turned off")
+                        && !feature.reason().matches("(?s)(Turned off|'attach' has ended).*")
                         && (ON_BY_DEFAULT.contains(feature.name())
-                                || feature.name().contains("=")));
+                                || feature.name().matches("(?s)cost|record|.*=.*")));
         String off = names(lacking, false);
         String partly = names(lacking, true);
         return Verdict.of(

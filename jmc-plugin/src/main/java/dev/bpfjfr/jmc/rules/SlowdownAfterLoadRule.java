@@ -124,8 +124,10 @@ public final class SlowdownAfterLoadRule extends KernelRule {
             long time = event.startTime();
             long gone = program.unloaded() == null ? end : ChronoUnit.NANOS.between(Instant.EPOCH, program.unloaded());
             double presence = (double) (gone - time) / evidence.coverage().duration();
-            if (gone - time >= SECOND
-                    && Objects.requireNonNullElse(catalog.share(program), 1.0) >= GUILTY_SHARE * presence) {
+            // A program that runs with interrupts off has no samples, and shows in its run time alone.
+            boolean suspect = Objects.requireNonNullElse(catalog.share(program), 1.0) >= GUILTY_SHARE * presence
+                    || (program.samples() == 0 && program.runNanos() >= GUILTY_SHARE * (gone - time));
+            if (gone - time >= SECOND && suspect) {
                 loads.add(new Load(program, time, Math.min(gone, time + window)));
             }
         });

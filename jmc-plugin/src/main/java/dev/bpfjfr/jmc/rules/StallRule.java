@@ -6,6 +6,7 @@ import dev.bpfjfr.jmc.stalls.Cause;
 import dev.bpfjfr.jmc.stalls.Stall;
 import dev.bpfjfr.jmc.stalls.Tally;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmc.common.util.IPreferenceValueProvider;
 
@@ -60,12 +61,16 @@ abstract class StallRule extends KernelRule {
             return Verdict.fine("No thread was " + were + " for longer than the threshold.");
         }
         Tally all = Tally.of(stalls);
-        Tally culprit = Tally.by(stalls, this::culpritOf).get(0);
+        List<Tally> culprits = Tally.by(stalls, this::culpritOf);
+        Tally culprit = culprits.stream()
+                .filter(tally -> tally.longest().subjectName() != null)
+                .findFirst()
+                .orElse(culprits.get(0));
         double badness = Math.max(
                 ofLimit(all.nanos(), evidence, preferences), all.longest().fullNanos() / longest.in(preferences));
         String summary = "Threads were " + were + " for " + amount(all.nanos(), evidence) + " in "
                 + Words.count(all.count(), "stall") + ". " + blame(culprit, all);
-        return Verdict.of(badness, summary.strip(), describe(all.longest()), solution(culprit.longest()));
+        return Verdict.of(badness, summary.strip(), describe(all.longest(), evidence), solution(culprit.longest()));
     }
 
     final double ofLimit(long nanos, Evidence evidence, IPreferenceValueProvider preferences) {
@@ -92,11 +97,13 @@ abstract class StallRule extends KernelRule {
         return Words.percent((double) nanos / Math.max(1, all.nanos()));
     }
 
-    private static String describe(Stall stall) {
+    private static String describe(Stall stall, Evidence evidence) {
+        // Any chunk's end cuts a stall short, and a brief remainder is not recorded.
+        boolean hangs = stall.unfinished() && evidence.coverage().end() - stall.end() < TimeUnit.SECONDS.toNanos(1);
         return "The longest: " + Words.name(stall.thread().name()) + " was " + stall.description() + " for "
                 + Words.duration(stall.fullNanos())
                 + (stall.awakeShare() < 0.2 ? "" : " (" + Words.percent(1 - stall.awakeShare()) + " asleep)")
-                + (stall.unfinished() ? ", and still was at the end" : " at " + Words.time(stall.start()))
+                + (hangs ? ", and still was at the end" : " at " + Words.time(stall.start()))
                 + (stall.frame() == null ? "" : ", in " + stall.frame()) + ".";
     }
 }

@@ -44,6 +44,8 @@ public final class Pauses {
     /** The VM thread looks about once a millisecond whether all threads have stopped. */
     private static final long NOTICE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
+    private static final long SHORTEST_REMAINDER_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
     private final Stalls stalls;
     private final List<Pause> all = new ArrayList<>();
     private final Timeline<Pause> timeline;
@@ -57,11 +59,23 @@ public final class Pauses {
         Row.of(events, Kind.VM_OPERATION.type)
                 .filter(event -> event.flag("safepoint"))
                 .map(event -> pause(Kind.VM_OPERATION, event, "a safepoint for " + Words.name(event.text("operation"))))
-                .filter(operation -> collections.during(operation).isEmpty())
-                .forEach(all::add);
+                .forEach(operation -> addAround(collections.during(operation), operation));
         Row.of(events, Kind.REACHING_SAFEPOINT.type)
                 .forEach(event -> all.add(pause(Kind.REACHING_SAFEPOINT, event, "a wait for all threads to stop")));
         timeline = new Timeline<>(all);
+    }
+
+    /** A heap dump, say, goes on for long after the collection in it. What is left of an ordinary one is not worth telling. */
+    private void addAround(List<Pause> collections, Pause operation) {
+        long shortest = collections.isEmpty() ? 0 : SHORTEST_REMAINDER_NANOS;
+        long start = operation.start;
+        for (int i = 0; i <= collections.size(); i++) {
+            long end = i < collections.size() ? collections.get(i).start : operation.end;
+            if (end - start >= shortest) {
+                all.add(new Pause(operation.kind, start, end, operation.description));
+            }
+            start = i < collections.size() ? collections.get(i).end : end;
+        }
     }
 
     private static Pause pause(Kind kind, Row event, String description) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
@@ -41,7 +42,11 @@ class SpansTest {
     }
 
     @Property
-    void aTimelineFindsAllThatOverlap(@ForAll("piece") Piece window, @ForAll("pieces") List<Piece> spans) {
+    void aTimelineFindsAllThatOverlap(@ForAll("piece") Piece small, @ForAll("pieces") List<Piece> pieces) {
+        // Up to 24 s, since long spans are kept apart.
+        UnaryOperator<Piece> stretch = piece -> new Piece(piece.start * 400_000_000, piece.end * 400_000_000);
+        Piece window = stretch.apply(small);
+        List<Piece> spans = pieces.stream().map(stretch).toList();
         assertThat(new Timeline<>(spans).during(window))
                 .containsExactlyInAnyOrderElementsOf(
                         spans.stream().filter(window::overlaps).toList());
