@@ -18,7 +18,7 @@ final class Timeline<T extends Span> {
     private final @Nullable Timeline<T> longer;
 
     Timeline(List<T> unsorted) {
-        this(unsorted, TimeUnit.SECONDS.toNanos(1));
+        this(unsorted, (double) TimeUnit.SECONDS.toNanos(1));
     }
 
     private Timeline(List<T> unsorted, double longest) {
