@@ -133,7 +133,12 @@ class ProgramTrackingIT {
                     .matcher(Child.run(directory, Jdk.V17.tool("jfr"), "summary", "recording.jfr")
                             .quietOutput());
             assertThat(summary.find()).isTrue();
-            assertThat(Long.parseLong(summary.group(2)) / Long.parseLong(summary.group(1)))
+            // The lists of whatever else the host has loaded can be of any length.
+            long lists = jvm.recorded().events("bpf.Program").stream()
+                    .mapToLong(program -> (program.getString("attachments") + program.getString("maps")).length())
+                    .filter(length -> length > 128)
+                    .sum();
+            assertThat((Long.parseLong(summary.group(2)) - lists) / Long.parseLong(summary.group(1)))
                     .isLessThan(200);
             assertFunctions(jvm.recorded().where("bpf.Function", "programId", id), id);
         }

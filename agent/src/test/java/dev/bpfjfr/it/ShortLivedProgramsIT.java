@@ -10,6 +10,7 @@ import dev.bpfjfr.it.support.Recorded;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import jdk.jfr.consumer.RecordedEvent;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -59,11 +60,17 @@ class ShortLivedProgramsIT {
                         .filter(load -> ids.contains(load.getInt("programId"))))
                 .as("BTFs that differ in one number are told apart")
                 .allMatch(load -> load.getInt("btfDataId") == load.getInt("btfId"));
+        List<RecordedEvent> incomplete = recorded.where("bpf.ProgramLoad", "complete", false);
         assertThat(recorded.where("bpf.DataLoss", "source", "programs-copy").stream()
                         .mapToLong(loss -> loss.getLong("count"))
                         .sum())
-                .isEqualTo(recorded.where("bpf.ProgramLoad", "complete", false).stream()
-                        .filter(load -> !load.getBoolean("own"))
-                        .count());
+                .as("at least ours, and at most those of the whole host")
+                .isBetween(
+                        incomplete.stream()
+                                .filter(load -> ids.contains(load.getInt("programId")))
+                                .count(),
+                        incomplete.stream()
+                                .filter(load -> !load.getBoolean("own"))
+                                .count());
     }
 }
