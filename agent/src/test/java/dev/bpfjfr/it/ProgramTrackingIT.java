@@ -40,6 +40,7 @@ class ProgramTrackingIT {
         Jvm jvm = new Jvm(jdk, directory).by(way).agent("wait=on");
         Recorded recorded;
         Bystanders brief;
+        List<RecordedEvent> loads;
         int attempts = 0;
         // Without fentry this is a race, which a machine that stops the JVM for 10 ms makes it lose.
         do {
@@ -50,12 +51,12 @@ class ProgramTrackingIT {
                 recorded = jvm.dump(app);
                 app.finish().quietOutput();
             }
-            assertThat(recorded.where("bpf.ProgramLoad", "programName", Bystanders.NAME))
-                    .hasSize(200);
-        } while (++attempts < 3
-                && recorded.where("bpf.ProgramLoad", "programType", "raw_tracepoint")
-                                .size()
-                        < 200);
+            Set<Integer> ids = Set.copyOf(brief.ids());
+            loads = recorded.where("bpf.ProgramLoad", "programName", Bystanders.NAME).stream()
+                    .filter(load -> ids.contains(load.getInt("programId")))
+                    .toList();
+            assertThat(loads).hasSize(200);
+        } while (++attempts < 3 && !loads.stream().allMatch(load -> load.getBoolean("complete")));
 
         // The same variants again, this time long enough for bpftool to look.
         try (Bystanders lasting = new Bystanders(directory, 200, Bystanders.UNTIL_CLOSED)) {

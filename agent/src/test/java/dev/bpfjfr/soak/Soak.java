@@ -63,8 +63,8 @@ public final class Soak {
                         "-Xms" + HEAP_MIB + "m",
                         "-Xmx" + HEAP_MIB + "m",
                         "-XX:+AlwaysPreTouch",
-// Profiles for C2 are kept in metaspace, and code that runs once a dump is slow to get them.
-"-XX:TieredStopAtLevel=1",
+                        // Profiles for C2 are kept in metaspace, and code that runs once a dump is slow to get them.
+                        "-XX:TieredStopAtLevel=1",
                         "-Dworkload=" + Built.WORKLOAD)
                 .recording("strict=on,cost=on," + Flood.options(Built.object("flood")))
                 .main(Churn.class);
