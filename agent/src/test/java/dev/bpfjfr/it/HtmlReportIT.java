@@ -54,7 +54,8 @@ class HtmlReportIT {
 
     @Test
     void nothingFailsOrIsRefused() {
-        assertThat(log).doesNotContain("CONSOLE");
+        // The browser's own pages log there too.
+        assertThat(log.lines()).noneMatch(line -> line.contains("CONSOLE") && !line.contains("chrome://"));
     }
 
     @Test
