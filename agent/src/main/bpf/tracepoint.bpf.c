@@ -68,7 +68,7 @@ int bpfjfr_tracepoint_record(void *record)
 		send_fixed(state, record);
 		return PASS_ON;
 	}
-/* The kernel runs one tracepoint program at a time on a CPU. */
+	/* The kernel runs one tracepoint program at a time on a CPU. */
 	copy = bpf_map_lookup_elem(&scratch, &zero);
 	if (!copy)
 		return PASS_ON;

@@ -69,7 +69,7 @@ public final class Attachment {
             OtherProcess jvm = new OtherProcess(pid);
             Tracee.select(jvm);
             ReceivedFile file = owner.own(new ReceivedFile(options.file(pid)));
-            if (insistsOnRecording()) {
+            if (options.insistsOnRecording()) {
                 file.requireWritable();
             }
             try {
@@ -87,10 +87,6 @@ public final class Attachment {
         }
     }
 
-    private boolean insistsOnRecording() {
-        return options.names("file") || options.recording() == Options.Recording.ON;
-    }
-
     private void serve(OtherProcess jvm, UnixSocket session, ReceivedFile file, Resources owner)
             throws BpfException, IOException, InterruptedException, ExecutionException, TimeoutException {
         owner.own(session::hangUp);
@@ -105,7 +101,7 @@ public final class Attachment {
         boolean recording = accepted.get(ACCEPT_SECONDS, TimeUnit.SECONDS);
         if (recording) {
             file.requireWritable();
-        } else if (insistsOnRecording()) {
+        } else if (options.insistsOnRecording()) {
             throw jvm.failure("it could not start a recording", "See its message above.");
         }
         List<Feature> features = Features.of(options);

@@ -44,9 +44,7 @@ final class Outputs {
     void enable(int type, boolean enabled, long threshold) {
         // The number may come from another process.
         if (type >= 0 && type < byType.size()) {
-            if (type >= 0 && type < byType.size()) {
-                byType.get(type).configure(enabled, threshold);
-            }
+            byType.get(type).configure(enabled, threshold);
         }
     }
 

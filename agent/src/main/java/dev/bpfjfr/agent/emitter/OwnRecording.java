@@ -47,7 +47,7 @@ public final class OwnRecording {
         long free = guard.freeBytes();
         if (free < MIN_BYTES_TO_START) {
             recording.close();
-            return new FeatureStatus(FEATURE, isRequested(options), false, "Cannot record: " + guard.full());
+            return new FeatureStatus(FEATURE, options.insistsOnRecording(), false, "Cannot record: " + guard.full());
         }
         // The file that is written at exit is often on the same disk.
         recording.setMaxSize(Math.min(MAX_BYTES, free / 4));
@@ -81,20 +81,16 @@ public final class OwnRecording {
         } else if (!Files.isWritable(Files.exists(file) ? file : directory)) {
             return unwritable(options, file, "this user may not write there");
         }
-        return new FeatureStatus(FEATURE, isRequested(options), true, null);
+        return new FeatureStatus(FEATURE, options.insistsOnRecording(), true, null);
     }
 
     private static FeatureStatus unwritable(Options options, Path file, String cause) {
         return new FeatureStatus(
                 FEATURE,
-                isRequested(options),
+                options.insistsOnRecording(),
                 false,
                 "Cannot write the recording to " + file + ": " + cause
                         + ". Choose another file=, or save this run with 'jcmd "
                         + ProcessHandle.current().pid() + " JFR.dump name=bpfjfr filename=FILE'.");
-    }
-
-    private static boolean isRequested(Options options) {
-        return options.names("file") || options.recording() == Options.Recording.ON;
     }
 }

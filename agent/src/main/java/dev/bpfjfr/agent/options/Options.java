@@ -214,4 +214,9 @@ public final class Options {
                         .flatMap(map -> map.counters().stream())
                         .map(MapOptions.Keyed::value));
     }
+
+    /** Whether the agent's own recording was asked for, and is not just the default. */
+    public boolean insistsOnRecording() {
+        return names("file") || recording() == Recording.ON;
+    }
 }
