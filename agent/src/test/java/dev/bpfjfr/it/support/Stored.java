@@ -11,8 +11,10 @@ import java.util.zip.GZIPInputStream;
 public final class Stored {
     private Stored() {}
 
+    /** The one that has been made since the first release, or else that release's. */
     public static Path recording(String name) {
-        return Built.ROOT.resolve("agent/src/test/resources/recordings/" + name + ".jfr.gz");
+        Path renewed = Built.ROOT.resolve("agent/src/test/resources/recordings/" + name + ".jfr.gz");
+        return Files.exists(renewed) ? renewed : new Released(1).recording(name);
     }
 
     public static byte[] bytes(String name) throws IOException {
