@@ -19,11 +19,15 @@
 
   <modules>
     <module>native-bridge</module>
+    <module>protocol</module>
+    <module>collector</module>
     <module>jfr-events</module>
+    <module>analysis</module>
     <module>jmc-plugin</module>
-    <module>samples</module>
     <module>agent</module>
+    <module>samples</module>
     <module>benchmarks</module>
+    <module>integration-tests</module>
   </modules>
 
   <properties>
@@ -41,6 +45,11 @@
         <version>5.14.5</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>org.jspecify</groupId>
+        <artifactId>jspecify</artifactId>
+        <version>1.0.1</version>
       </dependency>
       <dependency>
         <groupId>net.java.dev.jna</groupId>
@@ -65,7 +74,6 @@
     <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
-      <version>1.0.1</version>
       <scope>provided</scope>
     </dependency>
     <dependency>

@@ -10,9 +10,31 @@
   </parent>
 
   <artifactId>agent</artifactId>
-  <description>The agent and the command line</description>
+  <description>Start-up, options, the traced JVM's side, the command line, and the jar</description>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.bpfjfr</groupId>
+      <artifactId>collector</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.bpfjfr</groupId>
+      <artifactId>analysis</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.bpfjfr</groupId>
+      <artifactId>protocol</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.bpfjfr</groupId>
+      <artifactId>protocol</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>dev.bpfjfr</groupId>
       <artifactId>native-bridge</artifactId>
@@ -36,72 +58,6 @@
     <dependency>
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.bpfjfr</groupId>
-      <artifactId>samples</artifactId>
-      <version>${project.version}</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-loader</artifactId>
-      <version>3.5.16</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit</artifactId>
-      <version>1.5.1</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.bpfjfr</groupId>
-      <artifactId>jmc-plugin</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <!-- The report page's pictures. The build takes one file from it, which holds all its modules. -->
-      <groupId>org.webjars.npm</groupId>
-      <artifactId>d3</artifactId>
-      <version>7.9.0</version>
-      <scope>provided</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.eclipse.platform</groupId>
-      <artifactId>org.eclipse.osgi</artifactId>
-      <version>3.22.0</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.eclipse.platform</groupId>
-      <artifactId>org.eclipse.equinox.common</artifactId>
-      <version>3.19.200</version>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.eclipse.platform</groupId>
-      <artifactId>org.eclipse.equinox.registry</artifactId>
-      <version>3.12.200</version>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
   </dependencies>
 
@@ -133,7 +89,7 @@
                 </relocation>
                 <!-- Every class loader and module can see java.lang, and so what method= makes their code call. -->
                 <relocation>
-                  <pattern>dev.bpfjfr.agent.methods.Bpfjfr</pattern>
+                  <pattern>dev.bpfjfr.agent.jvm.methods.Bpfjfr</pattern>
                   <shadedPattern>java.lang.Bpfjfr</shadedPattern>
                 </relocation>
                 <!-- Probes know the agent's threads by this prefix. -->
@@ -150,8 +106,6 @@
                     <exclude>META-INF/**</exclude>
                     <exclude>module-info.class</exclude>
                     <exclude>*.txt</exclude>
-                    <exclude>fragment.xml</exclude>
-                    <exclude>org/openjdk/jmc/flightrecorder/rules/report/**</exclude>
                     <!-- lz4-java has a pure Java implementation too. -->
                     <exclude>net/jpountz/util/**/liblz4-java.*</exclude>
                   </excludes>
@@ -173,58 +127,15 @@
         <artifactId>maven-antrun-plugin</artifactId>
         <executions>
           <execution>
-            <id>compile-bpf</id>
+            <id>bundle-libbpf</id>
             <phase>compile</phase>
             <goals>
               <goal>run</goal>
             </goals>
             <configuration>
               <target>
-                <exec executable="${root}/scripts/compile-bpf" failonerror="true">
-                  <arg value="src/main/bpf"/>
-                  <arg value="target/classes/bpf"/>
-                </exec>
-                <copy file="${root}/include/bpfjfr.h" todir="target/classes/bpf"/>
                 <exec executable="${root}/scripts/bundle-libbpf" failonerror="true">
                   <arg value="target/classes/native"/>
-                </exec>
-                <unzip src="${org.webjars.npm:d3:jar}" dest="target/classes/report">
-                  <patternset includes="**/d3.min.js,**/LICENSE"/>
-                  <flattenmapper/>
-                </unzip>
-              </target>
-            </configuration>
-          </execution>
-          <execution>
-            <id>compile-test-programs</id>
-            <phase>pre-integration-test</phase>
-            <goals>
-              <goal>run</goal>
-            </goals>
-            <configuration>
-              <target>
-                <exec executable="${root}/scripts/compile-bpf" failonerror="true">
-                  <arg value="src/test/bpf"/>
-                  <arg value="target/test-bpf"/>
-                </exec>
-                <exec executable="clang" failonerror="true">
-                  <arg line="-O2 -Wall -Werror src/test/c/loader.c -lbpf -o target/test-bpf/loader"/>
-                </exec>
-                <exec executable="clang" failonerror="true">
-                  <arg line="-O2 -Wall -Werror src/test/c/planter.c -lbpf -o target/test-bpf/planter"/>
-                </exec>
-                <exec executable="clang" failonerror="true">
-                  <arg line="-O2 -Wall -Werror src/test/c/seccomp.c -o target/test-bpf/seccomp"/>
-                </exec>
-                <exec executable="clang" failonerror="true">
-                  <arg line="-O2 -Wall -Werror src/test/c/deaf.c -o target/test-bpf/deaf"/>
-                </exec>
-                <exec executable="clang" failonerror="true">
-                  <arg line="-O1 -Wall -Werror -shared -fPIC src/test/c/workload.c -o target/test-bpf/libworkload.so"/>
-                </exec>
-                <exec executable="clang" failonerror="true">
-                  <arg line="-O2 -Wall -Werror -target bpfel -D__NR_CPUS__=2 -c src/test/c/perf_style.c"/>
-                  <arg line="-o target/test-bpf/perf_style.o"/>
                 </exec>
               </target>
             </configuration>
@@ -272,33 +183,6 @@
                   <zipfileset file="target/libraries.jar" prefix="META-INF/bpfjfr"/>
                 </zip>
               </target>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-        <version>3.5.6</version>
-        <executions>
-          <execution>
-            <!-- One at a time: they share the host's kernel. -->
-            <id>host</id>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-            <configuration>
-              <excludedGroups>guest</excludedGroups>
-            </configuration>
-          </execution>
-          <execution>
-            <id>guests</id>
-            <goals>
-              <goal>integration-test</goal>
-            </goals>
-            <configuration>
-              <groups>guest</groups>
-              <forkCount>2</forkCount>
             </configuration>
           </execution>
         </executions>

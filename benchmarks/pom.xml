@@ -23,11 +23,6 @@
       <artifactId>flightrecorder</artifactId>
       <version>${jmc.version}</version>
     </dependency>
-    <dependency>
-      <groupId>dev.bpfjfr</groupId>
-      <artifactId>jfr-events</artifactId>
-      <version>${project.version}</version>
-    </dependency>
   </dependencies>
 
   <build>

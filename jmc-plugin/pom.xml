@@ -10,9 +10,14 @@
   </parent>
 
   <artifactId>jmc-plugin</artifactId>
-  <description>Reading recordings, on JMC core: the plugin for JMC, and the analysis that the commands use</description>
+  <description>The plugin for JDK Mission Control: its rules, parser extension and pages</description>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.bpfjfr</groupId>
+      <artifactId>analysis</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>org.openjdk.jmc</groupId>
       <artifactId>flightrecorder</artifactId>
@@ -23,14 +28,30 @@
       <artifactId>flightrecorder.rules</artifactId>
       <version>${jmc.version}</version>
     </dependency>
-    <dependency>
-      <groupId>com.google.code.gson</groupId>
-      <artifactId>gson</artifactId>
-    </dependency>
   </dependencies>
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>generate-pages</id>
+            <phase>process-classes</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <java classname="dev.bpfjfr.jmc.pages.Fragment" classpathref="maven.compile.classpath" fork="true"
+                      failonerror="true">
+                  <arg value="${project.build.outputDirectory}/fragment.xml"/>
+                </java>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <version>3.6.2</version>
@@ -45,6 +66,8 @@
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <artifactSet>
                 <includes>
+                  <include>dev.bpfjfr:analysis</include>
+                  <include>dev.bpfjfr:protocol</include>
                   <include>com.google.code.gson:gson</include>
                 </includes>
               </artifactSet>
@@ -56,6 +79,15 @@
                 </relocation>
               </relocations>
               <filters>
+                <filter>
+                  <artifact>dev.bpfjfr:*</artifact>
+                  <excludes>
+                    <exclude>dev/bpfjfr/jmc/pages/**</exclude>
+                    <exclude>dev/bpfjfr/analysis/report/**</exclude>
+                    <exclude>dev/bpfjfr/protocol/wire/**</exclude>
+                    <exclude>report/**</exclude>
+                  </excludes>
+                </filter>
                 <filter>
                   <artifact>com.google.code.gson:gson</artifact>
                   <excludes>

@@ -1,9 +1,9 @@
 package dev.bpfjfr.agent;
 
-import dev.bpfjfr.agent.emitter.Console;
+import dev.bpfjfr.agent.console.Console;
 import dev.bpfjfr.agent.options.OptionException;
 import dev.bpfjfr.agent.options.Options;
-import dev.bpfjfr.agent.seam.FeatureStatus;
+import dev.bpfjfr.protocol.messages.FeatureStatus;
 import java.lang.instrument.Instrumentation;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -15,16 +15,16 @@ public final class Agent {
 
     private Agent() {}
 
-    /** The launcher calls this by reflection. */
-    public static void start(String arguments, Instrumentation instrumentation) throws InterruptedException {
-        // With nothing to check, even the parser is left to the background.
-        Options options = arguments.isEmpty() ? null : parse(arguments);
-        start(options, false, instrumentation);
-    }
-
-    /** The launcher calls this by reflection when {@code attach} has loaded the agent. It only opens the door. */
-    public static void startForAttach(Instrumentation instrumentation) throws InterruptedException {
-        start(parse("record=off,programs=off,stalls=off,wait=on"), true, instrumentation);
+    /**
+     * The launcher calls this by reflection.
+     *
+     * @param forAttach whether {@code attach} has loaded the agent, which then starts nothing but its attach listener
+     */
+    public static void start(String arguments, boolean forAttach, Instrumentation instrumentation)
+            throws InterruptedException {
+        String text = forAttach ? "record=off,programs=off,stalls=off,wait=on" : arguments;
+        // Without options there is nothing to check before main, so even loading the parser is left to the background.
+        startWith(text.isEmpty() ? null : parse(text), forAttach, instrumentation);
     }
 
     private static Options parse(String arguments) {
@@ -37,7 +37,7 @@ public final class Agent {
         }
     }
 
-    private static void start(@Nullable Options options, boolean forAttach, Instrumentation instrumentation)
+    private static void startWith(@Nullable Options options, boolean forAttach, Instrumentation instrumentation)
             throws InterruptedException {
         Background background = new Background(options, forAttach, instrumentation);
         Thread thread = new Thread(new AgentThreads(), background, "bpfjfr-setup");

@@ -1,39 +1,51 @@
 package dev.bpfjfr.agent;
 
-import dev.bpfjfr.agent.collector.Feature;
-import dev.bpfjfr.agent.counters.CounterFeature;
-import dev.bpfjfr.agent.objects.UserObject;
-import dev.bpfjfr.agent.options.ObjectOptions;
 import dev.bpfjfr.agent.options.Options;
-import dev.bpfjfr.agent.options.ProbeOptions;
-import dev.bpfjfr.agent.probes.ProbeFeature;
-import dev.bpfjfr.agent.programs.ProgramFeatures;
-import dev.bpfjfr.agent.seam.FeatureStatus;
-import dev.bpfjfr.agent.stalls.StallFeature;
+import dev.bpfjfr.collector.core.Feature;
+import dev.bpfjfr.collector.counters.CounterFeature;
+import dev.bpfjfr.collector.counters.CounterNames;
+import dev.bpfjfr.collector.objects.ObjectSettings;
+import dev.bpfjfr.collector.objects.UserObject;
+import dev.bpfjfr.collector.probes.ProbeFeature;
+import dev.bpfjfr.collector.probes.ProbeSettings;
+import dev.bpfjfr.collector.programs.ProgramFeatures;
+import dev.bpfjfr.collector.programs.ProgramSettings;
+import dev.bpfjfr.collector.stalls.StallFeature;
+import dev.bpfjfr.collector.stalls.StallSettings;
 import dev.bpfjfr.linux.perf.CounterSpec;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The features that a set of options asks for. */
+/** Turns the options into the collector's features. */
 public final class Features {
     private Features() {}
 
     /** In the order in which they start. Tracking is first, so that it sees the agent's own programs arrive. */
     public static List<Feature> of(Options options) {
-        List<Feature> features = new ArrayList<>(ProgramFeatures.of(options));
-        if (StallFeature.isWanted(options)) {
-            features.add(StallFeature.feature(options));
+        List<Feature> features = new ArrayList<>();
+        if (options.programs() != Options.Programs.OFF) {
+            boolean complete = options.programs() == Options.Programs.COMPLETE;
+            features.addAll(ProgramFeatures.of(
+                    new ProgramSettings(options.names("programs"), complete, options.measuresCost())));
         }
-        for (ObjectOptions object : options.objects()) {
-            features.add(UserObject.feature(object, options));
+        if (options.needsThreadStates()) {
+            boolean timesMethods = !options.methods().isEmpty();
+            boolean requested = timesMethods || options.names("stalls") || options.recordsIdle();
+            features.add(StallFeature.feature(
+                    new StallSettings(options.stalls(), options.recordsIdle(), timesMethods, requested)));
         }
-        for (ProbeOptions probe : options.probes()) {
-            features.add(ProbeFeature.feature(probe, options));
+        CounterNames counters = options.counters();
+        for (ObjectSettings object : options.objects()) {
+            features.add(UserObject.feature(object, counters));
         }
-        for (CounterSpec counter : options.counters()) {
-            features.add(CounterFeature.feature(counter, options));
+        List<ProbeSettings> probes = options.probes();
+        for (ProbeSettings probe : probes) {
+            features.add(ProbeFeature.feature(probe, counters, probes.size()));
+        }
+        for (CounterSpec counter : counters.all()) {
+            features.add(CounterFeature.feature(counter, counters, options.isOnlyDeclared(counter)));
         }
         return distinctlyNamed(features);
     }
@@ -50,17 +62,5 @@ public final class Features {
                             : new Feature(feature.name() + " #" + use, feature.requested(), feature.starter()));
         }
         return named;
-    }
-
-    /** The features that run by default, and that the options turn off. */
-    public static List<FeatureStatus> turnedOff(Options options) {
-        List<FeatureStatus> statuses = new ArrayList<>();
-        if (options.programs() == Options.Programs.OFF) {
-            statuses.add(FeatureStatus.optional("programs", "Turned off by programs=off."));
-        }
-        if (options.stalls() == null) {
-            statuses.add(FeatureStatus.optional(StallFeature.NAME, "Turned off by stalls=off."));
-        }
-        return statuses;
     }
 }

@@ -1,22 +1,22 @@
 package dev.bpfjfr.agent;
 
-import dev.bpfjfr.agent.collector.Collector;
-import dev.bpfjfr.agent.collector.Feature;
-import dev.bpfjfr.agent.emitter.Chunks;
-import dev.bpfjfr.agent.emitter.Console;
-import dev.bpfjfr.agent.emitter.DiskGuard;
-import dev.bpfjfr.agent.emitter.FeatureBoard;
-import dev.bpfjfr.agent.emitter.JfrEmitter;
-import dev.bpfjfr.agent.emitter.JvmHalf;
-import dev.bpfjfr.agent.emitter.OwnRecording;
+import dev.bpfjfr.agent.console.Console;
+import dev.bpfjfr.agent.jvm.JfrEmitter;
+import dev.bpfjfr.agent.jvm.JvmRuntime;
+import dev.bpfjfr.agent.jvm.attach.AttachListener;
+import dev.bpfjfr.agent.jvm.recording.ChunkFlusher;
+import dev.bpfjfr.agent.jvm.recording.DiskGuard;
+import dev.bpfjfr.agent.jvm.recording.FeatureStatuses;
+import dev.bpfjfr.agent.jvm.recording.OwnRecording;
 import dev.bpfjfr.agent.options.Options;
-import dev.bpfjfr.agent.seam.FeatureStatus;
-import dev.bpfjfr.agent.stalls.StallFeature;
-import dev.bpfjfr.agent.visit.Door;
+import dev.bpfjfr.collector.core.BuiltIn;
+import dev.bpfjfr.collector.core.Collector;
+import dev.bpfjfr.collector.core.Feature;
 import dev.bpfjfr.jfr.hotspot.JdkAccess;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Resources;
-import dev.bpfjfr.linux.sys.Libbpf;
+import dev.bpfjfr.linux.process.Tracee;
+import dev.bpfjfr.protocol.messages.FeatureStatus;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.text.ParseException;
@@ -30,15 +30,15 @@ import java.util.concurrent.locks.LockSupport;
 import jdk.jfr.FlightRecorder;
 import org.jspecify.annotations.Nullable;
 
-/** Starts the recording and both halves, on a thread of its own. */
+/** Starts the recording, the JVM's side and the collector, on a thread of its own. */
 final class SetUp implements Runnable {
-    private static final long PATIENCE_SECONDS = 10;
+    private static final long TIMEOUT_SECONDS = 10;
 
     private final Options options;
     private final boolean forAttach;
     private final Instrumentation instrumentation;
     private final CountDownLatch finished = new CountDownLatch(1);
-    private volatile @Nullable FeatureBoard outcome;
+    private volatile @Nullable FeatureStatuses outcome;
     private volatile boolean exiting;
 
     SetUp(Options options, boolean forAttach, Instrumentation instrumentation) {
@@ -50,8 +50,8 @@ final class SetUp implements Runnable {
     /** Waits until every feature has started or failed, and tells whether those that the options name all run. */
     boolean await() throws InterruptedException {
         finished.await();
-        FeatureBoard board = outcome;
-        return board != null && !board.lacksRequested();
+        FeatureStatuses statuses = outcome;
+        return statuses != null && !statuses.lacksRequested();
     }
 
     @Override
@@ -64,7 +64,7 @@ final class SetUp implements Runnable {
             Console.warn(String.valueOf(e.getMessage()));
         } catch (IOException | ParseException | RuntimeException e) {
             Console.warn(
-                    exiting || isShuttingDown(e)
+                    exiting || isShuttingDown()
                             ? "Cannot record: the application ended before set-up did. Add wait=on for one so short."
                             : "Cannot start Flight Recorder: " + e
                                     + ". Check that its repository in java.io.tmpdir is writable.");
@@ -75,8 +75,14 @@ final class SetUp implements Runnable {
         }
     }
 
-    private static boolean isShuttingDown(Throwable e) {
-        return String.valueOf(e.getMessage()).contains("Shutdown in progress");
+    /** The JVM has no query for this, but refuses any change to its shutdown hooks from then on. */
+    private static boolean isShuttingDown() {
+        try {
+            Runtime.getRuntime().removeShutdownHook(Thread.currentThread());
+            return false;
+        } catch (IllegalStateException e) {
+            return true;
+        }
     }
 
     /** Tells whether a collector has taken over. */
@@ -92,30 +98,30 @@ final class SetUp implements Runnable {
         if (askedOnCommandLine && !options.waitsForSetUp()) {
             awaitFlightRecorder();
         }
-        FeatureBoard board = new FeatureBoard();
-        Chunks chunks = Chunks.install(board);
-        DiskGuard guard = new DiskGuard(board, jdk.jvmArguments());
+        FeatureStatuses statuses = new FeatureStatuses();
+        ChunkFlusher chunks = ChunkFlusher.install(statuses);
+        DiskGuard guard = new DiskGuard(statuses, jdk.jvmArguments());
         if (OwnRecording.isWanted(options, askedOnCommandLine)) {
-            board.report(OwnRecording.start(options, guard));
+            statuses.report(OwnRecording.start(options, guard));
         }
         if (!forAttach) {
-            Features.turnedOff(options).forEach(board::note);
+            options.turnedOff().forEach(statuses::note);
         }
         List<Feature> features = Features.of(options);
-        outcome = board;
+        outcome = statuses;
         chunks.expectCollector();
         boolean collecting = false;
         try {
             awaitNativeCalls(nativeCalls);
             guard.enableReserve();
-            JvmHalf jvm = new JvmHalf(jdk, board, chunks, guard);
-            board.report(jvm.threadStatus());
+            JvmRuntime jvm = new JvmRuntime(jdk, statuses, chunks, guard);
+            statuses.report(jvm.threadStatus());
             collect(features, jvm);
             collecting = true;
         } catch (BpfException e) {
             Console.warn(String.valueOf(e.getMessage()));
             for (Feature feature : features) {
-                board.note(new FeatureStatus(feature.name(), feature.requested(), false, e.getMessage()));
+                statuses.note(new FeatureStatus(feature.name(), feature.requested(), false, e.getMessage()));
             }
         } finally {
             if (!collecting) {
@@ -125,7 +131,7 @@ final class SetUp implements Runnable {
         return collecting;
     }
 
-    /** Returns why they are not possible, or null. */
+    /** Returns why native calls are not possible, or null. */
     private @Nullable BpfException prepareNativeCalls(JdkAccess jdk) {
         try {
             Prerequisites.enableNativeCalls(jdk);
@@ -133,8 +139,8 @@ final class SetUp implements Runnable {
             return e;
         }
         try {
-            if (StallFeature.isWanted(options)) {
-                Libbpf.load();
+            if (options.needsThreadStates()) {
+                BuiltIn.loadLibbpf();
             }
         } catch (BpfException e) {
             // Each feature that needs it finds that out again, and says what is lost.
@@ -155,34 +161,34 @@ final class SetUp implements Runnable {
         }
     }
 
-    /** A collector that has nothing to run ends at once, and leaves the place to {@code attach}. */
-    private void collect(List<Feature> features, JvmHalf jvm) throws BpfException {
-        Semaphore vacancy = new Semaphore(0);
+    /** A collector that has nothing to run ends at once, and releases its permit for {@code attach}. */
+    private void collect(List<Feature> features, JvmRuntime jvm) throws BpfException {
+        Semaphore collectorPermit = new Semaphore(0);
         try {
-            Door.open(jvm, vacancy);
+            AttachListener.open(jvm, collectorPermit);
         } catch (IOException e) {
-            jvm.board()
+            jvm.featureStatuses()
                     .note(FeatureStatus.optional(
                             "attach",
                             "Cannot wait for 'attach': " + e.getMessage()
                                     + ". Let the JVM make Unix sockets and memory files."));
         }
         JfrEmitter emitter = jvm.start(options, new Resources(), finished::countDown);
-        Collector collector = new Collector(features, emitter);
+        Collector collector = new Collector(features, Tracee.self(), emitter);
         emitter.connect(collector);
         Runnable poll = () -> {
             try {
                 collector.run();
             } finally {
-                vacancy.release();
+                collectorPermit.release();
             }
         };
         jvm.newThread(poll, "bpfjfr-poller").start();
     }
 
-    /** The JVM starts its recording right after the agents. Initialising JFR from two threads at once is asking for trouble. */
+    /** The JVM starts its recording right after the agents. JFR is not known to be safe to initialise from two threads at once. */
     private static void awaitFlightRecorder() {
-        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(TIMEOUT_SECONDS);
         while (!FlightRecorder.isInitialized() && System.nanoTime() - deadline < 0) {
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
         }
@@ -192,7 +198,7 @@ final class SetUp implements Runnable {
     void awaitAtExit() {
         exiting = true;
         try {
-            finished.await(PATIENCE_SECONDS, TimeUnit.SECONDS);
+            finished.await(TIMEOUT_SECONDS, TimeUnit.SECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

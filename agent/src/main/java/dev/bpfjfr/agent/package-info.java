@@ -1,4 +1,4 @@
-/** Starts the agent and joins its two halves. */
+/** Starts the agent, and connects the JVM's side with a collector in the same process. */
 @NullMarked
 package dev.bpfjfr.agent;
 

@@ -24,12 +24,16 @@ public final class Launcher {
                             + " JAVA_TOOL_OPTIONS.");
             return;
         }
+        startAgent(options, false, instrumentation);
+    }
+
+    private static void startAgent(String options, boolean forAttach, Instrumentation instrumentation) {
         agentStarted = true;
         try {
             PrivateLoader.create()
                     .loadClass("dev.bpfjfr.agent.Agent")
-                    .getMethod("start", String.class, Instrumentation.class)
-                    .invoke(null, options, instrumentation);
+                    .getMethod("start", String.class, boolean.class, Instrumentation.class)
+                    .invoke(null, options, forAttach, instrumentation);
         } catch (Throwable e) {
             // An exception from here would abort the JVM.
             refuse(options, "Cannot start: " + explain(e instanceof InvocationTargetException ? e.getCause() : e));
@@ -45,7 +49,7 @@ public final class Launcher {
         return failure + ". Check that the agent's jar is whole.";
     }
 
-    /** The option parser is out of reach here, so only a plain {@code strict=on} is seen. */
+    /** The option parser could not be loaded, so {@code strict=on} is recognised only in its plainest spelling. */
     private static void refuse(String options, String message) {
         System.err.println("bpfjfr: " + message);
         if (options.matches("(?is)(.*,)?\\s*strict\\s*=\\s*(on|true)\\s*(,.*)?")) {
@@ -60,20 +64,11 @@ public final class Launcher {
             commandInstrumentation = instrumentation;
             return;
         }
-        try {
-            // The copy that was written for this JVM, which needs it for as long as it runs.
-            new File(arguments.substring(ATTACH.length())).deleteOnExit();
-            if (!agentStarted) {
-                agentStarted = true;
-
-                PrivateLoader.create()
-                        .loadClass("dev.bpfjfr.agent.Agent")
-                        .getMethod("startForAttach", Instrumentation.class)
-                        .invoke(null, instrumentation);
-            }
-        } catch (Throwable e) {
-            refuse("", "Cannot start: " + explain(e instanceof InvocationTargetException ? e.getCause() : e));
+        if (!agentStarted) {
+            startAgent("", true, instrumentation);
         }
+        // The copy of the jar that attach wrote for this JVM, which needs it for as long as it runs.
+        new File(arguments.substring(ATTACH.length())).deleteOnExit();
     }
 
     public static void main(String[] arguments) throws IOException, ReflectiveOperationException {

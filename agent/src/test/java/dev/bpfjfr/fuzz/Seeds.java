@@ -2,12 +2,14 @@ package dev.bpfjfr.fuzz;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.bpfjfr.agent.seam.Control;
-import dev.bpfjfr.agent.seam.Session;
-import dev.bpfjfr.agent.seam.StreamControl;
-import dev.bpfjfr.agent.seam.StreamTest;
+import dev.bpfjfr.protocol.messages.Control;
+import dev.bpfjfr.protocol.messages.Replies;
+import dev.bpfjfr.protocol.wire.StreamControl;
+import dev.bpfjfr.protocol.wire.StreamReplies;
+import dev.bpfjfr.protocol.wire.StreamTest;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -49,10 +51,10 @@ public final class Seeds {
         control.enable(2, false, 3);
         write(corpus, Target.REQUESTS, requests.toByteArray());
         ByteArrayOutputStream replies = new ByteArrayOutputStream();
-        Session.Replies jvm = new Session.Writer(replies);
+        Replies jvm = new StreamReplies(replies);
         jvm.accepted(true);
         jvm.warned("text", false);
-        jvm.recording(new byte[3]);
+        jvm.recording(ByteBuffer.allocate(3));
         jvm.finished();
         write(corpus, Target.REPLIES, replies.toByteArray());
     }

@@ -4,24 +4,25 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.bpfjfr.agent.Features;
-import dev.bpfjfr.agent.ctypes.BtfShapes;
 import dev.bpfjfr.agent.options.OptionException;
 import dev.bpfjfr.agent.options.Options;
-import dev.bpfjfr.agent.probes.ProbeLayouts;
-import dev.bpfjfr.agent.seam.Control;
-import dev.bpfjfr.agent.seam.Emitter;
-import dev.bpfjfr.agent.seam.Session;
-import dev.bpfjfr.agent.seam.StreamControl;
-import dev.bpfjfr.agent.seam.StreamEmitter;
-import dev.bpfjfr.layout.Field;
-import dev.bpfjfr.layout.Layout;
-import dev.bpfjfr.layout.TextReader;
+import dev.bpfjfr.collector.ctypes.BtfShapes;
+import dev.bpfjfr.collector.probes.ProbeLayouts;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.btf.Btf;
 import dev.bpfjfr.linux.btf.BtfFormatException;
 import dev.bpfjfr.linux.elf.ObjectCheck;
 import dev.bpfjfr.linux.elf.TailCalls;
 import dev.bpfjfr.linux.probe.TracepointFormat;
+import dev.bpfjfr.protocol.layout.Field;
+import dev.bpfjfr.protocol.layout.Layout;
+import dev.bpfjfr.protocol.layout.TextReader;
+import dev.bpfjfr.protocol.messages.Control;
+import dev.bpfjfr.protocol.messages.Emitter;
+import dev.bpfjfr.protocol.messages.Replies;
+import dev.bpfjfr.protocol.wire.StreamControl;
+import dev.bpfjfr.protocol.wire.StreamEmitter;
+import dev.bpfjfr.protocol.wire.StreamReplies;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
@@ -139,7 +140,7 @@ public enum Target {
         @Override
         void run(byte[] input) {
             try {
-                Session.replay(new ByteArrayInputStream(input), standIn(Session.Replies.class, argument -> {}));
+                StreamReplies.replay(new ByteArrayInputStream(input), standIn(Replies.class, argument -> {}));
             } catch (IOException e) {
                 // Refused.
             }

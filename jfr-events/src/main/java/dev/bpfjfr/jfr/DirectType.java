@@ -1,8 +1,8 @@
 package dev.bpfjfr.jfr;
 
-import dev.bpfjfr.layout.Layout;
-import dev.bpfjfr.layout.OsThread;
-import dev.bpfjfr.layout.TextReader;
+import dev.bpfjfr.protocol.layout.Layout;
+import dev.bpfjfr.protocol.layout.OsThread;
+import dev.bpfjfr.protocol.layout.TextReader;
 import java.nio.ByteBuffer;
 import jdk.jfr.FlightRecorder;
 import org.jspecify.annotations.Nullable;
@@ -13,15 +13,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DirectType<T> {
     private final Layout layout;
-    private final Class<T> face;
+    private final Class<T> visibleType;
     private final TickClock clock;
     private final RelayedEvent prototype;
 
-    DirectType(Layout layout, Class<T> face, TickClock clock) {
+    DirectType(Layout layout, Class<T> visibleType, TickClock clock) {
         this.layout = layout;
-        this.face = face;
+        this.visibleType = visibleType;
         this.clock = clock;
-        prototype = EventClassWriter.generate(layout, DirectEvent.class, face);
+        prototype = EventClassWriter.generate(layout, DirectEvent.class, visibleType);
         FlightRecorder.register(prototype.getClass());
         if (isEnabled()) {
             // The first time takes milliseconds, which no application thread should spend.
@@ -55,7 +55,7 @@ public final class DirectType<T> {
             }
             event.read(record, 0, record.limit(), texts);
             event.setThread(thread);
-            return face.cast(event);
+            return visibleType.cast(event);
         }
     }
 }

@@ -1,10 +1,10 @@
 package dev.bpfjfr.jfr;
 
-import dev.bpfjfr.layout.Field;
-import dev.bpfjfr.layout.Layout;
-import dev.bpfjfr.layout.Numbers;
-import dev.bpfjfr.layout.Shape;
-import dev.bpfjfr.layout.TextReader;
+import dev.bpfjfr.protocol.layout.Field;
+import dev.bpfjfr.protocol.layout.Layout;
+import dev.bpfjfr.protocol.layout.Numbers;
+import dev.bpfjfr.protocol.layout.Shape;
+import dev.bpfjfr.protocol.layout.TextReader;
 import java.lang.invoke.MethodHandles;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;

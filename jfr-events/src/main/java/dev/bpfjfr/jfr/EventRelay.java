@@ -1,9 +1,9 @@
 package dev.bpfjfr.jfr;
 
 import dev.bpfjfr.jfr.hotspot.Attribution;
-import dev.bpfjfr.layout.Layout;
-import dev.bpfjfr.layout.OsThread;
-import dev.bpfjfr.layout.TextReader;
+import dev.bpfjfr.protocol.layout.Layout;
+import dev.bpfjfr.protocol.layout.OsThread;
+import dev.bpfjfr.protocol.layout.TextReader;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
@@ -34,8 +34,8 @@ public final class EventRelay {
     }
 
     /** For events that their own thread commits. See {@link DirectType}. */
-    public <T> DirectType<T> declareDirect(Layout layout, Class<T> face) {
-        return new DirectType<>(layout, face, clock);
+    public <T> DirectType<T> declareDirect(Layout layout, Class<T> visibleType) {
+        return new DirectType<>(layout, visibleType, clock);
     }
 
     private RelayedEvent register(Layout schema) {
@@ -114,11 +114,11 @@ public final class EventRelay {
             long earliest = duration < 0 ? end - MAX_READ_DELAY_NANOS : end;
             long threadId = thread != null && mayBeOurs ? attribution.jfrId(thread.tid(), earliest, end) : 0;
             if (attribution.setsEventThread()) {
-                attribution.speakFor(threadId);
+                attribution.attributeTo(threadId);
                 try {
                     event.commit();
                 } finally {
-                    attribution.speakForSelf();
+                    attribution.attributeToSelf();
                 }
             } else {
                 event.setJavaThread(attribution.javaThread(threadId));

@@ -1,6 +1,6 @@
 package dev.bpfjfr.jfr;
 
-import dev.bpfjfr.layout.Shape;
+import dev.bpfjfr.protocol.layout.Shape;
 
 /** The Java type that holds a shape's every value, so that no reader has to reinterpret a sign. */
 enum FieldType {

@@ -1,6 +1,6 @@
 package dev.bpfjfr.jfr;
 
-import dev.bpfjfr.layout.Numbers;
+import dev.bpfjfr.protocol.layout.Numbers;
 import java.nio.ByteBuffer;
 
 /**

@@ -1,9 +1,9 @@
 package dev.bpfjfr.jfr;
 
-import dev.bpfjfr.layout.Field;
-import dev.bpfjfr.layout.Layout;
-import dev.bpfjfr.layout.OsThread;
-import dev.bpfjfr.layout.TextReader;
+import dev.bpfjfr.protocol.layout.Field;
+import dev.bpfjfr.protocol.layout.Layout;
+import dev.bpfjfr.protocol.layout.OsThread;
+import dev.bpfjfr.protocol.layout.TextReader;
 import java.nio.ByteBuffer;
 import jdk.jfr.Event;
 import jdk.jfr.StackTrace;

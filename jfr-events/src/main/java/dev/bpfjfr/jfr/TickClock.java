@@ -33,7 +33,7 @@ final class TickClock {
     /** Whether {@link #calibrate} must run before {@code nanos} is converted. */
     boolean isStaleAt(long nanos) {
         Fit last = fit;
-        // A record can claim any time, so the real clock has the last word.
+        // A user's record can hold any time, so the real clock is checked too.
         return last.ticksPerNano == 0
                 || (nanos - last.anchor.nanos > last.interval
                         && nanoTime.getAsLong() - last.anchor.nanos > last.interval);

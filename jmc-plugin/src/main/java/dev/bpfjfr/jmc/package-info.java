@@ -1,4 +1,4 @@
-/** Reads recordings, on JMC core. It knows the events by their names alone, and nothing of the agent. */
+/** The plugin for JDK Mission Control: thin adapters around the analysis. */
 @NullMarked
 package dev.bpfjfr.jmc;
 

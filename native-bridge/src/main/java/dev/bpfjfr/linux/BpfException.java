@@ -65,6 +65,11 @@ public final class BpfException extends Exception {
         return new BpfException(action, cause, remedy, errno);
     }
 
+    /** The cause and the remedy, which are the same whatever was being tried. */
+    public String problem() {
+        return cause + ". " + remedy;
+    }
+
     /** Number 0 if no call failed. */
     public Errno errno() {
         return new Errno(errno);

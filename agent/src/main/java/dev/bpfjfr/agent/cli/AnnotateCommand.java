@@ -3,12 +3,12 @@ package dev.bpfjfr.agent.cli;
 import static java.util.Objects.requireNonNull;
 
 import com.google.gson.stream.JsonWriter;
-import dev.bpfjfr.jmc.RecordingException;
-import dev.bpfjfr.jmc.Words;
-import dev.bpfjfr.jmc.programs.ProgramCatalog;
-import dev.bpfjfr.jmc.programs.RecordedFunction;
-import dev.bpfjfr.jmc.programs.RecordedProgram;
-import dev.bpfjfr.layout.Json;
+import dev.bpfjfr.analysis.RecordingException;
+import dev.bpfjfr.analysis.programs.ProgramCatalog;
+import dev.bpfjfr.analysis.programs.RecordedFunction;
+import dev.bpfjfr.analysis.programs.RecordedProgram;
+import dev.bpfjfr.analysis.text.Formats;
+import dev.bpfjfr.protocol.layout.Json;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -52,7 +52,7 @@ final class AnnotateCommand extends RecordingCommand {
         text.add(Terminal.oneLine(program.name()) + " (id " + program.id() + "): "
                 + (share == null
                         ? "cost was not measured; record with cost=on"
-                        : program.samples() + " samples, " + Words.percent(share) + " of the JVM's CPU time"));
+                        : program.samples() + " samples, " + Formats.percent(share) + " of the JVM's CPU time"));
         for (RecordedFunction function : program.functions()) {
             text.add(Terminal.oneLine(function.name()) + ":\n"
                     + Terminal.table("rll", assembly ? interleaved(program, function) : source(program, function)));
@@ -102,7 +102,7 @@ final class AnnotateCommand extends RecordingCommand {
     }
 
     private static String share(long samples, RecordedProgram program) {
-        return samples == 0 ? "" : Words.percent((double) samples / program.samples());
+        return samples == 0 ? "" : Formats.percent((double) samples / program.samples());
     }
 
     private void write(JsonWriter out, RecordedProgram program) throws IOException {

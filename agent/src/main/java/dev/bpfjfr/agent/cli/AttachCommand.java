@@ -1,10 +1,12 @@
 package dev.bpfjfr.agent.cli;
 
+import dev.bpfjfr.agent.Features;
 import dev.bpfjfr.agent.Prerequisites;
-import dev.bpfjfr.agent.attach.Attachment;
-import dev.bpfjfr.agent.emitter.Console;
+import dev.bpfjfr.agent.console.Console;
 import dev.bpfjfr.agent.options.OptionException;
 import dev.bpfjfr.agent.options.Options;
+import dev.bpfjfr.collector.attach.AttachClient;
+import dev.bpfjfr.collector.attach.AttachSettings;
 import dev.bpfjfr.jfr.hotspot.JdkAccess;
 import dev.bpfjfr.linux.BpfException;
 import java.net.URISyntaxException;
@@ -21,7 +23,7 @@ import picocli.CommandLine.Parameters;
         description =
                 "The events go into the JVM's own recordings. If it has none, or with file=, one is started for the time, and written here at the end.")
 final class AttachCommand implements Callable<Integer> {
-    private static final long EXIT_PATIENCE_SECONDS = 90;
+    private static final long EXIT_TIMEOUT_SECONDS = 90;
 
     private final JdkAccess jdk;
 
@@ -49,18 +51,25 @@ final class AttachCommand implements Callable<Integer> {
                 .getCodeSource()
                 .getLocation()
                 .toURI());
-        Attachment attachment =
-                new Attachment(options, System.out::println, message -> Console.warn(Terminal.harmless(message)));
+        AttachSettings settings = new AttachSettings(
+                Features.of(options),
+                options.asText(),
+                options.file(pid),
+                options.recording() != Options.Recording.OFF,
+                options.requiresRecording(),
+                options.strict());
+        AttachClient client =
+                new AttachClient(settings, System.out::println, message -> Console.warn(Terminal.harmless(message)));
         CompletableFuture<Integer> status = new CompletableFuture<>();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-            attachment.finish();
+            client.finish();
             // Ctrl-C is the way to end this command, so the status is the command's and not the signal's.
             Runtime.getRuntime()
-                    .halt(status.completeOnTimeout(1, EXIT_PATIENCE_SECONDS, TimeUnit.SECONDS)
+                    .halt(status.completeOnTimeout(1, EXIT_TIMEOUT_SECONDS, TimeUnit.SECONDS)
                             .join());
         }));
         try {
-            attachment.run(pid, jar);
+            client.run(pid, jar);
             status.complete(0);
         } catch (BpfException e) {
             Console.warn(Terminal.harmless(String.valueOf(e.getMessage())));

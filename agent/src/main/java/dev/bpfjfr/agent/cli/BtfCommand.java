@@ -1,7 +1,8 @@
 package dev.bpfjfr.agent.cli;
 
-import dev.bpfjfr.jmc.RecordingException;
-import dev.bpfjfr.jmc.programs.ProgramCatalog;
+import dev.bpfjfr.analysis.RecordingException;
+import dev.bpfjfr.analysis.programs.ProgramCatalog;
+import dev.bpfjfr.analysis.programs.RecordedBtf;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -19,9 +20,11 @@ final class BtfCommand extends RecordingCommand {
     Path out = Path.of("");
 
     @Override
-    public Integer call() throws RecordingException {
-        ProgramCatalog catalog = catalog();
-        byte[] btf = catalog.btf(choose(catalog, wanted));
+    public Integer call() throws RecordingException, InterruptedException {
+        ProgramCatalog catalog = new ProgramCatalog();
+        RecordedBtf recorded = new RecordedBtf();
+        read(catalog.and(recorded));
+        byte[] btf = recorded.of(choose(catalog, wanted));
         try {
             Files.write(out, btf, StandardOpenOption.CREATE_NEW);
         } catch (IOException e) {

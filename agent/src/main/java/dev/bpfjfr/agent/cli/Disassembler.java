@@ -2,8 +2,8 @@ package dev.bpfjfr.agent.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.bpfjfr.jmc.RecordingException;
-import dev.bpfjfr.jmc.programs.RecordedFunction;
+import dev.bpfjfr.analysis.RecordingException;
+import dev.bpfjfr.analysis.programs.RecordedFunction;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,20 +2,22 @@ package dev.bpfjfr.agent.cli;
 
 import dev.bpfjfr.agent.Features;
 import dev.bpfjfr.agent.Prerequisites;
-import dev.bpfjfr.agent.collector.Collector;
-import dev.bpfjfr.agent.collector.Feature;
-import dev.bpfjfr.agent.emitter.JvmHalf;
-import dev.bpfjfr.agent.emitter.OwnRecording;
+import dev.bpfjfr.agent.jvm.JvmRuntime;
+import dev.bpfjfr.agent.jvm.recording.OwnRecording;
 import dev.bpfjfr.agent.options.OptionException;
 import dev.bpfjfr.agent.options.Options;
-import dev.bpfjfr.agent.seam.Emitter;
-import dev.bpfjfr.agent.seam.FeatureStatus;
+import dev.bpfjfr.collector.checks.KernelChecks;
+import dev.bpfjfr.collector.core.Collector;
+import dev.bpfjfr.collector.core.Feature;
 import dev.bpfjfr.jfr.hotspot.Attribution;
 import dev.bpfjfr.jfr.hotspot.JdkAccess;
-import dev.bpfjfr.layout.Json;
-import dev.bpfjfr.layout.Layout;
-import dev.bpfjfr.layout.OsThread;
 import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.process.Tracee;
+import dev.bpfjfr.protocol.layout.Json;
+import dev.bpfjfr.protocol.layout.Layout;
+import dev.bpfjfr.protocol.layout.OsThread;
+import dev.bpfjfr.protocol.messages.Emitter;
+import dev.bpfjfr.protocol.messages.FeatureStatus;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -30,7 +32,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-/** Finds out what works by doing it, with the agent's own code, so it gives the agent's own messages. */
+/** Finds out what works by starting the agent's own features, so its messages are the agent's. */
 @Command(
         name = "doctor",
         header = "Show which features work here, and for the others why not and the remedy.",
@@ -63,7 +65,7 @@ final class Doctor implements Callable<Integer> {
             if (OwnRecording.isWanted(options, false)) {
                 report.accept(OwnRecording.check(options));
             }
-            report.accept(JvmHalf.statusOf(new Attribution(jdk)));
+            report.accept(JvmRuntime.statusOf(new Attribution(jdk)));
             checks = KernelChecks.all();
             tryOut(Stream.concat(Features.of(options).stream(), checks.stream()).toList(), report);
         } catch (BpfException e) {
@@ -75,7 +77,7 @@ final class Doctor implements Callable<Integer> {
     }
 
     private static void tryOut(List<Feature> features, Consumer<FeatureStatus> report) throws BpfException {
-        Collector collector = new Collector(features, new StatusOnly(report));
+        Collector collector = new Collector(features, Tracee.self(), new StatusOnly(report));
         collector.stop();
         collector.run();
     }

@@ -1,7 +1,6 @@
 package dev.bpfjfr.agent.cli;
 
-import dev.bpfjfr.jmc.explain.Breakdown;
-import dev.bpfjfr.jmc.explain.Breakdown.Part;
+import dev.bpfjfr.analysis.report.Term;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -14,53 +13,51 @@ final class Equation {
 
     private Equation() {}
 
-    static String of(Breakdown breakdown) {
-        long unit = breakdown.nanos() >= 10 * MILLISECOND ? MILLISECOND : breakdown.nanos() >= 10_000 ? 1000 : 1;
-        long total = Math.round((double) breakdown.nanos() / unit);
-        List<Part> parts = shortened(breakdown.parts());
-        long[] amounts = round(parts, unit, total);
-        List<String> terms = IntStream.range(0, parts.size())
+    static String of(long nanos, List<Term> all) {
+        long unit = nanos >= 10 * MILLISECOND ? MILLISECOND : nanos >= 10_000 ? 1000 : 1;
+        long total = Math.round((double) nanos / unit);
+        List<Term> terms = shortened(all);
+        long[] amounts = round(terms, unit, total);
+        List<String> texts = IntStream.range(0, terms.size())
                 .filter(i -> amounts[i] > 0)
-                .mapToObj(i -> amounts[i] + " " + parts.get(i).description() + sleeps(parts.get(i), unit))
+                .mapToObj(i -> amounts[i] + " " + terms.get(i).description() + sleeps(terms.get(i), unit))
                 .toList();
         String left = "  " + total + (unit == MILLISECOND ? " ms " : unit == 1 ? " ns " : " us ");
         String indent = "\n" + " ".repeat(left.length());
-        String oneLine = left + "= " + String.join(" + ", terms);
-        return (oneLine.length() <= Terminal.COLUMNS ? oneLine : left + "= " + String.join(indent + "+ ", terms))
-                + parts.stream()
-                        .filter(part -> part.source() != null)
+        String oneLine = left + "= " + String.join(" + ", texts);
+        return (oneLine.length() <= Terminal.COLUMNS ? oneLine : left + "= " + String.join(indent + "+ ", texts))
+                + terms.stream()
+                        .filter(term -> term.source() != null)
                         .findFirst()
                         .filter(longest -> longest.frame() != null)
                         .map(longest -> indent + "  stalled longest in " + longest.frame())
                         .orElse("");
     }
 
-    private static String sleeps(Part part, long unit) {
-        return part.awakeNanos() * 5 < part.nanos()
+    private static String sleeps(Term term, long unit) {
+        return term.awakeNanos() * 5 < term.nanos()
                 ? ""
-                : " (" + (part.nanos() - part.awakeNanos()) / unit + " asleep)";
+                : " (" + (term.nanos() - term.awakeNanos()) / unit + " asleep)";
     }
 
-    private static List<Part> shortened(List<Part> parts) {
-        if (parts.size() <= MOST_TERMS) {
-            return parts;
+    private static List<Term> shortened(List<Term> terms) {
+        if (terms.size() <= MOST_TERMS) {
+            return terms;
         }
-        List<Part> kept = new ArrayList<>(parts.subList(0, MOST_TERMS - 1));
-        List<Part> rest = parts.subList(MOST_TERMS - 1, parts.size());
-        kept.add(new Part(
-                "in " + rest.size() + " other ways",
-                rest.stream().mapToLong(Part::nanos).sum()));
+        List<Term> kept = new ArrayList<>(terms.subList(0, MOST_TERMS - 1));
+        List<Term> rest = terms.subList(MOST_TERMS - 1, terms.size());
+        kept.add(Term.others(rest));
         return kept;
     }
 
     /** Rounds all down, and then those up that lost the most, until the total is met. */
-    private static long[] round(List<Part> parts, long unit, long total) {
-        long[] amounts = parts.stream().mapToLong(part -> part.nanos() / unit).toArray();
+    private static long[] round(List<Term> terms, long unit, long total) {
+        long[] amounts = terms.stream().mapToLong(term -> term.nanos() / unit).toArray();
         long missing =
-                total - parts.stream().mapToLong(part -> part.nanos() / unit).sum();
+                total - terms.stream().mapToLong(term -> term.nanos() / unit).sum();
         IntStream.range(0, amounts.length)
                 .boxed()
-                .sorted(Comparator.comparingLong(i -> -(parts.get(i).nanos() % unit)))
+                .sorted(Comparator.comparingLong(i -> -(terms.get(i).nanos() % unit)))
                 .limit(missing)
                 .forEach(i -> amounts[i]++);
         return amounts;

@@ -1,15 +1,17 @@
 package dev.bpfjfr.agent.cli;
 
 import dev.bpfjfr.agent.Prerequisites;
-import dev.bpfjfr.agent.emitter.Console;
+import dev.bpfjfr.agent.console.Console;
+import dev.bpfjfr.collector.checks.KernelChecks;
 import dev.bpfjfr.jfr.hotspot.JdkAccess;
-import dev.bpfjfr.layout.Json;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Glob;
 import dev.bpfjfr.linux.perf.Counters;
 import dev.bpfjfr.linux.probe.CallKind;
 import dev.bpfjfr.linux.probe.Provider;
 import dev.bpfjfr.linux.probe.Providers;
+import dev.bpfjfr.linux.process.Tracee;
+import dev.bpfjfr.protocol.layout.Json;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -55,10 +57,11 @@ final class ListCommand implements Callable<Integer> {
         Prerequisites.checkPlatform();
         Prerequisites.enableNativeCalls(jdk);
         Glob wanted = new Glob(pattern.matches(".*[*:].*") ? pattern : "*" + pattern + "*");
+        Tracee tracee = Tracee.self();
         for (Provider provider : Providers.ALL) {
             if (provider.hasBuiltInProgram()) {
                 add(provider.kind(), provider.targetSyntax(), wanted, targets -> {
-                    List<String> found = provider.list(targets);
+                    List<String> found = provider.list(targets, tracee);
                     // The kernel's BTF names functions also where it refuses to hook them.
                     if (!found.isEmpty() && provider.context() == Provider.Context.TYPED_ARGUMENTS) {
                         KernelChecks.tryProbe(provider.kind());
@@ -68,7 +71,7 @@ final class ListCommand implements Callable<Integer> {
             }
         }
         for (CallKind call : CallKind.values()) {
-            add(call.kind(), call.targetSyntax(), wanted, call::list);
+            add(call.kind(), call.targetSyntax(), wanted, targets -> call.list(targets, tracee));
         }
         List<String> counters = Counters.known().stream()
                 .filter(name -> wanted.test(name) || wanted.test(COUNTER + name))

@@ -1,11 +1,11 @@
 package dev.bpfjfr.agent.cli;
 
-import dev.bpfjfr.agent.emitter.Console;
+import dev.bpfjfr.agent.console.Console;
 import dev.bpfjfr.agent.options.OptionException;
-import dev.bpfjfr.agent.seam.FeatureStatus;
+import dev.bpfjfr.analysis.RecordingException;
 import dev.bpfjfr.jfr.hotspot.JdkAccess;
-import dev.bpfjfr.jmc.RecordingException;
 import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.protocol.messages.FeatureStatus;
 import java.lang.instrument.Instrumentation;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;

@@ -3,12 +3,15 @@ package dev.bpfjfr.agent.cli;
 import static java.util.Objects.requireNonNull;
 
 import com.google.gson.stream.JsonWriter;
-import dev.bpfjfr.jmc.RecordingException;
-import dev.bpfjfr.jmc.Words;
-import dev.bpfjfr.jmc.programs.ProgramCatalog;
-import dev.bpfjfr.jmc.programs.RecordedProgram;
-import dev.bpfjfr.layout.Json;
+import dev.bpfjfr.analysis.RecordingException;
+import dev.bpfjfr.analysis.programs.ProgramCatalog;
+import dev.bpfjfr.analysis.programs.RecordedProgram;
+import dev.bpfjfr.analysis.text.English;
+import dev.bpfjfr.analysis.text.Formats;
+import dev.bpfjfr.analysis.text.Phrases;
+import dev.bpfjfr.protocol.layout.Json;
 import java.io.IOException;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
@@ -16,6 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 
 @Command(name = "programs", header = "List the BPF programs in a recording, costliest first.")
@@ -26,7 +30,7 @@ final class ProgramsCommand extends RecordingCommand {
             DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss", Locale.ROOT).withZone(ZoneId.systemDefault());
 
     @Override
-    public Integer call() throws RecordingException {
+    public Integer call() throws RecordingException, InterruptedException {
         ProgramCatalog catalog = catalog();
         if (json) {
             System.out.println(Terminal.json(out -> write(out, catalog)));
@@ -47,28 +51,39 @@ final class ProgramsCommand extends RecordingCommand {
                             : "JVM CPU is a share of " + catalog.totalSamples()
                                     + " samples of the JVM's threads. Runs are the whole host's.");
         }
-        paragraphs.addAll(catalog.caveats());
+        paragraphs.addAll(English.each(Phrases.caveats(catalog)));
         Terminal.print(String.join("\n\n", paragraphs));
         return 0;
     }
 
     private static String verdict(ProgramCatalog catalog, RecordedProgram program) {
         StringBuilder text = new StringBuilder(Terminal.oneLine(program.name()) + " (id " + program.id() + "), loaded");
-        text.append(program.loader() == null ? "" : " by " + program.loader());
-        text.append(program.loaded() == null ? " earlier" : " at " + TIME.format(program.loaded()));
+        text.append(loader(program) == null ? "" : " by " + loader(program));
+        text.append(
+                program.loadedAt() == null
+                        ? " earlier"
+                        : " at " + TIME.format(Instant.ofEpochSecond(0, program.loadedAt())));
         text.append(
                 program.attachments().isEmpty()
                         ? ""
                         : ", attached to " + Terminal.oneLine(String.join(" and ", program.attachments())));
         text.append(",\ntakes ")
-                .append(Words.percent(requireNonNull(catalog.share(program))))
+                .append(Formats.percent(requireNonNull(catalog.share(program))))
                 .append(" of the JVM's CPU time");
         return program.hottestLine()
-                .map(cost -> text + ", " + Words.percent((double) cost.samples() / program.samples()) + " of it at "
+                .map(cost -> text + ", " + Formats.percent((double) cost.samples() / program.samples()) + " of it at "
                         + Terminal.oneLine(cost.line().file()) + ":"
                         + cost.line().number() + ":\n    "
                         + Terminal.oneLine(cost.line().source()))
                 .orElse(text + ".");
+    }
+
+    private static @Nullable String loader(RecordedProgram program) {
+        return English.ofNullable(Phrases.loader(program));
+    }
+
+    private static @Nullable String timestamp(@Nullable Long epochNanos) {
+        return epochNanos == null ? null : Instant.ofEpochSecond(0, epochNanos).toString();
     }
 
     private static String table(ProgramCatalog catalog) {
@@ -78,14 +93,14 @@ final class ProgramsCommand extends RecordingCommand {
             Double share = catalog.share(program);
             rows.add(Stream.of(
                             program.id(),
-                            Objects.toString(program.name(), "-") + (program.unloaded() == null ? "" : " (gone)"),
+                            Objects.toString(program.name(), "-") + (program.unloadedAt() == null ? "" : " (gone)"),
                             program.type(),
-                            share == null ? null : Words.percent(share),
+                            share == null ? null : Formats.percent(share),
                             catalog.hasRuns() ? (Long) program.runCount() : null,
                             program.runCount() == 0
                                     ? null
-                                    : Words.duration((double) program.runNanos() / program.runCount()),
-                            program.loader(),
+                                    : Formats.duration((double) program.runNanos() / program.runCount()),
+                            loader(program),
                             program.attachments().isEmpty() ? null : String.join(", ", program.attachments()))
                     .map(Terminal::oneLine)
                     .toList());
@@ -95,7 +110,7 @@ final class ProgramsCommand extends RecordingCommand {
 
     private static void write(JsonWriter out, ProgramCatalog catalog) throws IOException {
         out.beginObject().name("totalSamples").value(catalog.totalSamples());
-        Json.writeTexts(out.name("caveats"), catalog.caveats());
+        Json.writeTexts(out.name("caveats"), English.each(Phrases.caveats(catalog)));
         Json.writeObjects(out.name("programs"), catalog.ranked(), (json, program) -> {
             json.name("id").value(program.id()).name("name").value(program.name());
             json.name("type").value(program.type()).name("tag").value(program.tag());
@@ -104,8 +119,8 @@ final class ProgramsCommand extends RecordingCommand {
                     .name("loaderPid")
                     .value(program.loaderPid());
             json.name("own").value(program.own());
-            json.name("loaded").value(Objects.toString(program.loaded(), null));
-            json.name("unloaded").value(Objects.toString(program.unloaded(), null));
+            json.name("loaded").value(timestamp(program.loadedAt()));
+            json.name("unloaded").value(timestamp(program.unloadedAt()));
             Json.writeTexts(json.name("attachments"), program.attachments());
             Json.writeTexts(json.name("maps"), program.maps());
             json.name("runCount").value(catalog.hasRuns() ? (Long) program.runCount() : null);

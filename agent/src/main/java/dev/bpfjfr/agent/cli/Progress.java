@@ -1,7 +1,7 @@
 package dev.bpfjfr.agent.cli;
 
-import dev.bpfjfr.agent.emitter.Console;
-import dev.bpfjfr.jmc.Words;
+import dev.bpfjfr.agent.console.Console;
+import dev.bpfjfr.analysis.text.Formats;
 import java.nio.file.Path;
 
 /** Tells on standard error how far a long file has been read: in place on a terminal, and in a few lines elsewhere. */
@@ -13,7 +13,7 @@ final class Progress implements AutoCloseable {
     private int shown = -1;
 
     Progress(Path file) {
-        name = Words.name(String.valueOf(file.getFileName()));
+        name = Formats.name(String.valueOf(file.getFileName()));
     }
 
     /** From JDK 22 to 24, there is a console even when output goes to a file. */

@@ -1,15 +1,17 @@
 package dev.bpfjfr.agent.cli;
 
-import dev.bpfjfr.agent.emitter.Console;
-import dev.bpfjfr.jmc.RecordingException;
-import dev.bpfjfr.jmc.Recordings;
-import dev.bpfjfr.jmc.programs.ProgramCatalog;
-import dev.bpfjfr.jmc.programs.RecordedProgram;
+import dev.bpfjfr.agent.console.Console;
+import dev.bpfjfr.analysis.RecordingException;
+import dev.bpfjfr.analysis.event.EventSink;
+import dev.bpfjfr.analysis.programs.ProgramCatalog;
+import dev.bpfjfr.analysis.programs.RecordedProgram;
+import dev.bpfjfr.analysis.reader.RecordingReader;
 import dev.bpfjfr.linux.Spelling;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Parameters;
 
@@ -21,19 +23,22 @@ abstract class RecordingCommand implements Callable<Integer> {
     @CommandLine.Option(names = "--json", description = "Print JSON.")
     boolean json;
 
-    final ProgramCatalog catalog() throws RecordingException {
-        return new ProgramCatalog(load().events());
+    final ProgramCatalog catalog() throws RecordingException, InterruptedException {
+        ProgramCatalog catalog = new ProgramCatalog();
+        read(catalog);
+        return catalog;
     }
 
-    final Recordings.Loaded load() throws RecordingException {
-        Recordings.Loaded loaded;
+    /** Returns what is wrong with a file that could be read only in part, after warning of it; else null. */
+    final @Nullable String read(EventSink sink) throws RecordingException, InterruptedException {
+        String damage;
         try (Progress progress = new Progress(file)) {
-            loaded = Recordings.load(file, progress::show);
+            damage = RecordingReader.read(file, sink, progress::show);
         }
-        if (loaded.damage() != null) {
-            Console.warn(Terminal.harmless(loaded.damage()));
+        if (damage != null) {
+            Console.warn(Terminal.harmless(damage));
         }
-        return loaded;
+        return damage;
     }
 
     /** Of several programs with one name, the costliest. */

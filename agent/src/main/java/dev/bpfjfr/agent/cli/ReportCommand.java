@@ -1,17 +1,18 @@
 package dev.bpfjfr.agent.cli;
 
-import dev.bpfjfr.agent.report.HtmlPage;
-import dev.bpfjfr.agent.report.Report;
-import dev.bpfjfr.jmc.RecordingException;
-import dev.bpfjfr.jmc.Words;
-import dev.bpfjfr.jmc.rules.Findings.Finding;
-import dev.bpfjfr.jmc.rules.Verdict;
+import dev.bpfjfr.analysis.RecordingException;
+import dev.bpfjfr.analysis.model.RecordingModel;
+import dev.bpfjfr.analysis.report.HtmlPage;
+import dev.bpfjfr.analysis.report.Report;
+import dev.bpfjfr.analysis.rules.Rules.Finding;
+import dev.bpfjfr.analysis.rules.Severity;
+import dev.bpfjfr.analysis.rules.Verdict;
+import dev.bpfjfr.analysis.text.Formats;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.openjdk.jmc.flightrecorder.rules.Severity;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -28,8 +29,10 @@ final class ReportCommand extends RecordingCommand {
     Path html;
 
     @Override
-    public Integer call() throws RecordingException {
-        Report report = Report.of(file, load());
+    public Integer call() throws RecordingException, InterruptedException {
+        RecordingModel.Builder model = new RecordingModel.Builder();
+        String damage = read(model);
+        Report report = Report.of(file, model.build(), damage);
         if (html != null) {
             HtmlPage.write(report, html);
         }
@@ -62,13 +65,16 @@ final class ReportCommand extends RecordingCommand {
             rest.add(Terminal.wrap(label(Severity.OK), names(report.with(Severity.OK))));
         }
         List<Finding> unjudged = report.with(Severity.NA);
-        unjudged.stream().map(finding -> finding.verdict().summary()).distinct().forEach(reason -> {
-            List<Finding> rules = unjudged.stream()
-                    .filter(finding -> finding.verdict().summary().equals(reason))
-                    .toList();
-            String which = rules.size() == report.findings().size() ? "All rules." : names(rules);
-            rest.add(Terminal.wrap(label(Severity.NA), which + " Not applicable: " + reason));
-        });
+        unjudged.stream()
+                .map(finding -> finding.verdict().summaryText())
+                .distinct()
+                .forEach(reason -> {
+                    List<Finding> rules = unjudged.stream()
+                            .filter(finding -> finding.verdict().summaryText().equals(reason))
+                            .toList();
+                    String which = rules.size() == report.findings().size() ? "All rules." : names(rules);
+                    rest.add(Terminal.wrap(label(Severity.NA), which + " Not applicable: " + reason));
+                });
         if (!rest.isEmpty()) {
             paragraphs.add(String.join("\n", rest));
         }
@@ -78,18 +84,20 @@ final class ReportCommand extends RecordingCommand {
     private static String brief(Finding finding) {
         return Terminal.wrap(
                 label(finding.verdict().severity()),
-                finding.name() + ". " + finding.verdict().summary());
+                finding.rule().name() + ". " + finding.verdict().summaryText());
     }
 
     private static String inFull(Finding finding) {
         Verdict verdict = finding.verdict();
         return brief(finding)
-                + (verdict.explanation() == null ? "" : "\n" + Terminal.wrap(INDENT, verdict.explanation()))
-                + (verdict.solution() == null ? "" : "\n" + Terminal.wrap("      -> ", Words.text(verdict.solution())));
+                + (verdict.explanationText() == null ? "" : "\n" + Terminal.wrap(INDENT, verdict.explanationText()))
+                + (verdict.solutionText() == null
+                        ? ""
+                        : "\n" + Terminal.wrap("      -> ", Formats.text(verdict.solutionText())));
     }
 
     private static String names(List<Finding> findings) {
-        return findings.stream().map(Finding::name).collect(Collectors.joining(", ", "", "."));
+        return findings.stream().map(finding -> finding.rule().name()).collect(Collectors.joining(", ", "", "."));
     }
 
     private static String label(Severity severity) {

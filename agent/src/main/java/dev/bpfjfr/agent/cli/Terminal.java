@@ -1,6 +1,6 @@
 package dev.bpfjfr.agent.cli;
 
-import dev.bpfjfr.layout.Json;
+import dev.bpfjfr.protocol.layout.Json;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;

@@ -1,50 +1,26 @@
 package dev.bpfjfr.agent.options;
 
-import dev.bpfjfr.agent.ctypes.Literals;
+import dev.bpfjfr.collector.ctypes.Literals;
+import dev.bpfjfr.collector.objects.MapSettings;
+import dev.bpfjfr.collector.objects.MapSettings.Keyed;
+import dev.bpfjfr.collector.objects.MapSettings.Role;
 import dev.bpfjfr.linux.Range;
 import dev.bpfjfr.linux.perf.CounterSpec;
 import java.math.BigInteger;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code maps.M.} options of one map. */
-public final class MapOptions {
-    /** What a member of a record can tell about its event. */
-    public enum Role {
-        START("start_ns"),
-        END("timestamp_ns"),
-        DURATION("duration_ns"),
-        THREAD("tid");
-
-        private final String defaultMember;
-
-        Role(String defaultMember) {
-            this.defaultMember = defaultMember;
-        }
-
-        public String defaultMember() {
-            return defaultMember;
-        }
-
-        public String key() {
-            return name().toLowerCase(Locale.ROOT);
-        }
-    }
-
-    /** A value for some keys of a map, or for all if {@code keys} is empty. */
-    public record Keyed<T>(List<Range> keys, T value) {}
+/** Parses the {@code maps.M.} options of one map. */
+final class MapOptions {
 
     private final Map<Role, String> members = new EnumMap<>(Role.class);
     private final List<Keyed<CounterSpec>> counters = new ArrayList<>();
     private final List<Keyed<BigInteger>> values = new ArrayList<>();
     private @Nullable String type;
-
-    MapOptions() {}
 
     void apply(String setting, Option option) throws OptionException {
         switch (setting.replaceFirst("\\[.*]$", "[]")) {
@@ -75,24 +51,7 @@ public final class MapOptions {
         }
     }
 
-    public @Nullable String type() {
-        return type;
-    }
-
-    /** The member that the user named for a role. */
-    public @Nullable String member(Role role) {
-        return members.get(role);
-    }
-
-    public boolean describesRecords() {
-        return type != null || !members.isEmpty();
-    }
-
-    public List<Keyed<CounterSpec>> counters() {
-        return Collections.unmodifiableList(counters);
-    }
-
-    public List<Keyed<BigInteger>> values() {
-        return Collections.unmodifiableList(values);
+    MapSettings settings() {
+        return new MapSettings(type, Map.copyOf(members), List.copyOf(counters), List.copyOf(values));
     }
 }

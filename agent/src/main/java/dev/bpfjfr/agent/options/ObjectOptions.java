@@ -1,16 +1,17 @@
 package dev.bpfjfr.agent.options;
 
+import dev.bpfjfr.collector.objects.MapSettings;
+import dev.bpfjfr.collector.objects.ObjectSettings;
 import dev.bpfjfr.linux.probe.Probe;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** One {@code load=}, with the options that follow it. */
-public final class ObjectOptions {
+/** Parses one {@code load=}, with the options that follow it. */
+final class ObjectOptions {
     private final Path path;
     private final Map<String, MapOptions> maps = new LinkedHashMap<>();
     private final Map<String, String> variables = new LinkedHashMap<>();
@@ -52,46 +53,9 @@ public final class ObjectOptions {
         }
     }
 
-    public Path path() {
-        return path;
-    }
-
-    /** The object's part of its event types' names, not yet made legal. */
-    public String name() {
-        return name;
-    }
-
-    public Map<String, MapOptions> maps() {
-        return Collections.unmodifiableMap(maps);
-    }
-
-    public MapOptions map(String map) {
-        return maps.getOrDefault(map, new MapOptions());
-    }
-
-    public Map<String, String> variables() {
-        return Collections.unmodifiableMap(variables);
-    }
-
-    /** The probes that replace those of some programs' sections. */
-    public Map<String, List<Probe>> attachments() {
-        return Collections.unmodifiableMap(attachments);
-    }
-
-    public List<String> skipped() {
-        return Collections.unmodifiableList(skipped);
-    }
-
-    public List<Path> types() {
-        return Collections.unmodifiableList(types);
-    }
-
-    public List<String> cflags() {
-        return Collections.unmodifiableList(cflags);
-    }
-
-    /** What paths in {@link #cflags()} are relative to. */
-    public Path cflagsDirectory() {
-        return cflagsDirectory;
+    ObjectSettings settings() {
+        Map<String, MapSettings> byMap = new LinkedHashMap<>();
+        maps.forEach((map, options) -> byMap.put(map, options.settings()));
+        return new ObjectSettings(path, name, byMap, variables, attachments, skipped, types, cflags, cflagsDirectory);
     }
 }

@@ -1,6 +1,12 @@
 package dev.bpfjfr.agent.options;
 
+import dev.bpfjfr.collector.counters.CounterNames;
+import dev.bpfjfr.collector.objects.MapSettings;
+import dev.bpfjfr.collector.objects.ObjectSettings;
+import dev.bpfjfr.collector.probes.ProbeSettings;
 import dev.bpfjfr.linux.perf.CounterSpec;
+import dev.bpfjfr.protocol.catalog.FeatureNames;
+import dev.bpfjfr.protocol.messages.FeatureStatus;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,7 +38,7 @@ public final class Options {
     private static final int MAX_INCLUDE_DEPTH = 8;
     private static final Duration DEFAULT_STALL = Duration.ofMillis(10);
 
-    /** Each has rings of its own. */
+    /** Each probe and object has its own rings, which take locked memory. */
     private static final int MAX_PROBES_AND_OBJECTS = 128;
 
     private final List<ObjectOptions> objects = new ArrayList<>();
@@ -181,24 +187,25 @@ public final class Options {
         return Collections.unmodifiableList(methods);
     }
 
-    public List<ObjectOptions> objects() {
-        return Collections.unmodifiableList(objects);
+    /** Whether anything needs the scheduler's hooks. */
+    public boolean needsThreadStates() {
+        return stalls != null || !methods.isEmpty();
     }
 
-    /** What {@code counter.NAME=} declared, if {@code counter} is such a name; else the counter itself. */
-    public CounterSpec resolve(CounterSpec counter) {
-        return counters.getOrDefault(counter, counter);
+    public List<ObjectSettings> objects() {
+        return objects.stream().map(ObjectOptions::settings).toList();
     }
 
-    public List<ProbeOptions> probes() {
-        return Collections.unmodifiableList(probes);
+    public List<ProbeSettings> probes() {
+        return probes.stream().map(ProbeOptions::settings).toList();
     }
 
-    /** Every counter that the options name, as they name it. */
-    public List<CounterSpec> counters() {
-        return Stream.concat(usedCounters(), counters.keySet().stream())
-                .distinct()
-                .toList();
+    public CounterNames counters() {
+        return new CounterNames(
+                Stream.concat(usedCounters(), counters.keySet().stream())
+                        .distinct()
+                        .toList(),
+                Map.copyOf(counters));
     }
 
     /** Whether no probe or map uses the counter. */
@@ -209,14 +216,28 @@ public final class Options {
     private Stream<CounterSpec> usedCounters() {
         return Stream.concat(
                 timed.stream().flatMap(calls -> calls.counters().stream()),
-                objects.stream()
+                objects().stream()
                         .flatMap(object -> object.maps().values().stream())
                         .flatMap(map -> map.counters().stream())
-                        .map(MapOptions.Keyed::value));
+                        .map(MapSettings.Keyed::value));
+    }
+
+    /** The features that run by default, and that these options turn off. */
+    public List<FeatureStatus> turnedOff() {
+        List<String> names = new ArrayList<>();
+        if (programs == Programs.OFF) {
+            names.add(FeatureNames.PROGRAMS);
+        }
+        if (stalls == null) {
+            names.add(FeatureNames.STALLS);
+        }
+        return names.stream()
+                .map(name -> FeatureStatus.optional(name, FeatureNames.turnedOff(name)))
+                .toList();
     }
 
     /** Whether the agent's own recording was asked for, and is not just the default. */
-    public boolean insistsOnRecording() {
+    public boolean requiresRecording() {
         return names("file") || recording() == Recording.ON;
     }
 }

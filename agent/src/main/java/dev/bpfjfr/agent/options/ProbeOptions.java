@@ -1,7 +1,10 @@
 package dev.bpfjfr.agent.options;
 
-/** One {@code probe=}, with the options that follow it. */
-public final class ProbeOptions extends TimedOptions {
+import dev.bpfjfr.collector.probes.ProbeSettings;
+import dev.bpfjfr.collector.probes.ProbeSpec;
+
+/** Parses one {@code probe=}, with the options that follow it. */
+final class ProbeOptions extends TimedOptions {
     private final ProbeSpec spec;
     private boolean wholeHost;
 
@@ -20,11 +23,7 @@ public final class ProbeOptions extends TimedOptions {
         }
     }
 
-    public ProbeSpec spec() {
-        return spec;
-    }
-
-    public boolean wholeHost() {
-        return wholeHost;
+    ProbeSettings settings() {
+        return new ProbeSettings(spec, wholeHost, threshold(), counters());
     }
 }

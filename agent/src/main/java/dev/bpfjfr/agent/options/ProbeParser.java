@@ -1,5 +1,6 @@
 package dev.bpfjfr.agent.options;
 
+import dev.bpfjfr.collector.probes.ProbeSpec;
 import dev.bpfjfr.linux.Spelling;
 import dev.bpfjfr.linux.probe.CallKind;
 import dev.bpfjfr.linux.probe.Probe;

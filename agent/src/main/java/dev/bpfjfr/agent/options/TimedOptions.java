@@ -1,5 +1,6 @@
 package dev.bpfjfr.agent.options;
 
+import dev.bpfjfr.collector.probes.ProbeSettings;
 import dev.bpfjfr.linux.perf.CounterSpec;
 import java.time.Duration;
 import java.util.LinkedHashSet;
@@ -8,7 +9,6 @@ import java.util.Set;
 
 /** What {@code threshold=} and {@code counters=} apply to. */
 public abstract sealed class TimedOptions permits ProbeOptions, MethodOptions {
-    public static final int MAX_COUNTERS = 4;
 
     private List<CounterSpec> counters = List.of();
     private Duration threshold = Duration.ZERO;
@@ -22,13 +22,13 @@ public abstract sealed class TimedOptions permits ProbeOptions, MethodOptions {
         for (String counter : option.asText().split("\\+", -1)) {
             all.add(option.asCounter(counter.strip()));
         }
-        if (all.size() > MAX_COUNTERS) {
-            throw option.bad("a probe or method can read at most " + MAX_COUNTERS + " counters.");
+        if (all.size() > ProbeSettings.MAX_COUNTERS) {
+            throw option.bad("a probe or method can read at most " + ProbeSettings.MAX_COUNTERS + " counters.");
         }
         counters = List.copyOf(all);
     }
 
-    /** As the user named them. See {@link Options#resolve}. */
+    /** As the user named them. See {@link Options#counters()}. */
     public List<CounterSpec> counters() {
         return counters;
     }

@@ -2,10 +2,8 @@ package dev.bpfjfr.agent.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.bpfjfr.jmc.explain.Breakdown;
-import dev.bpfjfr.jmc.explain.Breakdown.Part;
+import dev.bpfjfr.analysis.report.Term;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Pattern;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -15,10 +13,12 @@ import net.jqwik.api.constraints.Size;
 class EquationTest {
     @Property
     void theRoundedTermsAddUp(@ForAll @Size(min = 1, max = 12) List<@LongRange(min = 1, max = 90_000_000) Long> nanos) {
-        List<Part> parts = nanos.stream().map(each -> new Part("waiting", each)).toList();
+        List<Term> summands = nanos.stream()
+                .map(each -> new Term(null, "waiting", each, 0, null))
+                .toList();
         long total = nanos.stream().mapToLong(Long::longValue).sum();
 
-        String equation = Equation.of(new Breakdown(0, total, null, Map.of(), parts, List.of()));
+        String equation = Equation.of(total, summands);
 
         assertThat(equation.strip())
                 .startsWith(Pattern.compile("[=+] (\\d+)")

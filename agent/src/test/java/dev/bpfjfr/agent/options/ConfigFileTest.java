@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.bpfjfr.collector.probes.ProbeSettings;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,7 +54,7 @@ class ConfigFileTest {
         assertThat(options.objects().get(0).path()).isEqualTo(directory.resolve("lib/a.o"));
         assertThat(options.objects().get(0).variables()).isEqualTo(Map.of("name", "a, b"));
         assertThat(options.probes())
-                .extracting(probe -> probe.spec().toString(), ProbeOptions::threshold, ProbeOptions::wholeHost)
+                .extracting(probe -> probe.spec().toString(), ProbeSettings::threshold, ProbeSettings::wholeHost)
                 .containsExactly(
                         tuple("syscall:read", Duration.ofNanos(1_500_000), true),
                         tuple("uprobe:" + directory + "/lib/x.so:f", Duration.ZERO, false));

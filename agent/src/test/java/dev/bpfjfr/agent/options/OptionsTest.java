@@ -3,6 +3,7 @@ package dev.bpfjfr.agent.options;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.bpfjfr.collector.objects.MapSettings;
 import dev.bpfjfr.linux.Range;
 import dev.bpfjfr.linux.perf.CounterSpec;
 import java.util.Map;
@@ -44,10 +45,10 @@ class OptionsTest {
         assertThat(options.objects())
                 .extracting(object -> object.path() + " " + object.name())
                 .containsExactly("/tmp/a, b=c/probe.o probe", "/x/y.bpf.o y");
-        MapOptions.Keyed<CounterSpec> counter =
+        MapSettings.Keyed<CounterSpec> counter =
                 options.objects().get(0).map("m").counters().get(0);
         assertThat(counter.keys()).containsExactly(new Range(0, 0), new Range(3, 4));
-        assertThat(options.resolve(counter.value()))
+        assertThat(options.counters().resolve(counter.value()))
                 .isEqualTo(
                         new CounterSpec("cpu/event=0x3c,umask=0/u", "cpu", Map.of("event", 0x3cL, "umask", 0L), "u"));
         assertThat(options.objects().get(1).maps()).isEmpty();

@@ -1,6 +1,5 @@
 package dev.bpfjfr.bench.workloads;
 
-import dev.bpfjfr.jfr.FeatureEvent;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
@@ -71,6 +70,13 @@ public final class SyntheticRecording {
         long idleTime;
     }
 
+    @Name("bpf.Feature")
+    @StackTrace(false)
+    static final class Feature extends Event {
+        String feature = "stalls";
+        boolean active = true;
+    }
+
     @Name("bench.Request")
     @StackTrace(false)
     static final class Request extends Event {
@@ -87,7 +93,7 @@ public final class SyntheticRecording {
         int requests = Integer.parseInt(arguments[1]) / 4 / THREADS;
         try (Recording recording = new Recording(Configuration.getConfiguration("default"))) {
             recording.start();
-            new FeatureEvent("stalls", true, null).commit();
+            new Feature().commit();
             for (int i = 0; i < THREADS; i++) {
                 Random random = new Random(i);
                 Thread thread =

@@ -57,12 +57,12 @@ public final class Attribution {
         return new ThreadStacks(jdk, threads, liveThreads);
     }
 
-    /** If false, {@link #speakFor} must not be called. */
+    /** If false, {@link #attributeTo} must not be called. */
     public boolean setsEventThread() {
         return relays != null;
     }
 
-    /** A thread on which {@link #speakFor} works. */
+    /** A thread on which {@link #attributeTo} works. */
     public Thread newThread(Runnable task, String name) {
         return relays != null ? relays.newThread(task, name) : new Thread(task, name);
     }
@@ -73,12 +73,12 @@ public final class Attribution {
     }
 
     /** Makes the current thread's events those of another. Id 0 is no thread. */
-    public void speakFor(long jfrId) {
-        RelayThreads.speakFor(jfrId);
+    public void attributeTo(long jfrId) {
+        RelayThreads.attributeTo(jfrId);
     }
 
-    public void speakForSelf() {
-        RelayThreads.speakFor(RelayThreads.SELF);
+    public void attributeToSelf() {
+        RelayThreads.attributeTo(RelayThreads.SELF);
     }
 
     /** The running Java thread with this id, for events whose own thread cannot be set. */

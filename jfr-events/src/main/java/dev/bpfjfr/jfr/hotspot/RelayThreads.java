@@ -15,18 +15,18 @@ import org.objectweb.asm.Type;
  * {@code EventWriter.putEventThread()} is given a prologue:
  *
  * <pre>{@code
- * if (Thread.currentThread() instanceof BpfjfrRelayThread relay && relay.speaksFor >= 0) {
- *     putLong(relay.speaksFor);
+ * if (Thread.currentThread() instanceof BpfjfrRelayThread relay && relay.eventThreadId >= 0) {
+ *     putLong(relay.eventThreadId);
  *     return;
  * }
  * }</pre>
  */
 final class RelayThreads {
-    /** As an id to speak for: the relay thread itself. Id 0 is no thread. */
+    /** As an id to attribute to: the relay thread itself. Id 0 is no thread. */
     static final long SELF = -1;
 
     private static final String THREAD = "java/lang/Thread";
-    private static final String FIELD = "speaksFor";
+    private static final String FIELD = "eventThreadId";
     private static final String CONSTRUCTOR = "(Ljava/lang/Runnable;Ljava/lang/String;)V";
 
     private final Constructor<? extends Thread> constructor;
@@ -63,7 +63,7 @@ final class RelayThreads {
     }
 
     /** The current thread must be a relay thread. */
-    static void speakFor(long jfrThreadId) {
+    static void attributeTo(long jfrThreadId) {
         ((LongConsumer) Thread.currentThread()).accept(jfrThreadId);
     }
 

@@ -1,4 +1,4 @@
-/** Verdicts on a recording, for JMC's Automated Analysis and the {@code report} command alike. */
+/** The analysis's rules, for JMC's Automated Analysis. */
 @NullMarked
 package dev.bpfjfr.jmc.rules;
 

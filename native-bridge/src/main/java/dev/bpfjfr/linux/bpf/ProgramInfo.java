@@ -1,5 +1,6 @@
 package dev.bpfjfr.linux.bpf;
 
+import dev.bpfjfr.linux.btf.BtfType;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The arrays of {@code struct bpf_prog_info}, from bpf(2) or from a copy that was made in the kernel. */
 public final class ProgramParts {
-    /** In the order of {@code copy.bpf.c}, with the offsets of their count and pointer. */
+    /** Each with the offsets of its count and its pointer in {@code struct bpf_prog_info}. */
     public enum Part {
         CODE(16, 24, 1),
         ADDRESSES(104, 112, 8),

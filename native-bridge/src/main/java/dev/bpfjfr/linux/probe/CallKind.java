@@ -3,6 +3,7 @@ package dev.bpfjfr.linux.probe;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Glob;
 import dev.bpfjfr.linux.Spelling;
+import dev.bpfjfr.linux.process.Tracee;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -58,23 +59,24 @@ public enum CallKind {
         return Providers.probe(returnKind, returnPrefix + kernelName(target));
     }
 
-    /** The targets that a pattern stands for. It is the return probe that decides, as it is the choosier. */
-    public List<String> expand(String pattern) throws BpfException {
+    /** The targets that a pattern stands for. Some functions can take an entry probe but no return probe, so the latter decides. */
+    public List<String> expand(String pattern, Tracee tracee) throws BpfException {
         if (exit(pattern).isPattern()) {
             return withoutPrefix(
-                    exit(pattern).expand().stream().map(Probe::target).toList());
-        } else if (this == SYSCALL && list(new Glob(pattern)).isEmpty()) {
+                    exit(pattern).expand(tracee).stream().map(Probe::target).toList());
+        } else if (this == SYSCALL && list(new Glob(pattern), tracee).isEmpty()) {
             throw new BpfException(
                     "use " + kind() + ":" + pattern,
                     "the kernel traces no such system call",
-                    Spelling.didYouMean(pattern, list(new Glob("*"))) + "The 'list' command shows those it does.");
+                    Spelling.didYouMean(pattern, list(new Glob("*"), tracee))
+                            + "The 'list' command shows those it does.");
         }
         return List.of(pattern);
     }
 
-    public List<String> list(Glob pattern) throws BpfException {
+    public List<String> list(Glob pattern, Tracee tracee) throws BpfException {
         Probe all = exit(pattern.text());
-        return withoutPrefix(all.provider().list(new Glob(all.target())));
+        return withoutPrefix(all.provider().list(new Glob(all.target()), tracee));
     }
 
     private String kernelName(String target) {

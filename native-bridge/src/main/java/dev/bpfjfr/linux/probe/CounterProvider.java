@@ -5,6 +5,7 @@ import dev.bpfjfr.linux.Glob;
 import dev.bpfjfr.linux.Spelling;
 import dev.bpfjfr.linux.perf.CounterSpec;
 import dev.bpfjfr.linux.perf.Counters;
+import dev.bpfjfr.linux.process.Tracee;
 import java.util.List;
 
 /** Every Nth occurrence of a software or hardware event. */
@@ -29,7 +30,7 @@ final class CounterProvider extends SamplingProvider {
     }
 
     @Override
-    public List<String> list(Glob pattern) {
+    public List<String> list(Glob pattern, Tracee tracee) {
         return Counters.generic(kind.equals("software")).stream()
                 .map(name -> name + ":" + (isFast(name) ? 1_000_000 : 1))
                 .filter(pattern)

@@ -7,6 +7,7 @@ import dev.bpfjfr.linux.Resources;
 import dev.bpfjfr.linux.btf.KernelBtf;
 import dev.bpfjfr.linux.btf.Signature;
 import dev.bpfjfr.linux.perf.PerfAttr;
+import dev.bpfjfr.linux.process.Tracee;
 import java.util.List;
 
 /** Kernel functions. */
@@ -36,7 +37,7 @@ class KprobeProvider extends TraceEventProvider {
     }
 
     @Override
-    public List<String> list(Glob pattern) throws BpfException {
+    public List<String> list(Glob pattern, Tracee tracee) throws BpfException {
         ProbePmu.require("kprobe");
         return KernelFunctions.matching(pattern);
     }
@@ -54,7 +55,7 @@ class KprobeProvider extends TraceEventProvider {
     }
 
     @Override
-    final PerfAttr event(String target, Resources scratch) throws BpfException {
+    final PerfAttr event(String target, Tracee tracee, Resources scratch) throws BpfException {
         Location location = location(target);
         return ProbePmu.require("kprobe").event(atReturn, location.function(), location.offset(), scratch);
     }

@@ -3,6 +3,7 @@ package dev.bpfjfr.linux.probe;
 import dev.bpfjfr.linux.Architecture;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Glob;
+import dev.bpfjfr.linux.process.Tracee;
 import java.util.List;
 
 /** A kprobe on a system call's entry point, whose name depends on the architecture. */
@@ -27,9 +28,9 @@ final class KsyscallProvider extends KprobeProvider {
     }
 
     @Override
-    public List<String> list(Glob pattern) throws BpfException {
+    public List<String> list(Glob pattern, Tracee tracee) throws BpfException {
         String prefix = Architecture.current().syscallPrefix();
-        return super.list(new Glob(prefix + pattern.text())).stream()
+        return super.list(new Glob(prefix + pattern.text()), tracee).stream()
                 .map(name -> name.substring(prefix.length()))
                 .toList();
     }

@@ -5,11 +5,9 @@ import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.KernelFiles;
 import dev.bpfjfr.linux.Spelling;
 import dev.bpfjfr.linux.elf.Binary;
-import dev.bpfjfr.linux.process.OtherProcess;
 import dev.bpfjfr.linux.process.Tracee;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,13 +30,15 @@ final class Libraries {
 
     private record Found(Path path, Path file) {}
 
+    private record Parsed(Tracee tracee, Binary binary) {}
+
     /** A pattern asks for the same library many times in a row. */
-    private static WeakReference<@Nullable Binary> recent = new WeakReference<>(null);
+    private static WeakReference<@Nullable Parsed> recent = new WeakReference<>(null);
 
     private Libraries() {}
 
     /** @param parts how many colon-separated parts follow the library, whose path may have colons of its own */
-    static synchronized Target split(String target, int parts) throws BpfException {
+    static synchronized Target split(String target, int parts, Tracee tracee) throws BpfException {
         int colon = target.length();
         for (int i = 0; i < parts; i++) {
             colon = target.lastIndexOf(':', colon - 1);
@@ -47,19 +47,24 @@ final class Libraries {
             throw new BpfException(
                     "probe " + target, "it names no library", "Start it with a path, or a name like libc.");
         }
-        Found found = resolve(target.substring(0, colon));
-        Binary binary = recent.get();
-        binary = binary != null && binary.path().equals(found.path) ? binary : Binary.read(found.path, found.file);
-        recent = new WeakReference<>(binary);
-        return new Target(target.substring(0, colon), binary, found.file, target.substring(colon + 1));
+        Found found = resolve(target.substring(0, colon), tracee);
+        Parsed parsed = recent.get();
+        if (parsed == null
+                || !parsed.tracee.equals(tracee)
+                || !parsed.binary.path().equals(found.path)) {
+            parsed = new Parsed(tracee, Binary.read(found.path, found.file));
+            recent = new WeakReference<>(parsed);
+        }
+        return new Target(target.substring(0, colon), parsed.binary, found.file, target.substring(colon + 1));
     }
 
     /** A path in the JVM's file system; else a file that it has mapped, like {@code libc}; else a system file. */
-    private static Found resolve(String library) throws BpfException {
-        Map<Path, String> mapped = mapped();
+    private static Found resolve(String library, Tracee tracee) throws BpfException {
+        Map<Path, String> mapped = mapped(tracee);
         if (library.contains("/")) {
             try {
-                return open(Tracee.other() == null ? Path.of(library).toAbsolutePath() : Path.of(library), mapped);
+                Path path = tracee.isSelf() ? Path.of(library).toAbsolutePath() : Path.of(library);
+                return new Found(path, tracee.reach(path, mapped.get(path)));
             } catch (IOException e) {
                 throw new BpfException("probe " + library, String.valueOf(e.getMessage()), "Check the path.");
             }
@@ -71,9 +76,9 @@ final class Libraries {
                 SYSTEM_DIRECTORIES.stream().map(directory -> Path.of(directory, library)));
         for (Path candidate : candidates.toList()) {
             try {
-                return open(candidate, mapped);
+                return new Found(candidate, tracee.reach(candidate, mapped.get(candidate)));
             } catch (IOException e) {
-                if (Tracee.other() != null && mapped.containsKey(candidate)) {
+                if (!tracee.isSelf() && mapped.containsKey(candidate)) {
                     throw new BpfException(
                             "probe " + library, String.valueOf(e.getMessage()), "Run as root, or grant CAP_SYS_ADMIN.");
                 }
@@ -87,20 +92,10 @@ final class Libraries {
                                 mapped.keySet().stream().map(Libraries::stem).toList()) + "Give its path.");
     }
 
-    private static Found open(Path path, Map<Path, String> mapped) throws IOException {
-        OtherProcess jvm = Tracee.other();
-        if (jvm != null) {
-            return new Found(path, ForeignFiles.open(jvm, path, mapped.get(path)));
-        } else if (!Files.isRegularFile(path)) {
-            throw new IOException("there is no file " + path);
-        }
-        return new Found(path, path);
-    }
-
     /** The files that the JVM runs code from, each with the range of that mapping. */
-    private static Map<Path, String> mapped() {
+    private static Map<Path, String> mapped(Tracee tracee) {
         Map<Path, String> ranges = new LinkedHashMap<>();
-        for (String line : KernelFiles.lines(Tracee.proc("maps"))) {
+        for (String line : KernelFiles.lines(tracee.proc("maps"))) {
             if (line.contains(" r-xp ") && line.contains("/")) {
                 // map_files spells addresses without leading zeros.
                 ranges.putIfAbsent(

@@ -4,7 +4,7 @@ import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Glob;
 import dev.bpfjfr.linux.Resources;
 import dev.bpfjfr.linux.libbpf.BpfProgram;
-import dev.bpfjfr.linux.perf.PerfEvent;
+import dev.bpfjfr.linux.process.Tracee;
 import java.util.List;
 
 /** A place to attach a program to, or with {@code *} in its target a pattern for several. */
@@ -17,11 +17,11 @@ public record Probe(Provider provider, String target) {
     }
 
     /** The probes that this stands for. */
-    public List<Probe> expand() throws BpfException {
+    public List<Probe> expand(Tracee tracee) throws BpfException {
         if (!isPattern()) {
             return List.of(this);
         }
-        List<String> matches = provider.list(new Glob(target));
+        List<String> matches = provider.list(new Glob(target), tracee);
         if (matches.isEmpty()) {
             throw new BpfException("use " + this, "nothing matches", "The 'list' command shows what is available.");
         } else if (matches.size() > MAX_MATCHES) {
@@ -34,7 +34,7 @@ public record Probe(Provider provider, String target) {
     }
 
     /** Readies a program that is not yet loaded, and gives it a type if its section did not. */
-    public void prepare(BpfProgram program) throws BpfException {
+    public void prepare(BpfProgram program, Tracee tracee) throws BpfException {
         int type = provider.context().programType;
         if (program.type() == 0) {
             program.setType(type);
@@ -45,20 +45,16 @@ public record Probe(Provider provider, String target) {
                     "Choose a probe of the section's kind.");
         }
         try {
-            provider.prepare(program, target);
+            provider.prepare(program, target, tracee);
         } catch (BpfException e) {
             throw e.whileTrying(action(program));
         }
     }
 
-    public void attach(BpfProgram program, Resources owner) throws BpfException {
-        attach(program, PerfEvent.ANY_PROCESS, owner);
-    }
-
-    /** See {@link Provider#attach}. */
-    public void attach(BpfProgram program, int pid, Resources owner) throws BpfException {
+    /** Closing {@code owner} detaches the program, and so does the end of the process. */
+    public void attach(BpfProgram program, Scope scope, Resources owner) throws BpfException {
         try {
-            provider.attach(program, target, pid, owner);
+            provider.attach(program, target, scope, owner);
         } catch (BpfException e) {
             throw e.whileTrying(action(program));
         }

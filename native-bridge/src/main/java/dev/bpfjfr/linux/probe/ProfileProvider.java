@@ -3,6 +3,7 @@ package dev.bpfjfr.linux.probe;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Glob;
 import dev.bpfjfr.linux.perf.CounterSpec;
+import dev.bpfjfr.linux.process.Tracee;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -22,7 +23,7 @@ final class ProfileProvider extends SamplingProvider {
     }
 
     @Override
-    public List<String> list(Glob pattern) {
+    public List<String> list(Glob pattern, Tracee tracee) {
         return Stream.of("hz:99").filter(pattern).toList();
     }
 

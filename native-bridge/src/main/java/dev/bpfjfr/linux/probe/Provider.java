@@ -5,6 +5,7 @@ import dev.bpfjfr.linux.Glob;
 import dev.bpfjfr.linux.Resources;
 import dev.bpfjfr.linux.btf.Signature;
 import dev.bpfjfr.linux.libbpf.BpfProgram;
+import dev.bpfjfr.linux.process.Tracee;
 import java.util.List;
 
 /** One kind of probe. To add a kind, implement this and name it in {@link Providers}. */
@@ -50,19 +51,14 @@ public interface Provider {
     }
 
     /** The targets here that match. Throws if this machine has no probes of this kind at all. */
-    List<String> list(Glob pattern) throws BpfException;
+    List<String> list(Glob pattern, Tracee tracee) throws BpfException;
 
     /** Which values the probe has. */
     Signature signature(String target) throws BpfException;
 
     /** Readies a program that is not yet loaded. */
-    default void prepare(BpfProgram program, String target) throws BpfException {}
+    default void prepare(BpfProgram program, String target, Tracee tracee) throws BpfException {}
 
-    /**
-     * Attaches a loaded program. Closing {@code owner} detaches it, and so does the end of the process.
-     *
-     * @param pid the only process of interest, or {@link PerfEvent#ANY_PROCESS}. Kinds that patch a process's code
-     *     leave the others alone; for the rest, filtering is up to the program
-     */
-    void attach(BpfProgram program, String target, int pid, Resources owner) throws BpfException;
+    /** Attaches a loaded program. Closing {@code owner} detaches it, and so does the end of the process. */
+    void attach(BpfProgram program, String target, Scope scope, Resources owner) throws BpfException;
 }

@@ -9,6 +9,7 @@ import dev.bpfjfr.linux.bpf.Links;
 import dev.bpfjfr.linux.btf.KernelBtf;
 import dev.bpfjfr.linux.btf.Signature;
 import dev.bpfjfr.linux.libbpf.BpfProgram;
+import dev.bpfjfr.linux.process.Tracee;
 import java.util.List;
 
 /** Tracepoints with their raw arguments. They need no tracefs. */
@@ -29,7 +30,7 @@ final class RawTracepointProvider implements Provider {
     }
 
     @Override
-    public List<String> list(Glob pattern) throws BpfException {
+    public List<String> list(Glob pattern, Tracee tracee) throws BpfException {
         return KernelBtf.rawTracepoints().stream().filter(pattern).sorted().toList();
     }
 
@@ -44,7 +45,7 @@ final class RawTracepointProvider implements Provider {
     }
 
     @Override
-    public void attach(BpfProgram program, String target, int pid, Resources owner) throws BpfException {
+    public void attach(BpfProgram program, String target, Scope scope, Resources owner) throws BpfException {
         try {
             owner.own(Links.openRawTracepoint(
                     target, program.fd(), "Check that the program reads no more arguments than the tracepoint has."));

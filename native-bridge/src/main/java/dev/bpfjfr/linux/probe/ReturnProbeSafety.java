@@ -38,9 +38,9 @@ final class ReturnProbeSafety {
     private ReturnProbeSafety() {}
 
     /** Why a return probe on the function is unsafe, or null. */
-    static @Nullable String danger(Binary binary, String function) {
+    static @Nullable String danger(Binary binary, String function, Tracee tracee) {
         Long address = binary.functions().get(function);
-        if (trampolineMeetsSeccomp()) {
+        if (trampolineMeetsSeccomp(tracee)) {
             return "on this kernel it returns through a system call that the process's seccomp filter may refuse";
         } else if (function.contains(".cold")) {
             return "this part of a function is not entered by a call";
@@ -64,11 +64,12 @@ final class ReturnProbeSafety {
                 .orElse(null);
     }
 
-    /** Trying would be the crash, so this goes by version. Later kernels let that system call past any filter. */
-    private static boolean trampolineMeetsSeccomp() {
+    /** From Linux 6.11 to 6.13 a uretprobe returns through a system call, which a seccomp filter may answer by killing the
+     * process. That cannot be tried safely, so this goes by version. */
+    private static boolean trampolineMeetsSeccomp(Tracee tracee) {
         return Architecture.current() == Architecture.X86_64
                 && KernelVersion.current() >= KernelVersion.of(6, 11, 0)
                 && KernelVersion.current() < KernelVersion.of(6, 14, 0)
-                && "2".equals(KernelFiles.fields(Tracee.proc("status")).get("Seccomp"));
+                && "2".equals(KernelFiles.fields(tracee.proc("status")).get("Seccomp"));
     }
 }

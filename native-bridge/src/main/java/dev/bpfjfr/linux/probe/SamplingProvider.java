@@ -30,7 +30,7 @@ abstract class SamplingProvider implements Provider {
     }
 
     @Override
-    public final void attach(BpfProgram program, String target, int pid, Resources owner) throws BpfException {
+    public final void attach(BpfProgram program, String target, Scope scope, Resources owner) throws BpfException {
         if (!target.matches("[\\w-]+:[1-9]\\d{0,17}")) {
             throw new BpfException(
                     "sample " + target,

@@ -6,11 +6,12 @@ import dev.bpfjfr.linux.Resources;
 import dev.bpfjfr.linux.libbpf.BpfProgram;
 import dev.bpfjfr.linux.perf.PerfAttr;
 import dev.bpfjfr.linux.perf.PerfEvent;
+import dev.bpfjfr.linux.process.Tracee;
 
 /** The attach path of probes that the kernel offers as trace events: open the event, set the program, enable. */
 abstract class TraceEventProvider implements Provider {
     /** Describes the event. Memory that the description points to belongs in {@code scratch}. */
-    abstract PerfAttr event(String target, Resources scratch) throws BpfException;
+    abstract PerfAttr event(String target, Tracee tracee, Resources scratch) throws BpfException;
 
     /** Whether the event can be confined to one process. */
     boolean isPerProcess() {
@@ -23,12 +24,12 @@ abstract class TraceEventProvider implements Provider {
     }
 
     @Override
-    public final void attach(BpfProgram program, String target, int pid, Resources owner) throws BpfException {
+    public final void attach(BpfProgram program, String target, Scope scope, Resources owner) throws BpfException {
         PerfEvent event;
         try (Resources scratch = new Resources()) {
-            PerfAttr attr = event(target, scratch).with(PerfAttr.Flag.DISABLED);
+            PerfAttr attr = event(target, scope.tracee(), scratch).with(PerfAttr.Flag.DISABLED);
             // The program belongs to the trace event, not to the perf event, so one CPU's covers them all.
-            int process = isPerProcess() ? pid : PerfEvent.ANY_PROCESS;
+            int process = isPerProcess() ? scope.pid() : PerfEvent.ANY_PROCESS;
             int cpu = process == PerfEvent.ANY_PROCESS ? Cpus.online().get(0) : PerfEvent.ANY_CPU;
             try {
                 event = owner.own(PerfEvent.open(attr, process, cpu, "Choose another probe."));

@@ -5,6 +5,7 @@ import dev.bpfjfr.linux.Glob;
 import dev.bpfjfr.linux.Resources;
 import dev.bpfjfr.linux.btf.Signature;
 import dev.bpfjfr.linux.perf.PerfAttr;
+import dev.bpfjfr.linux.process.Tracee;
 import java.util.List;
 
 /** Classic tracepoints, as {@code GROUP:NAME}. */
@@ -25,7 +26,7 @@ final class TracepointProvider extends TraceEventProvider {
     }
 
     @Override
-    public List<String> list(Glob pattern) throws BpfException {
+    public List<String> list(Glob pattern, Tracee tracee) throws BpfException {
         try (Tracefs tracefs = Tracefs.open()) {
             return tracefs.tracepoints().stream().filter(pattern).toList();
         }
@@ -50,7 +51,7 @@ final class TracepointProvider extends TraceEventProvider {
     }
 
     @Override
-    PerfAttr event(String target, Resources scratch) throws BpfException {
+    PerfAttr event(String target, Tracee tracee, Resources scratch) throws BpfException {
         return new PerfAttr(PerfAttr.TYPE_TRACEPOINT, TracepointFormat.idOf(target));
     }
 }

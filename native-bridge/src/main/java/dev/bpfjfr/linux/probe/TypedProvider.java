@@ -7,6 +7,7 @@ import dev.bpfjfr.linux.bpf.Links;
 import dev.bpfjfr.linux.btf.KernelBtf;
 import dev.bpfjfr.linux.btf.Signature;
 import dev.bpfjfr.linux.libbpf.BpfProgram;
+import dev.bpfjfr.linux.process.Tracee;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -29,7 +30,7 @@ record TypedProvider(String kind) implements Provider {
     }
 
     @Override
-    public List<String> list(Glob pattern) throws BpfException {
+    public List<String> list(Glob pattern, Tracee tracee) throws BpfException {
         if (isTracepoint()) {
             return KernelBtf.rawTracepoints().stream().filter(pattern).sorted().toList();
         }
@@ -47,7 +48,7 @@ record TypedProvider(String kind) implements Provider {
     }
 
     @Override
-    public void prepare(BpfProgram program, String target) throws BpfException {
+    public void prepare(BpfProgram program, String target, Tracee tracee) throws BpfException {
         if (!program.section().matches(kind + "(\\.s)?(/.*)?")) {
             throw new BpfException(
                     "attach", "it was compiled for SEC(\"" + program.section() + "\")", "Choose a probe of that kind.");
@@ -63,7 +64,7 @@ record TypedProvider(String kind) implements Provider {
     }
 
     @Override
-    public void attach(BpfProgram program, String target, int pid, Resources owner) throws BpfException {
+    public void attach(BpfProgram program, String target, Scope scope, Resources owner) throws BpfException {
         owner.own(Links.openRawTracepoint(
                 null, program.fd(), "This kernel cannot hook it that way: use a kprobe or a tracepoint."));
     }

@@ -8,6 +8,7 @@ import dev.bpfjfr.linux.btf.Signature;
 import dev.bpfjfr.linux.elf.Binary;
 import dev.bpfjfr.linux.libbpf.BpfProgram;
 import dev.bpfjfr.linux.perf.PerfAttr;
+import dev.bpfjfr.linux.process.Tracee;
 import java.util.List;
 
 /** Functions of a program or library, through the uprobe PMU: such a probe ends with its owner. */
@@ -39,13 +40,13 @@ final class UprobeProvider extends TraceEventProvider {
     }
 
     @Override
-    public List<String> list(Glob pattern) throws BpfException {
+    public List<String> list(Glob pattern, Tracee tracee) throws BpfException {
         ProbePmu.require("uprobe");
-        Libraries.Target target = Libraries.split(pattern.text(), 1);
+        Libraries.Target target = Libraries.split(pattern.text(), 1, tracee);
         return target.binary().functions().keySet().stream()
                 .filter(new Glob(target.rest()))
                 .filter(function -> !target.binary().ambiguous().contains(function))
-                .filter(function -> !atReturn || ReturnProbeSafety.danger(target.binary(), function) == null)
+                .filter(function -> !atReturn || ReturnProbeSafety.danger(target.binary(), function, tracee) == null)
                 .map(function -> target.library() + ":" + function)
                 .toList();
     }
@@ -56,14 +57,14 @@ final class UprobeProvider extends TraceEventProvider {
     }
 
     @Override
-    public void prepare(BpfProgram program, String target) throws BpfException {
-        fileOffset(Libraries.split(target, 1));
+    public void prepare(BpfProgram program, String target, Tracee tracee) throws BpfException {
+        fileOffset(Libraries.split(target, 1, tracee), tracee);
     }
 
     @Override
-    PerfAttr event(String target, Resources scratch) throws BpfException {
-        Libraries.Target parts = Libraries.split(target, 1);
-        return ProbePmu.require("uprobe").event(atReturn, parts.file().toString(), fileOffset(parts), scratch);
+    PerfAttr event(String target, Tracee tracee, Resources scratch) throws BpfException {
+        Libraries.Target parts = Libraries.split(target, 1, tracee);
+        return ProbePmu.require("uprobe").event(atReturn, parts.file().toString(), fileOffset(parts, tracee), scratch);
     }
 
     @Override
@@ -71,7 +72,7 @@ final class UprobeProvider extends TraceEventProvider {
         return true;
     }
 
-    private long fileOffset(Libraries.Target target) throws BpfException {
+    private long fileOffset(Libraries.Target target, Tracee tracee) throws BpfException {
         Binary binary = target.binary();
         Location location = Location.parse(target.rest());
         String function = location.function();
@@ -97,7 +98,7 @@ final class UprobeProvider extends TraceEventProvider {
                     Spelling.didYouMean(function, binary.functions().keySet())
                             + "The 'list' command shows those it has.");
         }
-        String danger = atReturn ? ReturnProbeSafety.danger(binary, function) : null;
+        String danger = atReturn ? ReturnProbeSafety.danger(binary, function, tracee) : null;
         if (danger != null) {
             throw new BpfException(
                     action,

@@ -8,6 +8,9 @@ import dev.bpfjfr.linux.btf.Signature;
 import dev.bpfjfr.linux.libbpf.BpfProgram;
 import dev.bpfjfr.linux.process.OtherProcess;
 import dev.bpfjfr.linux.process.Tracee;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 
@@ -29,9 +32,9 @@ final class UsdtProvider implements Provider {
     }
 
     @Override
-    public List<String> list(Glob pattern) throws BpfException {
+    public List<String> list(Glob pattern, Tracee tracee) throws BpfException {
         ProbePmu.require("uprobe");
-        Libraries.Target target = Libraries.split(pattern.text(), 2);
+        Libraries.Target target = Libraries.split(pattern.text(), 2, tracee);
         return target.binary().usdtProbes().stream()
                 .filter(new Glob(target.rest()))
                 .map(probe -> target.library() + ":" + probe)
@@ -44,10 +47,10 @@ final class UsdtProvider implements Provider {
     }
 
     @Override
-    public void attach(BpfProgram program, String target, int pid, Resources owner) throws BpfException {
+    public void attach(BpfProgram program, String target, Scope scope, Resources owner) throws BpfException {
         // Without the PMU, libbpf would write to uprobe_events.
         ProbePmu.require("uprobe");
-        Libraries.Target parts = Libraries.split(target, 2);
+        Libraries.Target parts = Libraries.split(target, 2, scope.tracee());
         Set<String> known = parts.binary().usdtProbes();
         if (!known.contains(parts.rest())) {
             throw new BpfException(
@@ -56,10 +59,26 @@ final class UsdtProvider implements Provider {
                     Spelling.didYouMean(parts.rest(), known) + "The 'list' command shows those it has.");
         }
         String[] name = parts.rest().split(":", 2);
-        OtherProcess jvm = Tracee.other();
-        if (jvm != null) {
-            ForeignFiles.requireOutOfReach(jvm, parts.binary().path(), parts.file());
+        if (scope.tracee() instanceof OtherProcess jvm) {
+            requireUnwritableBy(jvm, parts.binary().path(), parts.file());
         }
-        program.attachUsdt(parts.file(), name[0], name[1], pid, owner);
+        program.attachUsdt(parts.file(), name[0], name[1], scope.pid(), owner);
+    }
+
+    /** For a file that native code is going to parse with this process's privileges. */
+    private static void requireUnwritableBy(OtherProcess jvm, Path path, Path reachable) throws BpfException {
+        try {
+            long owner = Integer.toUnsignedLong((Integer) Files.getAttribute(reachable, "unix:uid"));
+            int writableByOthers = (Integer) Files.getAttribute(reachable, "unix:mode") & 0b010_010;
+            if (owner == 0 && jvm.userId() != 0 && writableByOthers == 0) {
+                return;
+            }
+        } catch (IOException e) {
+            throw new BpfException("read " + path, String.valueOf(e.getMessage()), "Check the path.");
+        }
+        throw new BpfException(
+                "read the USDT probes of " + path,
+                "the traced JVM could have written that file, and libbpf would parse it with privileges",
+                "Make it root's and run the JVM as another user, or use a uprobe.");
     }
 }

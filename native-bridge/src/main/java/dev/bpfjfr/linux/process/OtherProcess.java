@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Errno;
 import dev.bpfjfr.linux.KernelFiles;
+import dev.bpfjfr.linux.PidNamespace;
 import dev.bpfjfr.linux.Resource;
 import dev.bpfjfr.linux.Resources;
 import dev.bpfjfr.linux.sys.Fd;
@@ -14,16 +15,19 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One process, held by descriptors so that a successor with its pid is never taken for it. The process is not trusted:
  * no link in its file system is followed.
  */
-public final class OtherProcess implements Resource {
+public final class OtherProcess implements Tracee, Resource {
     public static final int O_PATH = 0x200000;
     public static final int O_CREATE_NEW = 0x1 | 0x40 | 0x80;
 
@@ -40,6 +44,7 @@ public final class OtherProcess implements Resource {
     private final Fd directory;
     private final Fd root;
     private final Map<String, String> status;
+    private final Map<Path, Path> reached = new HashMap<>();
 
     /** The auxiliary vector holds random addresses and the credentials, so each exec changes it. */
     private final byte[] image;
@@ -92,11 +97,12 @@ public final class OtherProcess implements Resource {
         }
     }
 
+    @Override
     public int pid() {
         return pid;
     }
 
-    /** In its own namespace. */
+    @Override
     public int localPid() {
         String ids = status.getOrDefault("NSpid", Integer.toString(pid));
         return Integer.parseInt(ids.substring(ids.lastIndexOf('\t') + 1));
@@ -111,9 +117,36 @@ public final class OtherProcess implements Resource {
         return Long.parseLong(requireNonNull(status.get(key)).split("\t", -1)[1]);
     }
 
-    /** A path to one of its files under /proc. */
+    @Override
     public String proc(String file) {
         return "/proc/self/fd/" + directory.number() + "/" + file;
+    }
+
+    @Override
+    public long namespace() {
+        return PidNamespace.inodeAt(proc("ns/pid"));
+    }
+
+    @Override
+    public List<Integer> threads() {
+        return KernelFiles.names(proc("task")).stream().map(Integer::valueOf).toList();
+    }
+
+    /** Each file is opened once and held, so that the file which gets a probe is the one whose symbols were read. */
+    @Override
+    public synchronized Path reach(Path file, @Nullable String mapping) throws IOException {
+        Path reachable = reached.get(file);
+        if (reachable == null) {
+            Fd fd = mapping != null ? openMapping(mapping) : open(file.toString(), O_PATH, 0);
+            reachable = Path.of("/proc/self/fd/" + fd.number());
+            if (!Files.isRegularFile(reachable)) {
+                fd.close();
+                throw new IOException(file + " is not a regular file");
+            }
+            resources.own(fd);
+            reached.put(file, reachable);
+        }
+        return reachable;
     }
 
     private byte[] readImage() {
@@ -200,7 +233,7 @@ public final class OtherProcess implements Resource {
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
         resources.close();
     }
 }

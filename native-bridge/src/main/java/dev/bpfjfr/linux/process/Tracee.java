@@ -1,58 +1,45 @@
 package dev.bpfjfr.linux.process;
 
-import dev.bpfjfr.linux.KernelFiles;
 import dev.bpfjfr.linux.PidNamespace;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The JVM that this process traces: itself, unless {@link #select} has named another. A process never traces two. */
-public final class Tracee {
-    private static volatile @Nullable OtherProcess other;
-
-    private Tracee() {}
-
-    /** Must come before any probe is prepared. */
-    public static void select(OtherProcess process) {
-        other = process;
+/** A JVM that is traced: this process, or another. */
+public sealed interface Tracee permits ThisProcess, OtherProcess {
+    static Tracee self() {
+        return new ThisProcess();
     }
 
-    /** Null if this process traces itself. */
-    public static @Nullable OtherProcess other() {
-        return other;
-    }
+    /** In this process's PID namespace, as system calls and perf records have it. */
+    int pid();
 
-    /** In this process's namespace, as system calls and perf records have it. */
-    public static int pid() {
-        OtherProcess process = other;
-        return process == null ? (int) ProcessHandle.current().pid() : process.pid();
-    }
-
-    /** In its own namespace, as events have it. */
-    public static int localPid() {
-        OtherProcess process = other;
-        return process == null ? pid() : process.localPid();
-    }
+    /** In its own PID namespace, as events have it. */
+    int localPid();
 
     /** A path to one of its files under /proc. */
-    public static String proc(String file) {
-        OtherProcess process = other;
-        return process == null ? "/proc/self/" + file : process.proc(file);
-    }
+    String proc(String file);
 
     /** The inode of its PID namespace. */
-    public static long namespace() {
-        return other == null ? PidNamespace.inode() : PidNamespace.inodeAt(proc("ns/pid"));
+    long namespace();
+
+    /** Its threads, by their ids in this process's PID namespace. */
+    List<Integer> threads();
+
+    /**
+     * A path by which this process can open a regular file of the tracee's.
+     *
+     * @param mapping the address range at which the tracee has the file mapped, if it has
+     */
+    Path reach(Path file, @Nullable String mapping) throws IOException;
+
+    default boolean isSelf() {
+        return this instanceof ThisProcess;
     }
 
-    /** Whether its ids are this process's. */
-    public static boolean sharesNamespace() {
+    /** Whether its process and thread ids mean the same in this process. */
+    default boolean sharesNamespace() {
         return namespace() == PidNamespace.inode();
-    }
-
-    /** By the ids of this process's namespace. */
-    public static List<Integer> threads() {
-        return other == null
-                ? PidNamespace.ownThreads()
-                : KernelFiles.names(proc("task")).stream().map(Integer::valueOf).toList();
     }
 }

@@ -62,13 +62,13 @@ public final class UnixSocket implements Resource {
     }
 
     /** Connects to the socket file that a descriptor refers to. */
-    public static UnixSocket connect(Fd file, Duration patience) throws IOException {
+    public static UnixSocket connect(Fd file, Duration timeout) throws IOException {
         byte[] path = ("/proc/self/fd/" + file.number()).getBytes(UTF_8);
         try (Resources owner = new Resources();
                 NativeMemory address = NativeMemory.zeroed(path.length + 3)) {
             UnixSocket socket =
                     owner.own(new UnixSocket(new Fd(check("socket", Syscall.SOCKET.call(AF_UNIX, STREAM_CLOEXEC, 0)))));
-            socket.limitWrites(patience).limitReads(patience);
+            socket.limitWrites(timeout).limitReads(timeout);
             address.bytes().putShort(0, (short) AF_UNIX).put(2, path);
             check("connect", Syscall.CONNECT.call(socket.number(), address.address(), path.length + 3L));
             owner.transfer();
@@ -77,9 +77,10 @@ public final class UnixSocket implements Resource {
     }
 
     private static long check(String call, long result) throws IOException {
-        if (result < 0) {
-            throw new IOException(
-                    Errno.EAGAIN.isIn(result) ? "the other side does not answer" : call + " gave " + Errno.of(result));
+        if (Errno.EAGAIN.isIn(result)) {
+            throw new IOException("the other side does not answer");
+        } else if (result < 0) {
+            throw new SocketCallException(call, Errno.of(result));
         }
         return result;
     }
@@ -99,17 +100,17 @@ public final class UnixSocket implements Resource {
     }
 
     /** A read that waits longer fails. Zero means no limit. */
-    public UnixSocket limitReads(Duration patience) {
-        return limit(SO_RCVTIMEO, patience);
+    public UnixSocket limitReads(Duration timeout) {
+        return limit(SO_RCVTIMEO, timeout);
     }
 
-    public UnixSocket limitWrites(Duration patience) {
-        return limit(SO_SNDTIMEO, patience);
+    public UnixSocket limitWrites(Duration timeout) {
+        return limit(SO_SNDTIMEO, timeout);
     }
 
-    private UnixSocket limit(int option, Duration patience) {
+    private UnixSocket limit(int option, Duration timeout) {
         try (NativeMemory time = NativeMemory.zeroed(16)) {
-            time.bytes().putLong(0, patience.toSeconds());
+            time.bytes().putLong(0, timeout.toSeconds());
             call(Syscall.SETSOCKOPT, SOL_SOCKET, option, time.address(), 16);
         }
         return this;

@@ -1,4 +1,4 @@
-/** Other processes, and talking to them. */
+/** This process, other processes, and Unix sockets between them. */
 @NullMarked
 package dev.bpfjfr.linux.process;
 

@@ -1,5 +1,0 @@
-/** The feature that reports the JVM's counters each second. */
-@NullMarked
-package dev.bpfjfr.agent.counters;
-
-import org.jspecify.annotations.NullMarked;

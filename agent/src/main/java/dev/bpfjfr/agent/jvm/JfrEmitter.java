@@ -1,0 +1,156 @@
+package dev.bpfjfr.agent.jvm;
+
+import dev.bpfjfr.agent.jvm.recording.EventSettingsPoller;
+import dev.bpfjfr.agent.jvm.stacks.StallStacks;
+import dev.bpfjfr.jfr.EventRelay;
+import dev.bpfjfr.jfr.hotspot.ThreadStacks;
+import dev.bpfjfr.linux.time.KernelClock;
+import dev.bpfjfr.protocol.layout.Layout;
+import dev.bpfjfr.protocol.layout.OsThread;
+import dev.bpfjfr.protocol.messages.Control;
+import dev.bpfjfr.protocol.messages.Emitter;
+import dev.bpfjfr.protocol.messages.FeatureStatus;
+import dev.bpfjfr.protocol.messages.StallRecord;
+import dev.bpfjfr.protocol.threads.SlotLayout;
+import dev.bpfjfr.protocol.threads.ThreadSlots;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Commits what one collector sends as JFR events, for as long as that collector runs. */
+public final class JfrEmitter implements Emitter {
+    private record Declared(EventRelay.Type type, Layout layout) {}
+
+    private final JvmRuntime jvm;
+    private final @Nullable ThreadStacks threadStacks;
+    private final Runnable whenReady;
+    private final EventSettingsPoller settings = new EventSettingsPoller(this::setLowestThreshold);
+    private final List<Declared> types = new ArrayList<>();
+
+    /** Null until the collector has offered the slots. Other threads than the collector's hold the lock to read it. */
+    private @Nullable StallStacks stallStacks;
+
+    private long lowestThreshold = Long.MAX_VALUE;
+
+    /**
+     * @param threadStacks null if stalls are to get no Java stacks
+     * @param whenReady also runs if the collector ends before it is ready
+     */
+    JfrEmitter(JvmRuntime jvm, @Nullable ThreadStacks threadStacks, Runnable whenReady) {
+        this.jvm = jvm;
+        this.threadStacks = threadStacks;
+        this.whenReady = whenReady;
+    }
+
+    /** From now on, requests go to this collector. */
+    public void connect(Control control) {
+        jvm.chunks.connect(control, settings);
+    }
+
+    private synchronized void setLowestThreshold(long nanos) {
+        lowestThreshold = nanos;
+        if (stallStacks != null) {
+            stallStacks.setThreshold(nanos);
+        }
+    }
+
+    @Override
+    public void declare(int type, Layout layout) {
+        types.add(type, new Declared(jvm.relay.declare(layout), layout));
+        settings.add(types.get(type).type, layout.threshold());
+    }
+
+    @Override
+    public void record(
+            int type, long start, long duration, @Nullable OsThread thread, ByteBuffer data, int offset, int length) {
+        types.get(type).type.commit(KernelClock.toNanoTime(start), duration, thread, data, offset, length);
+    }
+
+    @Override
+    public void stall(int type, StallRecord stall) {
+        if (stallStacks != null) {
+            stallStacks.commit(types.get(type).type, types.get(type).layout, stall);
+        } else {
+            record(
+                    type,
+                    stall.start(),
+                    stall.duration(),
+                    stall.thread(),
+                    stall.fields(),
+                    0,
+                    stall.fields().limit());
+        }
+    }
+
+    @Override
+    public synchronized void threadSlots(int fd, SlotLayout layout) {
+        ThreadSlots slots = jvm.slots.map(fd, layout);
+        if (slots == null) {
+            jvm.features.report(
+                    new FeatureStatus(
+                            JvmRuntime.JAVA_STACKS,
+                            false,
+                            false,
+                            "Cannot map the threads' states: mmap failed. Stalls have no Java stacks, and method calls no times. Raise vm.max_map_count."));
+            return;
+        }
+        jvm.threadStates.takeOver(slots);
+        if (threadStacks != null && stallStacks == null) {
+            stallStacks = StallStacks.start(slots, threadStacks);
+            setLowestThreshold(lowestThreshold);
+        }
+    }
+
+    @Override
+    public void threadSlotsWithdrawn() {
+        jvm.threadStates.handBack();
+        jvm.slots.unmap();
+    }
+
+    @Override
+    public void alert(int watchNanos) {
+        if (stallStacks != null) {
+            stallStacks.alert(watchNanos);
+        }
+    }
+
+    @Override
+    public void feature(FeatureStatus status) {
+        jvm.features.report(status);
+    }
+
+    @Override
+    public void ready() {
+        whenReady.run();
+    }
+
+    @Override
+    public void flushed(long request) {
+        if (stallStacks != null) {
+            stallStacks.commitAll();
+        }
+        jvm.chunks.flushed(request);
+    }
+
+    @Override
+    public void idle() {
+        if (stallStacks != null) {
+            stallStacks.commitSettled();
+        }
+        jvm.chunks.pollSettings();
+    }
+
+    @Override
+    public void stopped() {
+        try {
+            threadSlotsWithdrawn();
+            if (stallStacks != null) {
+                stallStacks.close();
+            }
+        } finally {
+            jvm.chunks.disconnect();
+            whenReady.run();
+        }
+    }
+}

@@ -1,0 +1,113 @@
+package dev.bpfjfr.agent.jvm;
+
+import dev.bpfjfr.agent.jvm.methods.MethodBridge;
+import dev.bpfjfr.agent.jvm.methods.MethodFeature;
+import dev.bpfjfr.agent.jvm.recording.ChunkFlusher;
+import dev.bpfjfr.agent.jvm.recording.DiskGuard;
+import dev.bpfjfr.agent.jvm.recording.FeatureStatuses;
+import dev.bpfjfr.agent.jvm.threads.SlotMapping;
+import dev.bpfjfr.agent.jvm.threads.ThreadStateSources;
+import dev.bpfjfr.agent.options.Options;
+import dev.bpfjfr.jfr.EventRelay;
+import dev.bpfjfr.jfr.hotspot.Attribution;
+import dev.bpfjfr.jfr.hotspot.JdkAccess;
+import dev.bpfjfr.jfr.hotspot.ThreadStacks;
+import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.Resources;
+import dev.bpfjfr.protocol.messages.FeatureStatus;
+import dev.bpfjfr.protocol.threads.ThreadStates;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the JVM's side sets up once, and keeps from one collector to the next. Native calls must be possible. */
+public final class JvmRuntime {
+    static final String JAVA_STACKS = "java-stacks";
+
+    final FeatureStatuses features;
+    final ChunkFlusher chunks;
+    final EventRelay relay;
+    final SlotMapping slots = new SlotMapping();
+    final ThreadStateSources threadStates = new ThreadStateSources(ThreadStates.NONE);
+
+    private final JdkAccess jdk;
+    private final DiskGuard diskGuard;
+    private final Attribution attribution;
+    private @Nullable ThreadStacks stacks;
+    private @Nullable MethodFeature methods;
+
+    public JvmRuntime(JdkAccess jdk, FeatureStatuses features, ChunkFlusher chunks, DiskGuard diskGuard) {
+        this.jdk = jdk;
+        this.diskGuard = diskGuard;
+        attribution = new Attribution(jdk);
+        this.features = features;
+        this.chunks = chunks;
+        relay = new EventRelay(attribution);
+    }
+
+    public FeatureStatuses featureStatuses() {
+        return features;
+    }
+
+    public DiskGuard diskGuard() {
+        return diskGuard;
+    }
+
+    public FeatureStatus threadStatus() {
+        return statusOf(attribution);
+    }
+
+    public static FeatureStatus statusOf(Attribution attribution) {
+        List<String> problems = attribution.problems();
+        String reason = problems.isEmpty()
+                ? null
+                : "Cannot put every event on its Java thread: " + String.join("; ", problems)
+                        + ". Use HotSpot 17 to 25 with glibc.";
+        return new FeatureStatus("event-thread", false, problems.isEmpty(), reason);
+    }
+
+    /** A thread that may call an emitter. */
+    public Thread newThread(Runnable task, String name) {
+        return relay.newThread(task, name);
+    }
+
+    /**
+     * Starts what the options ask of the JVM's side, until {@code owner} is closed.
+     *
+     * @param whenReady runs when the collector has started its features, or has ended
+     */
+    public JfrEmitter start(Options options, Resources owner, Runnable whenReady) {
+        if (!options.methods().isEmpty()) {
+            startMethods(options, owner);
+        }
+        return new JfrEmitter(this, options.stalls() == null ? null : threadStacks(), whenReady);
+    }
+
+    private void startMethods(Options options, Resources owner) {
+        try {
+            if (methods == null) {
+                MethodBridge.define(jdk);
+                methods = new MethodFeature(jdk.instrumentation(), relay, threadStates, features::report);
+            }
+            methods.start(options, owner);
+        } catch (BpfException e) {
+            features.report(new FeatureStatus("method", true, false, e.getMessage()));
+        } catch (RuntimeException | LinkageError e) {
+            features.report(FeatureStatus.crashed("method", true, e));
+        }
+    }
+
+    private @Nullable ThreadStacks threadStacks() {
+        try {
+            stacks = stacks != null ? stacks : attribution.stacks(jdk);
+            features.report(new FeatureStatus(JAVA_STACKS, false, true, null));
+            return stacks;
+        } catch (RuntimeException | LinkageError e) {
+            String reason =
+                    "Cannot take the Java stacks of stalls: " + e.getMessage() + ". Use HotSpot 17 to 25 with glibc.";
+            // A failure to identify threads is the cause of this one too, and has been printed.
+            features.report(new FeatureStatus(
+                    JAVA_STACKS, false, false, reason, !attribution.problems().isEmpty(), null));
+            return null;
+        }
+    }
+}

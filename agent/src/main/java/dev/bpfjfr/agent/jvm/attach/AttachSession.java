@@ -1,0 +1,150 @@
+package dev.bpfjfr.agent.jvm.attach;
+
+import dev.bpfjfr.agent.jvm.JfrEmitter;
+import dev.bpfjfr.agent.jvm.JvmRuntime;
+import dev.bpfjfr.agent.jvm.recording.OwnRecording;
+import dev.bpfjfr.agent.options.OptionException;
+import dev.bpfjfr.agent.options.Options;
+import dev.bpfjfr.linux.Resources;
+import dev.bpfjfr.linux.process.UnixSocket;
+import dev.bpfjfr.linux.sys.Fd;
+import dev.bpfjfr.protocol.messages.FeatureStatus;
+import dev.bpfjfr.protocol.messages.ForwardingEmitter;
+import dev.bpfjfr.protocol.threads.SlotLayout;
+import dev.bpfjfr.protocol.wire.Handshake;
+import dev.bpfjfr.protocol.wire.StreamControl;
+import dev.bpfjfr.protocol.wire.StreamEmitter;
+import dev.bpfjfr.protocol.wire.StreamReplies;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.text.ParseException;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** One session of {@code attach}, from the handshake until either side hangs up. It leaves the JVM as it found it. */
+final class AttachSession implements Runnable {
+    /** JFR's threads write to the collector, so one that has stopped reading must not hold them for long. */
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
+
+    /** The session of a collector that has just gone may still be cleaning up. */
+    private static final long PERMIT_WAIT_SECONDS = 3;
+
+    private final JvmRuntime jvm;
+    private final Semaphore collectorPermit;
+    private final UnixSocket session;
+    private final StreamReplies replies;
+
+    AttachSession(JvmRuntime jvm, Semaphore collectorPermit, UnixSocket session) {
+        this.jvm = jvm;
+        this.collectorPermit = collectorPermit;
+        this.session = session.acceptDescriptors().limitWrites(TIMEOUT).limitReads(TIMEOUT);
+        replies = new StreamReplies(session.output());
+    }
+
+    @Override
+    public void run() {
+        try (Resources owner = new Resources()) {
+            owner.own(session);
+            owner.own(session::hangUp);
+            String options = Handshake.readRequest(session.input());
+            if (options == null) {
+                replies.otherRelease();
+            } else if (!collectorPermit.tryAcquire(PERMIT_WAIT_SECONDS, TimeUnit.SECONDS)) {
+                replies.refused(
+                        "it is traced already, by its own agent or by another 'attach'",
+                        "End that one, or use 'jcmd PID JFR.dump'.");
+            } else {
+                owner.own(collectorPermit::release);
+                serveOrRefuse(options, owner);
+            }
+        } catch (IOException | InterruptedException e) {
+            // The collector has gone, which is how a session may end.
+        }
+    }
+
+    private void serveOrRefuse(String options, Resources owner) throws IOException {
+        try {
+            serve(Options.parse(options), owner);
+        } catch (OptionException | ParseException | RuntimeException e) {
+            replies.refused(
+                    "its agent failed with " + e, "Check that Flight Recorder can write to its java.io.tmpdir.");
+        }
+    }
+
+    private void serve(Options options, Resources owner) throws IOException, ParseException {
+        UnixSocket records = owner.own(new UnixSocket(session.takeDescriptor()))
+                .acceptDescriptors()
+                .limitWrites(TIMEOUT);
+        owner.own(records::hangUp);
+        owner.own(jvm.featureStatuses().redirectTo(this::warn));
+        jvm.featureStatuses().report(jvm.threadStatus());
+        options.turnedOff().forEach(jvm.featureStatuses()::note);
+        TransferredRecording recording =
+                OwnRecording.isWanted(options, false) ? TransferredRecording.start(options, jvm, replies, owner) : null;
+        JfrEmitter emitter = jvm.start(options, owner, () -> {});
+        owner.own(emitter::stopped);
+        emitter.connect(new StreamControl(neverFailing(records)));
+        replies.accepted(recording != null);
+
+        session.limitReads(Duration.ZERO);
+        Thread finisher = new Thread(() -> awaitFinishRequest(recording), "bpfjfr-finish");
+        finisher.setDaemon(true);
+        finisher.start();
+        StreamEmitter.replay(records.input(), new ForwardingEmitter(emitter) {
+            @Override
+            public void feature(FeatureStatus status) {
+                // The command has printed the reason itself.
+                jvm.featureStatuses().note(status);
+            }
+
+            @Override
+            public void threadSlots(int theirs, SlotLayout layout) {
+                try (Fd fd = records.takeDescriptor()) {
+                    super.threadSlots(fd.number(), layout);
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            }
+        });
+    }
+
+    /** Requests are written by JFR's threads, which must see no exception. The session then ends by itself. */
+    private static OutputStream neverFailing(UnixSocket socket) {
+        return new FilterOutputStream(socket.output()) {
+            @Override
+            public void write(byte[] bytes, int offset, int length) {
+                try {
+                    out.write(bytes, offset, length);
+                } catch (IOException e) {
+                    socket.hangUp();
+                }
+            }
+        };
+    }
+
+    private void warn(FeatureStatus status) {
+        try {
+            replies.warned(String.valueOf(status.reason()), status.requested() && !status.active());
+        } catch (IOException e) {
+            session.hangUp();
+        }
+    }
+
+    /** Stopping a recording waits for the last records, so it cannot be left to the thread that reads them. */
+    private void awaitFinishRequest(@Nullable TransferredRecording recording) {
+        try {
+            if (session.input().read() >= 0) {
+                if (recording != null) {
+                    recording.handOver();
+                }
+                replies.finished();
+            }
+        } catch (IOException e) {
+            session.hangUp();
+        }
+    }
+}

@@ -1,0 +1,130 @@
+package dev.bpfjfr.agent.jvm.methods;
+
+import dev.bpfjfr.agent.jvm.threads.ThreadStateSources;
+import dev.bpfjfr.jfr.DirectType;
+import dev.bpfjfr.linux.process.CurrentThread;
+import dev.bpfjfr.linux.time.KernelClock;
+import dev.bpfjfr.protocol.layout.OsThread;
+import dev.bpfjfr.protocol.threads.Phase;
+import dev.bpfjfr.protocol.threads.ThreadStates;
+import dev.bpfjfr.protocol.threads.ThreadTotals;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** One thread's open calls. Frames are kept for reuse, so that a call allocates nothing. */
+final class ThreadCalls {
+    private static final long SEARCH_INTERVAL = TimeUnit.SECONDS.toNanos(1);
+
+    /** The thread's totals at one instant. */
+    static final class Frame {
+        final ThreadCalls calls;
+        final @Nullable Frame outer;
+
+        @Nullable
+        Frame inner;
+
+        long time;
+
+        /** Null if the totals are not known. */
+        @Nullable
+        ThreadStates source;
+
+        long trackedSince;
+        long runQueueNanos;
+        long sleepNanos;
+        long @Nullable [][] counters;
+
+        Frame(ThreadCalls calls, @Nullable Frame outer) {
+            this.calls = calls;
+            this.outer = outer;
+        }
+
+        /** Totals start again when the hooks are attached again, or when another source takes over. */
+        boolean isComparableTo(Frame other) {
+            return source != null && source.equals(other.source) && trackedSince == other.trackedSince;
+        }
+    }
+
+    /** Set while the agent's own code runs, which may well call an instrumented method. */
+    boolean busy;
+
+    private final ThreadStateSources sources;
+    private final ThreadTotals totals = new ThreadTotals();
+    private final Frame end = new Frame(this, null);
+    private Frame top = new Frame(this, null);
+    private int tid;
+    private @Nullable ThreadStates source;
+    private ThreadStates.@Nullable Reader reader;
+    private long lastSearch;
+    private @Nullable String javaName;
+    private @Nullable OsThread identity;
+    private DirectType<BpfjfrCallEvent>.@Nullable Maker maker;
+    private @Nullable DirectType<BpfjfrCallEvent> makerType;
+
+    ThreadCalls(ThreadStateSources sources) {
+        this.sources = sources;
+    }
+
+    Frame push() {
+        Frame frame = top.inner;
+        if (frame == null) {
+            frame = new Frame(this, top);
+            top.inner = frame;
+        }
+        top = frame;
+        return frame;
+    }
+
+    /** Also drops any inner frames, whose exit hooks a stack overflow may have kept from running. */
+    void pop(Frame frame) {
+        top = frame.outer == null ? frame : frame.outer;
+    }
+
+    /** Makes a system call the first time. A search can look at every thread, so one that fails is not repeated at once. */
+    void findReaderIfDue() {
+        ThreadStates current = sources.current();
+        if (current.equals(source) && (reader != null || System.nanoTime() - lastSearch < SEARCH_INTERVAL)) {
+            return;
+        }
+        tid = tid != 0 ? tid : CurrentThread.id();
+        lastSearch = System.nanoTime();
+        reader = current.find(tid);
+        source = current;
+    }
+
+    Frame read(Frame frame) {
+        if (reader != null && !(sources.current().equals(source) && reader.read(totals))) {
+            reader = null;
+        }
+        // This thread is running, so a source that says otherwise has missed a switch.
+        boolean known = reader != null && totals.phase == Phase.RUNNING;
+        frame.source = known ? source : null;
+        frame.time = known ? KernelClock.toNanoTime(totals.time) : System.nanoTime();
+        frame.trackedSince = totals.trackedSince;
+        frame.runQueueNanos = totals.runQueueNanos;
+        frame.sleepNanos = totals.sleepNanos;
+        return frame;
+    }
+
+    /** The totals now, valid until the next call. */
+    Frame readEnd() {
+        return read(end);
+    }
+
+    OsThread identity() {
+        String name = Thread.currentThread().getName();
+        if (identity == null || !name.equals(javaName)) {
+            javaName = name;
+            identity = new OsThread(tid, (int) ProcessHandle.current().pid(), CurrentThread.name());
+        }
+        return identity;
+    }
+
+    DirectType<BpfjfrCallEvent>.Maker maker(DirectType<BpfjfrCallEvent> type) {
+        if (maker == null || !type.equals(makerType)) {
+            makerType = type;
+            maker = type.new Maker();
+        }
+        return maker;
+    }
+}

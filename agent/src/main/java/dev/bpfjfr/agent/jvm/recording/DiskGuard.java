@@ -1,0 +1,106 @@
+package dev.bpfjfr.agent.jvm.recording;
+
+import dev.bpfjfr.jfr.hotspot.ChunkReserve;
+import dev.bpfjfr.protocol.OutOfMemoryBackoff;
+import dev.bpfjfr.protocol.messages.FeatureStatus;
+import java.io.File;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import jdk.jfr.FlightRecorder;
+import jdk.jfr.Recording;
+import jdk.jfr.RecordingState;
+
+/**
+ * HotSpot ends the process when JFR cannot write to its repository. The application did not ask for the agent's
+ * recording, so that recording is stopped before the disk is full.
+ */
+public final class DiskGuard {
+    static final long MIN_FREE_BYTES = 8 << 20;
+    private static final long PERIOD_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
+    /** With plenty of room, the disk is checked only as often as it could fill at the fastest speed. */
+    private static final long LONGEST_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    private static final long FASTEST_BYTES_PER_NANO = 4;
+
+    private final FeatureStatuses features;
+    private final String repositoryParent;
+    private final OutOfMemoryBackoff backoff = new OutOfMemoryBackoff();
+    private volatile boolean mayCallNatively;
+
+    public DiskGuard(FeatureStatuses features, List<String> jvmArguments) {
+        this.features = features;
+        Pattern moved = Pattern.compile("-XX:FlightRecorderOptions.*?[:=,]repository=([^,]+).*");
+        repositoryParent = jvmArguments.stream()
+                .map(moved::matcher)
+                .filter(Matcher::matches)
+                .map(option -> option.group(1))
+                .reduce(System.getProperty("java.io.tmpdir"), (earlier, later) -> later);
+    }
+
+    /** From now on space is also preallocated, in case the disk fills between two checks. That needs native calls. */
+    public void enableReserve() {
+        mayCallNatively = true;
+    }
+
+    /** Where JFR writes now, or before its first recording will write. */
+    private File repository() {
+        return new File(Objects.requireNonNullElse(Repository.current(), repositoryParent));
+    }
+
+    /** {@link Long#MAX_VALUE} if the file system does not report its size. */
+    long freeBytes() {
+        File repository = repository();
+        return repository.getTotalSpace() == 0 ? Long.MAX_VALUE : repository.getUsableSpace();
+    }
+
+    String full() {
+        return "the disk that holds " + repository() + " is full, and Flight Recorder would end the JVM."
+                + " Make room, or move it with -XX:FlightRecorderOptions:repository=DIRECTORY.";
+    }
+
+    void watch(Recording recording, FeatureStatus running) {
+        Thread thread = new Thread(() -> guard(recording, running), "bpfjfr-disk");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    private void guard(Recording recording, FeatureStatus running) {
+        ChunkReserve reserve = null;
+        while (recording.getState() == RecordingState.RUNNING) {
+            long pause = PERIOD_NANOS;
+            try {
+                long free = freeBytes();
+                pause = Math.max(PERIOD_NANOS, Math.min(LONGEST_PERIOD_NANOS, free / FASTEST_BYTES_PER_NANO));
+                if (free < MIN_FREE_BYTES && isAlone(recording)) {
+                    features.report(new FeatureStatus(
+                            running.name(), running.requested(), false, "Cannot go on recording: " + full()));
+                    recording.stop();
+                } else if (mayCallNatively) {
+                    reserve = reserve != null ? reserve : new ChunkReserve();
+                    reserve.renew(repository());
+                }
+            } catch (OutOfMemoryError e) {
+                backoff.pause();
+            } catch (IllegalStateException e) {
+                // Someone else has just stopped the recording, which ends this loop.
+            }
+            LockSupport.parkNanos(reserve == null ? PERIOD_NANOS : pause);
+            Thread.interrupted();
+        }
+        if (reserve != null) {
+            reserve.close();
+        }
+    }
+
+    /** Beside another recording, stopping this one would only start a new chunk, which has no reserve. */
+    private static boolean isAlone(Recording recording) {
+        return FlightRecorder.getFlightRecorder().getRecordings().stream()
+                .filter(other -> other != null && other.isToDisk() && other.getState() == RecordingState.RUNNING)
+                .allMatch(other -> other.getId() == recording.getId());
+    }
+}

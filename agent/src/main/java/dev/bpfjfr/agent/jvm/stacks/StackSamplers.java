@@ -1,0 +1,107 @@
+package dev.bpfjfr.agent.jvm.stacks;
+
+import dev.bpfjfr.jfr.hotspot.ThreadStacks;
+import dev.bpfjfr.linux.process.CurrentThread;
+import dev.bpfjfr.linux.time.KernelClock;
+import dev.bpfjfr.protocol.OutOfMemoryBackoff;
+import dev.bpfjfr.protocol.threads.ThreadSlots;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The threads that take stacks. One at a time runs the detector, and takes the stack of the stall that it finds itself,
+ * which saves a wake-up when CPUs are scarce. That can block it until the stalled thread runs again, so another thread
+ * takes over the detector.
+ */
+final class StackSamplers {
+    static final int MAX_THREADS = 8;
+
+    private static final int RESET_TRIES = 6;
+    private static final long RESET_NANOS = 100_000;
+
+    private final ReentrantLock detecting = new ReentrantLock();
+    private final AtomicInteger started = new AtomicInteger();
+    private final OutOfMemoryBackoff backoff = new OutOfMemoryBackoff();
+    private final AtomicInteger free = new AtomicInteger();
+    private final ThreadSlots slots;
+    private final ThreadStacks stacks;
+    private final StallDetector detector;
+    private final StackCaptures captures;
+
+    StackSamplers(ThreadSlots slots, ThreadStacks stacks, StallDetector detector, StackCaptures captures) {
+        this.slots = slots;
+        this.stacks = stacks;
+        this.detector = detector;
+        this.captures = captures;
+    }
+
+    void addThread() {
+        Thread thread = new Thread(this::run, "bpfjfr-stacks-" + started.incrementAndGet());
+        thread.setDaemon(true);
+        free.incrementAndGet();
+        thread.start();
+    }
+
+    private void run() {
+        CurrentThread.preferPromptness();
+        int tid = CurrentThread.id();
+        int slot = 0;
+        while (true) {
+            try {
+                StallDetector.StackRequest request = awaitRequest();
+                if (request == null) {
+                    return;
+                }
+                slot = slot != 0 && slots.tid(slot) == tid ? slot : slots.slotOf(tid);
+                take(request, slot);
+            } catch (OutOfMemoryError e) {
+                backoff.pause();
+            }
+        }
+    }
+
+    private StallDetector.@Nullable StackRequest awaitRequest() {
+        detecting.lock();
+        try {
+            if (free.get() == 1 && started.get() < MAX_THREADS) {
+                addThread();
+            }
+            return detector.await();
+        } finally {
+            detecting.unlock();
+        }
+    }
+
+    private void take(StallDetector.StackRequest request, int ownSlot) {
+        StackCapture capture = request.capture();
+        free.decrementAndGet();
+        try {
+            captures.add(capture);
+            ThreadStacks.Stack stack = stacks.take(request.thread());
+            long returned = KernelClock.now();
+            // HotSpot calls nanosleep only after it has armed the handshake. From this thread's first nanosleep on, the
+            // target's stack cannot change.
+            long firstNanosleep = ownSlot == 0 ? 0 : slots.firstNanosleep(ownSlot);
+            List<String> frames = stack.frames().get();
+            if (!frames.isEmpty()) {
+                // Thousands of threads can wait in the same place.
+                String text = String.join("\n", frames).intern();
+                capture.result.complete(new StackCapture.Result(
+                        firstNanosleep > capture.requestedAt ? firstNanosleep : returned, text, stack.virtualThread()));
+            }
+            // A sleep in ppoll clears firstNanosleep. On a slow machine it can time out before it sleeps, so it is
+            // retried.
+            for (int i = 0; i < RESET_TRIES && ownSlot != 0 && slots.firstNanosleep(ownSlot) != 0; i++) {
+                CurrentThread.sleepInPoll(RESET_NANOS << i);
+            }
+        } catch (RuntimeException e) {
+            // A security manager, or a Thread subclass, may refuse. The stall then has no stack.
+            capture.result.complete(null);
+        } finally {
+            capture.result.complete(null);
+            free.incrementAndGet();
+        }
+    }
+}

@@ -1,0 +1,157 @@
+package dev.bpfjfr.agent.jvm.stacks;
+
+import dev.bpfjfr.jfr.hotspot.ThreadStacks;
+import dev.bpfjfr.linux.time.KernelClock;
+import dev.bpfjfr.protocol.threads.Phase;
+import dev.bpfjfr.protocol.threads.ThreadSlots;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Watches the threads' slots for a stall that is old enough to need a stack. It sleeps until the kernel's alert, and
+ * then polls for as long as the alert says. One thread at a time may wait in it.
+ */
+final class StallDetector {
+    static final int STACKS_PER_SECOND = 200;
+
+    private static final long NEVER = Long.MAX_VALUE;
+    private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
+    /** Polling goes on for this long after a stall, since more tend to follow and an alert is slow while CPUs are scarce. */
+    private static final long WATCH_AFTER_STALL = SECOND / 4;
+
+    private static final long TOKEN = SECOND / STACKS_PER_SECOND;
+    private static final long MIN_AGE = TimeUnit.MILLISECONDS.toNanos(1);
+
+    record StackRequest(StackCapture capture, Thread thread) {}
+
+    /** What is known of a slot's thread. */
+    private static final class SlotThread {
+        long trackedSince;
+        long lastRequest;
+        boolean runsNoJava;
+        WeakReference<@Nullable Thread> thread = new WeakReference<>(null);
+    }
+
+    private final ThreadSlots slots;
+    private final ThreadStacks stacks;
+    private final List<SlotThread> threadsBySlot = new ArrayList<>();
+    private volatile long age = NEVER;
+    private final AtomicLong watchUntil = new AtomicLong();
+    private volatile boolean closed;
+    private volatile @Nullable Thread waiter;
+
+    /** The rate limit: a stack may be taken when this is not in the future. */
+    private long nextToken;
+
+    private int cursor;
+
+    StallDetector(ThreadSlots slots, ThreadStacks stacks) {
+        this.slots = slots;
+        this.stacks = stacks;
+    }
+
+    /** A stack is asked for a little before the threshold, so that a stall which barely passes it has one too. */
+    void setThreshold(long nanos) {
+        age = nanos == NEVER ? NEVER : Math.max(MIN_AGE, nanos / 5 * 4);
+        LockSupport.unpark(waiter);
+    }
+
+    void watchFor(long nanos) {
+        long earlier = watchUntil.getAndAccumulate(KernelClock.now() + nanos, Math::max);
+        // A watch that still goes on needs no wake-up.
+        if (earlier <= KernelClock.now()) {
+            LockSupport.unpark(waiter);
+        }
+    }
+
+    void close() {
+        closed = true;
+        LockSupport.unpark(waiter);
+    }
+
+    /** Null once closed. */
+    @Nullable
+    StackRequest await() {
+        waiter = Thread.currentThread();
+        while (!closed) {
+            long now = KernelClock.now();
+            long minAge = age;
+            long next = minAge != NEVER && now < watchUntil.get() ? now + minAge : NEVER;
+            // Each scan starts after the slot of the last stall, so that no thread uses up the rate limit.
+            int count = minAge == NEVER ? 0 : slots.last();
+            for (int i = 0; i < count; i++) {
+                cursor = cursor % count + 1;
+                long since = unsampledSince(cursor, now);
+                long due = since == NEVER ? NEVER : Math.max(since + minAge, nextToken);
+                StackRequest request = due <= now ? requestFor(cursor, now) : null;
+                if (request != null) {
+                    return request;
+                }
+                next = due <= now ? next : Math.min(next, due);
+            }
+            if (next == NEVER) {
+                LockSupport.park(this);
+            } else {
+                LockSupport.parkNanos(this, next - KernelClock.now());
+            }
+            Thread.interrupted();
+        }
+        return null;
+    }
+
+    /** The start of the thread's oldest present stall for which no stack has been asked. */
+    private long unsampledSince(int slot, long now) {
+        Phase phase = slots.phase(slot);
+        long pending = slots.pendingStallStart(slot);
+        long reclaim = slots.reclaimStart(slot);
+        if ((phase != Phase.QUEUED && pending == 0 && reclaim == 0)
+                || slots.tid(slot) == 0
+                || slots.isAgentThread(slot)) {
+            return NEVER;
+        }
+        long lastRequest = threadAt(slot).lastRequest;
+        long since = phase == Phase.QUEUED && lastRequest < slots.offCpuSince(slot) ? slots.phaseStart(slot) : NEVER;
+        boolean pendingGoesOn =
+                phase != Phase.RUNNING || reclaim != 0 || now - slots.phaseStart(slot) < slots.mergeGapNanos();
+        if (pending > lastRequest && pendingGoesOn) {
+            since = Math.min(since, pending);
+        }
+        return reclaim > lastRequest ? Math.min(since, reclaim) : since;
+    }
+
+    private SlotThread threadAt(int slot) {
+        while (threadsBySlot.size() <= slot) {
+            threadsBySlot.add(new SlotThread());
+        }
+        return threadsBySlot.get(slot);
+    }
+
+    private @Nullable StackRequest requestFor(int slot, long now) {
+        SlotThread entry = threadAt(slot);
+        int tid = slots.tid(slot);
+        entry.lastRequest = now;
+        if (entry.trackedSince != slots.trackedSince(slot)) {
+            entry.trackedSince = slots.trackedSince(slot);
+            entry.runsNoJava = false;
+            entry.thread.clear();
+        }
+        if (entry.runsNoJava) {
+            return null;
+        }
+        nextToken = Math.max(nextToken, now - SECOND) + TOKEN;
+        watchUntil.accumulateAndGet(now + WATCH_AFTER_STALL, Math::max);
+        Thread thread = entry.thread.get();
+        if (thread == null || !thread.isAlive()) {
+            thread = stacks.find(tid);
+            entry.thread = new WeakReference<>(thread);
+            // A thread that has hardly run may not have joined the JVM yet.
+            entry.runsNoJava = thread == null && now - entry.trackedSince > SECOND && stacks.isKnown(tid);
+        }
+        return thread == null ? null : new StackRequest(new StackCapture(slot, tid, KernelClock.now()), thread);
+    }
+}

@@ -1,6 +1,0 @@
-package dev.bpfjfr.agent.methods;
-
-/** A JFR event, as an instrumented method sees it. See {@link BpfjfrCalls}. */
-public interface BpfjfrCallEvent {
-    void commit();
-}

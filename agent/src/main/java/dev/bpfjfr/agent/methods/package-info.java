@@ -1,5 +1,0 @@
-/** {@code method=}: instruments methods, and splits each slow call into running, queueing and sleeping. */
-@NullMarked
-package dev.bpfjfr.agent.methods;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The feature that runs a user's BPF object. */
-@NullMarked
-package dev.bpfjfr.agent.objects;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The feature that records a probe with the agent's own programs. */
-@NullMarked
-package dev.bpfjfr.agent.probes;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What the {@code report} command tells, and its HTML page. */
-@NullMarked
-package dev.bpfjfr.agent.report;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,64 @@
+package dev.bpfjfr.analysis.event;
+
+import dev.bpfjfr.protocol.layout.Field;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One event, which is valid only during the call that is given it. A value is null if it is absent, or if the release
+ * that made the recording lacked the field.
+ */
+public interface Event {
+    String type();
+
+    /** In nanoseconds since the epoch. */
+    long start();
+
+    /** In nanoseconds; 0 for an instant. */
+    long duration();
+
+    /** The event's thread, or failing that what the kernel knew of it. */
+    @Nullable
+    RecordedThread thread();
+
+    /** A text field, or the name of the class, thread or event type that a field refers to. */
+    @Nullable
+    String text(String field);
+
+    /** A time interval is in nanoseconds, and a point in time in nanoseconds since the epoch. */
+    @Nullable
+    Long number(String field);
+
+    /** A percentage, as a share of 1; 0 if it is absent. */
+    double share(String field);
+
+    boolean flag(String field);
+
+    /** The fields that can be shown on one line, in order. */
+    Map<String, String> fieldsAsText();
+
+    default long end() {
+        return start() + duration();
+    }
+
+    default @Nullable String text(Field field) {
+        return text(field.name());
+    }
+
+    default @Nullable Long number(Field field) {
+        return number(field.name());
+    }
+
+    default boolean flag(Field field) {
+        return flag(field.name());
+    }
+
+    default long numberOr(String field, long otherwise) {
+        return Objects.requireNonNullElse(number(field), otherwise);
+    }
+
+    default long numberOr(Field field, long otherwise) {
+        return numberOr(field.name(), otherwise);
+    }
+}

@@ -1,0 +1,72 @@
+package dev.bpfjfr.analysis.event;
+
+import org.jspecify.annotations.Nullable;
+
+/** A thread that stays the same from chunk to chunk, and when it is renamed. */
+public final class RecordedThread {
+    private record OsId(long id) {}
+
+    private final Object identity;
+    private final @Nullable String name;
+    private final boolean virtual;
+
+    private RecordedThread(Object identity, @Nullable String name, boolean virtual) {
+        this.identity = identity;
+        this.name = name;
+        this.virtual = virtual;
+    }
+
+    /** Java threads go by their Java id, since virtual threads have no OS id and the kernel reuses them. */
+    public static RecordedThread ofJava(long javaId, @Nullable String name, boolean virtual) {
+        return new RecordedThread(javaId, name, virtual);
+    }
+
+    /** A thread that runs no Java code, such as a GC worker. The key is equal in every chunk, and is no {@code Long}. */
+    public static RecordedThread ofVm(Object key, @Nullable String name) {
+        return new RecordedThread(key, name, false);
+    }
+
+    /** One that only the kernel could name. */
+    public static RecordedThread ofKernel(long osId, @Nullable String osName) {
+        return new RecordedThread(new OsId(osId), osName, false);
+    }
+
+    public String name() {
+        if (name == null || name.isEmpty()) {
+            return "#" + (identity instanceof OsId os ? os.id : javaId());
+        }
+        return name;
+    }
+
+    /** 0 for the JVM's internal threads. */
+    public long javaId() {
+        return identity instanceof Long id ? id : 0;
+    }
+
+    public boolean isVirtual() {
+        return virtual;
+    }
+
+    public boolean belongsToAgent() {
+        return isAgentThread(name);
+    }
+
+    public static boolean isAgentThread(@Nullable String threadName) {
+        return threadName != null && threadName.startsWith("bpfjfr-");
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof RecordedThread thread && identity.equals(thread.identity);
+    }
+
+    @Override
+    public int hashCode() {
+        return identity.hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return name();
+    }
+}

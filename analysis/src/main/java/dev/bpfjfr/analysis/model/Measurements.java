@@ -1,0 +1,78 @@
+package dev.bpfjfr.analysis.model;
+
+import dev.bpfjfr.analysis.event.Event;
+import dev.bpfjfr.analysis.event.EventSink;
+import dev.bpfjfr.protocol.catalog.Catalog;
+import dev.bpfjfr.protocol.catalog.KernelEvents;
+import dev.bpfjfr.protocol.catalog.ProbeEvents;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/** The figures that rules judge by, apart from stalls and programs. */
+public final class Measurements implements EventSink {
+    /** @param opening whether the connection was still being set up */
+    public record Retransmit(String localAddress, String remoteAddress, boolean opening) {}
+
+    /** Below this share of the machine, the CPU load's readings are mostly rounding. */
+    private static final double LEAST_CPU_LOAD = 0.01;
+
+    private final Map<Retransmit, Long> retransmits = new HashMap<>();
+    private final Map<String, TimeSeries> durations = new TreeMap<>();
+    private final TimeSeries kernelPerUserTime = new TimeSeries();
+    private long hardwareThreads;
+
+    Measurements() {}
+
+    @Override
+    public Consumer<Event> forType(String type) {
+        if (type.equals(KernelEvents.TCP_RETRANSMIT.name())) {
+            return event -> retransmits.merge(retransmit(event), 1L, Long::sum);
+        } else if (type.equals("jdk.CPUInformation")) {
+            return event -> hardwareThreads = Math.max(hardwareThreads, event.numberOr("hwThreads", 0));
+        } else if (type.equals("jdk.CPULoad")) {
+            return this::addCpuLoad;
+        } else if (type.equals(KernelEvents.METHOD_CALL.name())
+                || type.equals(ProbeEvents.CALL.name())
+                || !(type.startsWith("jdk.") || Catalog.isAgentType(type))) {
+            TimeSeries series = durations.computeIfAbsent(type, first -> new TimeSeries());
+            return event -> series.add(event.start(), (double) event.duration());
+        }
+        return IGNORE;
+    }
+
+    private static Retransmit retransmit(Event event) {
+        return new Retransmit(
+                String.valueOf(event.text(KernelEvents.LOCAL_ADDRESS)),
+                String.valueOf(event.text(KernelEvents.REMOTE_ADDRESS)),
+                String.valueOf(event.text(KernelEvents.TCP_STATE)).contains("SYN"));
+    }
+
+    private void addCpuLoad(Event load) {
+        if (load.share("jvmUser") >= LEAST_CPU_LOAD) {
+            kernelPerUserTime.add(load.start(), load.share("jvmSystem") / load.share("jvmUser"));
+        }
+    }
+
+    /** How often each occurred. */
+    public Map<Retransmit, Long> retransmits() {
+        return Collections.unmodifiableMap(retransmits);
+    }
+
+    /** Of the application's own events and of timed calls, by type. */
+    public Map<String, TimeSeries> durations() {
+        return Collections.unmodifiableMap(durations);
+    }
+
+    /** The JVM's CPU time in the kernel, for each second of it in user mode. */
+    public TimeSeries kernelPerUserTime() {
+        return kernelPerUserTime;
+    }
+
+    /** Of the host; 0 if the recording does not say. */
+    public long hardwareThreads() {
+        return hardwareThreads;
+    }
+}

@@ -1,0 +1,82 @@
+package dev.bpfjfr.analysis.model;
+
+import dev.bpfjfr.analysis.event.Event;
+import dev.bpfjfr.analysis.event.EventSink;
+import dev.bpfjfr.analysis.programs.ProgramCatalog;
+import dev.bpfjfr.protocol.catalog.StallCause;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** What the analysis keeps of a recording. It holds no event, does not change, and any thread may read it. */
+public final class RecordingModel {
+    /** Takes in the events. It must be given no more after {@link #build}. */
+    public static final class Builder implements EventSink {
+        private final Coverage coverage = new Coverage();
+        private final Stalls stalls = new Stalls();
+        private final Pauses.Builder pauses = new Pauses.Builder();
+        private final ThreadIntervals threads = new ThreadIntervals();
+        private final Measurements measurements = new Measurements();
+        private final ProgramCatalog programs = new ProgramCatalog();
+        private final EventSink all =
+                coverage.and(stalls).and(pauses).and(threads).and(measurements).and(programs);
+
+        @Override
+        public Consumer<Event> forType(String type) {
+            return all.forType(type);
+        }
+
+        public RecordingModel build() {
+            return new RecordingModel(this);
+        }
+    }
+
+    private final Coverage coverage;
+    private final Map<StallCause, List<Stall>> stalls;
+    private final Pauses pauses;
+    private final ThreadIntervals threads;
+    private final Measurements measurements;
+    private final ProgramCatalog programs;
+
+    private RecordingModel(Builder read) {
+        coverage = read.coverage;
+        stalls = read.stalls.build();
+        pauses =
+                read.pauses.build(stalls.values().stream().flatMap(List::stream).toList());
+        threads = read.threads;
+        measurements = read.measurements;
+        programs = read.programs;
+    }
+
+    public Coverage coverage() {
+        return coverage;
+    }
+
+    /** By cause, and then in order of their start. Waits for work are included. */
+    public Stream<Stall> stalls() {
+        return stalls.values().stream().flatMap(List::stream);
+    }
+
+    /** In order of their start. Waits for work are included. */
+    public List<Stall> stalls(StallCause cause) {
+        return Collections.unmodifiableList(stalls.getOrDefault(cause, List.of()));
+    }
+
+    public Pauses pauses() {
+        return pauses;
+    }
+
+    public ThreadIntervals threads() {
+        return threads;
+    }
+
+    public Measurements measurements() {
+        return measurements;
+    }
+
+    public ProgramCatalog programs() {
+        return programs;
+    }
+}

@@ -1,0 +1,42 @@
+package dev.bpfjfr.analysis.model;
+
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Objects;
+import java.util.stream.IntStream;
+
+/** Values over time. There can be one for each request, so they are kept in arrays. */
+public final class TimeSeries {
+    private long[] times = new long[0];
+    private double[] values = new double[0];
+    private int size;
+
+    void add(long time, double value) {
+        if (size == times.length) {
+            times = Arrays.copyOf(times, size + size / 2 + 16);
+            values = Arrays.copyOf(values, times.length);
+        }
+        times[size] = time;
+        values[size++] = value;
+    }
+
+    /** A copy in order of time. */
+    public TimeSeries sorted() {
+        TimeSeries sorted = new TimeSeries();
+        IntStream.range(0, size)
+                .boxed()
+                .sorted(Comparator.comparingLong(i -> times[i]))
+                .forEach(i -> sorted.add(times[i], values[i]));
+        return sorted;
+    }
+
+    /** In a sorted series, where a time is or would be. */
+    public int indexOf(long time) {
+        int index = Arrays.binarySearch(times, 0, size, time);
+        return index < 0 ? -index - 1 : index;
+    }
+
+    public double value(int index) {
+        return values[Objects.checkIndex(index, size)];
+    }
+}

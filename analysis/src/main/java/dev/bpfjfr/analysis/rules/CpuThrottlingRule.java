@@ -1,0 +1,23 @@
+package dev.bpfjfr.analysis.rules;
+
+import dev.bpfjfr.analysis.model.Stall;
+import dev.bpfjfr.analysis.text.Phrase;
+import dev.bpfjfr.analysis.text.Template;
+import dev.bpfjfr.protocol.catalog.StallCause;
+
+/** A cgroup had spent its CPU quota, and held the threads until its next period. */
+public final class CpuThrottlingRule extends StallRule {
+    public CpuThrottlingRule() {
+        super("CpuThrottling", "CPU Throttling", StallCause.THROTTLE, Template.HELD_BY_QUOTA);
+    }
+
+    @Override
+    Template shareTemplate() {
+        return Template.SHARE_BY_QUOTA;
+    }
+
+    @Override
+    Phrase solution(Stall worst) {
+        return Template.FIX_QUOTA.of();
+    }
+}

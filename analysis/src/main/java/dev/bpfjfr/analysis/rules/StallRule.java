@@ -1,0 +1,123 @@
+package dev.bpfjfr.analysis.rules;
+
+import dev.bpfjfr.analysis.model.Coverage;
+import dev.bpfjfr.analysis.model.JavaStacks;
+import dev.bpfjfr.analysis.model.RecordingModel;
+import dev.bpfjfr.analysis.model.Stall;
+import dev.bpfjfr.analysis.model.StallTotal;
+import dev.bpfjfr.analysis.text.English;
+import dev.bpfjfr.analysis.text.Phrase;
+import dev.bpfjfr.analysis.text.Phrases;
+import dev.bpfjfr.analysis.text.Template;
+import dev.bpfjfr.protocol.catalog.FeatureNames;
+import dev.bpfjfr.protocol.catalog.StallCause;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Judges one kind of stall by its time in all and by its longest, so that neither many short ones nor one hang is missed. */
+abstract class StallRule extends Rule {
+    private final StallCause cause;
+    private final Phrase were;
+    private final Limit perSecond;
+    private final Limit longest;
+
+    /** @param were what the threads were, to follow "were" */
+    StallRule(String id, String name, StallCause cause, Template were) {
+        super(id, name, Topic.STALLS);
+        this.cause = cause;
+        this.were = were.of();
+        perSecond = Limit.millis(
+                id + ".perSecond",
+                "Stalled time per second",
+                "Warn when all threads together are " + English.of(this.were)
+                        + " this long in each second. Inform at a fifth of it",
+                100);
+        longest = Limit.millis(
+                id + ".longest", "Longest stall", "Warn when one stall lasts this long. Inform at a fifth of it", 500);
+    }
+
+    /** @param worst the longest stall of the culprit that cost the most */
+    abstract Phrase solution(Stall worst);
+
+    /** Those of the cause's stalls that this rule is about. */
+    List<Stall> select(List<Stall> stalls) {
+        return stalls;
+    }
+
+    /** Equal for the stalls that one culprit is to blame for. */
+    @Nullable
+    Object culpritOf(Stall stall) {
+        return stall.subject();
+    }
+
+    @Override
+    public List<Limit> limits() {
+        return List.of(perSecond, longest);
+    }
+
+    @Override
+    Verdict judge(RecordingModel model, Limit.Values limits) {
+        Coverage.BlindSpot blindSpot = model.coverage().blindSpot(FeatureNames.STALLS, cause.type());
+        if (blindSpot != null) {
+            return Verdict.notApplicable(blindSpot);
+        }
+        List<Stall> stalls = select(model.stalls(cause));
+        if (stalls.isEmpty()) {
+            return Verdict.fine(Template.NO_STALLS.of(were));
+        }
+        StallTotal all = StallTotal.of(stalls);
+        List<StallTotal> culprits = StallTotal.by(stalls, this::culpritOf);
+        StallTotal culprit = culprits.stream()
+                .filter(total -> total.longest().subject() != null)
+                .findFirst()
+                .orElse(culprits.get(0));
+        double badness =
+                Math.max(ofLimit(all.nanos(), model, limits), all.longest().fullNanos() / longest.in(limits));
+        List<Phrase> summary =
+                new ArrayList<>(List.of(Template.STALL_TOTAL.of(were, rate(all.nanos(), model), all.count())));
+        if (culprit.longest().subject() != null) {
+            summary.add(blame(culprit, all));
+        }
+        return Verdict.of(
+                badness, summary, List.of(describe(all.longest(), model)), List.of(solution(culprit.longest())));
+    }
+
+    final double ofLimit(long nanos, RecordingModel model, Limit.Values limits) {
+        return 1e9 * nanos / model.coverage().duration() / perSecond.in(limits);
+    }
+
+    static Phrase rate(long nanos, RecordingModel model) {
+        return Template.RATE.of(nanos, 1e9 * nanos / model.coverage().duration());
+    }
+
+    /** A sentence on the culprit that cost the most, which has a subject. */
+    Phrase blame(StallTotal culprit, StallTotal all) {
+        return shareTemplate().of(share(culprit.nanos(), all), culprit.longest().subject());
+    }
+
+    /** Takes the culprit's share and its subject. */
+    Template shareTemplate() {
+        return Template.SHARE_ON;
+    }
+
+    static double share(long nanos, StallTotal all) {
+        return (double) nanos / Math.max(1, all.nanos());
+    }
+
+    private static Phrase describe(Stall stall, RecordingModel model) {
+        // Every chunk's end marks a stall as in progress, and a short remainder is dropped. Only the last one shows a
+        // hang.
+        boolean hangs = stall.unfinished() && model.coverage().end() - stall.end() < TimeUnit.SECONDS.toNanos(1);
+        double awake = stall.details().awakeShare();
+        String frame = JavaStacks.applicationFrame(stall.javaStack());
+        Template sentence = hangs
+                ? (frame == null ? Template.LONGEST_UNFINISHED : Template.LONGEST_UNFINISHED_IN)
+                : (frame == null ? Template.LONGEST : Template.LONGEST_IN);
+        Phrase length = awake < 0.2
+                ? Template.LENGTH.of(stall.fullNanos())
+                : Template.LENGTH_ASLEEP.of(stall.fullNanos(), 1 - awake);
+        return sentence.of(stall.thread().name(), Phrases.of(stall.activity()), length, stall.start(), frame);
+    }
+}

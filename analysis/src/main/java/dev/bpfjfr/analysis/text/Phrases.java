@@ -1,0 +1,133 @@
+package dev.bpfjfr.analysis.text;
+
+import dev.bpfjfr.analysis.model.Activity;
+import dev.bpfjfr.analysis.model.Coverage;
+import dev.bpfjfr.analysis.programs.ProgramCatalog;
+import dev.bpfjfr.analysis.programs.RecordedProgram;
+import dev.bpfjfr.protocol.catalog.StallCause;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses the templates for the model's values. */
+public final class Phrases {
+    private Phrases() {}
+
+    /** What a thread was doing, to follow "was". */
+    public static Phrase of(Activity activity) {
+        if (activity instanceof Activity.Stalled stalled) {
+            return stalled(stalled);
+        } else if (activity instanceof Activity.Waiting waiting) {
+            return waiting(waiting);
+        } else if (activity instanceof Activity.Paused paused) {
+            return switch (paused.kind()) {
+                case GC -> Template.IN_GC_PAUSE.of();
+                case VM_OPERATION -> Template.IN_VM_OPERATION.of(paused.subject());
+                case REACHING_SAFEPOINT -> Template.IN_REACHING_SAFEPOINT.of();
+            };
+        } else if (activity instanceof Activity.Unrecorded unrecorded) {
+            return switch (unrecorded) {
+                case RUNNING_OR_SHORT_WAITS -> Template.RUNNING_OR_SHORT_WAITS.of();
+                case ASLEEP -> Template.ASLEEP.of();
+                case UNACCOUNTED -> Template.UNACCOUNTED.of();
+            };
+        }
+        return activity.subject() == null ? Template.WITH_GC_THREAD.of() : Template.WITH_THREAD.of(activity.subject());
+    }
+
+    /** A cause with no wording of its own is named by its label in the catalogue. */
+    private static Phrase stalled(Activity.Stalled stall) {
+        String subject = stall.subject();
+        Activity.Culprit culprit = stall.culprit();
+        return switch (stall.type()) {
+            case RUN_QUEUE ->
+                culprit == null
+                        ? Template.QUEUED.of()
+                        : (culprit.alone() ? Template.QUEUED_BEHIND : Template.QUEUED_BEHIND_SEVERAL)
+                                .of(culprit(subject, culprit));
+            case THROTTLE -> subject == null ? Template.THROTTLED.of() : Template.THROTTLED_BY.of(subject);
+            case PAGE_FAULT -> on(Template.IN_PAGE_FAULTS.of(), subject);
+            case BLOCKED ->
+                on(
+                        (stall.idle() ? Template.WAITING_IN : Template.BLOCKED_IN)
+                                .of(stall.syscall() == null ? Template.THE_KERNEL.of() : stall.syscall()),
+                        subject);
+            default ->
+                stall.type() == StallCause.RECLAIM && subject != null
+                        ? Template.IN.of(subject)
+                        : on(Template.IN.of(stall.type().legend().label()), subject);
+        };
+    }
+
+    public static Phrase culprit(@Nullable String name, Activity.Culprit culprit) {
+        if (culprit.ownThread()) {
+            return Template.OWN_THREAD.of(name);
+        } else if (culprit.pid() != null) {
+            return Template.PROCESS.of(name, culprit.pid());
+        }
+        return culprit.hostPid() != null ? Template.HOST_PROCESS.of(name, culprit.hostPid()) : Template.NAME.of(name);
+    }
+
+    private static Phrase waiting(Activity.Waiting wait) {
+        Template kind = switch (wait.kind()) {
+            case MONITOR_ENTER -> Template.MONITOR_ENTER;
+            case MONITOR_WAIT -> Template.MONITOR_WAIT;
+            case Z_ALLOCATION -> Template.Z_ALLOCATION;
+            case PARK -> Template.PARK;
+            case SLEEP -> Template.SLEEP;
+            case SOCKET_READ -> Template.SOCKET_READ;
+            case SOCKET_WRITE -> Template.SOCKET_WRITE;
+            case FILE_READ -> Template.FILE_READ;
+            case FILE_WRITE -> Template.FILE_WRITE;
+            case FILE_FORCE -> Template.FILE_FORCE;
+        };
+        Phrase named = wait.port() == null
+                ? on(kind.of(), wait.subject())
+                : Template.ON_PORT.of(kind.of(), wait.subject(), wait.port());
+        return wait.holder() == null ? named : Template.LAST_HELD_BY.of(named, wait.holder());
+    }
+
+    private static Phrase on(Phrase doing, @Nullable String subject) {
+        return subject == null ? doing : Template.ON.of(doing, subject);
+    }
+
+    public static Phrase of(Coverage.BlindSpot blindSpot) {
+        return switch (blindSpot.reason()) {
+            case NO_AGENT -> Template.NO_AGENT.of();
+            case FEATURE_OFF -> Template.FEATURE_OFF.of(blindSpot.feature());
+            case TYPE_UNAVAILABLE -> Template.TYPE_UNAVAILABLE.of(blindSpot.type());
+            case TYPE_DISABLED -> Template.TYPE_DISABLED.of(blindSpot.type());
+        };
+    }
+
+    /** The subject of a sentence about a program. */
+    public static Phrase of(RecordedProgram program) {
+        Phrase named = Template.PROGRAM.of(program.name(), program.id());
+        Phrase loader = loader(program);
+        return on(
+                loader == null ? named : Template.PROGRAM_OF.of(named, loader),
+                program.attachments().isEmpty() ? null : String.join(" and ", program.attachments()));
+    }
+
+    /** Who loaded a program; null if that was not seen. */
+    public static @Nullable Phrase loader(RecordedProgram program) {
+        String name = program.loaderName() == null || program.loaderName().isBlank() ? null : program.loaderName();
+        if (program.own()) {
+            return Template.NAME.of("bpfjfr");
+        } else if (program.loaderPid() == null) {
+            return name == null ? null : Template.NAME.of(name);
+        }
+        return name == null
+                ? Template.UNNAMED_PROCESS.of(program.loaderPid())
+                : Template.PROCESS.of(name, program.loaderPid());
+    }
+
+    /** What makes the list of programs incomplete. */
+    public static List<Phrase> caveats(ProgramCatalog catalog) {
+        return Stream.concat(
+                        catalog.limitations().stream()
+                                .map(limit -> Template.FEATURE_LIMITED.of(limit.feature(), limit.reason())),
+                        catalog.lossySources().stream().map(Template.PROGRAM_RECORDS_LOST::of))
+                .toList();
+    }
+}

@@ -1,0 +1,196 @@
+package dev.bpfjfr.analysis.text;
+
+import java.util.Arrays;
+import java.util.Collections;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Every sentence of the analysis, and the clauses that fill their slots. A slot is {@code {INDEX}} or
+ * {@code {INDEX:FORMAT}}; {@link English} has the formats.
+ */
+public enum Template {
+    // What a thread was doing. Each follows "was".
+    QUEUED("queued for a CPU"),
+    QUEUED_BEHIND("queued behind {0}"),
+    QUEUED_BEHIND_SEVERAL("queued behind {0} and others"),
+    THROTTLED("throttled by a CPU quota"),
+    THROTTLED_BY("throttled by the quota of cgroup {0}"),
+    IN_PAGE_FAULTS("in page faults"),
+    BLOCKED_IN("blocked in {0}"),
+    WAITING_IN("waiting in {0}"),
+    IN("in {0}"),
+    ON("{0} on {1}"),
+    ON_PORT("{0} on {1}:{2}"),
+    LAST_HELD_BY("{0}, last held by {1}"),
+    MONITOR_ENTER("waiting for a lock"),
+    MONITOR_WAIT("in Object.wait"),
+    Z_ALLOCATION("waiting for the GC to free memory"),
+    PARK("parked"),
+    SLEEP("in Thread.sleep"),
+    SOCKET_READ("in a socket read"),
+    SOCKET_WRITE("in a socket write"),
+    FILE_READ("in a file read"),
+    FILE_WRITE("in a file write"),
+    FILE_FORCE("in FileChannel.force"),
+    IN_GC_PAUSE("in a GC pause"),
+    IN_VM_OPERATION("in a safepoint for {0}"),
+    IN_REACHING_SAFEPOINT("in a wait for all threads to stop"),
+    WITH_THREAD("with {0}"),
+    WITH_GC_THREAD("with a GC thread"),
+    MEANWHILE("{0} {1}"),
+    RUNNING_OR_SHORT_WAITS("running or under the threshold"),
+    ASLEEP("asleep in waits that no event records"),
+    UNACCOUNTED("not accounted for"),
+    IN_OTHER_WAYS("in {0} other ways"),
+    WAITING_FOR_PAGES("waiting for pages"),
+    WAITING_FOR_STORAGE("waiting for storage"),
+    RECLAIMING("reclaiming memory"),
+    HELD_BY_QUOTA("throttled"),
+
+    // Names of things.
+    NAME("{0}"),
+    THE_KERNEL("the kernel"),
+    OWN_THREAD("this JVM's thread {0}"),
+    PROCESS("{0} (pid {1})"),
+    HOST_PROCESS("{0} (host pid {1})"),
+    UNNAMED_PROCESS("(pid {0})"),
+    PROGRAM("The program {0} (id {1})"),
+    PROGRAM_OF("{0} of {1}"),
+    RATE("{0:duration} ({1:duration} each second)"),
+
+    // What a recording lacks.
+    NO_AGENT("The recording was made without the bpfjfr agent."),
+    FEATURE_OFF("The feature {0} was off."),
+    TYPE_UNAVAILABLE("The agent's options or this kernel left out {0}."),
+    TYPE_DISABLED("The recording's settings disable {0}."),
+    STALLS_MISSING("Stalls are missing. {0}"),
+    STALLS_LOST("Records of {0} were lost, so some stalls may be missing."),
+    JFR_LOST("Flight Recorder lost events, so some stalls and waits may be missing."),
+    NO_SUMMARIES("Without kernel.ThreadSummary, a wait for work, as in a selector, passes for running."),
+    NOT_WATCHED("The agent did not report that it was watching for stalls all that time."),
+    NO_THREAD("It has no thread, so no stall can be matched with it."),
+    ON_VIRTUAL_THREAD(
+            "It ran on a virtual thread: its wait for a carrier, and stalls that do not name it, are unseen."),
+    PAUSE_UPPER_BOUND("Time counts as stalled while any thread that the pause needed was; others may have worked on."),
+    FEATURE_LIMITED("{0}: {1:verbatim}"),
+    PROGRAM_RECORDS_LOST("Some records of {0:verbatim} were lost; see bpf.DataLoss."),
+
+    // The overview of a report.
+    COVERS("{0} covers {1:duration}."),
+    STALLED_TIME("Stalled time of all threads: {0}."),
+    CAUSE_TOTAL("{0} {1:duration}"),
+
+    // Verdicts on stalls.
+    NO_STALLS("No thread was {0} for longer than the threshold."),
+    STALL_TOTAL("Threads were {0} for {1} in {2:count stall}."),
+    SHARE_ON("{0:percent} of that was on {1}."),
+    SHARE_IN("{0:percent} of that was in {1}."),
+    SHARE_BY_QUOTA("{0:percent} of that was by the quota of cgroup {1}."),
+    LONGEST("The longest: {0} was {1} for {2} at {3:time}."),
+    LONGEST_IN("The longest: {0} was {1} for {2} at {3:time}, in {4}."),
+    LONGEST_UNFINISHED("The longest: {0} was {1} for {2}, and still was at the end."),
+    LONGEST_UNFINISHED_IN("The longest: {0} was {1} for {2}, and still was at the end, in {4}."),
+    LENGTH("{0:duration}"),
+    LENGTH_ASLEEP("{0:duration} ({1:percent} asleep)"),
+    CPU_HELD_BY("{0} had the CPU for at least {1:percent} of that."),
+    CPU_HELD_BY_SEVERAL("Processes such as {0} had the CPU for at least {1:percent} of that."),
+    CPU_HELD_BY_OWN("The JVM's own threads, such as {0}, had the CPU for at least {1:percent} of that."),
+    SHORT_WAITS("Waits for a CPU that have no event of their own came to {0}, against {1:duration} of running."),
+    FIX_SHORT_WAITS("Give the JVM more CPUs, or run less beside it. Record with stalls=1ms to see who takes them."),
+    FIX_AGENT_THREAD("That thread is this agent's. Give it less to do, with a higher stalls= or fewer probes."),
+    FIX_OWN_THREADS("Run fewer busy threads (pools, -XX:ParallelGCThreads, -XX:CICompilerCount), or give the JVM more"
+            + " CPUs."),
+    FIX_OTHER_PROCESS("Move {0} to other CPUs or another host, or raise the JVM's priority (cpu.weight, nice)."),
+    OTHER_WORK("other work"),
+    FIX_QUOTA("Raise or remove the CPU limit (cpu.max; limits.cpu in Kubernetes), allow bursts with cpu.max.burst,"
+            + " or spend the quota more slowly with a lower -XX:ActiveProcessorCount."),
+    FIX_ANONYMOUS_FAULTS(
+            "No file is known for these pages. If the host swaps, add memory, shrink the heap, or forbid it with"
+                    + " memory.swap.max; if not, the kernel stacks show what they waited for."),
+    FIX_FILE_FAULTS("Load the file before it is needed (MappedByteBuffer.load), and leave the page cache enough memory"
+            + " to keep it, inside the cgroup's limit too."),
+    FIX_SYNC("Sync less data at a time, sync many writes at once on a thread that nobody waits for, or move the"
+            + " file to faster storage."),
+    FIX_DIRTY_PAGES("The kernel held writers back until the disk caught up. Write less, or use faster storage."),
+    FIX_SLOW_IO("Take this I/O off threads that are waited for, or move the file to faster or less busy storage."),
+    FIX_CGROUP_RECLAIM("The cgroup is at its memory limit, which counts the page cache too. Raise memory.high or"
+            + " memory.max, or shrink the heap."),
+    FIX_COMPACTION(
+            "Memory is fragmented. Set transparent_hugepage/defrag to defer, or start with -XX:+AlwaysPreTouch."),
+    FIX_DIRECT_RECLAIM(
+            "The host is short of free memory. Add some, move work away, or raise vm.watermark_scale_factor so"
+                    + " that the kernel frees it in the background."),
+
+    // Verdicts on pauses.
+    NO_PAUSES("The recording has no pause."),
+    NO_STALL_IN_PAUSES("No stall was seen in {0:count pause}."),
+    PAUSES_STRETCHED("The JVM was paused for {0:duration}, and for {1:duration} of that a thread that it needed was"
+            + " stalled, in {2} of {3:count pause}."),
+    WORST_PAUSE("The worst: {0:duration} of {1:duration} {2} at {3:time}, when {4} was {5}."),
+    FIX_PAUSE_OWN_THREADS("The JVM's threads outnumber its CPUs. Lower -XX:ParallelGCThreads, or give it more CPUs."),
+    FIX_PAUSE_QUEUEING("Give the JVM CPUs of its own, or a higher priority (cpu.weight, nice)."),
+    FIX_PAUSE_QUOTA("Raise the CPU limit, or lower -XX:ParallelGCThreads so that a pause fits in the quota."),
+    FIX_PAUSE_PERF_DATA("Start with -XX:+PerfDisableSharedMem, or put /tmp in memory."),
+    FIX_PAUSE_FAULTS("Keep the heap and mapped files in memory: no swap, and -XX:+AlwaysPreTouch."),
+    FIX_PAUSE_LOG("If that is the GC log, use -Xlog:async or put it on faster storage."),
+    FIX_PAUSE_RECLAIM("Start with -XX:+AlwaysPreTouch, and leave more memory free."),
+
+    // Verdicts on retransmissions.
+    NO_RETRANSMITS("No segment was sent again."),
+    RETRANSMITS("TCP sent data again {0:count time} in {1:duration}, {2} of them to {3}."),
+    WORST_CONNECTION("Its worst connection, {0} to {1}, had {2}."),
+    FIX_CONNECTS("Most were attempts to connect. Check the listener's accept backlog, and any firewall on the way."),
+    FIX_DROPS("Look for drops on the way to that host: interface counters, queue disciplines, conntrack, and the"
+            + " peer's receive buffers."),
+
+    // Verdicts on BPF programs.
+    COST_NOT_MEASURED("The cost of BPF programs was not measured. Record with cost=on."),
+    NO_COST("No BPF program took a measurable share of the CPU time."),
+    COST_TO_JVM("{0} took {1:percent} of the JVM's CPU time ({2} of {3} samples)."),
+    COST_TO_HOST("{0} took {1:percent} of the host's {2:count CPU}."),
+    RUNS("It ran {0:count time} on the host, for {1:duration} each."),
+    HOTTEST_LINE("Its hottest line is {0}:{1}."),
+    FIX_OWN_PROGRAM("It is this agent's own. Probe less, or filter earlier in the program."),
+    FIX_OTHER_PROGRAM(
+            "Ask its owner to exempt this process or make it cheaper. The command 'annotate FILE {0}' shows its"
+                    + " cost line by line."),
+    NO_LOADS("Nobody else loaded a BPF program that stayed and could have cost the JVM time."),
+    NO_SLOWDOWN("Nothing got slower after {0:count program load}."),
+    TOO_FEW_EVENTS("Too few events surround the program loads to compare before and after."),
+    MEDIAN_ROSE("{0} arrived at {1:time}, and then the median {4} went from {2:duration} to {3:duration}."),
+    KERNEL_TIME_ROSE("{0} arrived at {1:time}, and then the JVM's kernel time for each second of user time went from"
+            + " {2:decimal} s to {3:decimal} s."),
+    MAYBE_COINCIDENCE("Its cost was not measured, so this may be a coincidence."),
+    COST_IN_RECORDING("It took {0:percent} of the JVM's CPU time in the whole recording."),
+    OTHER_LOADS("A slowdown also followed {0:count other load}."),
+    FIX_MEASURE_COST("Record with cost=on to find out, or have it unloaded and compare."),
+    FIX_UNLOAD("Have it unloaded and compare, or ask its owner to exempt this process."),
+
+    // Verdicts on the agent itself.
+    NO_LOSS("No record was lost."),
+    LOST("Lost: {0}."),
+    LOST_RECORDS("{0:count record} of {1}"),
+    LOST_UNCOUNTED("uncounted records of {0}"),
+    LOST_ELSEWHERE("records of {0:count more source}"),
+    LOST_BY_JFR("{0} bytes in JFR's own buffers"),
+    TOTALS_TOO_LOW("Counts and totals of those events are too low."),
+    FIX_AGENT_LOSS("Record less, with a higher threshold or a filter, or enlarge the object's buffer."),
+    FIX_JFR_LOSS("Give JFR more memory with -XX:FlightRecorderOptions:memorysize."),
+    NO_FEATURE_EVENTS("The recording has no bpf.Feature event."),
+    FEATURES_RAN("These ran: {0}."),
+    FEATURES_OFF("Off: {0}."),
+    FEATURES_IN_PART("Only in part: {0}."),
+    FEATURE_UNREPORTED("{0} had not started, or the agent is too old to have it."),
+    FEATURE_REASON("{0:first line}"),
+    FIX_FEATURES("The command 'doctor', run where the JVM runs and with its options, tries each feature.");
+
+    final String text;
+
+    Template(String text) {
+        this.text = text;
+    }
+
+    public Phrase of(@Nullable Object... arguments) {
+        return new Phrase(this, Collections.unmodifiableList(Arrays.asList(arguments)));
+    }
+}

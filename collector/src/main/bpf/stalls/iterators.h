@@ -1,0 +1,165 @@
+/* SPDX-License-Identifier: (MIT OR GPL-2.0-only) */
+/* What the collector runs on demand. Each program is called for every task on the host. */
+#pragma once
+
+#include "queueing.h"
+#include "sleeping.h"
+
+#define PF_EXITING 0x4
+
+static __always_inline struct task_struct *jvm_task(struct bpf_iter__task *context)
+{
+	struct task_struct *task = context->task;
+
+	return task && task->tgid == jvm_pid && !(task->flags & PF_EXITING) ? task : NULL;
+}
+
+static __always_inline bool is_on_cpu(struct task_struct *task)
+{
+	return BPF_CORE_READ_BITFIELD_PROBED(task, on_cpu);
+}
+
+/*
+ * Runs before and after the scheduler's hooks are attached. The first run, with scan_resets set, adds the threads and
+ * resets their state. The second sets the phase of each thread that no hook has seen yet.
+ */
+SEC("iter/task")
+int bpfjfr_scan(struct bpf_iter__task *context)
+{
+	struct task_struct *task = jvm_task(context);
+	struct thread *thread;
+	struct slot *slot;
+	__u64 now = bpf_ktime_get_ns();
+	__u32 state;
+
+	if (!task)
+		return 0;
+	if (!find_thread(task->pid, &thread, &slot)) {
+		if (shared.scan_resets)
+			add_thread(task, UNKNOWN);
+		return 0;
+	}
+	if (shared.scan_resets) {
+		count_waiting(&thread->queueing, false);
+		thread->has_pending = thread->pending_asleep = false;
+		thread->reclaim_start_ns = 0;
+		restart_slot(slot, slot->tid, UNKNOWN, now);
+		return 0;
+	}
+	if (slot->phase != UNKNOWN)
+		return 0;
+	copy_name(slot, task);
+	thread->switches = switches_of(task);
+	state = state_of(task);
+	if (is_on_cpu(task)) {
+		enter_phase(slot, RUNNING, now);
+	} else if (!state) {
+		begin_queueing(&thread->queueing, task, now);
+		restart_slot(slot, slot->tid, QUEUED, now);
+	} else {
+		restart_slot(slot, slot->tid, ASLEEP, now);
+		slot->phase = begin_sleep(thread, slot, task, state, false, now);
+	}
+	return 0;
+}
+
+/* The task that is running now is not in the CPU's log yet, but may be the culprit. */
+static __always_inline void consider_current_holder(struct thread *copy, struct task_struct *task, __u64 now)
+{
+	struct queueing *wait = &copy->queueing;
+	struct cpu *cpu = cpu_at(wait->cpu);
+	struct task_struct *holder;
+	__u64 since, held;
+
+	if (!cpu || wait->cpu != wait->longest_cpu || !bpf_core_field_exists(task->se.cfs_rq))
+		return;
+	holder = BPF_CORE_READ(task, se.cfs_rq, rq, curr);
+	since = turn_at(cpu, cpu->last)->until;
+	held = elapsed(since > wait->cpu_since ? since : wait->cpu_since, now) +
+	       time_held(wait->cpu, holder_id(holder), wait->cpu_since, now);
+	if (held > copy->pending_stall.payload.run_queue.culprit_time) {
+		copy->pending_stall.payload.run_queue.culprit_time = held;
+		identify_holder(&copy->pending_stall.payload.run_queue.culprit, holder);
+	}
+}
+
+/* Writes each stall that has not been sent, up to now. The hooks still send the whole stall when it ends. */
+SEC("iter/task")
+int bpfjfr_unfinished(struct bpf_iter__task *context)
+{
+	struct task_struct *task = jvm_task(context);
+	struct thread *thread, *copy = scratch_thread(COPY);
+	struct seq_file *out = context->meta->seq;
+	struct slot *slot;
+	struct stall *stall;
+	__u64 now, since, throttled;
+	__u32 version, phase;
+
+	if (!task || !copy || !find_thread(task->pid, &thread, &slot) || slot->is_agent_thread)
+		return 0;
+	stall = &copy->pending_stall;
+	version = *(volatile __u32 *)&slot->version;
+	bpf_probe_read_kernel(copy, sizeof(*copy), thread);
+	phase = slot->phase;
+	since = slot->phase_start_ns;
+	now = bpf_ktime_get_ns();
+
+	if (copy->reclaim_start_ns) {
+		if (copy->has_pending && stall->header.cause != RECLAIM && copy->pending_described)
+			bpf_seq_write(out, stall, sizeof(*stall));
+		if (!copy->has_pending || stall->header.cause != RECLAIM)
+			init_stall(stall, slot, RECLAIM, copy->reclaim_start_ns);
+		stall->header.end_ns = stall->header.stack_valid_until_ns = now;
+		stall->payload.reclaim.kind = copy->reclaim_kind;
+		stall->header.in_progress = true;
+		if (!stall->header.frame_count && phase != RUNNING)
+			read_stack(stall, task);
+		if (is_long_enough(stall))
+			bpf_seq_write(out, stall, sizeof(*stall));
+		return 0;
+	}
+
+	if (copy->has_pending && copy->pending_asleep) {
+		if (phase >= ASLEEP)
+			end_sleep(copy, since, now);
+		stall->header.in_progress = phase >= ASLEEP || copy->pending_merges;
+		stall->header.stack_valid_until_ns = now;
+		if (!copy->pending_described && is_long_enough(stall))
+			describe_sleep(COPY_KEY, copy, task);
+	} else {
+		stall->header.in_progress =
+			copy->gap_ns + (phase == RUNNING ? elapsed(copy->resumed_ns, now) : 0) < MERGE_GAP_NS;
+	}
+	/* If the thread has changed phase since the copy, the stack and subject just read may be of something else. */
+	if (copy->has_pending && copy->pending_described &&
+	    (thread->pending_described || *(volatile __u32 *)&slot->version == version))
+		bpf_seq_write(out, stall, sizeof(*stall));
+
+	if (phase != QUEUED || now <= since)
+		return 0;
+	throttled = throttled_time(COPY_KEY, since, now);
+	init_stall(stall, slot, 2 * throttled > now - since ? THROTTLE : RUN_QUEUE, since);
+	stall->header.stack_valid_from_ns = slot->off_cpu_since_ns;
+	stall->header.end_ns = stall->header.stack_valid_until_ns = now;
+	stall->header.in_progress = true;
+	if (!is_long_enough(stall))
+		return 0;
+	read_stack(stall, task);
+	describe_queueing(COPY_KEY, throttled);
+	if (stall->header.cause == RUN_QUEUE)
+		consider_current_holder(copy, task, now);
+	if (*(volatile __u32 *)&slot->version == version)
+		bpf_seq_write(out, stall, sizeof(*stall));
+	return 0;
+}
+
+/* Has the kernel name addresses, so that the JVM needs no copy of /proc/kallsyms. The reader stops after one task. */
+SEC("iter/task")
+int bpfjfr_symbols(struct bpf_iter__task *context)
+{
+	static const char format[] = "%pB\n";
+
+	for (int i = 0; i < SYMBOL_BATCH && shared.addresses_to_name[i]; i++)
+		bpf_seq_printf(context->meta->seq, format, sizeof(format), &shared.addresses_to_name[i], sizeof(__u64));
+	return 0;
+}

@@ -1,0 +1,178 @@
+/* SPDX-License-Identifier: (MIT OR GPL-2.0-only) */
+/* The records that the stall programs send, and the settings that they share with the collector. */
+#pragma once
+
+#include "../core/kernel.h"
+
+#define MAX_FRAMES 32
+#define TEXT_BYTES 448
+
+/* Every record starts with one of these. */
+enum record_kind { RECORD_STALL, RECORD_RETRANSMIT, RECORD_THREAD_END, RECORD_ALERT };
+
+/* The names are those of StallCause.java. */
+enum stall_cause { RUN_QUEUE, THROTTLE, PAGE_FAULT, BLOCKED, RECLAIM, CAUSE_COUNT };
+
+enum reclaim_kind { DIRECT_RECLAIM, CGROUP_RECLAIM, NODE_RECLAIM, COMPACTION };
+
+/* The limits that the Java side needs too. */
+enum stall_limit {
+	MAX_NAME_BYTES = 128,   /* of one part of a path, with its NUL */
+	MERGE_GAP_NS = 1000000, /* sleeps with less time on the CPU between them are one stall */
+};
+
+struct stall_header {
+	enum record_kind kind;
+	enum stall_cause cause;
+	__u32 tid;
+	__u32 sleep_count; /* 0 for a cause that is no sleep */
+	char thread_name[TASK_COMM_LEN];
+	__u64 start_ns, end_ns;
+	__u64 sleep_time;
+	/* Between these, the thread's Java stack was that of the stall. */
+	__u64 stack_valid_from_ns, stack_valid_until_ns;
+	__u32 frame_count;
+	__u32 in_progress;
+};
+
+/* A process, or one of the JVM's threads, that ran on a CPU. */
+struct cpu_holder {
+	__u32 host_id; /* a host pid, or for one of the JVM's threads its host tid; 0 for the idle task */
+	__u32 pid;     /* in the JVM's namespace; 0 if outside it */
+	char name[TASK_COMM_LEN];
+};
+
+/*
+ * A cause's member has its name in lower case. A number or flag in it fills the event's field of the same name, so
+ * throttled_time is throttledTime.
+ */
+union stall_payload {
+	struct {
+		struct cpu_holder culprit;
+		__u64 culprit_time;
+		__u32 cpu;
+	} run_queue;
+	struct {
+		__u64 throttled_time;
+	} throttle;
+	struct {
+		__u64 address;
+	} page_fault;
+	struct {
+		__s32 syscall; /* -1 outside any */
+		bool idle;
+	} blocked;
+	struct {
+		enum reclaim_kind kind;
+	} reclaim;
+};
+
+enum text_kind {
+	NO_TEXT,
+	PLAIN_TEXT,
+	WHOLE_PATH, /* the names of a path, innermost first, each ended by a NUL */
+	PATH_TAIL,  /* likewise, but the outer names did not fit */
+	ENDPOINTS,
+};
+
+struct endpoints {
+	__u8 local[16], remote[16];
+	__u16 family, local_port, remote_port, state;
+};
+
+/* The file, peer or cgroup that a thread waited for. */
+struct subject {
+	enum text_kind kind;
+	__u32 length;
+	union {
+		char text[TEXT_BYTES];
+		struct endpoints endpoints;
+	};
+};
+
+struct stall {
+	struct stall_header header;
+	union stall_payload payload;
+	struct subject subject;
+	__u64 kernel_stack[MAX_FRAMES];
+};
+
+struct retransmit {
+	enum record_kind kind;
+	__u32 padding;
+	__u64 time_ns;
+	struct endpoints endpoints;
+};
+
+struct alert {
+	enum record_kind kind;
+	__u32 watch_ns;
+};
+
+EXPORT_TYPE(enum, stall_limit);
+EXPORT_TYPE(struct, retransmit);
+EXPORT_TYPE(struct, alert);
+
+struct {
+	__uint(type, BPF_MAP_TYPE_RINGBUF);
+	__uint(max_entries, 2 << 20);
+} records SEC(".maps");
+
+#define SYMBOL_BATCH 16
+
+/* The collector maps this. The JVM never gets it, for it holds kernel addresses. */
+struct {
+	__u64 thresholds[CAUSE_COUNT];
+	__u64 dropped;
+	__u64 untracked; /* how often a thread got no slot */
+	__u64 next_alert_ns;
+	__u64 jvm_credentials, jvm_namespace;
+	__u32 jvm_level;
+	__u32 scan_resets;                     /* see bpfjfr_scan */
+	__u64 addresses_to_name[SYMBOL_BATCH]; /* see bpfjfr_symbols */
+	__u64 alert_interval_ns;
+} shared;
+
+const volatile __u32 jvm_pid;
+const volatile bool record_idle;
+
+/* Waking the reader costs microseconds, so it is left to its timer unless the ring is filling up. */
+static __always_inline void send(void *record, __u64 size)
+{
+	bool filling = bpf_ringbuf_query(&records, BPF_RB_AVAIL_DATA) > 256 << 10;
+
+	if (bpf_ringbuf_output(&records, record, size, filling ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP))
+		__sync_fetch_and_add(&shared.dropped, 1);
+}
+
+#define MIN_ALERT_INTERVAL_NS 2000000ULL
+#define MAX_ALERT_INTERVAL_NS (256 * MIN_ALERT_INTERVAL_NS)
+#define ALERT_BURST_NS 40000000ULL
+
+/*
+ * Tells the JVM that a thread may be starting to stall, so that it polls the slots for watch_ns and takes Java stacks.
+ * Each alert costs a wake-up, so the interval to the next one grows while they come in a burst. After a long interval
+ * the JVM polls for twice as long, which covers the time that the next alert takes to reach it.
+ */
+static __always_inline void alert(__u64 now)
+{
+	struct alert alert = { RECORD_ALERT };
+	__u64 interval = MIN_ALERT_INTERVAL_NS;
+
+	if (now < shared.next_alert_ns)
+		return;
+	if (now - shared.next_alert_ns < ALERT_BURST_NS)
+		interval = shared.alert_interval_ns < MAX_ALERT_INTERVAL_NS ? 4 * shared.alert_interval_ns :
+									     MAX_ALERT_INTERVAL_NS;
+	shared.alert_interval_ns = interval;
+	shared.next_alert_ns = now + interval;
+	alert.watch_ns = interval > ALERT_BURST_NS ? 2 * interval : interval;
+	bpf_ringbuf_output(&records, &alert, sizeof(alert), BPF_RB_FORCE_WAKEUP);
+}
+
+static __always_inline __u64 threshold_of(__u64 cause)
+{
+	/* Keeps the compiler from checking one copy of the index and using another, which the verifier refuses. */
+	asm volatile("" : "+r"(cause));
+	return cause < CAUSE_COUNT ? shared.thresholds[cause] : ~0ULL;
+}

@@ -1,0 +1,251 @@
+/* SPDX-License-Identifier: (MIT OR GPL-2.0-only) */
+/* What is kept for each of the JVM's threads, from its start to its end. */
+#pragma once
+
+#include "records.h"
+
+#define SLOTS 32768
+#define CLAIM_TRIES 16
+
+enum phase { UNKNOWN, RUNNING, QUEUED, ASLEEP, IDLE };
+
+/*
+ * A thread's state and totals. The JVM maps these, so no program trusts a member as a pointer or an index. The names
+ * are those of SlotLayout.java.
+ */
+struct slot {
+	__u32 version; /* a sequence lock: odd while the slot changes */
+	__u32 tid;     /* in the JVM's namespace; 0 if the slot is free. In slot 0, how many others have been used */
+	enum phase phase;
+	__u32 is_agent_thread;
+	__u64 phase_start_ns;
+	__u64 off_cpu_since_ns;
+	__u64 pending_stall_start_ns, reclaim_start_ns; /* 0 if there is none */
+	/* When one of the agent's threads first slept in nanosleep since it last slept in ppoll. See StackSamplers.java. */
+	__u64 first_nanosleep_ns;
+	__u64 tracked_since_ns;
+	__u64 run_queue_ns, sleep_ns, idle_ns; /* totals before the present phase; sleep_ns includes idle_ns */
+	__u64 name[2];
+};
+
+struct thread_end {
+	enum record_kind kind;
+	__u32 index;
+	struct slot slot;
+};
+
+EXPORT_TYPE(struct, thread_end);
+
+/* One wait in run queues. The thread may be migrated meanwhile, and the culprit is sought where it waited longest. */
+struct queueing {
+	__u32 cpu;
+	__u32 longest_cpu;
+	__u64 cpu_since, longest_since, longest_until;
+	__u64 cfs_rq, throttled_before;
+	bool counted; /* whether it is in the waiting count of its CPU */
+};
+
+/*
+ * What only the programs see of a thread. The pending stall is a series of sleeps or reclaims that the next one may
+ * still join. Its record is built in place, and sent when the series ends, if it has reached the threshold.
+ */
+struct thread {
+	__u32 slot;
+	bool has_pending;       /* pending_stall is in use */
+	bool pending_merges;    /* a further sleep may join it */
+	bool pending_described; /* it has reached the threshold, and has its stack and subject */
+	bool pending_asleep;    /* the thread has not run since its last sleep began */
+	enum reclaim_kind reclaim_kind;
+	__s32 syscall; /* sleeps merge only if this and target_key are equal */
+	__u64 target_key;
+	__u64 file;
+	__u64 reclaim_start_ns;
+	__u64 switches; /* the kernel's count when the thread left the CPU, which shows a switch that no hook saw */
+	__u64 fault_address, fault_instruction;
+	__u64 gap_ns, resumed_ns; /* time on the CPU since the pending stall's last sleep, counted up to resumed_ns */
+	struct queueing queueing;
+	struct stall pending_stall;
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(map_flags, BPF_F_MMAPABLE);
+	__uint(max_entries, SLOTS);
+	__type(key, __u32);
+	__type(value, struct slot);
+} slots SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(map_flags, BPF_F_NO_PREALLOC);
+	__uint(max_entries, SLOTS);
+	__type(key, __u32);
+	__type(value, struct thread);
+} threads SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_STACK);
+	__uint(max_entries, SLOTS);
+	__type(value, __u32);
+} free_slots SEC(".maps");
+
+/* Linux 5.10 has no atomic fetch-and-add, so a new slot is claimed by inserting its index, which only one CPU can do. */
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(map_flags, BPF_F_NO_PREALLOC);
+	__uint(max_entries, SLOTS);
+	__type(key, __u32);
+	__type(value, __u32);
+} claimed_slots SEC(".maps");
+
+enum { BLANK, COPY };
+
+/* BLANK stays zero, to start a thread with. The iterator works in COPY, as it may not write to what the hooks use. */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, 2);
+	__type(key, __u32);
+	__type(value, struct thread);
+} scratch SEC(".maps");
+
+static __always_inline struct thread *scratch_thread(__u32 which)
+{
+	return bpf_map_lookup_elem(&scratch, &which);
+}
+
+/* Global functions take only scalars, so they get a key: a thread's host id, or this for the iterator's copy. */
+#define COPY_KEY 0
+
+static __always_inline struct thread *thread_of(__u32 key)
+{
+	return key == COPY_KEY ? scratch_thread(COPY) : bpf_map_lookup_elem(&threads, &key);
+}
+
+static __always_inline struct slot *slot_at(__u32 index)
+{
+	return bpf_map_lookup_elem(&slots, &index);
+}
+
+static __always_inline bool find_thread(__u32 tid, struct thread **thread, struct slot **slot)
+{
+	*thread = bpf_map_lookup_elem(&threads, &tid);
+	*slot = *thread && (*thread)->slot ? slot_at((*thread)->slot) : NULL;
+	return *thread && *slot;
+}
+
+static __always_inline void step_version(struct slot *slot)
+{
+	asm volatile("" ::: "memory");
+	*(volatile __u32 *)&slot->version += 1;
+	asm volatile("" ::: "memory");
+}
+
+static __always_inline __u64 elapsed(__u64 from, __u64 to)
+{
+	return to > from ? to - from : 0;
+}
+
+static __always_inline void enter_phase(struct slot *slot, enum phase phase, __u64 now)
+{
+	__u64 length = elapsed(slot->phase_start_ns, now);
+
+	step_version(slot);
+	if (slot->phase == QUEUED)
+		slot->run_queue_ns += length;
+	else if (slot->phase >= ASLEEP)
+		slot->sleep_ns += length;
+	if (slot->phase == IDLE)
+		slot->idle_ns += length;
+	slot->phase = phase;
+	slot->phase_start_ns = now;
+	step_version(slot);
+}
+
+static __always_inline void copy_name(struct slot *slot, struct task_struct *task)
+{
+	union {
+		char text[8];
+		__u64 word;
+	} prefix = { "bpfjfr-" };
+	__u64 *name = (__u64 *)task->comm;
+
+	slot->name[0] = name[0];
+	slot->name[1] = name[1];
+	slot->is_agent_thread = slot->name[0] << 8 == prefix.word << 8;
+}
+
+static __always_inline __u64 switches_of(struct task_struct *task)
+{
+	return task->nvcsw + task->nivcsw;
+}
+
+static __always_inline struct upid *id_at_level(struct pid *pid, __u64 level)
+{
+	return (void *)pid + bpf_core_field_offset(pid->numbers) + level * bpf_core_type_size(struct upid);
+}
+
+/* Returns 0 if all are taken. */
+__noinline __u32 take_slot(void)
+{
+	struct slot *header = slot_at(0);
+	__u32 index = 0, used;
+
+	if (!header || !bpf_map_pop_elem(&free_slots, &index))
+		return index;
+	used = header->tid;
+	for (int i = 1; i <= CLAIM_TRIES; i++) {
+		index = used + i;
+		if (index < SLOTS && !bpf_map_update_elem(&claimed_slots, &index, &index, BPF_NOEXIST)) {
+			__sync_fetch_and_add(&header->tid, 1);
+			return index;
+		}
+	}
+	return 0;
+}
+
+static __always_inline void free_slot(struct slot *slot, __u32 index)
+{
+	step_version(slot);
+	slot->tid = 0;
+	step_version(slot);
+	bpf_map_push_elem(&free_slots, &index, BPF_ANY);
+}
+
+static __always_inline void restart_slot(struct slot *slot, __u32 tid, enum phase phase, __u64 now)
+{
+	step_version(slot);
+	slot->tid = tid;
+	slot->phase = phase;
+	slot->tracked_since_ns = slot->phase_start_ns = slot->off_cpu_since_ns = now;
+	slot->pending_stall_start_ns = slot->reclaim_start_ns = slot->first_nanosleep_ns = 0;
+	slot->run_queue_ns = slot->sleep_ns = slot->idle_ns = 0;
+	step_version(slot);
+}
+
+/* The hooks skip the new entry until its slot is set, which is why that comes last. */
+static __always_inline void add_thread(struct task_struct *task, enum phase phase)
+{
+	struct pid *pid = BPF_CORE_READ(task, thread_pid);
+	struct upid *id = id_at_level(pid, BPF_CORE_READ(pid, level));
+	struct thread *blank = scratch_thread(BLANK), *thread;
+	__u32 tid = task->pid, index = take_slot();
+	struct slot *slot = slot_at(index);
+	long error = index && blank ? bpf_map_update_elem(&threads, &tid, blank, BPF_NOEXIST) : -1;
+
+	if (!slot)
+		return;
+	thread = error ? NULL : bpf_map_lookup_elem(&threads, &tid);
+	if (!thread) {
+		if (index)
+			free_slot(slot, index);
+		if (!bpf_map_lookup_elem(&threads, &tid))
+			__sync_fetch_and_add(&shared.untracked, 1);
+		return;
+	}
+	shared.jvm_level = BPF_CORE_READ(pid, level);
+	shared.jvm_namespace = (__u64)BPF_CORE_READ(id, ns);
+	shared.jvm_credentials = (__u64)BPF_CORE_READ(task, cred);
+	copy_name(slot, task);
+	restart_slot(slot, BPF_CORE_READ(id, nr), phase, bpf_ktime_get_ns());
+	thread->slot = index;
+}

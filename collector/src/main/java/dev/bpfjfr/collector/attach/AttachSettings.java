@@ -1,0 +1,22 @@
+package dev.bpfjfr.collector.attach;
+
+import dev.bpfjfr.collector.core.Feature;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * What the user interrupted of {@code attach}.
+ *
+ * @param jvmOptions the options as text, for the JVM to parse
+ * @param file where a recording that the JVM hands over is written
+ * @param allowsRecording whether the JVM may start a recording for this session
+ * @param requiresRecording whether it must
+ * @param strict whether to detach if a feature that the options name does not start
+ */
+public record AttachSettings(
+        List<Feature> features,
+        String jvmOptions,
+        Path file,
+        boolean allowsRecording,
+        boolean requiresRecording,
+        boolean strict) {}

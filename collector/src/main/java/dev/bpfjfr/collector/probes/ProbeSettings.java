@@ -1,0 +1,15 @@
+package dev.bpfjfr.collector.probes;
+
+import dev.bpfjfr.linux.perf.CounterSpec;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * What the user asked for one {@code probe=}.
+ *
+ * @param threshold the shortest call to record
+ * @param counters to read around each call, as the user named them
+ */
+public record ProbeSettings(ProbeSpec spec, boolean wholeHost, Duration threshold, List<CounterSpec> counters) {
+    public static final int MAX_COUNTERS = 4;
+}

@@ -1,0 +1,162 @@
+package dev.bpfjfr.collector.programs;
+
+import dev.bpfjfr.collector.core.FeatureContext;
+import dev.bpfjfr.collector.core.OsThreads;
+import dev.bpfjfr.collector.core.Output;
+import dev.bpfjfr.collector.core.Source;
+import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.KernelSymbols;
+import dev.bpfjfr.linux.perf.CpuSamples;
+import dev.bpfjfr.linux.perf.PerfBuffer;
+import dev.bpfjfr.linux.perf.PerfBuffers;
+import dev.bpfjfr.linux.time.KernelClock;
+import dev.bpfjfr.protocol.catalog.CommonFields;
+import dev.bpfjfr.protocol.catalog.ProgramEvents;
+import dev.bpfjfr.protocol.layout.RecordWriter;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.concurrent.TimeUnit;
+
+/** Samples the JVM's threads, and charges each sample to the innermost BPF program on its kernel stack. */
+final class CostSampler implements Source {
+    /** About 500 Hz, and out of step with the kernel's own tick. */
+    private static final long PERIOD_NANOS = 2_003_000;
+
+    private static final long BATCH_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+    private static final String UNKNOWN_FRAME = "[unknown]";
+
+    private final Inventory inventory;
+    private final CodeIndex index;
+    private final Runnable catchUpWithLoads;
+    private final FeatureContext context;
+    private final Output samples;
+    private final Output totals;
+    private final OsThreads threads;
+    private final KernelSymbols symbols = new KernelSymbols();
+    private final PerfBuffers buffers;
+    private final List<CpuSamples.Sample> batch = new ArrayList<>();
+    private final PerfBuffer.Handler collect;
+
+    /** JFR starts a chunk just before it calls the hook, so these programs may already have samples in the new one. */
+    private final Set<Program> sampledSinceChunkEnded = new HashSet<>();
+
+    private long lastDrain;
+    private long periodBegan = KernelClock.now();
+    private long count;
+
+    CostSampler(Inventory inventory, CodeIndex index, Runnable catchUpWithLoads, FeatureContext context)
+            throws BpfException {
+        this.inventory = inventory;
+        this.index = index;
+        this.catchUpWithLoads = catchUpWithLoads;
+        this.context = context;
+        samples = context.output(ProgramEvents.SAMPLE);
+        totals = context.output(ProgramEvents.SAMPLE_COUNT);
+        threads = context.threads();
+        collect = CpuSamples.decode(context.tracee().pid(), batch::add);
+        buffers = new PerfBuffers(
+                PerfBuffers.ALL_CPUS,
+                256 << 10,
+                (cpu, capacity) -> CpuSamples.open(cpu, PERIOD_NANOS, capacity),
+                buffer -> {},
+                context.resources());
+    }
+
+    @Override
+    public boolean drain(boolean flushing) throws BpfException {
+        if (!flushing && KernelClock.now() - lastDrain < BATCH_NANOS) {
+            return false;
+        }
+        lastDrain = KernelClock.now();
+        batch.clear();
+        buffers.drain(collect);
+        count += batch.size();
+        batch.removeIf(sample -> sample.frames().isEmpty());
+        if (!batch.isEmpty()) {
+            // Each program that these samples can be in was announced before they were taken.
+            catchUpWithLoads.run();
+        }
+        for (CpuSamples.Sample sample : batch) {
+            attribute(sample);
+        }
+        return false;
+    }
+
+    private void attribute(CpuSamples.Sample sample) throws BpfException {
+        for (int depth = 0; depth < sample.frames().size(); depth++) {
+            CodeIndex.Place place = index.find(address(sample, depth), sample.time());
+            if (place != null) {
+                emit(sample, place);
+                return;
+            }
+        }
+    }
+
+    /** All frames but the first are return addresses, which point past the call that is running. */
+    private static long address(CpuSamples.Sample sample, int depth) {
+        return sample.frames().get(depth) - (depth == 0 ? 0 : 1);
+    }
+
+    private void emit(CpuSamples.Sample sample, CodeIndex.Place place) throws BpfException {
+        Program program = place.program();
+        List<FunctionCode> functions = inventory.describeInChunk(program);
+        sampledSinceChunkEnded.add(program);
+        FunctionCode.Line line = functions.get(place.function().index()).lineAt(place.offset());
+        RecordWriter record = samples.newRecord()
+                .set(ProgramEvents.PROGRAM_ID, program.id)
+                .set(ProgramEvents.PROGRAM_NAME, program.name)
+                .set(ProgramEvents.FUNCTION_NAME, place.function().name())
+                .set(ProgramEvents.FUNCTION_INDEX, place.function().index())
+                .set(ProgramEvents.CODE_OFFSET, place.offset())
+                .set(
+                        ProgramEvents.SOURCE_LINE,
+                        line == null ? null : line.file() + ":" + line.number() + ": " + line.source())
+                .set(CommonFields.KERNEL_STACK, stack(sample));
+        samples.emit(sample.time(), threads.byLocalTid(sample.tid()), record);
+    }
+
+    private String stack(CpuSamples.Sample sample) {
+        StringJoiner stack = new StringJoiner("\n");
+        for (int depth = 0; depth < sample.frames().size(); depth++) {
+            CodeIndex.Place place = index.find(address(sample, depth), sample.time());
+            String name = place != null ? place.function().name() : symbols.nameOf(address(sample, depth));
+            stack.add(name != null ? name : UNKNOWN_FRAME);
+        }
+        return stack.toString();
+    }
+
+    @Override
+    public void eachSecond() {
+        long now = KernelClock.now();
+        // A sample count without the samples would read as if no program had cost anything.
+        if (samples.isEnabled()) {
+            totals.emit(
+                    periodBegan,
+                    now - periodBegan,
+                    totals.newRecord()
+                            .set(ProgramEvents.SAMPLES, count)
+                            .set(ProgramEvents.SAMPLE_INTERVAL, PERIOD_NANOS));
+        }
+        context.lost(ProgramEvents.SAMPLE.name(), buffers.takeLost());
+        periodBegan = now;
+        count = 0;
+    }
+
+    @Override
+    public void chunkEnding() {
+        sampledSinceChunkEnded.clear();
+    }
+
+    @Override
+    public void chunkBegan(boolean newRecording) throws BpfException {
+        for (Program program : sampledSinceChunkEnded) {
+            program.functionsInChunk &= program.unloadedAt == Long.MAX_VALUE;
+            program.listedInChunk &= program.unloadedAt == Long.MAX_VALUE;
+            inventory.describeInChunk(program);
+        }
+        sampledSinceChunkEnded.clear();
+    }
+}

@@ -1,0 +1,276 @@
+package dev.bpfjfr.collector.programs;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.PidNamespace;
+import dev.bpfjfr.linux.Resource;
+import dev.bpfjfr.linux.Resources;
+import dev.bpfjfr.linux.bpf.HostPrograms;
+import dev.bpfjfr.linux.perf.PerfBuffer;
+import dev.bpfjfr.linux.perf.PerfBuffers;
+import dev.bpfjfr.linux.perf.SideBand;
+import dev.bpfjfr.linux.process.CurrentThread;
+import dev.bpfjfr.linux.sys.Epoll;
+import dev.bpfjfr.linux.sys.Fd;
+import dev.bpfjfr.protocol.OutOfMemoryBackoff;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the side-band rings on a thread of its own and copies each program's details at once: it races against the
+ * program's unload, so it must not queue behind a busy data ring, or behind JFR.
+ */
+final class SideBandReader {
+
+    private static final int MAX_WAITING_CHANGES = 1 << 14;
+    private static final int MAX_WAITING_BYTES = 16 << 20;
+    private static final int MAX_LOADERS = 1024;
+    private static final int JIT_WARM_UP_ROUNDS = 400;
+
+    private static final Comparator<SideBand.Notice> BY_TIME =
+            Comparator.comparingLong(notice -> notice.origin().time());
+
+    private final Epoll epoll;
+    private final PerfBuffers rings;
+    private final PerfBuffer.Handler decoder = SideBand.decode(this::take);
+    private final Runnable wakePoller;
+    private final OutOfMemoryBackoff backoff = new OutOfMemoryBackoff();
+
+    private final Queue<ProgramChange> changes = new ArrayBlockingQueue<>(MAX_WAITING_CHANGES);
+    private final AtomicInteger waitingBytes = new AtomicInteger();
+    private final Thread thread = new Thread(this::watch, "bpfjfr-programs");
+    private volatile boolean closed;
+    private volatile boolean mayWarmUpJit;
+    private volatile @Nullable Throwable failure;
+
+    /** Guards the rings and the fields below. Fair, so that a flush gets its turn in a storm of loads. */
+    private final ReentrantLock lock = new ReentrantLock(true);
+
+    private @Nullable DetailReader detailReader;
+    private final List<SideBand.Notice> unordered = new ArrayList<>();
+    private final IdentityHashMap<SideBand.Load, ProgramChange.Loaded> captured = new IdentityHashMap<>();
+    private final Map<Integer, List<SideBand.Symbol>> symbolsByLoader = new HashMap<>();
+    private long dropped;
+    private boolean hadNotices;
+    private @Nullable Fd emptyProgram;
+
+    /** Opens the rings. They keep what happens until {@link #start} has been called. */
+    SideBandReader(boolean complete, Runnable wakePoller, Resources owner) throws BpfException {
+        this.wakePoller = wakePoller;
+        int ringBytes = PerfBuffers.share(complete ? 32 << 20 : 4 << 20, 128 << 10, complete ? 4 << 20 : 1 << 20);
+        try (Resources opened = new Resources()) {
+            epoll = opened.own(new Epoll());
+            rings = new PerfBuffers(
+                    PerfBuffers.ALL_CPUS, ringBytes, SideBand::open, ring -> epoll.watch(ring.fd()), opened);
+            owner.own(opened.transfer());
+        }
+    }
+
+    /** The result stops the thread, and must be closed before anything that the thread uses. */
+    Resource start(DetailReader source) {
+        detailReader = source;
+        warmUp();
+        thread.setDaemon(true);
+        thread.start();
+        return this::stop;
+    }
+
+    /** The first capture loads classes and links lambdas, which takes longer than many programs live. */
+    private void warmUp() {
+        emptyProgram = HostPrograms.loadEmpty("bpfjfr_warm_up");
+        catchUp();
+    }
+
+    void startJitWarmUp() {
+        mayWarmUpJit = true;
+        epoll.wake();
+    }
+
+    /** In the interpreter, reading a program is too slow for a series of loads. This repeats it until it is compiled. */
+    private void warmUpJit(DetailReader source) {
+        try (Fd program = emptyProgram) {
+            int id = program == null || source.seesLoads()
+                    ? 0
+                    : HostPrograms.info(program).id();
+            int self = CurrentThread.id();
+            for (int i = 0; id != 0 && i < JIT_WARM_UP_ROUNDS && !closed; i++) {
+                source.ofNew(id);
+                loaderOf(new SideBand.Origin(self, self, 0, 0));
+                catchUp();
+            }
+        } catch (BpfException e) {
+            // Reading a real program will fail in the same way, and is reported.
+        }
+    }
+
+    private void watch() {
+        boolean warm = false;
+        while (!closed && failure == null) {
+            try {
+                if (!warm && mayWarmUpJit) {
+                    warm = true;
+                    warmUpJit(requireNonNull(detailReader));
+                    CurrentThread.preferPromptness();
+                } else if (!catchUp()) {
+                    epoll.await(-1);
+                }
+            } catch (OutOfMemoryError e) {
+                // The notice that was being handled may be lost. The listing at the chunk's end still finds its
+                // program.
+                backoff.pause();
+            } catch (RuntimeException | Error e) {
+                failure = e;
+            }
+        }
+    }
+
+    /** Queues all that has happened so far, and tells whether there was anything. Any thread may call this. */
+    boolean catchUp() {
+        lock.lock();
+        try {
+            readRings();
+            if (unordered.isEmpty()) {
+                return false;
+            }
+            // A notice that precedes one of these may have reached another CPU's ring just after that was read.
+            long settled = 0;
+            for (SideBand.Notice notice : unordered) {
+                settled = Math.max(settled, notice.origin().time());
+            }
+            readRings();
+            unordered.sort(BY_TIME);
+            int count = 0;
+            while (count < unordered.size() && unordered.get(count).origin().time() <= settled) {
+                queue(unordered.get(count++));
+            }
+            unordered.subList(0, count).clear();
+        } finally {
+            lock.unlock();
+        }
+        wakePoller.run();
+        return true;
+    }
+
+    private void readRings() {
+        hadNotices |= rings.drain(decoder);
+    }
+
+    private void take(SideBand.Notice notice) {
+        if (notice instanceof SideBand.Load load) {
+            captured.put(load, capture(load));
+        }
+        unordered.add(notice);
+    }
+
+    private ProgramChange.Loaded capture(SideBand.Load load) {
+        ProgramDetails capture;
+        try {
+            capture = waitingBytes.get() < MAX_WAITING_BYTES
+                    ? requireNonNull(detailReader).ofNew(load.id())
+                    : null;
+        } catch (BpfException e) {
+            // Out of descriptors, say. The event will tell that it is incomplete.
+            capture = null;
+        }
+        waitingBytes.addAndGet(capture == null ? 0 : capture.weight());
+        ProgramDetails.Loader loader =
+                capture != null && capture.loader() != null ? capture.loader() : loaderOf(load.origin());
+        return new ProgramChange.Loaded(load, List.of(), capture, loader);
+    }
+
+    private static ProgramDetails.Loader loaderOf(SideBand.Origin origin) {
+        String process = PidNamespace.nameOf(origin.pid());
+        return new ProgramDetails.Loader(
+                process, origin.tid() == origin.pid() ? process : PidNamespace.nameOf(origin.tid()));
+    }
+
+    private void queue(SideBand.Notice notice) {
+        // Threads outside this PID namespace all have id 0, and are told apart by their CPU.
+        int loader = notice.origin().tid() != 0
+                ? notice.origin().tid()
+                : -1 - notice.origin().cpu();
+        if (notice instanceof SideBand.Symbol symbol && symbol.name().startsWith(Program.SYMBOL_PREFIX)) {
+            if (symbolsByLoader.size() > MAX_LOADERS) {
+                symbolsByLoader.clear();
+            }
+            symbolsByLoader.computeIfAbsent(loader, first -> new ArrayList<>()).add(symbol);
+        } else if (notice instanceof SideBand.Load load) {
+            ProgramChange.Loaded early = Objects.requireNonNullElseGet(captured.remove(load), () -> capture(load));
+            List<SideBand.Symbol> symbols = Objects.requireNonNullElse(symbolsByLoader.remove(loader), List.of());
+            offer(new ProgramChange.Loaded(load, symbols, early.capture(), early.loader()));
+        } else if (notice instanceof SideBand.Unload unload) {
+            requireNonNull(detailReader).discard(unload.id());
+            offer(new ProgramChange.Unloaded(unload));
+        }
+    }
+
+    private void offer(ProgramChange change) {
+        if (!changes.offer(change)) {
+            dropped++;
+            release(change);
+        }
+    }
+
+    private void release(ProgramChange change) {
+        if (change instanceof ProgramChange.Loaded loaded && loaded.capture() != null) {
+            waitingBytes.addAndGet(-loaded.capture().weight());
+        }
+    }
+
+    /** The changes that are waiting, oldest first. */
+    List<ProgramChange> takeChanges() {
+        if (failure != null) {
+            throw new IllegalStateException("The side-band reader's thread ended: " + failure, failure);
+        } else if (changes.isEmpty()) {
+            return List.of();
+        }
+        List<ProgramChange> taken = new ArrayList<>();
+        for (int left = changes.size(); left > 0; left--) {
+            taken.add(changes.remove());
+        }
+        taken.forEach(this::release);
+        return taken;
+    }
+
+    long takeLost() {
+        lock.lock();
+        try {
+            // Asking costs a system call for each CPU, and only a ring that has been full can have lost any.
+            long lost = dropped + (hadNotices ? rings.takeLost() : 0);
+            dropped = 0;
+            hadNotices = false;
+            if (lost > 0) {
+                // Symbols whose load was lost would be taken for the next program's.
+                symbolsByLoader.clear();
+            }
+            return lost;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void stop() {
+        closed = true;
+        epoll.wake();
+        // Not even an interrupt may end this early: the rings are about to be unmapped.
+        while (thread.isAlive()) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+        }
+        if (emptyProgram != null) {
+            emptyProgram.close();
+        }
+    }
+}

@@ -1,0 +1,153 @@
+package dev.bpfjfr.collector.stalls;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.bpfjfr.collector.ctypes.CEnum;
+import dev.bpfjfr.collector.ctypes.CMember;
+import dev.bpfjfr.collector.ctypes.CTypes;
+import dev.bpfjfr.protocol.catalog.StallCause;
+import dev.bpfjfr.protocol.catalog.StallCause.Fields;
+import dev.bpfjfr.protocol.layout.Field;
+import dev.bpfjfr.protocol.layout.OsThread;
+import dev.bpfjfr.protocol.layout.Shape;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads {@code struct stall}. A field of a cause comes from the member of its name, in the cause's payload or else in
+ * the header, and the subject comes from the record's text. Only a field that needs translating is named here.
+ */
+final class StallDecoder {
+    private interface ValueReader {
+        @Nullable
+        Object read(ByteBuffer data, int base);
+    }
+
+    private final int jvmPid;
+    private final int bytes;
+    private final CMember cause;
+    private final CMember tid;
+    private final CMember threadName;
+    private final CMember start;
+    private final CMember end;
+    private final CMember inProgress;
+    private final CMember stackValidFrom;
+    private final CMember stackValidUntil;
+    private final CMember frameCount;
+    private final List<CMember> frames;
+    private final Map<Integer, StallCause> causes;
+    private final Map<StallCause, Map<Field, ValueReader>> payloads = new EnumMap<>(StallCause.class);
+
+    /** The JVM has {@code jvmPid} in its own PID namespace, and {@code jvmHostPid} on the host. */
+    StallDecoder(CTypes types, Syscalls syscalls, int jvmPid, int jvmHostPid) {
+        this.jvmPid = jvmPid;
+        CMember stall = types.struct("stall");
+        CMember header = stall.member("header");
+        bytes = stall.size();
+        cause = header.member("cause");
+        tid = header.member("tid");
+        threadName = header.member("thread_name");
+        start = header.member("start_ns");
+        end = header.member("end_ns");
+        inProgress = header.member("in_progress");
+        stackValidFrom = header.member("stack_valid_from_ns");
+        stackValidUntil = header.member("stack_valid_until_ns");
+        frameCount = header.member("frame_count");
+        frames = stall.member("kernel_stack").elements();
+        causes = cause.asEnum().matching(StallCause.values());
+
+        CMember union = stall.member("payload");
+        Map<Field, ValueReader> translated = new HashMap<>(culprit(union.member("run_queue"), jvmPid, jvmHostPid));
+        CMember syscall = union.member("blocked").member("syscall");
+        translated.put(Fields.SYSCALL, (data, base) -> syscalls.name(syscall.readInt(data, base)));
+        translated.put(Fields.RECLAIM_KIND, reclaimKind(union.member("reclaim").member("kind")));
+        SubjectReader subject = new SubjectReader(stall.member("subject"), types);
+        for (StallCause each : StallCause.values()) {
+            CMember payload = union.find(each.name().toLowerCase(Locale.ROOT));
+            Map<Field, ValueReader> readers = new HashMap<>();
+            for (Field field : each.payload()) {
+                ValueReader reader = translated.get(field);
+                if (reader == null) {
+                    reader = field.equals(each.subject()) ? subject::read : byName(field, payload, header);
+                }
+                readers.put(field, reader);
+            }
+            payloads.put(each, readers);
+        }
+    }
+
+    private static ValueReader byName(Field field, @Nullable CMember payload, CMember header) {
+        String name = field.name().replaceAll("[A-Z]", "_$0").toLowerCase(Locale.ROOT);
+        CMember own = payload == null ? null : payload.find(name);
+        CMember member = own != null ? own : header.member(name);
+        if (field.shape() instanceof Shape.Text) {
+            return member::readText;
+        }
+        return field.shape() instanceof Shape.Bool ? (data, base) -> member.read(data, base) != 0 : member::read;
+    }
+
+    /** All four fields are absent if the CPU was idle, or nothing is known of who had it. */
+    private static Map<Field, ValueReader> culprit(CMember payload, int jvmPid, int jvmHostPid) {
+        CMember culprit = payload.member("culprit");
+        CMember hostId = culprit.member("host_id");
+        CMember pid = culprit.member("pid");
+        Map<Field, ValueReader> readers = new HashMap<>();
+        readers.put(Fields.CULPRIT_NAME, culprit.member("name")::readText);
+        readers.put(Fields.CULPRIT_TIME, payload.member("culprit_time")::read);
+        readers.put(Fields.CULPRIT_PID, (data, base) -> pid.read(data, base) == 0 ? null : (Long) pid.read(data, base));
+        // For one of the JVM's own threads, the host id is that of the thread.
+        readers.put(
+                Fields.CULPRIT_HOST_PID,
+                (data, base) -> pid.read(data, base) == jvmPid ? jvmHostPid : hostId.read(data, base));
+        readers.replaceAll(
+                (field, reader) -> (data, base) -> hostId.read(data, base) == 0 ? null : reader.read(data, base));
+        return readers;
+    }
+
+    private static ValueReader reclaimKind(CMember kind) {
+        CEnum kinds = kind.asEnum();
+        Map<Integer, String> names = Map.of(
+                kinds.value("DIRECT_RECLAIM"), "direct reclaim",
+                kinds.value("CGROUP_RECLAIM"), "cgroup reclaim",
+                kinds.value("NODE_RECLAIM"), "node reclaim",
+                kinds.value("COMPACTION"), "compaction");
+        return (data, base) -> names.get(kind.readInt(data, base));
+    }
+
+    /** The size of a record. */
+    int bytes() {
+        return bytes;
+    }
+
+    Stall decode(ByteBuffer data, int base) {
+        StallCause found = requireNonNull(causes.get(cause.readInt(data, base)));
+        Map<Field, Object> payload = new HashMap<>();
+        requireNonNull(payloads.get(found)).forEach((field, reader) -> {
+            Object value = reader.read(data, base);
+            if (value != null) {
+                payload.put(field, value);
+            }
+        });
+        List<Long> stack = new ArrayList<>();
+        for (CMember frame : frames.subList(0, frameCount.readInt(data, base))) {
+            stack.add(frame.read(data, base));
+        }
+        return new Stall(
+                found,
+                new OsThread(tid.readInt(data, base), jvmPid, threadName.readText(data, base)),
+                start.read(data, base),
+                end.read(data, base),
+                0,
+                inProgress.read(data, base) != 0,
+                stackValidFrom.read(data, base),
+                stackValidUntil.read(data, base),
+                stack,
+                payload);
+    }
+}

@@ -1,0 +1,251 @@
+package dev.bpfjfr.collector.stalls;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.bpfjfr.collector.core.BuiltIn;
+import dev.bpfjfr.collector.core.FeatureContext;
+import dev.bpfjfr.collector.ctypes.CEnum;
+import dev.bpfjfr.collector.ctypes.CMember;
+import dev.bpfjfr.collector.ctypes.CTypes;
+import dev.bpfjfr.collector.ctypes.Globals;
+import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.Cpus;
+import dev.bpfjfr.linux.Resource;
+import dev.bpfjfr.linux.Resources;
+import dev.bpfjfr.linux.bpf.Links;
+import dev.bpfjfr.linux.libbpf.BpfObject;
+import dev.bpfjfr.linux.libbpf.BpfProgram;
+import dev.bpfjfr.linux.libbpf.ObjectMap;
+import dev.bpfjfr.linux.probe.Probe;
+import dev.bpfjfr.linux.probe.Providers;
+import dev.bpfjfr.linux.probe.Scope;
+import dev.bpfjfr.linux.process.Tracee;
+import dev.bpfjfr.protocol.catalog.StallCause;
+import dev.bpfjfr.protocol.threads.Phase;
+import dev.bpfjfr.protocol.threads.SlotLayout;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** Loads {@code stalls.bpf.c}, and attaches as much of it as is wanted. */
+final class StallPrograms {
+
+    private static final String PREFIX = "bpfjfr_";
+    private static final List<String> LIFECYCLE = List.of("thread_end", "thread_start");
+    private static final List<String> SCHEDULER =
+            List.of("sched_migrate", "sched_switch", "sched_wakeup", "sched_wakeup_new");
+
+    private static final List<String> NETWORK = List.of("tcp_state", "tcp_retransmit");
+
+    private final BpfObject object;
+    private final CTypes types;
+    private final Syscalls syscalls;
+    private final SlotLayout slotLayout;
+    private final Tracee tracee;
+    private final ByteBuffer shared;
+    private final CEnum causeNumbers;
+    private final CMember thresholds;
+    private final CMember dropped;
+    private final CMember untracked;
+    private final CMember scanResets;
+    private final List<CMember> addressesToName;
+    private final Hooks scheduler;
+    private final Hooks causeHooks;
+    private final Hooks network;
+    private final int symbols;
+
+    /** @param causes false if only the threads' totals are wanted */
+    StallPrograms(boolean causes, boolean recordIdle, FeatureContext context) throws BpfException {
+        Resources owner = context.resources();
+        object = owner.own(BuiltIn.open("stalls"));
+        tracee = context.tracee();
+        types = CTypes.of(object);
+        syscalls = new Syscalls(types);
+        slotLayout = slotLayout(types, object.map("slots").maxEntries());
+        new Globals(object)
+                .set("jvm_pid", context.jvmHostPid())
+                .set("record_idle", recordIdle ? 1 : 0)
+                .set("syscall_traits", syscalls.traits());
+        object.map("cpus").resize(Cpus.possible());
+        List<String> ofCauses = causeHookNames();
+        for (List<String> optional : List.of(ofCauses, NETWORK)) {
+            for (String name : optional) {
+                BpfProgram program = program(name);
+                // A kernel that is built without, say, compaction has neither the tracepoint nor the stalls.
+                program.setWanted(causes
+                        && (isOnPerfEvent(program)
+                                || program.setAttachTarget(program.section().substring("tp_btf/".length()))));
+            }
+        }
+        object.load();
+        shared = requireNonNull(object.section(".bss")).liveValue(owner);
+        CMember global = types.global(".bss", "shared");
+        causeNumbers = types.enumeration("stall_cause");
+        thresholds = global.member("thresholds");
+        dropped = global.member("dropped");
+        untracked = global.member("untracked");
+        scanResets = global.member("scan_resets");
+        addressesToName = global.member("addresses_to_name").elements();
+        for (StallCause cause : StallCause.values()) {
+            setThreshold(cause, Long.MAX_VALUE);
+        }
+        symbols = program("symbols").attachIterator(owner);
+        owner.own(new Hooks(LIFECYCLE)).set(true);
+        scheduler = owner.own(new Hooks(SCHEDULER));
+        causeHooks = owner.own(new Hooks(ofCauses));
+        network = owner.own(new Hooks(NETWORK));
+    }
+
+    static SlotLayout slotLayout(CTypes types, int slotCount) {
+        CMember slot = types.struct("slot");
+        Map<SlotLayout.Member, Integer> offsets = new EnumMap<>(SlotLayout.Member.class);
+        for (SlotLayout.Member member : SlotLayout.Member.values()) {
+            offsets.put(
+                    member, slot.member(member.name().toLowerCase(Locale.ROOT)).offset());
+        }
+        Map<Phase, Integer> phases = new EnumMap<>(Phase.class);
+        slot.member("phase").asEnum().matching(Phase.values()).forEach((number, phase) -> phases.put(phase, number));
+        return new SlotLayout(
+                slotCount,
+                slot.size(),
+                offsets,
+                slot.member("name").size(),
+                phases,
+                types.enumeration("stall_limit").value("MERGE_GAP_NS"));
+    }
+
+    /**
+     * Every hook that is in no list above serves a cause. One that ends something is attached before the one that begins
+     * it, so that no beginning is left open.
+     */
+    private List<String> causeHookNames() {
+        List<String> names = new ArrayList<>();
+        for (BpfProgram program : object.programs()) {
+            String name = program.name().substring(PREFIX.length());
+            if (!program.section().startsWith("iter/")
+                    && !LIFECYCLE.contains(name)
+                    && !SCHEDULER.contains(name)
+                    && !NETWORK.contains(name)) {
+                names.add(name.endsWith("_begin") ? names.size() : 0, name);
+            }
+        }
+        return names;
+    }
+
+    private BpfProgram program(String name) throws BpfException {
+        return object.program(PREFIX + name);
+    }
+
+    private static boolean isOnPerfEvent(BpfProgram program) {
+        return program.section().equals("perf_event");
+    }
+
+    ObjectMap map(String name) throws BpfException {
+        return object.map(name);
+    }
+
+    CTypes types() {
+        return types;
+    }
+
+    Syscalls syscalls() {
+        return syscalls;
+    }
+
+    SlotLayout slotLayout() {
+        return slotLayout;
+    }
+
+    void setThreshold(StallCause cause, long nanos) {
+        thresholds.element(causeNumbers.value(cause.name())).write(shared, 0, nanos);
+    }
+
+    /** Whether threads are followed, so that their slots mean something. */
+    boolean followsThreads() {
+        return scheduler.attached;
+    }
+
+    void attach(boolean threads, boolean causes, boolean retransmits) throws BpfException {
+        boolean starting = threads && !scheduler.attached;
+        if (starting || (!threads && retransmits && !network.attached)) {
+            scan(true);
+        }
+        scheduler.set(threads);
+        causeHooks.set(causes);
+        network.set(retransmits);
+        if (starting) {
+            scan(false);
+        }
+    }
+
+    private void scan(boolean resetting) throws BpfException {
+        scanResets.write(shared, 0, resetting ? 1 : 0);
+        program("scan").iterate();
+    }
+
+    /** The records of the stalls that have not been sent, back to back. */
+    byte[] unfinished() throws BpfException {
+        return program("unfinished").iterate();
+    }
+
+    int addressesAtOnce() {
+        return addressesToName.size();
+    }
+
+    /** What the kernel prints for up to {@link #addressesAtOnce} return addresses, none of which is 0. */
+    List<String> nameAddresses(List<Long> addresses) throws BpfException {
+        for (int i = 0; i < addressesAtOnce(); i++) {
+            addressesToName.get(i).write(shared, 0, i < addresses.size() ? addresses.get(i) : 0);
+        }
+        return new String(Links.startIterator(symbols), UTF_8).lines().toList();
+    }
+
+    long dropped() {
+        return dropped.read(shared, 0);
+    }
+
+    /** How often a thread could not be followed. */
+    long untracked() {
+        return untracked.read(shared, 0);
+    }
+
+    private final class Hooks implements Resource {
+        private final List<String> names;
+        private final Resources links = new Resources();
+        private boolean attached;
+
+        Hooks(List<String> names) {
+            this.names = names;
+        }
+
+        void set(boolean wanted) throws BpfException {
+            if (!wanted) {
+                close();
+            } else if (!attached) {
+                attached = true;
+                for (String name : names) {
+                    attach(program(name));
+                }
+            }
+        }
+
+        private void attach(BpfProgram program) throws BpfException {
+            if (program.isWanted()) {
+                Probe probe = isOnPerfEvent(program)
+                        ? Providers.probe("software", "page-faults:1")
+                        : Providers.ofSection(program);
+                probe.attach(program, Scope.host(tracee), links);
+            }
+        }
+
+        @Override
+        public void close() {
+            attached = false;
+            links.close();
+        }
+    }
+}

@@ -1,0 +1,15 @@
+package dev.bpfjfr.collector.stalls;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the user asked of the scheduler's hooks.
+ *
+ * @param threshold the shortest stall to record; null if only the threads' totals are wanted
+ * @param recordsIdle whether waits for work are stalls too
+ * @param timesMethods whether {@code method=} needs the totals, even while no recording wants stalls
+ * @param requested whether an option names the feature
+ */
+public record StallSettings(
+        @Nullable Duration threshold, boolean recordsIdle, boolean timesMethods, boolean requested) {}

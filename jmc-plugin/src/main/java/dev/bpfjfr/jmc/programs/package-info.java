@@ -1,5 +1,0 @@
-/** What a recording tells of BPF programs and their cost. */
-@NullMarked
-package dev.bpfjfr.jmc.programs;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,47 @@
+package dev.bpfjfr.jmc.rules;
+
+import dev.bpfjfr.analysis.event.Event;
+import dev.bpfjfr.analysis.model.RecordingModel;
+import dev.bpfjfr.analysis.reader.JmcEvent;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.function.Consumer;
+import org.openjdk.jmc.common.item.IAccessorKey;
+import org.openjdk.jmc.common.item.IItem;
+import org.openjdk.jmc.common.item.IItemCollection;
+import org.openjdk.jmc.common.item.IItemIterable;
+import org.openjdk.jmc.common.item.IMemberAccessor;
+import org.openjdk.jmc.common.item.IType;
+
+/** Feeds JMC's events to the analysis, once for all the rules that are run on the same collection. */
+final class Models {
+    /** A model refers to no item, so it goes when JMC drops the collection. */
+    private static final Map<IItemCollection, RecordingModel> BUILT = new WeakHashMap<>();
+
+    private Models() {}
+
+    static synchronized RecordingModel of(IItemCollection items) {
+        return BUILT.computeIfAbsent(items, Models::build);
+    }
+
+    private static RecordingModel build(IItemCollection items) {
+        RecordingModel.Builder model = new RecordingModel.Builder();
+        for (IItemIterable ofOneType : items) {
+            IType<IItem> type = ofOneType.getType();
+            List<String> fields = new ArrayList<>();
+            List<IMemberAccessor<?, IItem>> accessors = new ArrayList<>();
+            for (IAccessorKey<?> key : type.getAccessorKeys().keySet()) {
+                fields.add(key.getIdentifier());
+                accessors.add(type.getAccessor(key));
+            }
+            JmcEvent event = new JmcEvent(type.getIdentifier(), fields);
+            Consumer<Event> sink = model.forType(type.getIdentifier());
+            for (IItem item : ofOneType) {
+                sink.accept(event.of(index -> accessors.get(index).getMember(item)));
+            }
+        }
+        return model.build();
+    }
+}

@@ -1,0 +1,21 @@
+package dev.bpfjfr.protocol.catalog;
+
+/** The stable name of something that a thread's time goes to. Each {@link StallCause} has one too. */
+public record CauseId(String id) {
+    public static final CauseId FILE = new CauseId("file");
+    public static final CauseId SOCKET = new CauseId("socket");
+    public static final CauseId PIPE = new CauseId("pipe");
+    public static final CauseId LOCK = new CauseId("lock");
+    public static final CauseId SLEEP = new CauseId("sleep");
+    public static final CauseId PAUSE = new CauseId("pause");
+
+    /** The work or the stalls of another thread. */
+    public static final CauseId THREAD = new CauseId("thread");
+
+    public static final CauseId UNKNOWN = new CauseId("unknown");
+
+    @Override
+    public String toString() {
+        return id;
+    }
+}

@@ -1,0 +1,23 @@
+package dev.bpfjfr.protocol.catalog;
+
+import dev.bpfjfr.protocol.layout.Field;
+
+/** Fields that event types of several kinds have. */
+public final class CommonFields {
+    public static final Field JAVA_STACK = Field.text(
+            "javaStack",
+            "Java Stack",
+            "One frame a line, innermost first. Absent unless it was asked for during the stall");
+    public static final Field KERNEL_STACK =
+            Field.text("kernelStack", "Kernel Stack", "One frame a line, innermost first");
+
+    // The JVM adds the following to each type that is Layout.ofThread, so no record holds them.
+    public static final String OS_THREAD_ID = "osThreadId";
+    public static final String OS_THREAD_NAME = "osThreadName";
+    public static final String PROCESS_ID = "processId";
+
+    /** The name of the field that holds an event's thread, in a JVM that does not let the agent set {@code eventThread}. */
+    public static final String JAVA_THREAD = "javaThread";
+
+    private CommonFields() {}
+}

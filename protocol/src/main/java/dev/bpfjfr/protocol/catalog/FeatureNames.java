@@ -1,0 +1,20 @@
+package dev.bpfjfr.protocol.catalog;
+
+/** The values of {@code bpf.Feature} that readers of a recording rely on. Released recordings hold them, so none may change. */
+public final class FeatureNames {
+    public static final String RECORD = "record";
+    public static final String STALLS = "stalls";
+    public static final String PROGRAMS = "programs";
+    public static final String PROGRAMS_COPY = "programs-copy";
+    public static final String COST = "cost";
+
+    /** The reason of each feature that only {@code attach} ran, once that has ended. */
+    public static final String DETACHED = "'attach' has ended.";
+
+    private FeatureNames() {}
+
+    /** The reason of a default feature that the user turned off. */
+    public static String turnedOff(String feature) {
+        return "Turned off by " + feature + "=off.";
+    }
+}

@@ -1,0 +1,50 @@
+package dev.bpfjfr.protocol.catalog;
+
+import dev.bpfjfr.protocol.layout.Field;
+import dev.bpfjfr.protocol.layout.Layout;
+import dev.bpfjfr.protocol.layout.Unit;
+
+/** The {@code kernel.*} event types that are not stalls. */
+public final class KernelEvents {
+    public static final String PREFIX = "kernel.";
+
+    public static final Field ON_CPU_TIME = Field.number("onCpuTime", "On CPU", "Running", Unit.NANOSECONDS);
+    public static final Field RUN_QUEUE_TIME = Field.number(
+            "runQueueTime", "Run Queue", "Runnable but not running, throttling included", Unit.NANOSECONDS);
+    public static final Field BLOCKED_TIME =
+            Field.number("blockedTime", "Blocked", "Asleep, for whatever reason", Unit.NANOSECONDS);
+    public static final Field IDLE_TIME = Field.number(
+            "idleTime", "Idle", "The part of the blocked time that was waiting for work", Unit.NANOSECONDS);
+    public static final Layout THREAD_SUMMARY = type(
+                    "ThreadSummary", "Thread Summary", "Where all of a thread's time went in a period", "Threads")
+            .add(ON_CPU_TIME, RUN_QUEUE_TIME, BLOCKED_TIME, IDLE_TIME)
+            .build(true);
+
+    public static final Field METHOD =
+            Field.text("method", "Method", "As method= spells it, with any pattern filled in");
+    private static final String IF_KNOWN = ". Absent on a virtual thread, and while the kernel's side is not running";
+
+    /** See {@link CounterFields} for the fields that options add. */
+    public static final Layout METHOD_CALL = type(
+                    "MethodCall", "Method Call", "Where the time of one call went", "Threads")
+            .add(
+                    METHOD,
+                    ON_CPU_TIME.describedAs("Running" + IF_KNOWN),
+                    RUN_QUEUE_TIME.describedAs("Runnable but not running" + IF_KNOWN),
+                    BLOCKED_TIME.describedAs("Asleep, for whatever reason" + IF_KNOWN))
+            .build(true);
+
+    public static final Field LOCAL_ADDRESS = Field.text("localAddress", "Local Address", "With its port");
+    public static final Field REMOTE_ADDRESS = Field.text("remoteAddress", "Remote Address", "With its port");
+    public static final Field TCP_STATE = Field.text("state", "State", "Of the connection");
+    public static final Layout TCP_RETRANSMIT = type(
+                    "TcpRetransmit", "TCP Retransmit", "One of the JVM's sockets sent a segment again", "Network")
+            .add(LOCAL_ADDRESS, REMOTE_ADDRESS, TCP_STATE)
+            .build(true);
+
+    private KernelEvents() {}
+
+    static Layout.Builder type(String name, String label, String description, String category) {
+        return Layout.of(PREFIX + name, label, description, "Linux Kernel", category);
+    }
+}

@@ -1,0 +1,13 @@
+package dev.bpfjfr.protocol.messages;
+
+import dev.bpfjfr.protocol.layout.OsThread;
+import java.nio.ByteBuffer;
+
+/**
+ * A stall whose record still lacks its Java stack. Instants are nanoseconds on the host's CLOCK_MONOTONIC.
+ *
+ * @param stackValidFrom from here to {@code stackValidUntil}, the thread's Java stack was that of the stall
+ * @param fields the record, from index 0 to the limit
+ */
+public record StallRecord(
+        long start, long duration, OsThread thread, long stackValidFrom, long stackValidUntil, ByteBuffer fields) {}
