@@ -53,7 +53,7 @@ public final class DirectType<T> {
             if (!event.shouldCommit()) {
                 return null;
             }
-            event.read(record, 0, record.limit(), texts);
+            event.read(record, 0, record.limit(), texts, clock);
             event.setThread(thread);
             return visibleType.cast(event);
         }

@@ -5,6 +5,7 @@ import dev.bpfjfr.protocol.layout.Layout;
 import dev.bpfjfr.protocol.layout.Numbers;
 import dev.bpfjfr.protocol.layout.Shape;
 import dev.bpfjfr.protocol.layout.TextReader;
+import dev.bpfjfr.protocol.layout.Unit;
 import java.lang.invoke.MethodHandles;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -32,6 +33,7 @@ final class EventClassWriter {
     private static final AtomicInteger GENERATED = new AtomicInteger();
     private static final String BASE = Type.getInternalName(RelayedEvent.class);
     private static final String VALUES = Type.getInternalName(FieldValues.class);
+    private static final String CLOCK = Type.getInternalName(TickClock.class);
     private static final String RECORD = "Ljava/nio/ByteBuffer;II";
 
     private final ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
@@ -82,12 +84,18 @@ final class EventClassWriter {
             code.visitMethodInsn(Opcodes.INVOKESPECIAL, self, "<init>", "()V", false);
         });
         timeMethods();
-        method("read", "(" + RECORD + Type.getDescriptor(TextReader[].class) + ")V", Opcodes.RETURN, code -> {
-            for (int i = 0; i < layout.fields().size(); i++) {
-                declare(i, layout.fields().get(i));
-                assign(code, i, layout.fields().get(i));
-            }
-        });
+        method(
+                "read",
+                "(" + RECORD + Type.getDescriptor(TextReader[].class) + "L" + CLOCK + ";)V",
+                Opcodes.RETURN,
+                code -> {
+                    for (int i = 0; i < layout.fields().size(); i++) {
+                        Field field = layout.fields().get(i);
+                        declare(i, field);
+                        // On the event of a thread, a time span is a part of the duration.
+                        assign(code, i, field, layout.ofThread() && field.unit() == Unit.NANOSECONDS);
+                    }
+                });
         writer.visitEnd();
         return writer.toByteArray();
     }
@@ -130,7 +138,7 @@ final class EventClassWriter {
         declared.visitEnd();
     }
 
-    private void assign(MethodVisitor code, int index, Field field) {
+    private void assign(MethodVisitor code, int index, Field field, boolean partOfDuration) {
         FieldType type = FieldType.of(field.shape());
         code.visitVarInsn(Opcodes.ALOAD, 0);
         if (type == FieldType.STRING) {
@@ -141,16 +149,22 @@ final class EventClassWriter {
             String descriptor = "(" + RECORD + ")" + type.descriptor;
             code.visitMethodInsn(
                     Opcodes.INVOKEVIRTUAL, Type.getInternalName(TextReader.class), "read", descriptor, false);
+        } else if (partOfDuration && type == FieldType.LONG) {
+            code.visitVarInsn(Opcodes.ALOAD, 5);
+            readNumber(code, field);
+            code.visitMethodInsn(Opcodes.INVOKEVIRTUAL, CLOCK, "asRead", "(J)J", false);
         } else {
-            loadRecord(code);
-            code.visitLdcInsn(field.bitOffset());
-            code.visitLdcInsn(field.shape().bits());
-            readNumber(code, type, field.shape() instanceof Shape.Int integer && integer.signed());
+            readNumber(code, field);
         }
         code.visitFieldInsn(Opcodes.PUTFIELD, self, "field" + index, type.descriptor);
     }
 
-    private static void readNumber(MethodVisitor code, FieldType type, boolean signed) {
+    private static void readNumber(MethodVisitor code, Field field) {
+        FieldType type = FieldType.of(field.shape());
+        boolean signed = field.shape() instanceof Shape.Int integer && integer.signed();
+        loadRecord(code);
+        code.visitLdcInsn(field.bitOffset());
+        code.visitLdcInsn(field.shape().bits());
         if (type == FieldType.DOUBLE) {
             code.visitMethodInsn(Opcodes.INVOKESTATIC, VALUES, "readReal", "(" + RECORD + "II)D", false);
             return;

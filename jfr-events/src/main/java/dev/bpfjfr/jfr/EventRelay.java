@@ -1,6 +1,7 @@
 package dev.bpfjfr.jfr;
 
 import dev.bpfjfr.jfr.hotspot.Attribution;
+import dev.bpfjfr.jfr.hotspot.JfrFrequency;
 import dev.bpfjfr.protocol.layout.Layout;
 import dev.bpfjfr.protocol.layout.OsThread;
 import dev.bpfjfr.protocol.layout.TextReader;
@@ -15,12 +16,14 @@ import org.jspecify.annotations.Nullable;
 public final class EventRelay {
     private static final long MAX_READ_DELAY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private final TickClock clock = new TickClock(System::nanoTime);
+    private final TickClock clock;
     private final int ownPid = (int) ProcessHandle.current().pid();
     private final Map<Layout, RelayedEvent> eventsBySchema = new HashMap<>();
     private final Attribution attribution;
 
-    public EventRelay(Attribution attribution) {
+    /** @param declaredTicksPerNano see {@link JfrFrequency} */
+    public EventRelay(Attribution attribution, double declaredTicksPerNano) {
+        clock = new TickClock(System::nanoTime, declaredTicksPerNano);
         this.attribution = attribution;
     }
 
@@ -107,7 +110,7 @@ public final class EventRelay {
             if (!event.shouldCommit()) {
                 return;
             }
-            event.read(data, offset, offset + length, texts);
+            event.read(data, offset, offset + length, texts, clock);
             event.setThread(thread);
             // A thread that is gone may have no known process; the JVM's own records then decide.
             boolean mayBeOurs = thread != null && (thread.pid() == ownPid || thread.pid() == OsThread.UNKNOWN);

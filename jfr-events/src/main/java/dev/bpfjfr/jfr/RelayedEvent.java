@@ -22,7 +22,7 @@ abstract class RelayedEvent extends Event {
     abstract long ticksNow();
 
     /** Copies the record's values into the fields. {@code texts} has a reader at the index of each text field. */
-    abstract void read(ByteBuffer data, int start, int end, @Nullable TextReader[] texts);
+    abstract void read(ByteBuffer data, int start, int end, @Nullable TextReader[] texts, TickClock clock);
 
     void setThread(@Nullable OsThread thread) {}
 

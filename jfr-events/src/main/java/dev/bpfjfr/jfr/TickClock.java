@@ -1,5 +1,6 @@
 package dev.bpfjfr.jfr;
 
+import dev.bpfjfr.protocol.layout.Numbers;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
@@ -24,9 +25,12 @@ final class TickClock {
     }
 
     private final LongSupplier nanoTime;
+    private final double declaredTicksPerNano;
     private volatile Fit fit = new Fit(new Anchor(0, 0, 0), 0, FIRST_INTERVAL);
 
-    TickClock(LongSupplier nanoTime) {
+    /** @param declaredTicksPerNano the rate that readers of the recording assume, or 0 if it is not known */
+    TickClock(LongSupplier nanoTime, double declaredTicksPerNano) {
+        this.declaredTicksPerNano = declaredTicksPerNano;
         this.nanoTime = nanoTime;
     }
 
@@ -82,6 +86,16 @@ final class TickClock {
     long duration(long nanos) {
         // JFR takes a duration of 0 for "until now".
         return Math.max(1, fit.span(nanos));
+    }
+
+    /**
+     * What a reader gets for a duration of this length. The parts of a duration go through this, so that they add up to it
+     * even where JFR's declared rate is off.
+     */
+    long asRead(long nanos) {
+        return nanos == Numbers.ABSENT || declaredTicksPerNano == 0
+                ? nanos
+                : (long) (fit.span(nanos) / declaredTicksPerNano);
     }
 
     long nanos(long ticks) {

@@ -20,7 +20,7 @@ class TickClockTest {
     @ValueSource(doubles = {1.0, 2.596145, 0.025})
     void conversionStaysWithinTenMicrosecondsAtAnyTickRate(double ticksPerNano) {
         Random random = new Random(1);
-        TickClock clock = new TickClock(() -> advance(random));
+        TickClock clock = new TickClock(() -> advance(random), ticksPerNano);
         for (int i = 0; i < 5000; i++) {
             long event = now - random.nextInt(20_000_000);
             if (clock.isStaleAt(event)) {
@@ -31,5 +31,20 @@ class TickClockTest {
             now += random.nextInt(3_000_000);
         }
         assertThat(clock.duration(0)).isEqualTo(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(doubles = {2.6, 2.594, 2.5})
+    void thePartsOfADurationReadAsTheDurationDoes(double declared) {
+        Random random = new Random(1);
+        TickClock clock = new TickClock(() -> advance(random), declared);
+        clock.calibrate(() -> (long) (advance(random) * 2.594));
+        long second = 1_000_000_000;
+
+        long read = (long) (clock.duration(second) / declared);
+
+        assertThat(clock.asRead(second)).isEqualTo(read);
+        assertThat(clock.asRead(second / 4) + clock.asRead(second / 4 * 3)).isBetween(read - 2, read);
+        assertThat(clock.asRead(Long.MIN_VALUE)).as("an absent value").isEqualTo(Long.MIN_VALUE);
     }
 }

@@ -11,6 +11,7 @@ import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.jfr.EventRelay;
 import dev.bpfjfr.jfr.hotspot.Attribution;
 import dev.bpfjfr.jfr.hotspot.JdkAccess;
+import dev.bpfjfr.jfr.hotspot.JfrFrequency;
 import dev.bpfjfr.jfr.hotspot.ThreadStacks;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Resources;
@@ -41,7 +42,7 @@ public final class JvmRuntime {
         attribution = new Attribution(jdk);
         this.features = features;
         this.chunks = chunks;
-        relay = new EventRelay(attribution);
+        relay = new EventRelay(attribution, JfrFrequency.declared(jdk));
     }
 
     public FeatureStatuses featureStatuses() {

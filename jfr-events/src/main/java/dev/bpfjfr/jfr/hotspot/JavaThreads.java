@@ -1,7 +1,6 @@
 package dev.bpfjfr.jfr.hotspot;
 
 import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 import java.util.List;
@@ -14,13 +13,7 @@ final class JavaThreads {
     JavaThreads(JdkAccess jdk) throws ReflectiveOperationException {
         eetop = jdk.lookupIn(Object.class.getModule(), "java.lang.Thread")
                 .findVarHandle(Thread.class, "eetop", long.class);
-        MethodHandles.Lookup lookup = jdk.lookupIn(jdk.jfrModule(), "jdk.jfr.internal.JVM");
-        Class<?> jvm = lookup.lookupClass();
-        MethodHandle method = lookup.unreflect(jvm.getMethod("getThreadId", Thread.class));
-        // On JDK 17 it is an instance method.
-        jfrId = method.type().parameterCount() == 1
-                ? method
-                : method.bindTo(jvm.getMethod("getJVM").invoke(null));
+        jfrId = jdk.jfrMethod("getThreadId", Thread.class);
     }
 
     /** The address of the thread's {@code JavaThread}, or 0 if it is not running. */

@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.lang.instrument.ClassDefinition;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
+import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +45,16 @@ public final class JdkAccess {
     /** Does nothing if there is such a class. */
     public void defineInJavaLang(String simpleName, byte[] bytes) throws ReflectiveOperationException {
         defineOnce(lookupIn(Object.class.getModule(), "java.lang.Thread"), "java/lang/" + simpleName, () -> bytes);
+    }
+
+    /** A method of {@code jdk.jfr.internal.JVM}, as a static one. On JDK 17 they are instance methods. */
+    MethodHandle jfrMethod(String name, Class<?>... parameters) throws ReflectiveOperationException {
+        MethodHandles.Lookup lookup = lookupIn(jfrModule(), "jdk.jfr.internal.JVM");
+        Class<?> jvm = lookup.lookupClass();
+        MethodHandle method = lookup.unreflect(jvm.getMethod(name, parameters));
+        return method.type().parameterCount() == parameters.length
+                ? method
+                : method.bindTo(jvm.getMethod("getJVM").invoke(null));
     }
 
     Module jfrModule() {
