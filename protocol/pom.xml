@@ -17,12 +17,6 @@
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>
     </dependency>
-    <dependency>
-      <groupId>org.jspecify</groupId>
-      <artifactId>jspecify</artifactId>
-      <!-- The wire format reads @Nullable at run time. -->
-      <scope>compile</scope>
-    </dependency>
   </dependencies>
 
   <build>
