@@ -52,7 +52,7 @@
 
   <profiles>
     <profile>
-      <!-- Only a run needs the service and the profiler. -->
+      <!-- H2 and async-profiler are needed only to run the benchmarks, not to compile them. -->
       <id>bench</id>
       <dependencies>
         <dependency>

@@ -12,7 +12,7 @@
 
 #include <bpf/bpf_helpers.h>
 
-/* The agent finds a ring's counter by its name. */
+/* Declares a ring buffer and its drop counter. The agent finds the counter by its name, bpfjfr_drops_NAME. */
 #define BPFJFR_RING(name, bytes)                    \
 	struct {                                    \
 		__uint(type, BPF_MAP_TYPE_ARRAY);   \
@@ -25,10 +25,10 @@
 		__uint(max_entries, bytes);         \
 	} name SEC(".maps")
 
-/* Counts a record as lost, also one that the program had to give up for a reason of its own. */
+/* Counts a record as lost. The macros below call this; so can a program that drops a record for its own reasons. */
 #define bpfjfr_count_drop(name) bpfjfr__increment(&bpfjfr_drops_##name)
 
-/* As bpf_ringbuf_reserve(). */
+/* Like bpf_ringbuf_reserve(), but counts a failure as a drop. */
 #define bpfjfr_reserve(name, size)                                          \
 	({                                                                  \
 		void *bpfjfr__record = bpf_ringbuf_reserve(&name, size, 0); \
@@ -37,7 +37,7 @@
 		bpfjfr__record;                                             \
 	})
 
-/* As bpf_ringbuf_output(). */
+/* Like bpf_ringbuf_output(), but counts a failure as a drop. */
 #define bpfjfr_output(name, data, size, flags)                                      \
 	({                                                                          \
 		long bpfjfr__result = bpf_ringbuf_output(&name, data, size, flags); \

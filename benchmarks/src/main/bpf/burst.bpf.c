@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: (MIT OR GPL-2.0-only)
-/* Writes a burst of 64-byte records for each lseek of one process, so that draining is all that there is to measure. */
+/* Writes a burst of 64-byte records for each lseek of one process, so that the cost of draining dominates. */
 #include <linux/bpf.h>
 #include <bpf/bpf_helpers.h>
 

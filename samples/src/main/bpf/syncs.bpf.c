@@ -9,7 +9,7 @@
 
 const volatile __u32 target_pid;
 
-/* Becomes the event type bpf.syncs.events. start_ns, duration_ns and tid place each event. */
+/* Becomes the event type bpf.syncs.events. start_ns, duration_ns and tid set its time and its thread. */
 struct event {
 	__u64 start_ns;
 	__u64 duration_ns;
@@ -40,7 +40,7 @@ struct syscall_record {
 	__s64 value;
 };
 
-/* Both return 1: with 0, perf and every other listener on the host would lose the event. */
+/* Both programs return 1. Returning 0 would hide the event from perf and every other listener on the host. */
 SEC("tracepoint/syscalls/sys_enter_fsync")
 int fsync_begins(struct syscall_record *record)
 {

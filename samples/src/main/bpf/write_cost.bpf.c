@@ -9,7 +9,7 @@
 #include <linux/bpf.h>
 #include <bpf/bpf_helpers.h>
 
-/* What bpfjfr and JFR's tools take for "no value". */
+/* Long.MIN_VALUE, which bpfjfr and JFR's tools read as "no value". */
 #define ABSENT (-0x7fffffffffffffffLL - 1)
 
 const volatile __u32 target_pid;
@@ -18,7 +18,7 @@ const volatile __u32 target_pid;
 struct write {
 	__u64 start_ns;
 	__u64 timestamp_ns;
-	__s64 counter_delta; /* the CPU's, so it includes other threads if this one slept */
+	__s64 counter_delta; /* per CPU, so it includes other threads if this one slept */
 	__u32 tid;
 	__u32 cpu;
 };
@@ -41,13 +41,13 @@ struct {
 	__type(value, struct write);
 } in_progress SEC(".maps");
 
-/* Negative on error. Some kernels refuse the better bpf_perf_event_read_value in kprobes. */
+/* Negative on error. bpf_perf_event_read_value is the better helper, but some kernels refuse it in kprobes. */
 static __s64 read_counter(void)
 {
 	return bpf_perf_event_read(&counters, BPF_F_CURRENT_CPU);
 }
 
-/* Both return 1: with 0, perf and every other listener on the host would lose the event. */
+/* Both programs return 1. Returning 0 would hide the event from perf and every other listener on the host. */
 SEC("kprobe/vfs_write")
 int write_begins(void *context)
 {
@@ -74,7 +74,7 @@ int write_ends(void *context)
 		return 1;
 	before = write->counter_delta;
 	after = read_counter();
-	/* Each CPU has a counter of its own. */
+	/* Each CPU has its own counter, so the difference is meaningless if the thread has migrated. */
 	comparable = before >= 0 && after >= 0 && write->cpu == bpf_get_smp_processor_id();
 	write->counter_delta = comparable ? after - before : ABSENT;
 	write->timestamp_ns = bpf_ktime_get_ns();

@@ -7,7 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** {@code Bench [REPEATS [ROW...]]}, from the root of the checkout. */
+/** Runs the benchmarks. Usage: {@code Bench [REPEATS [ROW...]]}, from the root of the checkout. */
 public final class Bench {
     private interface Row {
         void measure(int repeats) throws Exception;

@@ -11,7 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
 
-/** Runs several ways of doing one thing in turn, again and again, and prints each figure's median and range. */
+/** Runs competing trials in interleaved rounds, and prints the median and range of each figure. */
 final class Comparison {
     interface Trial {
         /** Returns one value for each of the comparison's units. */
@@ -41,7 +41,7 @@ final class Comparison {
                 results.computeIfAbsent(name, first -> new ArrayList<>())
                         .add(requireNonNull(trials.get(name)).run());
             }
-            // No way always follows the same other.
+            // Each round starts with a different trial, to spread any effect of the order.
             Collections.rotate(order, 1);
         }
         for (String name : trials.keySet()) {

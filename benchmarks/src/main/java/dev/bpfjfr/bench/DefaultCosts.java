@@ -50,7 +50,7 @@ final class DefaultCosts {
                         () -> serve(
                                 JFR,
                                 (server, clients) -> Traced.cpuNanos(server, offcputime(server.pid()), clients::work)))
-                .add("bpfjfr's programs and threads", () -> serve(AGENT, DefaultCosts::parts))
+                .add("bpfjfr's programs and threads", () -> serve(AGENT, DefaultCosts::agentNanos))
                 .run(repeats);
         double base = row.median("JFR alone");
         double added = 100 * (row.median("bpfjfr") / base - 1);
@@ -61,8 +61,11 @@ final class DefaultCosts {
         }
     }
 
-    /** The kernel's statistics cost two clock readings a run, of which about one is counted in, so this errs upwards. */
-    private static double parts(Run server, Run clients) throws Exception {
+    /**
+     * The CPU time of the agent's threads plus the run time of its BPF programs. This errs upwards: the kernel reads
+     * the clock twice to time each run of a program, and about one of those readings ends up in the total.
+     */
+    private static double agentNanos(Run server, Run clients) throws Exception {
         try (Fd statistics = HostPrograms.enableStatistics()) {
             long before = server.agentCpuNanos() + server.programNanos();
             clients.work();
@@ -112,14 +115,17 @@ final class DefaultCosts {
         }
     }
 
-    /** Both JVMs rest side by side, since what runs once a second takes minutes to be compiled. */
+    /**
+     * Both JVMs idle at the same time, to share one long warm-up: code that runs once a second takes minutes to be
+     * JIT-compiled.
+     */
     static void idle(int repeats) throws Exception {
         try (Run plain = Run.workload(List.of("-XX:StartFlightRecording"), Idle.class, 0);
                 Run traced = Run.workload(AGENT, Idle.class, 0)) {
             TimeUnit.SECONDS.sleep(SETTLING_SECONDS);
             judgeIdle(new Comparison("Idle", "% of a core", "MB resident")
-                    .add("JFR alone", () -> rest(plain))
-                    .add("bpfjfr", () -> rest(traced))
+                    .add("JFR alone", () -> measureIdle(plain))
+                    .add("bpfjfr", () -> measureIdle(traced))
                     .run(repeats));
         }
     }
@@ -129,7 +135,7 @@ final class DefaultCosts {
         Comparison.judge("MB more", row.median("bpfjfr", 1) - row.median("JFR alone", 1), 40);
     }
 
-    private static double[] rest(Run app) throws InterruptedException {
+    private static double[] measureIdle(Run app) throws InterruptedException {
         long before = app.cpuNanos();
         TimeUnit.SECONDS.sleep(IDLE_SECONDS);
         return new double[] {(app.cpuNanos() - before) / 1e7 / IDLE_SECONDS, app.residentMegabytes()};

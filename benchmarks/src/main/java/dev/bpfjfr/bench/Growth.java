@@ -5,7 +5,7 @@ import dev.bpfjfr.bench.workloads.Loader;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** Whether ten times the work costs more than ten times as much. */
+/** Checks that cost grows at most linearly: ten times the work must not cost more than ten times as much. */
 final class Growth {
     private static final int SECONDS = 4;
 

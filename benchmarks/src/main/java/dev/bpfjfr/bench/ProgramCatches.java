@@ -5,7 +5,7 @@ import dev.bpfjfr.bench.workloads.Loader;
 import java.io.BufferedReader;
 import java.util.List;
 
-/** How many short-lived programs are caught in full without a hook in the kernel. */
+/** How many short-lived BPF programs are recorded in full when the agent has no fentry hook to copy them. */
 final class ProgramCatches {
     private static final int PROGRAMS = 300;
 

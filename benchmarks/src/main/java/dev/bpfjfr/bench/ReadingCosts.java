@@ -5,7 +5,7 @@ import dev.bpfjfr.bench.workloads.SyntheticRecording;
 import java.nio.file.Path;
 import java.util.List;
 
-/** What the commands that read a recording take, beside JMC's loader alone. */
+/** The time and memory of the commands that read a recording, compared with only loading it in JMC's parser. */
 final class ReadingCosts {
     private static final Path FILE = Run.SCRATCH.resolve("synthetic.jfr");
     private static final List<String> COMMANDS = List.of("report", "report --html", "explain");

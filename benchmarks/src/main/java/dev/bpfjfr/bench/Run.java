@@ -39,7 +39,7 @@ final class Run implements AutoCloseable {
         return "-javaagent:" + JAR + (options.isEmpty() ? "" : "=" + options);
     }
 
-    /** The agent with a recording of its own, attached before the workload starts. */
+    /** The JVM flag for an agent that writes its own recording, and attaches its probes before {@code main} runs. */
     static String recordingAgent(String more) {
         return agent("strict=on,file=" + RECORDING + more);
     }
@@ -59,7 +59,7 @@ final class Run implements AutoCloseable {
         return new ProcessBuilder(command);
     }
 
-    /** One of the jar's commands. */
+    /** Starts one of the command-line tools of {@code bpfjfr.jar}. */
     static Run command(Object... arguments) throws IOException {
         return new Run(launcher(List.of("-jar"), JAR.toString(), arguments).redirectErrorStream(true));
     }
@@ -71,7 +71,10 @@ final class Run implements AutoCloseable {
         return run;
     }
 
-    /** Another tool, with its output in the scratch file {@code tool.txt}. Returns once it has attached and gone quiet. */
+    /**
+     * Starts a tracing tool such as perf, with its output in the scratch file {@code tool.txt}. Returns once the tool
+     * has attached and is idle.
+     */
     static Run tool(Object... command) throws IOException, InterruptedException {
         Run run = new Run(
                 new ProcessBuilder(Arrays.stream(command).map(String::valueOf).toList())
@@ -100,7 +103,7 @@ final class Run implements AutoCloseable {
         return process.pid();
     }
 
-    /** The rest of the next line that starts so. */
+    /** Waits for an output line that starts with {@code prefix}, and returns the rest of it. */
     String await(String prefix) throws IOException {
         for (String line = output.readLine(); line != null; line = output.readLine()) {
             if (line.startsWith(prefix)) {
@@ -117,7 +120,7 @@ final class Run implements AutoCloseable {
         return await("done");
     }
 
-    /** Of all its threads, ended ones included. */
+    /** The CPU time of the whole process, including threads that have ended. */
     long cpuNanos() {
         return Syscall.clock(~(int) pid() << 3 | 2);
     }
@@ -126,7 +129,7 @@ final class Run implements AutoCloseable {
         return runs.stream().mapToLong(Run::cpuNanos).sum();
     }
 
-    /** Start-up, compilation and draining are over when next to no CPU time is used. */
+    /** Waits until the processes use almost no CPU time, which shows that start-up, JIT and draining are over. */
     static void awaitQuiet(List<Run> runs) throws InterruptedException {
         long before;
         int tries = 0;
@@ -136,7 +139,7 @@ final class Run implements AutoCloseable {
         } while (cpuNanos(runs) - before > QUIET_NANOS && ++tries < 10);
     }
 
-    /** Of the agent's own threads. */
+    /** The CPU time of the agent's own threads. */
     long agentCpuNanos() {
         return KernelFiles.names(proc("task")).stream()
                 .filter(tid -> String.valueOf(KernelFiles.text(proc("task/" + tid + "/comm")))
@@ -147,7 +150,7 @@ final class Run implements AutoCloseable {
                 .sum();
     }
 
-    /** Of its BPF programs, while the kernel keeps statistics. */
+    /** The run time of the process's BPF programs. It grows only while the kernel's BPF statistics are enabled. */
     long programNanos() {
         return KernelFiles.names(proc("fdinfo")).stream()
                 .mapToLong(fd ->
@@ -167,7 +170,10 @@ final class Run implements AutoCloseable {
                 / 1e6;
     }
 
-    /** Returns the seconds until it has ended, and the most megabytes that it had resident. What it prints must fit in a pipe. */
+    /**
+     * Waits for the process to exit, and returns the elapsed seconds and the peak RSS in megabytes. Nothing reads its
+     * output meanwhile, so that must fit in the pipe's buffer.
+     */
     double[] toEnd() throws IOException, InterruptedException {
         long start = System.nanoTime();
         double peak = 0;
@@ -192,7 +198,7 @@ final class Run implements AutoCloseable {
         return count;
     }
 
-    /** Lets it write its results. */
+    /** Sends SIGTERM first, so that the process can write its results. */
     @Override
     public void close() {
         process.toHandle().destroy();

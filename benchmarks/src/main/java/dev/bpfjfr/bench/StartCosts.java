@@ -32,7 +32,7 @@ final class StartCosts {
         long before = System.nanoTime();
         try (Run run = Run.java(List.of(flag), Start.class.getName())) {
             double millis = (Long.parseLong(run.await("")) - before) / 1e6;
-            // An agent that is ended during its set-up complains.
+            // Lets the agent finish its set-up, since it prints a warning if the JVM is stopped before that.
             Run.awaitQuiet(List.of(run));
             return new double[] {millis};
         } finally {

@@ -8,9 +8,10 @@ final class Traced {
     private Traced() {}
 
     /**
-     * The CPU time that both use for the work, from after their start-up until they have caught up.
+     * The CPU time that the process and the tool use for the work, from the end of their start-up until both are idle
+     * again.
      *
-     * @param tool its command line, or empty for none
+     * @param tool the tool's command line, or empty for none
      */
     static double cpuNanos(Run traced, List<Object> tool, Callable<?> work) throws Exception {
         try (Run peer = tool.isEmpty() ? null : Run.tool(tool.toArray())) {

@@ -1,4 +1,4 @@
-/** Measures the packaged agent side by side with its peers. */
+/** Measures the packaged agent side by side with comparable tools. */
 @NullMarked
 package dev.bpfjfr.bench;
 

@@ -10,13 +10,15 @@ import jdk.jfr.Period;
 import jdk.jfr.StackTrace;
 
 /**
- * Runs code at the edges of each chunk. JFR offers that only to periodic events, so there are two types that are never
- * written. Every dump and every exit ends a chunk, whatever the order of shutdown hooks.
+ * Runs code when a JFR chunk begins and ends. JFR offers such hooks only for periodic events, so this registers two
+ * event types that are never written.
+ *
+ * <p>Every dump and every JVM exit ends a chunk, so the end hook runs whatever the order of shutdown hooks.
  */
 public final class ChunkHooks {
     private ChunkHooks() {}
 
-    /** Both run with the recorder's lock held: they must not wait for a thread that uses the Recording API. */
+    /** Both hooks run with the recorder's lock held: waiting for a thread that uses the Recording API can deadlock. */
     public static void install(Runnable atBegin, Runnable atEnd) {
         FlightRecorder.addPeriodicEvent(BeginEvent.class, atBegin);
         FlightRecorder.addPeriodicEvent(EndEvent.class, atEnd);

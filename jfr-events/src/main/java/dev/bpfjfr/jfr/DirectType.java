@@ -8,8 +8,9 @@ import jdk.jfr.FlightRecorder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An event type whose events have JFR's ordinary stack trace. That starts at whoever calls {@code commit()}, so the
- * event is handed out as a {@code T}, an interface with that method which the caller can see.
+ * An event type whose events have JFR's ordinary stack trace. The trace starts at the caller of {@code commit()}, so
+ * the traced code must make that call itself. It gets the event as a {@code T}: an interface that declares
+ * {@code commit()} and is visible to its class loader.
  */
 public final class DirectType<T> {
     private final Layout layout;
@@ -24,7 +25,7 @@ public final class DirectType<T> {
         prototype = EventClassWriter.generate(layout, DirectEvent.class, visibleType);
         FlightRecorder.register(prototype.getClass());
         if (isEnabled()) {
-            // The first time takes milliseconds, which no application thread should spend.
+            // The first calibration takes milliseconds, so do it here rather than on an application thread.
             clock.calibrate(prototype::ticksNow);
         }
     }
@@ -33,12 +34,13 @@ public final class DirectType<T> {
         return prototype.isEnabled();
     }
 
-    /** Makes the events of one thread. */
+    /** Creates events. It is not thread-safe, so each thread needs its own. */
     public final class Maker {
         private final @Nullable TextReader[] texts = RelayedEvent.readersOf(layout);
 
         /**
-         * Null if no recording wants it.
+         * Returns an event that is ready to commit, or null if the type is disabled or the event is under the
+         * threshold.
          *
          * @param start on the clock of {@link System#nanoTime()}
          */

@@ -92,7 +92,8 @@ final class EventClassWriter {
                     for (int i = 0; i < layout.fields().size(); i++) {
                         Field field = layout.fields().get(i);
                         declare(i, field);
-                        // On the event of a thread, a time span is a part of the duration.
+                        // In an event that belongs to a thread, time spans are taken to be parts of its duration, and
+                        // are scaled like it. See TickClock.asRead.
                         assign(code, i, field, layout.ofThread() && field.unit() == Unit.NANOSECONDS);
                     }
                 });
@@ -100,7 +101,10 @@ final class EventClassWriter {
         return writer.toByteArray();
     }
 
-    /** These use {@code startTime} and {@code duration} without declaring them, which would break JFR's own. */
+    /**
+     * Generates the methods that access {@code startTime} and {@code duration}. JFR adds those fields when it loads the
+     * class, and declaring them here would break that.
+     */
     private void timeMethods() {
         method("setTicks", "(JJ)V", Opcodes.RETURN, code -> {
             code.visitVarInsn(Opcodes.ALOAD, 0);
@@ -118,7 +122,7 @@ final class EventClassWriter {
         });
     }
 
-    // Java names are numbered, so that a member cannot collide with a field that JFR adds.
+    // The Java fields are named by index, so that a record's member cannot collide with a field that JFR adds.
     private void declare(int index, Field field) {
         FieldType type = FieldType.of(field.shape());
         FieldVisitor declared = writer.visitField(0, "field" + index, type.descriptor, null, null);

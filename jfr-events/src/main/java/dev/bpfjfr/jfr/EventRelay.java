@@ -12,7 +12,10 @@ import java.util.concurrent.TimeUnit;
 import jdk.jfr.FlightRecorder;
 import org.jspecify.annotations.Nullable;
 
-/** Commits records as JFR events. One thread at a time may use it, and that must come from {@link #newThread}. */
+/**
+ * Commits records as JFR events. One thread at a time may use it, and that thread must have been created by
+ * {@link #newThread}.
+ */
 public final class EventRelay {
     private static final long MAX_READ_DELAY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
@@ -31,7 +34,7 @@ public final class EventRelay {
         return attribution.newThread(task, name);
     }
 
-    /** Registers the event type for a layout, unless one with the same schema has. */
+    /** Registers the event type for a layout, or reuses the type of an earlier layout with the same schema. */
     public Type declare(Layout layout) {
         return new Type(layout);
     }
@@ -68,8 +71,10 @@ public final class EventRelay {
         }
 
         /**
-         * The shortest event, in nanoseconds, that a recording wants of this type, which must be enabled. JFR tells that only
-         * by answering yes or no. One thread at a time may ask.
+         * The effective threshold of this type, in nanoseconds. The type must be enabled, and one thread at a time may
+         * call this.
+         *
+         * <p>JFR has no getter for the threshold, so this does a binary search with {@code shouldCommit()}.
          */
         public long threshold() {
             if (!accepts(thresholdTicks) || (thresholdTicks > 1 && accepts(thresholdTicks - 1))) {
@@ -95,7 +100,7 @@ public final class EventRelay {
 
         /**
          * @param start on the clock of {@link System#nanoTime()}
-         * @param duration negative if the record tells no time, and {@code start} is when it was read
+         * @param duration negative if the record has no timestamp; {@code start} is then the time when it was read
          */
         public void commit(
                 long start, long duration, @Nullable OsThread thread, ByteBuffer data, int offset, int length) {
@@ -112,7 +117,7 @@ public final class EventRelay {
             }
             event.read(data, offset, offset + length, texts, clock);
             event.setThread(thread);
-            // A thread that is gone may have no known process; the JVM's own records then decide.
+            // The pid of a thread that has exited may be unknown. The JVM's thread table then decides if it was ours.
             boolean mayBeOurs = thread != null && (thread.pid() == ownPid || thread.pid() == OsThread.UNKNOWN);
             long earliest = duration < 0 ? end - MAX_READ_DELAY_NANOS : end;
             long threadId = thread != null && mayBeOurs ? attribution.jfrId(thread.tid(), earliest, end) : 0;

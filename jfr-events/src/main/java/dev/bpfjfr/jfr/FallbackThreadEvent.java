@@ -6,7 +6,7 @@ import jdk.jfr.Label;
 import jdk.jfr.Name;
 import org.jspecify.annotations.Nullable;
 
-/** Stands in for {@link ThreadEvent} where {@code eventThread} cannot be set. */
+/** Replaces {@link ThreadEvent} on a JVM where {@code eventThread} cannot be set. */
 abstract class FallbackThreadEvent extends ThreadEvent {
     @Name(CommonFields.JAVA_THREAD)
     @Label("Java Thread")

@@ -8,7 +8,7 @@ import jdk.jfr.Name;
 import jdk.jfr.StackTrace;
 import org.jspecify.annotations.Nullable;
 
-/** Not generated, because it has to work when nothing else does. */
+/** A feature's status. It is an ordinary class, so that it can be written even if generating event classes fails. */
 @Name("bpf.Feature")
 @Label("Feature")
 @Description("Whether a part of bpfjfr is running. If it is not, the lack of its events means nothing")

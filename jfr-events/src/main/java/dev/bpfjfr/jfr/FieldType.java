@@ -2,7 +2,9 @@ package dev.bpfjfr.jfr;
 
 import dev.bpfjfr.protocol.layout.Shape;
 
-/** The Java type that holds a shape's every value, so that no reader has to reinterpret a sign. */
+/**
+ * The Java type of an event field. An unsigned 32-bit value gets a {@code long}, so that no reader sees it as negative.
+ */
 enum FieldType {
     BOOLEAN("Z"),
     INT("I"),

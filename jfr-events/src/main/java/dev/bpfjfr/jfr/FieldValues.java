@@ -4,8 +4,8 @@ import dev.bpfjfr.protocol.layout.Numbers;
 import java.nio.ByteBuffer;
 
 /**
- * Generated code calls these for fields that are not longs. They cannot be in the events' base class, where JDK 17
- * would take any method from one argument to a boolean for a setting.
+ * Conversions that generated code calls for fields that are not longs. They cannot be in the events' base class: there,
+ * JDK 17's JFR takes any method with one parameter and a boolean result for a setting definition.
  */
 final class FieldValues {
     private FieldValues() {}

@@ -9,16 +9,16 @@ import jdk.jfr.Event;
 import jdk.jfr.StackTrace;
 import org.jspecify.annotations.Nullable;
 
-/** The base of generated event types. One instance serves all events of its type, so none is allocated. */
-@StackTrace(false) // JFR would capture the ring reader's stack.
+/** The base of generated event types. One instance is reused for all events of a type, to avoid allocation. */
+@StackTrace(false) // JFR would capture the stack of the thread that reads the ring buffer.
 abstract class RelayedEvent extends Event {
-    /** Sets the two fields that JFR adds to each concrete event class as it is loaded. */
+    /** Sets {@code startTime} and {@code duration}, which JFR adds to each concrete event class as it is loaded. */
     abstract void setTicks(long start, long duration);
 
     /** A new event of the same type, for use on another thread. */
     abstract RelayedEvent another();
 
-    /** JFR's clock. Only an enabled event can read it. */
+    /** Reads JFR's tick counter through {@code begin()}, which works only while the event type is enabled. */
     abstract long ticksNow();
 
     /** Copies the record's values into the fields. {@code texts} has a reader at the index of each text field. */

@@ -14,10 +14,13 @@ final class TickClock {
     private static final long FIRST_INTERVAL = TimeUnit.MILLISECONDS.toNanos(2);
     private static final long LONGEST_INTERVAL = TimeUnit.SECONDS.toNanos(1);
 
-    /** Both clocks at one instant, give or take {@code error} nanoseconds. */
+    /** A simultaneous reading of both clocks, accurate to {@code error} nanoseconds. */
     private record Anchor(long nanos, long ticks, long error) {}
 
-    /** How the clocks relate, for {@code interval} nanoseconds from the anchor. The slope is 0 until it is measured. */
+    /**
+     * A linear mapping from nanoseconds to ticks, valid for {@code interval} nanoseconds after the anchor. The slope is
+     * 0 until it is measured.
+     */
     private record Fit(Anchor anchor, double ticksPerNano, long interval) {
         long span(long nanos) {
             return ticksPerNano == 1 ? nanos : (long) (nanos * ticksPerNano);
@@ -37,13 +40,16 @@ final class TickClock {
     /** Whether {@link #calibrate} must run before {@code nanos} is converted. */
     boolean isStaleAt(long nanos) {
         Fit last = fit;
-        // A user's record can hold any time, so the real clock is checked too.
+        // A record from a user's BPF program can hold any timestamp, so the current time is checked too.
         return last.ticksPerNano == 0
                 || (nanos - last.anchor.nanos > last.interval
                         && nanoTime.getAsLong() - last.anchor.nanos > last.interval);
     }
 
-    /** Measures again, unless another thread just has. The interval grows only as fast as the slope's precision does. */
+    /**
+     * Recalibrates, unless another thread just has. A slope is used for at most twice the time over which it was
+     * measured, which bounds the extrapolation error.
+     */
     synchronized void calibrate(LongSupplier ticks) {
         if (!isStaleAt(nanoTime.getAsLong())) {
             return;
@@ -58,7 +64,8 @@ final class TickClock {
         Anchor next = measure(ticks);
         long elapsed = next.nanos - anchor.nanos;
         long ticked = next.ticks - anchor.ticks;
-        // Where ticks are nanoseconds, durations come out exact.
+        // A slope that is 1 within the measurement error means that ticks are nanoseconds. Using exactly 1 then keeps
+        // durations exact.
         double slope = Math.abs(ticked - elapsed) <= anchor.error + next.error ? 1 : (double) ticked / elapsed;
         fit = new Fit(next, slope, Math.min(LONGEST_INTERVAL, 2 * elapsed));
     }
@@ -79,18 +86,19 @@ final class TickClock {
     long instant(long nanos) {
         Fit last = fit;
         long ticks = last.anchor.ticks + last.span(nanos - last.anchor.nanos);
-        // JFR takes a start of 0 for "now".
+        // JFR would replace a start time of 0 with the current time.
         return ticks == 0 ? 1 : ticks;
     }
 
     long duration(long nanos) {
-        // JFR takes a duration of 0 for "until now".
+        // JFR would replace a duration of 0 with the time from the start until now.
         return Math.max(1, fit.span(nanos));
     }
 
     /**
-     * What a reader gets for a duration of this length. The parts of a duration go through this, so that they add up to it
-     * even where JFR's declared rate is off.
+     * The nanoseconds that a reader of the recording computes for a duration of this length. They differ from
+     * {@code nanos} if JFR's declared tick rate is inaccurate. Fields that hold parts of a duration are scaled by this,
+     * so that they still add up to it.
      */
     long asRead(long nanos) {
         return nanos == Numbers.ABSENT || declaredTicksPerNano == 0

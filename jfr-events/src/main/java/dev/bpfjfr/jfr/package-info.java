@@ -1,4 +1,4 @@
-/** Turns records into JFR events, at the kernel's time and on the thread that caused them. */
+/** Turns records into JFR events that carry the kernel's timestamp and the thread that caused them. */
 @NullMarked
 package dev.bpfjfr.jfr;
 

@@ -32,7 +32,7 @@ public enum Architecture {
         return requireNonNull(detect(), "unsupported platform");
     }
 
-    /** What the names of the kernel's system call entry points start with. */
+    /** The prefix of the kernel's symbols for system call entry points. */
     public String syscallPrefix() {
         return syscallPrefix;
     }

@@ -36,7 +36,7 @@ public final class BpfException extends Exception {
         void tryOn(T item) throws BpfException;
     }
 
-    /** Goes on after a failure, so that one message, a line for each, tells the user all that needs attention. */
+    /** Tries every item even if some fail, then throws one exception whose message lists all the failures. */
     public static <T> void tryAll(List<T> items, Attempt<T> attempt) throws BpfException {
         List<BpfException> failures = new ArrayList<>();
         for (T item : items) {
@@ -60,17 +60,17 @@ public final class BpfException extends Exception {
         return new BpfException(first.action, first.cause, first.remedy + others, first.errno);
     }
 
-    /** The same failure, told by a caller that knows better what was being done. */
+    /** The same failure with a new action, for a caller that can describe the operation better. */
     public BpfException whileTrying(String action) {
         return new BpfException(action, cause, remedy, errno);
     }
 
-    /** The cause and the remedy, which are the same whatever was being tried. */
+    /** The message without the action: only the cause and the remedy. */
     public String problem() {
         return cause + ". " + remedy;
     }
 
-    /** Number 0 if no call failed. */
+    /** The errno of the failed call, or number 0 if the failure did not come from a call. */
     public Errno errno() {
         return new Errno(errno);
     }

@@ -5,7 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** The host's CPU lists, which can have holes. */
+/** The host's CPU lists, whose numbers need not be consecutive. */
 public final class Cpus {
     private Cpus() {}
 
@@ -14,8 +14,9 @@ public final class Cpus {
     }
 
     /**
-     * Differs each time that a CPU has come online, however briefly it was away: the kernel makes this directory anew.
-     * 0 if the CPU is offline, or sysfs does not tell.
+     * A value that changes each time the CPU comes online, so that even a brief hotplug can be detected. It is the
+     * inode of the CPU's topology directory in sysfs, which the kernel recreates. 0 if the CPU is offline or the
+     * directory cannot be read.
      */
     public static long incarnation(int cpu) {
         try {

@@ -47,7 +47,7 @@ public record Errno(int number) {
         return equals(EPERM) || equals(EACCES);
     }
 
-    /** What to do about an error that any call can give, or else {@code otherwise}. */
+    /** The remedy for an error that any call can give, such as EPERM or EMFILE. For other errors, {@code otherwise}. */
     public String remedy(String otherwise, Capability... needed) {
         if (isDenial()) {
             return Capability.remedy(needed);

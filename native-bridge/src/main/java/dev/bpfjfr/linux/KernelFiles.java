@@ -22,7 +22,7 @@ public final class KernelFiles {
     /** The file's text without its final newline, or null if it cannot be read. */
     public static @Nullable String text(String path) {
         try (InputStream in = Files.newInputStream(Path.of(path))) {
-            // Sysctls answer only a read at offset 0, which rules out the size guessing of Files.readString.
+            // Not Files.readString: it can read a file in pieces, and a sysctl returns data only at offset 0.
             ByteArrayOutputStream bytes = new ByteArrayOutputStream();
             in.transferTo(bytes);
             String text = bytes.toString(UTF_8);
@@ -34,7 +34,8 @@ public final class KernelFiles {
 
     public static List<String> lines(String path) {
         String text = text(path);
-        // Not String.lines(): a name in these files can hold a carriage return, and so could forge a line.
+        // Not String.lines(), which also splits at a carriage return. A file or thread name that contains one could
+        // then forge a line.
         return text == null || text.isEmpty() ? List.of() : List.of(text.split("\n", -1));
     }
 

@@ -5,7 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Names kernel addresses. It holds some 150,000 names, so they are packed into arrays. */
+/** Resolves kernel addresses to function names. There are some 150,000 names, so they are packed into arrays. */
 public final class KernelSymbols {
     /** kallsyms gives no sizes. An address further than this into a function is more likely in unlisted code. */
     private static final int MAX_FUNCTION_BYTES = 32 << 10;
@@ -14,7 +14,9 @@ public final class KernelSymbols {
     private final int[] nameEnds;
     private final String names;
 
-    /** Knows no address if the kernel hides them. BPF programs come and go, and are left out. */
+    /**
+     * Resolves nothing if the kernel hides addresses. BPF programs are left out, since their symbols would go stale.
+     */
     public KernelSymbols() {
         List<Kallsyms.Symbol> symbols = Kallsyms.functions().stream()
                 .filter(symbol ->

@@ -3,11 +3,11 @@ package dev.bpfjfr.linux;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The running kernel's version, for the rare question that cannot be answered by trying. */
+/** The running kernel's version, for the rare cases in which a feature cannot be probed. */
 public final class KernelVersion {
     private KernelVersion() {}
 
-    /** As {@code LINUX_VERSION_CODE}. */
+    /** Encoded like {@code LINUX_VERSION_CODE}. */
     public static int current() {
         Matcher numbers = Pattern.compile("(\\d+)\\.(\\d+)\\.?(\\d*)").matcher(System.getProperty("os.version", ""));
         return numbers.lookingAt()

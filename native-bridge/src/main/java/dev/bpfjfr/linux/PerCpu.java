@@ -4,7 +4,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.IntPredicate;
 
-/** Holds something on each online CPU, and opens it anew on a CPU that comes online. */
+/** Holds resources for each online CPU, and reopens them when a CPU comes online. */
 public final class PerCpu implements Resource {
     public interface Opener {
         void open(int cpu, Resources owner) throws BpfException;

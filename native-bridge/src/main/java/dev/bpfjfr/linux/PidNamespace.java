@@ -3,7 +3,7 @@ package dev.bpfjfr.linux;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** This process's PID namespace. BPF programs see the host's ids; perf records and the JVM see these. */
+/** This process's PID namespace. Perf records and the JVM use its ids, whereas BPF programs see the host's. */
 public final class PidNamespace {
     private static final long INITIAL_INODE = 0xEFFFFFFCL;
     private static final long INODE = inodeAt("/proc/self/ns/pid");
@@ -27,14 +27,14 @@ public final class PidNamespace {
         return PROC_IS_OURS ? KernelFiles.text("/proc/" + tid + "/comm") : null;
     }
 
-    /** The process of a running thread, or null. */
+    /** The process id of a running thread, or null. */
     public static @Nullable Integer processOf(int tid) {
         String pid =
                 PROC_IS_OURS ? KernelFiles.fields("/proc/" + tid + "/status").get("Tgid") : null;
         return pid == null ? null : Integer.valueOf(pid);
     }
 
-    /** This process's threads, by the ids that it knows them by. */
+    /** The ids of this process's threads in its own PID namespace, even if /proc belongs to an outer one. */
     public static List<Integer> ownThreads() {
         return KernelFiles.names("/proc/self/task").stream()
                 .map(task -> KernelFiles.fields("/proc/self/task/" + task + "/status")
@@ -43,7 +43,10 @@ public final class PidNamespace {
                 .toList();
     }
 
-    /** A kernel without PID namespaces has no such link. */
+    /**
+     * The inode in a link such as {@code /proc/self/ns/pid}. A kernel without PID namespaces has no such link, and gets
+     * the initial namespace's inode.
+     */
     public static long inodeAt(String path) {
         String link = KernelFiles.link(path);
         return link == null ? INITIAL_INODE : Long.parseLong(link, link.indexOf('[') + 1, link.length() - 1, 10);

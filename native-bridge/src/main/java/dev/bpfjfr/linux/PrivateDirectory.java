@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A temporary directory that only this user can enter. Closing deletes it, with the files in it. */
 public final class PrivateDirectory implements Resource {
-    /** An application that uses JNA on a strict host has set this already. */
+    /** JNA's own setting, which an application that uses JNA on a host with a noexec /tmp has already set. */
     private static final String SETTING = "-Djna.tmpdir";
 
     private final Path path;
@@ -20,7 +20,9 @@ public final class PrivateDirectory implements Resource {
         this.path = path;
     }
 
-    /** Makes one from which libraries can be loaded, in the first place that allows it. */
+    /**
+     * Creates a directory that libraries can be loaded from, under the first parent that is writable and not noexec.
+     */
     public static PrivateDirectory create(String purpose) throws BpfException {
         List<String> refusals = new ArrayList<>();
         for (Path parent : parents()) {
@@ -42,13 +44,13 @@ public final class PrivateDirectory implements Resource {
     }
 
     private static List<Path> parents() {
-        // Without its prefix the name would be a constant that the build renames, as it does JNA's own.
+        // The literal "jna.tmpdir" would be renamed by shading, along with JNA's own property names.
         String chosen = System.getProperty(SETTING.substring("-D".length()));
         if (chosen != null) {
             return List.of(Path.of(chosen).toAbsolutePath());
         }
         Path temporary = Path.of(System.getProperty("java.io.tmpdir")).toAbsolutePath();
-        // For a user whom the system does not know, the JVM's home is "?".
+        // For a user without a passwd entry, user.home is "?".
         Path home = Path.of(System.getProperty("user.home", "?"));
         return home.isAbsolute() && !home.equals(temporary) ? List.of(temporary, home) : List.of(temporary);
     }

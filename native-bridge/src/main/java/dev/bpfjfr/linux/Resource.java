@@ -3,9 +3,10 @@ package dev.bpfjfr.linux;
 /** Something held in the kernel or in native memory, whose release cannot fail. */
 public interface Resource extends AutoCloseable {
     /**
-     * A CPU has come online, for the first time or again. The kernel does not bring back a CPU's perf events.
+     * Called when a CPU comes online, for the first time or again. The kernel does not restore the perf events of a CPU
+     * that was offline.
      *
-     * @return whether this had anything to open there, and so has been missing that CPU
+     * @return whether anything had to be opened on that CPU, in which case its events were missed until now
      */
     default boolean reopenOn(int cpu) throws BpfException {
         return false;

@@ -12,12 +12,15 @@ public final class Resources implements Resource {
         return resource;
     }
 
-    /** Hands everything to a new owner. Called last in a try block, it turns that block into a transaction. */
+    /**
+     * Moves all resources to a new owner. Call it last in a try-with-resources block, so that the block closes them
+     * only if it fails.
+     */
     public Resources transfer() {
-        Resources heir = new Resources();
-        heir.owned.addAll(owned);
+        Resources newOwner = new Resources();
+        newOwner.owned.addAll(owned);
         owned.clear();
-        return heir;
+        return newOwner;
     }
 
     @Override
@@ -36,7 +39,7 @@ public final class Resources implements Resource {
                 owned.pop().close();
             }
         } finally {
-            // One that throws must not keep the rest open.
+            // If one close() throws, the remaining resources must still be closed.
             if (!owned.isEmpty()) {
                 close();
             }

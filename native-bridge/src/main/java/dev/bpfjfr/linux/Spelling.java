@@ -28,7 +28,7 @@ public final class Spelling {
         return close.isEmpty() ? "" : "Did you mean " + String.join(" or ", close) + "? ";
     }
 
-    /** A remedy that suggests close names and lists the valid ones; {@code none} if there are none. */
+    /** A remedy that suggests close names and lists the valid ones. Returns {@code none} if {@code known} is empty. */
     public static String choose(String wrong, Collection<String> known, String none) {
         if (known.isEmpty()) {
             return none;

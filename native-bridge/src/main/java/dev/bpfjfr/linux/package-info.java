@@ -1,4 +1,4 @@
-/** Linux, in Java: what every part of the bridge shares. */
+/** What the other packages of this module share: errors, resource ownership, and readers of /proc and /sys. */
 @NullMarked
 package dev.bpfjfr.linux;
 

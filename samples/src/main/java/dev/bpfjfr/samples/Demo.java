@@ -29,7 +29,7 @@ public final class Demo {
             endpoints.add("/search", "search", index::scan);
             endpoints.add("/stock", "stock", warehouse::ask);
             server.start();
-            // In a process of its own, or its waits for answers would be stalls of this JVM.
+            // The load generator gets its own process. Otherwise its waits for responses would be stalls of this JVM.
             Programs.run(List.of(
                     Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                     "-XX:TieredStopAtLevel=1",

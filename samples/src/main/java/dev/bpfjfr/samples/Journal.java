@@ -6,7 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Random;
 
-/** Appends far too much for each order, and syncs it in the way that JFR has no event for. */
+/** Appends far too much for each order, and syncs with {@code FileDescriptor.sync()}, for which JFR has no event. */
 final class Journal implements AutoCloseable {
     private static final int ENTRY_MEGABYTES = 96;
 
@@ -15,7 +15,7 @@ final class Journal implements AutoCloseable {
     private final FileOutputStream out;
 
     Journal(Path directory) throws IOException {
-        // A file system that compresses would make short work of zeros.
+        // Random data, because a compressing file system would write zeros too quickly.
         new Random().nextBytes(megabyte);
         file = Files.createFile(directory.resolve("orders.journal"));
         out = new FileOutputStream(file.toFile());

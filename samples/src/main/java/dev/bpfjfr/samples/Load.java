@@ -15,7 +15,7 @@ import java.util.concurrent.TimeUnit;
 final class Load {
     static final int ROUNDS = 2;
     private static final int HEALTH_CHECKS = 25;
-    private static final int PATIENCE_MILLIS = 60_000;
+    private static final int READ_TIMEOUT_MILLIS = 60_000;
 
     private final int port;
     private final Map<String, Long> slowest = new TreeMap<>();
@@ -44,7 +44,7 @@ final class Load {
     private void get(String path) throws IOException, URISyntaxException {
         URI uri = new URI("http", null, InetAddress.getLoopbackAddress().getHostAddress(), port, path, null, null);
         HttpURLConnection connection = (HttpURLConnection) uri.toURL().openConnection(Proxy.NO_PROXY);
-        connection.setReadTimeout(PATIENCE_MILLIS);
+        connection.setReadTimeout(READ_TIMEOUT_MILLIS);
         long start = System.nanoTime();
         connection.getInputStream().close();
         slowest.merge(path, TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start), Math::max);

@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** A short computation, on a thread that has to share its CPU with a more important process. */
+/** A short computation, on a thread that has to share its CPU with a higher-priority process. */
 final class Pricing {
     private static final long WORK_NANOS = TimeUnit.MILLISECONDS.toNanos(8);
 
@@ -27,7 +27,7 @@ final class Pricing {
         return tid;
     }
 
-    /** The hog inherits the same. */
+    /** The calling thread's nice value, which is also the one that the hog inherits. */
     private static int nice() throws IOException {
         String stat = Files.readString(Path.of("/proc/thread-self/stat"));
         return Integer.parseInt(stat.substring(stat.lastIndexOf(") ") + 2).split(" ", -1)[NICE_FIELD_AFTER_NAME]);

@@ -5,7 +5,7 @@ import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Runs other programs to their end. */
+/** Runs external commands and waits for them to exit. */
 final class Programs {
     private Programs() {}
 
@@ -17,7 +17,7 @@ final class Programs {
         run(command, Redirect.DISCARD);
     }
 
-    /** Freeing a large file takes a while, and would be one more stall of this JVM. */
+    /** Deletes in a child process. Freeing a large file is slow, and would be recorded as a stall of this JVM. */
     static void delete(Path file) throws IOException {
         new ProcessBuilder("rm", "--", file.toString())
                 .inheritIO()
@@ -28,7 +28,7 @@ final class Programs {
 
     private static void run(List<String> command, Redirect output) throws IOException, InterruptedException {
         ProcessBuilder builder = new ProcessBuilder(command);
-        // An agent that is named there would start in the load generator too.
+        // A -javaagent in this variable would also start in the load generator.
         builder.environment().remove("JAVA_TOOL_OPTIONS");
         Process process = builder.inheritIO().redirectOutput(output).start();
         if (process.waitFor() != 0) {

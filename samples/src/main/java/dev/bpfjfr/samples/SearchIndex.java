@@ -7,7 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** A mapped file that is not in the page cache. To JFR, a thread that waits for its pages is running. */
+/** A mapped file that is not in the page cache. JFR shows a thread in a major page fault as running. */
 final class SearchIndex implements AutoCloseable {
     private static final int SEGMENT_MEGABYTES = 160;
     private static final int SEGMENT_BYTES = SEGMENT_MEGABYTES << 20;
@@ -20,7 +20,7 @@ final class SearchIndex implements AutoCloseable {
     @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the reads.
     private volatile int checksum;
 
-    /** Each search gets a segment of its own, because it leaves that one warm. */
+    /** Each search gets a segment of its own, because it pulls that segment into the page cache. */
     SearchIndex(Path directory, int segments) throws IOException, InterruptedException {
         file = Files.createFile(directory.resolve("search.index"));
         String count = "count=" + segments * SEGMENT_MEGABYTES;
@@ -35,7 +35,7 @@ final class SearchIndex implements AutoCloseable {
         int segment = searches++ % (index.capacity() / SEGMENT_BYTES) * SEGMENT_BYTES;
         ThreadClock start = ThreadClock.now();
         int sum = 0;
-        // Backwards, which the kernel's read-ahead does not foresee.
+        // Reads backwards, to defeat the kernel's read-ahead.
         for (int offset = SEGMENT_BYTES - 1; offset >= 0; offset -= STRIDE) {
             sum += index.get(segment + offset);
         }

@@ -6,7 +6,7 @@ import java.lang.management.ThreadMXBean;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** A reading of this thread's clocks, in nanoseconds. It owes nothing to the agent, so it can check the agent. */
+/** A reading of this thread's clocks, in nanoseconds. It is independent of the agent, so it can check the agent. */
 record ThreadClock(long wall, long onCpu, long queued) {
     private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
 

@@ -1,4 +1,4 @@
-/** An application to try the agent on. It knows nothing of the agent. */
+/** An application to try the agent on. It does not depend on the agent. */
 @NullMarked
 package dev.bpfjfr.samples;
 

@@ -5,7 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 
-/** A workload says when it has warmed up, works on a line from the harness, says when it is done, and ends on another. */
+/**
+ * The workload's side of the protocol with the harness. It prints "ready" after its warm-up, and waits for a line on
+ * standard input. It then does the measured work, prints "done" with the result, and waits for another line.
+ */
 final class Cue {
     interface Work {
         /** Returns what to report. */

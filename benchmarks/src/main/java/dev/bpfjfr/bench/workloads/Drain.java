@@ -65,7 +65,7 @@ public final class Drain {
             }
             return;
         }
-        // The ring holds a whole round, so nothing is dropped. It is empty once the poller has gone quiet.
+        // The ring buffer holds a whole round, so nothing is dropped. It is empty once the poller is idle.
         Seeks.seek(0, EVENTS / BURST);
         long before;
         do {

@@ -7,7 +7,10 @@ import dev.bpfjfr.linux.sys.Fd;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
-/** Loads BPF programs: {@code COUNT MICROSECONDS}, each for that long, or with -1 all until it ends. */
+/**
+ * Loads BPF programs. The arguments are their number and how many microseconds each stays loaded; with -1, all stay
+ * until the JVM exits.
+ */
 public final class Loader {
     public static final String NAME = "bench_brief";
 

@@ -21,7 +21,7 @@ public final class QuickCalls {
         for (int i = 0; i < CALLS; i++) {
             sum += clock ? twoReadings() : instrumented(i);
         }
-        // The sum is used, so that the loop stays.
+        // Using the sum keeps the JIT from eliminating the loop.
         return (double) (System.nanoTime() - start + (sum & 1)) / CALLS;
     }
 

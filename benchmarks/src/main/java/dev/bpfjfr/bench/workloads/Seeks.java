@@ -5,7 +5,7 @@ import java.io.RandomAccessFile;
 
 /** Makes as many lseek calls as its argument says. */
 public final class Seeks {
-    /** Tells these calls from the JVM's own. */
+    /** Measured calls use offsets from here up, which distinguishes them from the JVM's own lseek calls. */
     public static final long FIRST_OFFSET = 1L << 30;
 
     private Seeks() {}
@@ -20,8 +20,8 @@ public final class Seeks {
 
     public static void main(String[] arguments) throws Exception {
         int count = Integer.parseInt(arguments[0]);
-        // The JIT's work on this loop and on the agent's is start-up. These offsets take as much room, and are not
-        // counted.
+        // Warms up the JIT, for this loop and for the agent's. These offsets take as many bytes in the recording as the
+        // measured ones, but are below FIRST_OFFSET and so are not counted.
         seek(FIRST_OFFSET / 2, count);
         Cue.measured(() -> {
             seek(FIRST_OFFSET, count);

@@ -2,7 +2,7 @@ package dev.bpfjfr.bench.workloads;
 
 import java.io.IOException;
 
-/** Prints when {@code main} began, on the clock that all processes share. */
+/** Prints when {@code main} began, on CLOCK_MONOTONIC, which the harness can compare with its own. */
 public final class Start {
     private Start() {}
 

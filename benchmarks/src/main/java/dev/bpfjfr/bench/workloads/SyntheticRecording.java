@@ -13,7 +13,10 @@ import jdk.jfr.StackTrace;
 import jdk.jfr.Timespan;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a recording in which every event gives the analysis work: half stalls, a quarter each requests and summaries. */
+/**
+ * Writes a recording that has only events which the analysis must process: half are stalls, a quarter requests and a
+ * quarter thread summaries.
+ */
 public final class SyntheticRecording {
     @StackTrace(false)
     abstract static class StallEvent extends Event {

@@ -8,8 +8,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts relayed events on the thread that caused them, as far as this JVM allows. Each internal that it relies on is
- * checked at start-up; without one, events name no thread rather than a wrong one.
+ * Attributes relayed events to the thread that caused them, as far as this JVM allows. Each JDK internal that this
+ * relies on is checked at start-up. If a check fails, events name no thread rather than a wrong one.
  */
 public final class Attribution {
     private interface Step {
@@ -62,7 +62,7 @@ public final class Attribution {
         return relays != null;
     }
 
-    /** A thread on which {@link #attributeTo} works. */
+    /** Creates a thread on which {@link #attributeTo} works. */
     public Thread newThread(Runnable task, String name) {
         return relays != null ? relays.newThread(task, name) : new Thread(task, name);
     }
@@ -72,7 +72,7 @@ public final class Attribution {
         return table == null ? 0 : table.jfrId(tid, earliest, latest);
     }
 
-    /** Makes the current thread's events those of another. Id 0 is no thread. */
+    /** Sets the {@code eventThread} of the events that the current thread commits from now on. Id 0 means no thread. */
     public void attributeTo(long jfrId) {
         RelayThreads.attributeTo(jfrId);
     }
@@ -81,7 +81,7 @@ public final class Attribution {
         RelayThreads.attributeTo(RelayThreads.SELF);
     }
 
-    /** The running Java thread with this id, for events whose own thread cannot be set. */
+    /** The running Java thread with this id, for JVMs on which {@code eventThread} cannot be set. */
     public @Nullable Thread javaThread(long id) {
         if (id == 0 || threads == null) {
             return null;

@@ -4,7 +4,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the virtual thread that a platform thread is carrying, through the continuation that it runs. */
+/** Finds the virtual thread that is mounted on a carrier thread, through the carrier's current continuation. */
 final class Carriers {
     private final Class<?> virtualThread;
     private final VarHandle continuation;
@@ -21,7 +21,7 @@ final class Carriers {
         carrier = virtual.findVarHandle(virtualThread, "carrierThread", Thread.class);
     }
 
-    /** Null if this JDK keeps these things elsewhere. */
+    /** Null if this JDK lacks the internal classes or fields that are needed. */
     static @Nullable Carriers find(JdkAccess jdk) {
         try {
             return new Carriers(jdk);
@@ -38,7 +38,7 @@ final class Carriers {
             return null;
         }
         try {
-            // The task is an anonymous class that has captured its thread.
+            // The continuation's task is an anonymous class, with the virtual thread in a captured variable.
             for (java.lang.reflect.Field field : wrapper.getClass().getDeclaredFields()) {
                 if (field.getType() == virtualThread && field.trySetAccessible()) {
                     Thread mounted = (Thread) field.get(wrapper);

@@ -14,8 +14,8 @@ import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps disk space allocated past the end of the chunk that JFR is writing. HotSpot ends the process when such a write
- * finds the disk full; with the reserve, there is room to finish the chunk. One thread at a time may use it.
+ * Preallocates disk space past the end of the chunk file that JFR is writing. HotSpot aborts the process if a write to
+ * the chunk finds the disk full; the reserve leaves room to finish the chunk. One thread at a time may use it.
  */
 public final class ChunkReserve implements AutoCloseable {
     /** More than JFR's buffers hold by default. */
@@ -39,7 +39,10 @@ public final class ChunkReserve implements AutoCloseable {
     private long fd = -1;
     private long reservedUpTo;
 
-    /** Follows JFR to its current chunk, and tops the reserve up. Without room, or fallocate(2), it does without. */
+    /**
+     * Switches to JFR's current chunk file if it has rotated, and extends the reserve. A failure of fallocate(2), for
+     * lack of space or of support, is ignored.
+     */
     public void renew(File repository) {
         if (chunk != null && (finishedSize(chunk) >= 0 || !chunk.exists())) {
             close();
@@ -48,7 +51,7 @@ public final class ChunkReserve implements AutoCloseable {
             open(repository);
         }
         long size = chunk == null ? 0 : chunk.length();
-        // The end moves in steps, so that most calls have nothing to allocate.
+        // Allocates an eighth more than is needed, so that most calls can skip fallocate(2).
         long end = size + BYTES + BYTES / 8;
         if (chunk != null
                 && size + BYTES > reservedUpTo
@@ -74,11 +77,11 @@ public final class ChunkReserve implements AutoCloseable {
         }
     }
 
-    /** Negative unless JFR has written the chunk's last byte and said so in its header. */
+    /** The chunk's final size. Negative if its header does not yet mark it as finished, or cannot be read. */
     private static long finishedSize(File chunk) {
         try (InputStream in = Files.newInputStream(chunk.toPath())) {
             ByteBuffer header = ByteBuffer.wrap(in.readNBytes(STATE_AT + 1));
-            // JFR writes the header in pieces, so a size that is not the file's is one from before.
+            // JFR does not update the header atomically, so a size that differs from the file's is stale.
             boolean finished = header.limit() > STATE_AT
                     && header.get(STATE_AT) == FINISHED
                     && header.getLong(SIZE_AT) == chunk.length();
@@ -88,7 +91,7 @@ public final class ChunkReserve implements AutoCloseable {
         }
     }
 
-    /** Gives back what a finished chunk did not use. */
+    /** Closes the file. If the chunk is finished, this also frees the unused part of the reserve. */
     @Override
     public void close() {
         if (chunk != null) {

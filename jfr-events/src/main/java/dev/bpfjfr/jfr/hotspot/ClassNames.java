@@ -10,8 +10,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Names a method's class from HotSpot's own structures, whose offsets it exports for debuggers. JVMTI would answer with
- * a local reference, which does not outlive a call through JNA.
+ * Finds the name of a method's class by reading HotSpot's own structures, with the offsets that it exports for
+ * debuggers in {@code gHotSpotVMStructs}. JVMTI would return the class as a JNI local reference, which is no longer
+ * valid when a call through JNA returns.
  */
 final class ClassNames {
     private static final List<String> FIELDS = List.of(
@@ -46,12 +47,12 @@ final class ClassNames {
                 .getLong(0);
     }
 
-    /** The address of the method that a {@code jmethodID} stands for now. */
+    /** The address of the HotSpot {@code Method} that a {@code jmethodID} currently points to. */
     long methodAt(long id) {
         return process.word(id);
     }
 
-    /** Null if the class is gone. */
+    /** The name of the class that declares the method, or null if it has been unloaded. */
     @Nullable
     String holderOf(long method) {
         long at = method;

@@ -5,7 +5,7 @@ import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 import java.util.List;
 
-/** What HotSpot knows of a {@link Thread} and keeps from the public API. */
+/** Reads properties of a {@link Thread} that the public API does not expose. */
 final class JavaThreads {
     private final VarHandle eetop;
     private final MethodHandle jfrId;

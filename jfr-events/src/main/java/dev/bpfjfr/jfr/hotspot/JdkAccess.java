@@ -19,7 +19,7 @@ import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 
-/** Opens JDK packages to the agent's own class loader, and to nothing of the application's. */
+/** Opens JDK packages to the agent's own class loader, without opening them to the application. */
 public final class JdkAccess {
     private final Instrumentation instrumentation;
 
@@ -42,12 +42,15 @@ public final class JdkAccess {
         return instrumentation;
     }
 
-    /** Does nothing if there is such a class. */
+    /** Defines a class in {@code java.lang}, unless it already exists. */
     public void defineInJavaLang(String simpleName, byte[] bytes) throws ReflectiveOperationException {
         defineOnce(lookupIn(Object.class.getModule(), "java.lang.Thread"), "java/lang/" + simpleName, () -> bytes);
     }
 
-    /** A method of {@code jdk.jfr.internal.JVM}, as a static one. On JDK 17 they are instance methods. */
+    /**
+     * A handle on a method of {@code jdk.jfr.internal.JVM} that takes no receiver. On JDK 17 those are instance
+     * methods, so the handle is bound to the singleton.
+     */
     MethodHandle jfrMethod(String name, Class<?>... parameters) throws ReflectiveOperationException {
         MethodHandles.Lookup lookup = lookupIn(jfrModule(), "jdk.jfr.internal.JVM");
         Class<?> jvm = lookup.lookupClass();
@@ -72,19 +75,20 @@ public final class JdkAccess {
         return MethodHandles.privateLookupIn(open(module, className), MethodHandles.lookup());
     }
 
-    /** Defines a class beside the lookup's, unless another copy of the agent has done so. */
-    static Class<?> defineOnce(MethodHandles.Lookup neighbour, String internalName, Supplier<byte[]> bytes)
+    /** Defines a class in the lookup's package, unless another copy of the agent has done so. */
+    static Class<?> defineOnce(MethodHandles.Lookup lookup, String internalName, Supplier<byte[]> bytes)
             throws IllegalAccessException {
         try {
-            return neighbour.findClass(internalName.replace('/', '.'));
+            return lookup.findClass(internalName.replace('/', '.'));
         } catch (ClassNotFoundException e) {
-            return neighbour.defineClass(bytes.get());
+            return lookup.defineClass(bytes.get());
         }
     }
 
     /**
-     * Puts code at the start of a method that has no parameters and no result. The class is redefined rather than
-     * retransformed: that needs no transformer to see every class that loads, and survives other agents' transforms.
+     * Inserts code at the start of a method that has no parameters and no result. The class is redefined rather than
+     * retransformed. Redefinition needs no transformer, which would be called for every class that loads, and it
+     * survives a later retransformation by another agent.
      */
     void prepend(Class<?> type, String method, Consumer<MethodVisitor> prologue) throws ReflectiveOperationException {
         if (!instrumentation.isRedefineClassesSupported()) {

@@ -1,8 +1,9 @@
 package dev.bpfjfr.jfr.hotspot;
 
 /**
- * The tick rate that JFR writes into recordings, and that readers divide by. Where ticks are TSC cycles, HotSpot may take
- * it from the processor's name: a "2.60GHz" Xeon whose TSC runs at 2.594 GHz makes every duration read 0.2% short.
+ * The tick rate that JFR writes into recordings, and that readers divide by. It can be inaccurate: where ticks are TSC
+ * cycles, HotSpot may parse it from the processor's brand string. On a "2.60GHz" Xeon whose TSC runs at 2.594 GHz,
+ * every duration then reads 0.2% short.
  */
 public final class JfrFrequency {
     private JfrFrequency() {}
@@ -12,7 +13,7 @@ public final class JfrFrequency {
         try {
             return (double) jdk.jfrMethod("getTimeConversionFactor").invokeWithArguments();
         } catch (Throwable e) {
-            // Time spans then stay on the kernel's clock.
+            // Time span fields are then written as the kernel measured them, without scaling.
             return 0;
         }
     }

@@ -12,14 +12,14 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 
-/** Stacks through the JVM's tool interface. Any thread may use it. */
+/** Takes stack traces through JVMTI. Any thread may use it. */
 final class Jvmti {
     private static final int VERSION_1_2 = 0x30010200;
     private static final long CAN_GET_LINE_NUMBERS = 1 << 12;
     private static final int MAX_METHODS = 8192;
     private static final Map<String, Object> WITH_OBJECTS = Map.of(Library.OPTION_ALLOW_OBJECTS, true);
 
-    /** Positions in the function tables, counted from 1 as the specifications do. */
+    /** Positions in the JNI and JVMTI function tables, counted from 1 as in the JVMTI specification. */
     private static final int GET_ENV = 7;
 
     private static final int GET_JAVA_VM = 220;
@@ -29,7 +29,7 @@ final class Jvmti {
     private static final int GET_STACK_TRACE = 104;
     private static final int ADD_CAPABILITIES = 142;
 
-    /** @param lines by the bytecode index at which each starts */
+    /** @param lines line numbers, keyed by the bytecode index at which each line starts */
     private record Method(String name, NavigableMap<Long, Integer> lines) {
         int lineAt(long location) {
             Map.Entry<Long, Integer> line = lines.floorEntry(location);
@@ -37,7 +37,7 @@ final class Jvmti {
         }
     }
 
-    /** A redefined method keeps its id, but not its address or its lines. */
+    /** The cache key. A redefined method keeps its {@code jmethodID}, but gets a new address and new line numbers. */
     private record Version(long id, long address) {}
 
     private final Map<Version, Method> methods = new HashMap<>();
@@ -46,7 +46,8 @@ final class Jvmti {
 
     Jvmti() {
         long[] found = new long[1];
-        // JNA can pass this thread's JNIEnv but not return it, so it goes through a function that changes nothing.
+        // JNA can pass this thread's JNIEnv to a function, but has no getter for it. labs(3) returns a positive
+        // argument unchanged, and so yields the pointer.
         Pointer jni = (Pointer) NativeLibrary.getProcess()
                 .getFunction("labs")
                 .invoke(Pointer.class, new Object[] {JNIEnv.CURRENT}, WITH_OBJECTS);
@@ -80,7 +81,7 @@ final class Jvmti {
         for (int i = 0; i < 2 * count; i += 2) {
             Method method =
                     methods.computeIfAbsent(new Version(frames[i], classNames.methodAt(frames[i])), this::describe);
-            // Stack traces hide the classes that the JVM spins for lambdas and method handles.
+            // Like Java's own stack traces, leave out the hidden classes behind lambdas and method handles.
             if (!method.name.contains("+0x")) {
                 names.add(ThreadStacks.frame(method.name, method.lineAt(frames[i + 1])));
             }

@@ -14,9 +14,12 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
- * Finds the JFR id of any running JVM thread, GC workers included, from its OS id. The kernel knows an address inside
- * glibc's thread descriptor, that holds HotSpot's {@code Thread*}, and that holds the id. Neither offset is public, so
- * both are found by searching threads whose answers are known. One thread at a time may ask for ids.
+ * Finds the JFR id of any running JVM thread, GC workers included, from its OS thread id. One thread at a time may ask
+ * for ids.
+ *
+ * <p>get_robust_list(2) returns an address inside the thread's glibc descriptor ({@code struct pthread}). The
+ * descriptor holds HotSpot's {@code Thread*}, and that {@code Thread} holds the JFR id. Neither offset is public, so
+ * both are found by scanning the memory of threads for which the two values are known.
  */
 final class LiveThreads {
     private static final int PROBE_THREADS = 3;
@@ -28,7 +31,7 @@ final class LiveThreads {
     private List<Integer> idOffsets = everyWord(THREAD_SEARCH_BYTES);
     private final int vmThread = findVmThread();
 
-    /** @throws UnsupportedOperationException if the search finds no answer */
+    /** @throws UnsupportedOperationException if either offset cannot be found */
     LiveThreads(JavaThreads threads) throws InterruptedException {
         for (int i = 0; i < PROBE_THREADS; i++) {
             FutureTask<?> search = new FutureTask<>(() -> keepOffsetsThatFitCurrentThread(threads), null);
@@ -82,13 +85,14 @@ final class LiveThreads {
                 return 0;
             }
         }
-        // If the thread ended meanwhile, what was read may belong to its successor.
+        // If the thread exited meanwhile, its memory may have been reused by a new thread.
         return address(tid) == thread ? id : 0;
     }
 
     /**
-     * Since JDK 21 a Java thread holds its id several times, and some copies follow a mounted virtual thread. The
-     * right one is the first that is also set in a thread without Java code. That may take until a recording runs.
+     * Chooses among several candidate offsets. Since JDK 21 a Java thread holds several copies of its id, and some
+     * change when a virtual thread is mounted. The right copy is the first that is also set in the VM Thread, which
+     * runs no Java code. It may not be set there until a recording starts.
      */
     private void preferOffsetOfVmThread() {
         long thread = address(vmThread);
@@ -104,7 +108,7 @@ final class LiveThreads {
             for (Path task : tasks) {
                 String status = statusOf(task);
                 if (status.startsWith("Name:\tVM Thread\n")) {
-                    // /proc may belong to an outer PID namespace; the last number is always the innermost.
+                    // /proc may belong to an outer PID namespace. NSpid's last number is the id in our own.
                     Matcher ids = Pattern.compile("NSpid:.*\t(\\d+)").matcher(status);
                     return Integer.parseInt(ids.find() ? ids.group(1) : String.valueOf(task.getFileName()));
                 }

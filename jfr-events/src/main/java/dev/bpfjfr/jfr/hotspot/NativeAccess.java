@@ -11,8 +11,10 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Prepares the agent's private JNA, before any of its classes loads. From JDK 24 on, loading native code warns unless
- * the module may. JNA gets a module of its own for that, so what the application may do stays as it was.
+ * Configures the agent's private copy of JNA. This must run before any JNA class loads.
+ *
+ * <p>From JDK 24 on, loading native code prints a warning unless the module has native access. Enabling that for
+ * unnamed modules would also enable it for the application, so JNA gets a named module of its own.
  */
 public final class NativeAccess {
     private static final String MODULE = "dev.bpfjfr.jna";
@@ -22,7 +24,8 @@ public final class NativeAccess {
 
     /** Returns false if the JVM's options forbid native access. */
     public static boolean enable(JdkAccess jdk) throws ReflectiveOperationException {
-        // Without this, JNA starts ldconfig to find library directories. The build prefixes JNA's property names.
+        // Without this, JNA starts ldconfig to find library directories. Shading adds "bpfjfr." to the names of JNA's
+        // properties.
         System.setProperty("bpfjfr.jna.platform.library.path", "");
         if (Runtime.version().feature() < FIRST_RESTRICTING_JDK) {
             return true;

@@ -8,7 +8,7 @@ import com.sun.jna.Platform;
 import com.sun.jna.Pointer;
 import java.nio.ByteBuffer;
 
-/** Reads this process's memory through the kernel, so that a stale pointer gives an error instead of a crash. */
+/** Reads this process's memory with process_vm_readv(2), so that a stale pointer gives an error instead of a crash. */
 final class OwnProcess {
     private static final long GETTID = Platform.isARM() ? 178 : 186;
     private static final long TGKILL = Platform.isARM() ? 131 : 234;
@@ -21,7 +21,7 @@ final class OwnProcess {
 
     private final long pid = ProcessHandle.current().pid();
 
-    /** Two {@code struct iovec}s, then the word that is read. It lasts as long as the process. */
+    /** Holds two {@code struct iovec}s, then the word that is read. It is never freed. */
     private final long scratch = Native.malloc(5L * Long.BYTES);
 
     private final ByteBuffer words =
@@ -42,14 +42,17 @@ final class OwnProcess {
         return syscall(PROCESS_VM_READV, pid, scratch, 1, scratch + 16, 1, 0) == Long.BYTES ? words.getLong(32) : 0;
     }
 
-    /** Where a thread keeps its list of robust mutexes, which for glibc is inside its descriptor. 0 if it is gone. */
+    /**
+     * The address of a thread's robust futex list, which glibc keeps inside {@code struct pthread}. 0 if the thread has
+     * exited.
+     */
     synchronized long robustList(int tid) {
         return syscall(GET_ROBUST_LIST, tid, scratch, scratch + 8, 0, 0, 0) == 0 ? words.getLong(0) : 0;
     }
 
     /** Whether {@code tid} is one of this process's threads now. */
     boolean hasThread(int tid) {
-        // Signal 0 only checks.
+        // Signal 0 is not delivered; it only checks that the thread exists.
         return syscall(TGKILL, pid, tid, 0, 0, 0, 0) == 0;
     }
 }

@@ -22,7 +22,7 @@ import org.objectweb.asm.Type;
  * }</pre>
  */
 final class RelayThreads {
-    /** As an id to attribute to: the relay thread itself. Id 0 is no thread. */
+    /** The id that attributes events to the relay thread itself. Id 0 means no thread. */
     static final long SELF = -1;
 
     private static final String THREAD = "java/lang/Thread";

@@ -10,8 +10,10 @@ import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Opcodes;
 
 /**
- * Notes each Java thread as it ends, since its last records may be read only when nothing else knows its OS id.
- * {@code Thread.exit()}, which the JVM calls on the ending thread, gets a call to a listener.
+ * Records the OS id and JFR id of each Java thread as it exits. The thread's last records may be read from the ring
+ * buffer only later, when its ids can no longer be looked up.
+ *
+ * <p>The hook is a call inserted into {@code Thread.exit()}, which the JVM runs on the exiting thread.
  */
 final class ThreadExits {
     record Exit(int tid, long jfrId, long nanoTime) {}
@@ -33,15 +35,15 @@ final class ThreadExits {
         MethodHandles.Lookup lookup = jdk.lookupIn(Object.class.getModule(), "java.lang.Thread");
         Class<?> holder = JdkAccess.defineOnce(lookup, HOLDER, ThreadExits::holderClass);
         VarHandle listener = lookup.findStaticVarHandle(holder, FIELD, Runnable.class);
-        // Links everything now, so that no application thread has to. The note is dropped again.
-        note();
+        // A dry run, so that no application thread has to load and link these classes. poll() discards its entry.
+        recordExit();
         poll();
         Runnable earlierAgent = (Runnable) listener.getVolatile();
         Runnable chained = () -> {
             if (earlierAgent != null) {
                 earlierAgent.run();
             }
-            noteQuietly();
+            recordExitQuietly();
         };
         listener.setVolatile(chained);
         jdk.prepend(Thread.class, "exit", code -> {
@@ -50,15 +52,16 @@ final class ThreadExits {
         });
     }
 
-    private void noteQuietly() {
+    private void recordExitQuietly() {
         try {
-            note();
+            recordExit();
         } catch (Throwable e) {
-            // The thread's own clean-up must still run. Its unread records will name no thread.
+            // The rest of Thread.exit() must still run. The only loss is that this thread's unread records name no
+            // thread.
         }
     }
 
-    private void note() {
+    private void recordExit() {
         unread.add(new Exit(OwnProcess.currentTid(), threads.jfrId(Thread.currentThread()), System.nanoTime()));
         if (unreadCount.incrementAndGet() > MAX_UNREAD) {
             poll();

@@ -6,17 +6,20 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes the stack of one thread, and stops no other. The JVM does that with a handshake: it answers at once for a
- * thread that is in native code or blocked, and otherwise when the thread next polls.
+ * Takes the stack trace of one thread without stopping the others, through a thread-local handshake. The handshake
+ * completes at once if the thread is blocked or in native code, and otherwise at its next safepoint poll.
  */
 public final class ThreadStacks {
-    /** As JFR's own default. */
+    /** The same as JFR's default stack depth. */
     static final int MAX_FRAMES = 64;
 
-    /** Before this, {@code Thread.getStackTrace} is a safepoint. From it on, JVMTI holds up all virtual threads. */
+    /**
+     * Before this JDK, {@code Thread.getStackTrace} needs a global safepoint, so JVMTI is used. From this JDK on it is
+     * JVMTI that must be avoided, since it holds up all virtual threads.
+     */
     private static final int FIRST_JDK_WITH_HANDSHAKE = 19;
 
-    /** A stack that has been taken. Naming its frames can take a while, so that is a step of its own. */
+    /** A captured stack. Resolving its frames to names can be slow, so that is deferred to {@code frames}. */
     public record Stack(
             Supplier<List<String>> frames, @Nullable String virtualThread) {}
 
@@ -37,12 +40,12 @@ public final class ThreadStacks {
         }
     }
 
-    /** Whether the JVM knows the thread at all, which it does not while the thread is starting. */
+    /** Whether the thread has a HotSpot {@code Thread} structure. One that is still starting does not. */
     public boolean isKnown(int tid) {
         return live.address(tid) != 0;
     }
 
-    /** Null for a thread that runs no Java code. This looks at every thread. */
+    /** The Java thread with this OS id, or null for a thread that runs no Java code. This scans all threads. */
     public @Nullable Thread find(int tid) {
         long address = live.address(tid);
         for (Thread thread : JavaThreads.all()) {
@@ -53,7 +56,7 @@ public final class ThreadStacks {
         return null;
     }
 
-    /** May wait until the thread has run again. For a carrier, this is the stack of its virtual thread. */
+    /** May block until the thread is scheduled again. For a carrier, it returns the mounted virtual thread's stack. */
     public Stack take(Thread thread) {
         if (jvmti != null) {
             return new Stack(jvmti.stackOf(thread), null);

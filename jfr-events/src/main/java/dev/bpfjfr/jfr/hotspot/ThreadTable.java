@@ -12,19 +12,19 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Answers which JFR thread had an OS id at a given time. The time matters: ids are reused, and {@code main}'s goes
- * straight on to {@code DestroyJavaVM}. One thread at a time may use it.
+ * Maps an OS thread id and a time to a JFR thread id. The time matters because OS ids are reused: for example, the OS
+ * thread of {@code main} goes on as {@code DestroyJavaVM}. One thread at a time may use it.
  */
 final class ThreadTable {
     private static final int SLOTS = 1 << 14;
     private static final int MAX_ENDED = 1 << 15;
     private static final int MAX_ENDED_PER_TID = 64;
 
-    /** How long an answer about a running thread is trusted, in case it ends unnoticed, as compiler threads do. */
-    private static final long TRUST_NANOS = TimeUnit.SECONDS.toNanos(1);
+    /** How long the lookup of a running thread is cached. Some, such as compiler threads, exit without notice. */
+    private static final long CACHE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    /** How long after its Java end a thread may still be in the C library, giving up its stack. */
-    private static final long DYING_NANOS = TimeUnit.SECONDS.toNanos(1);
+    /** How long after {@code Thread.exit()} a thread may still cause events, while the C library frees its stack. */
+    private static final long EXIT_GRACE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private record Answer(int tid, long jfrId, long after, long until) {}
 
@@ -54,7 +54,7 @@ final class ThreadTable {
     private Answer find(int tid, long time) {
         long now = nanoTime.getAsLong();
         long current = running.applyAsLong(tid);
-        // Only now: the thread that was found may be the successor of one that has just ended.
+        // Must follow the lookup: the thread that it found may have reused the id of one that has just exited.
         takeExits();
         long after = Long.MIN_VALUE;
         long last = 0;
@@ -66,12 +66,12 @@ final class ThreadTable {
             last = exit.jfrId();
         }
         if (current != 0 && current != last) {
-            return new Answer(tid, current, after, now + TRUST_NANOS);
-        } else if (last != 0 && time - after <= DYING_NANOS) {
-            return new Answer(tid, last, after, Math.min(now, after + DYING_NANOS));
+            return new Answer(tid, current, after, now + CACHE_NANOS);
+        } else if (last != 0 && time - after <= EXIT_GRACE_NANOS) {
+            return new Answer(tid, last, after, Math.min(now, after + EXIT_GRACE_NANOS));
         }
-        // This holds for no later record: the thread may be about to join the JVM.
-        return new Answer(tid, 0, last == 0 ? after : after + DYING_NANOS, now);
+        // "No thread" is cached only for times up to now, because the thread may be about to attach to the JVM.
+        return new Answer(tid, 0, last == 0 ? after : after + EXIT_GRACE_NANOS, now);
     }
 
     private void takeExits() {
@@ -81,7 +81,7 @@ final class ThreadTable {
                     Objects.requireNonNullElseGet(ended.remove(exit.tid()), () -> new ArrayDeque<>(1));
             history.add(exit);
             if (history.size() > MAX_ENDED_PER_TID) {
-                // The oldest entry stands for all earlier times, so it can no longer name a thread.
+                // Merges the two oldest entries. The result covers all earlier times, so it gets id 0, for no thread.
                 history.remove();
                 history.push(
                         new ThreadExits.Exit(exit.tid(), 0, history.remove().nanoTime()));

@@ -1,4 +1,4 @@
-/** Every use of JDK internals, each behind a check. The only package of this module that sees JNA. */
+/** All uses of JDK internals, each guarded by a run-time check. No other package of this module uses JNA. */
 @NullMarked
 package dev.bpfjfr.jfr.hotspot;
 

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the host's BPF links. One thread at a time may use it. */
 public final class HostLinks {
-    /** The kind of a link to a perf event that the kernel does not describe, as before Linux 6.6. */
+    /** The kind that a perf event link gets when the kernel gives no details of it, as before Linux 6.6. */
     public static final String UNDESCRIBED_PERF_EVENT = "perf_event";
 
     private static final String WHAT = "a BPF link";
@@ -29,7 +29,7 @@ public final class HostLinks {
     private static final Map<Integer, String> TRACING_KINDS =
             Map.of(23, "tp_btf", 24, "fentry", 25, "fexit", 26, "fmod_ret", 27, "lsm");
 
-    /** Looking a function up means reading all of the kernel's BTF. */
+    /** Names by BTF type id. They are cached because a lookup reads all of the kernel's BTF. */
     private final Map<Integer, String> kernelFunctions = new HashMap<>();
 
     public List<Attachment> read() throws BpfException {
@@ -37,7 +37,7 @@ public final class HostLinks {
         for (int id : HostObjects.ids(BpfCommand.LINK_GET_NEXT_ID, "BPF links")) {
             try (Fd link = HostObjects.open(BpfCommand.LINK_GET_FD_BY_ID, id, WHAT);
                     NativeMemory info = NativeMemory.zeroed(INFO_SIZE)) {
-                // A link whose device has gone may refuse to describe itself.
+                // The query can fail for a link whose network device has been removed.
                 if (link != null && BpfCommand.describe(link, info) >= 0) {
                     links.add(describe(link, info.bytes()));
                 }
@@ -75,7 +75,10 @@ public final class HostLinks {
         return new Attachment(info.getInt(8), kind, target);
     }
 
-    /** Asks again, this time with a buffer at the pointer and length that lie at {@code at}. */
+    /**
+     * Reads a name by repeating the query with a buffer. {@code at} is the offset of the name's pointer in the info
+     * struct, and its length field follows.
+     */
     private static @Nullable String name(Fd link, int at) {
         try (NativeMemory info = NativeMemory.zeroed(INFO_SIZE);
                 NativeMemory name = NativeMemory.zeroed(NAME_SIZE)) {
@@ -98,7 +101,7 @@ public final class HostLinks {
         }
     }
 
-    /** The target can also be in a module, or be another program. */
+    /** Whether the BTF is vmlinux's. A link's target can also be in a kernel module or in another BPF program. */
     private static boolean isKernelBtf(int id) throws BpfException {
         try (Fd btf = HostObjects.open(BpfCommand.BTF_GET_FD_BY_ID, id, "a link's BTF")) {
             return btf != null && "vmlinux".equals(name(btf, 16));

@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What the host's programs, maps, links and BTF have in common: each has an id, and can describe itself. */
+/** The bpf(2) calls that programs, maps, links and BTF share: list the ids, open one by id, and read its info. */
 final class HostObjects {
     private HostObjects() {}
 
@@ -30,7 +30,7 @@ final class HostObjects {
         return ids;
     }
 
-    /** Null if it is gone, or for a link not yet settled. */
+    /** Null if the object is gone, or is a link that is still being created (EAGAIN). */
     static @Nullable Fd open(BpfCommand getFdById, int id, String what) throws BpfException {
         long fd = getFdById.run(id);
         if (fd < 0 && !Errno.ENOENT.isIn(fd) && !Errno.EAGAIN.isIn(fd)) {

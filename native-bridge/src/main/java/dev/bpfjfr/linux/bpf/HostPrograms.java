@@ -10,7 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the BPF programs of the whole host, and their BTF, by id. */
 public final class HostPrograms {
-    /** Totals, which grow only while someone has {@link #enableStatistics() enabled} them. */
+    /**
+     * A program's run count and run time. They grow only while some process has
+     * {@link #enableStatistics() enabled statistics}.
+     */
     public record Runs(long count, long nanos) {
         public static final Runs NONE = new Runs(0, 0);
     }
@@ -50,7 +53,7 @@ public final class HostPrograms {
         }
     }
 
-    /** Runs a raw tracepoint program once, on this thread, with one argument. Tells whether it ran. */
+    /** Runs a raw tracepoint program once, on this thread, with one argument. Returns whether it ran. */
     public static boolean runOnce(int programFd, long argument) {
         try (NativeMemory context = NativeMemory.zeroed(Long.BYTES);
                 NativeMemory attributes = BpfCommand.attributes()) {

@@ -9,15 +9,15 @@ import dev.bpfjfr.linux.sys.Syscall;
 import java.io.ByteArrayOutputStream;
 import org.jspecify.annotations.Nullable;
 
-/** The attachments that bpf(2) makes itself. */
+/** Attaches programs and runs iterators directly through bpf(2). */
 public final class Links {
     private static final int READ_SIZE = 4096;
 
     private Links() {}
 
     /**
-     * Attaches a raw tracepoint program to {@code name}, or with null a BTF-typed program to the target that it was
-     * loaded for.
+     * Attaches a raw tracepoint program to {@code name}. With a null name, it attaches a BTF-typed program (fentry,
+     * fexit, tp_btf) to the target that it was loaded for.
      */
     public static Fd openRawTracepoint(@Nullable String name, int programFd, String remedy) throws BpfException {
         try (NativeMemory text = name == null ? null : NativeMemory.cString(name)) {
@@ -36,7 +36,7 @@ public final class Links {
         return readIterator(linkFd, false);
     }
 
-    /** Runs an attached iterator only until it has written something, which must be less than a page. */
+    /** Runs an attached iterator only up to the first object that produces output, which must be less than a page. */
     public static byte[] startIterator(int linkFd) throws BpfException {
         return readIterator(linkFd, true);
     }
@@ -47,8 +47,8 @@ public final class Links {
         if (result >= 0) {
             try (Fd iterator = new Fd(result);
                     NativeMemory output = NativeMemory.zeroed(READ_SIZE)) {
-                // The kernel goes on to the next object only while it has less than was asked for, and hands over a
-                // rest by itself.
+                // The kernel advances the iterator only while it has less output than read(2) asked for, so a 1-byte
+                // read stops it at the first object. The next read returns only the rest of that output.
                 do {
                     result = Syscall.READ.call(
                             iterator.number(), output.address(), firstOnly && all.size() == 0 ? 1 : READ_SIZE);

@@ -34,7 +34,9 @@ public record MapAccess(String name, int fd, int keySize, int valueSize) {
         }
     }
 
-    /** The key after {@code key}; the first if that is null, or has been deleted; null after the last. */
+    /**
+     * The key after {@code key}, or null after the last. If {@code key} is null or was deleted, it is the first key.
+     */
     public byte @Nullable [] nextKey(byte @Nullable [] key) {
         try (NativeMemory previous = key == null ? null : nativeCopy(key, keySize);
                 NativeMemory next = NativeMemory.zeroed(keySize)) {
@@ -63,7 +65,7 @@ public record MapAccess(String name, int fd, int keySize, int valueSize) {
         }
     }
 
-    /** From now on only programs can write to the map, whoever holds its descriptor. */
+    /** Makes the map read-only for user space, in every process. BPF programs can still write to it. */
     public void freeze() throws BpfException {
         long result = BpfCommand.MAP_FREEZE.run(fd);
         if (result < 0) {
@@ -91,7 +93,7 @@ public record MapAccess(String name, int fd, int keySize, int valueSize) {
                 .array();
     }
 
-    // The kernel reads as many bytes as the map says, whatever the caller brought.
+    // The kernel always reads the map's full key or value size, so a shorter array must be padded.
     private static NativeMemory nativeCopy(byte[] bytes, int size) {
         return NativeMemory.copyOf(Arrays.copyOf(bytes, size));
     }

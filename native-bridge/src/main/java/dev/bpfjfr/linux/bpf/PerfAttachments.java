@@ -8,7 +8,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the programs that processes have attached to perf events. Only a process's descriptors tell of those. */
+/**
+ * Finds the programs that processes have attached to perf events. The kernel has no list of these, so each file
+ * descriptor of a process is queried with {@code BPF_TASK_FD_QUERY}.
+ */
 public final class PerfAttachments {
     private static final EnumNames KINDS = new EnumNames("rawtracepoint tracepoint kprobe kretprobe uprobe uretprobe");
     private static final int NAME_SIZE = 4096;
@@ -26,7 +29,7 @@ public final class PerfAttachments {
             ByteBuffer answer = query.bytes();
             for (int fd : numbers("/proc/" + pid + "/fd")) {
                 answer.putInt(0, pid).putInt(4, fd).putInt(12, NAME_SIZE).putLong(16, name.address());
-                // Kind 0 is a link, and those are known from the list of links.
+                // Kind 0 is a raw tracepoint link, which HostLinks already reports.
                 if (BpfCommand.TASK_FD_QUERY.run(query) >= 0 && answer.getInt(28) != 0) {
                     // A kprobe that was placed by address has no name.
                     String target = answer.getInt(12) == 0 ? null : CStrings.read(name.bytes(), 0, NAME_SIZE);

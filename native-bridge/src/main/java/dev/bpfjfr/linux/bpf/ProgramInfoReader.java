@@ -38,7 +38,10 @@ final class ProgramInfoReader {
         }
     }
 
-    /** Translated instructions are left out on purpose: asking for a blinded program's ends the call early. */
+    /**
+     * Does not ask for the translated (xlated) instructions. For a program with blinded constants, that request makes
+     * the kernel return before it has filled in the other arrays.
+     */
     private static Map<Part, byte[]> parts(Fd program, ByteBuffer head, Resources memory) throws BpfException {
         NativeMemory request = memory.own(NativeMemory.zeroed(INFO_SIZE));
         request.bytes()

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The arrays of {@code struct bpf_prog_info}, from bpf(2) or from a copy that was made in the kernel. */
 public final class ProgramParts {
-    /** Each with the offsets of its count and its pointer in {@code struct bpf_prog_info}. */
+    /** One array, with the offsets of its count and pointer in {@code struct bpf_prog_info}, and its element size. */
     public enum Part {
         CODE(16, 24, 1),
         ADDRESSES(104, 112, 8),
@@ -43,7 +43,7 @@ public final class ProgramParts {
         }
     }
 
-    /** Deals the parallel arrays out to the functions. A part that is missing or empty was withheld. */
+    /** Splits the parallel arrays by function. A missing or empty array means that the kernel withheld it. */
     public static List<ProgramInfo.Subprogram> functions(Map<Part, byte[]> content) {
         return new ProgramParts(content).functions();
     }
@@ -61,7 +61,8 @@ public final class ProgramParts {
                 code = part(Part.CODE).slice(codeOffset, size).asReadOnlyBuffer();
                 codeOffset += size;
             }
-            // Lines are sorted by instruction, and a function's end at the next one's first instruction.
+            // Line records are sorted by instruction. A function's records end at the next function's first
+            // instruction.
             int end = i + 1 < count(Part.FUNCTIONS) ? part(Part.FUNCTIONS).getInt((i + 1) * 8) : Integer.MAX_VALUE;
             List<ProgramInfo.Line> lines = new ArrayList<>();
             for (; line < count(Part.LINES) && part(Part.LINES).getInt(line * 16) < end; line++) {

@@ -33,7 +33,7 @@ public final class RingBuffer {
     private int largestRecord;
     private boolean filled;
 
-    /** {@code data} holds the ring twice in a row, so that no record is split. */
+    /** {@code data} maps the ring twice in a row, so that a record that wraps around is still contiguous. */
     RingBuffer(ByteBuffer consumerPage, ByteBuffer producerPage, ByteBuffer data) {
         this.consumerPage = consumerPage;
         this.producerPage = producerPage;
@@ -52,7 +52,10 @@ public final class RingBuffer {
         return new RingBuffer(consumer, rest, rest.slice(page, 2 * capacity).order(LITTLE_ENDIAN));
     }
 
-    /** Tells of records this large, which may be dropped before the reader has seen one. */
+    /**
+     * Announces records of this length. {@link #takeFilled} needs the size of the largest record, and such a record may
+     * be dropped before the reader has ever seen one.
+     */
     public void expect(int length) {
         largestRecord = Math.max(largestRecord, (HEADER + length + 7) & ~7);
     }
@@ -62,12 +65,14 @@ public final class RingBuffer {
     }
 
     /**
-     * Hands over the records that were there when the call began, so a fast producer cannot hold the caller.
+     * Consumes only the records that were there when the call began, so that a fast producer cannot keep the caller
+     * here forever.
      *
-     * @param patient wait a little for a record that is still being written, since finished ones may lie behind it
-     * @return whether there were any
+     * @param waitForWriters wait briefly for a record that is reserved but not yet committed, since committed ones may
+     *     follow it
+     * @return whether there were any records
      */
-    public boolean drain(Handler handler, boolean patient) {
+    public boolean drain(Handler handler, boolean waitForWriters) {
         long start = (long) LONG.getOpaque(consumerPage, 0);
         long end = (long) LONG.getAcquire(producerPage, 0);
         long position = start;
@@ -77,7 +82,7 @@ public final class RingBuffer {
                 int at = (int) position & (capacity - 1);
                 int header = (int) INT.getAcquire(data, at);
                 if ((header & BUSY) != 0) {
-                    if (patient && awaitWriter(at)) {
+                    if (waitForWriters && awaitWriter(at)) {
                         continue;
                     }
                     break;
@@ -112,15 +117,18 @@ public final class RingBuffer {
 
     private long release(long from, long to) {
         if (to != from) {
-            // The ring is fullest just before space is given back. The kernel always keeps one byte free.
+            // The ring is fullest just before the consumer position advances. The kernel always keeps one byte free.
             filled |= (long) LONG.getAcquire(producerPage, 0) - from + largestRecord >= capacity;
-            // Volatile, because the kernel wakes the consumer only if it sees that it has caught up.
+            // A volatile store, because the kernel sends a wake-up only if it sees that the consumer has caught up.
             LONG.setVolatile(consumerPage, 0, to);
         }
         return to;
     }
 
-    /** Whether the ring had no room for another record at some time since the last call. The kernel counts no drops. */
+    /**
+     * Whether the ring was too full for another record at any time since the last call. This is the only sign of
+     * possible drops, since the kernel does not count them.
+     */
     public boolean takeFilled() {
         boolean was = filled;
         filled = false;

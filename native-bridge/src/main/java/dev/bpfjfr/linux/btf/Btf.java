@@ -60,7 +60,7 @@ public final class Btf {
         }
     }
 
-    /** The number of types, void included: ids run from 0 up to this. */
+    /** The number of types, void included. Valid ids are from 0 to one less than this. */
     public int count() {
         return offsets.length;
     }
@@ -134,7 +134,7 @@ public final class Btf {
         return CStrings.read(strings, offset, strings.limit() - offset);
     }
 
-    /** Guards a walk through nested types, which in hostile BTF can be circular. */
+    /** Limits the depth of a walk through nested types, which in malformed BTF can form a cycle. */
     public static void checkDepth(int depth) {
         if (depth > MAX_DEPTH) {
             throw new BtfFormatException("types are nested more than " + MAX_DEPTH + " deep");

@@ -6,7 +6,7 @@ import java.util.List;
 public sealed interface BtfType {
     String name();
 
-    /** Type 0. */
+    /** {@code void}, which is always type 0. */
     record Nothing() implements BtfType {
         @Override
         public String name() {

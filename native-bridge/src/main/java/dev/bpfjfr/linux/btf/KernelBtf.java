@@ -14,7 +14,7 @@ public final class KernelBtf {
 
     private static final String TRACEPOINT_PREFIX = "btf_trace_";
 
-    /** Megabytes of the application's heap, so it is kept only until the next collection. */
+    /** A weak cache: the BTF takes megabytes of the application's heap, so the next GC may free it. */
     private static WeakReference<@Nullable Btf> recent = new WeakReference<>(null);
 
     private KernelBtf() {}
@@ -55,7 +55,9 @@ public final class KernelBtf {
         return signature(name, 0, Signature.UNKNOWN);
     }
 
-    /** Reading past a raw tracepoint's arguments is an error, so an undescribed one has none. */
+    /**
+     * A tracepoint without BTF gets no arguments, because the kernel rejects a program that reads past the last one.
+     */
     public static Signature rawTracepoint(String name) {
         return signature(TRACEPOINT_PREFIX + name, 1, Signature.NONE).atEntry();
     }

@@ -28,7 +28,7 @@ public record Signature(List<Width> arguments, Width result) {
         List<Width> arguments = prototype.parameters().stream()
                 .skip(firstParameter)
                 .map(parameter -> width(btf, parameter.type()))
-                // After a struct or the dots of a variadic function, which register holds what is anyone's guess.
+                // After a large struct or a variadic "...", it is not known which register holds which argument.
                 .takeWhile(width -> width.bits() > 0)
                 .limit(MAX_ARGUMENTS)
                 .toList();

@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 final class TypeDecoder {
     private static final int HEADER = 12;
 
-    /** In the order of their numbers, which start at 1. */
+    /** The {@code BTF_KIND_*} values, in numeric order from 1. */
     private enum Kind {
         INT(4, 0),
         PTR(0, 0),

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * What probes need to know of a program or shared library.
  *
  * @param functions each function's offset in the file
- * @param indirect functions whose symbol only chooses an implementation, once, when the library is linked
+ * @param indirect GNU IFUNC symbols, whose code runs only once, during dynamic linking, to choose an implementation
  * @param ambiguous names of several static functions and of no exported one
  * @param names of all symbols, imported ones included, and of all sections
  * @param usdtProbes as {@code PROVIDER:NAME}
@@ -46,7 +46,7 @@ public record Binary(
         return read(path, path);
     }
 
-    /** @param file where to read what messages call {@code path} */
+    /** @param file the path to open, which may differ from the {@code path} that messages show */
     public static Binary read(Path path, Path file) throws BpfException {
         try (FileChannel channel = FileChannel.open(file)) {
             ElfFile elf = ElfFile.from(channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size()));
@@ -69,12 +69,12 @@ public record Binary(
 
     private void addSymbols(ElfFile elf, @Nullable ElfSymbolTableSection table, ByteBuffer versions) {
         List<ElfSegment> segments = elf.segmentsOfType(ElfSegment.PT_LOAD);
-        // The dynamic table comes first.
+        // The dynamic symbol table is read first, so any functions known by now are the exported ones.
         Set<String> exported = Set.copyOf(functions.keySet());
         for (int i = 0; table != null && i < table.symbols.length; i++) {
             ElfSymbol symbol = table.symbols[i];
             String name = Objects.toString(symbol.getName(), "");
-            // A hidden version is an old one, which only programs linked long ago call.
+            // A hidden symbol version is kept for compatibility: only programs linked against an older library call it.
             boolean current = 2 * i >= versions.limit() || (versions.getChar(2 * i) & VERSION_HIDDEN) == 0;
             names.add(name);
             if (symbol.st_shndx == 0 || !current || name.contains("@")) {

@@ -49,7 +49,7 @@ record BtfExtCheck(Btf btf, Function<String, ByteBuffer> sections) {
             at += 8;
             for (int i = 0; i < count; i++, at += recordSize) {
                 ByteBuffer record = part.slice(at, recordSize).order(LITTLE_ENDIAN);
-                // A tool that strips a section can leave its records behind, and libbpf passes over those.
+                // A tool that strips a section can leave its records behind, and libbpf ignores those.
                 require(
                         codeSize == 0 || Integer.compareUnsigned(record.getInt(0), codeSize) < 0,
                         "an instruction's offset");

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the types of an object without libbpf. */
 public final class ObjectBtf {
-    /** As in the kernel. */
+    /** The kernel's {@code BTF_MAX_SIZE}. */
     private static final int MAX_BYTES = 16 << 20;
 
     private ObjectBtf() {}

@@ -11,7 +11,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Checks the offsets and indexes in a BPF object. libbpf follows many of them blindly, inside the JVM. */
+/**
+ * Validates the offsets and indexes in a BPF object. libbpf uses many of them unchecked, so a damaged file could crash
+ * the JVM.
+ */
 public final class ObjectCheck {
     private static final int MAGIC = 0x464c457f;
     private static final int SECTION_BYTES = 64;
@@ -113,9 +116,13 @@ public final class ObjectCheck {
         ByteBuffer symbols = entries(table, SYMBOL_BYTES);
         for (int at = 0; at < symbols.limit(); at += SYMBOL_BYTES) {
             String name = text(table.link, symbols.getInt(at));
-            int home = symbols.getChar(at + 6);
-            if (home != 0 && (symbols.get(at + 4) & 0xf) != STT_FILE) {
-                requireInside(symbols.getLong(at + 8), symbols.getLong(at + 16), section(home).size, "symbol " + name);
+            int sectionIndex = symbols.getChar(at + 6);
+            if (sectionIndex != 0 && (symbols.get(at + 4) & 0xf) != STT_FILE) {
+                requireInside(
+                        symbols.getLong(at + 8),
+                        symbols.getLong(at + 16),
+                        section(sectionIndex).size,
+                        "symbol " + name);
             }
         }
     }
@@ -174,8 +181,8 @@ public final class ObjectCheck {
         require(offset >= 0 && size >= 0 && offset <= limit && size <= limit - offset, what);
     }
 
-    static void require(boolean sound, String what) {
-        if (!sound) {
+    static void require(boolean valid, String what) {
+        if (!valid) {
             throw new IllegalArgumentException(what + " is impossible");
         }
     }

@@ -7,11 +7,11 @@ import net.fornwall.jelf.ElfFile;
 import net.fornwall.jelf.ElfRelocationSection;
 import net.fornwall.jelf.ElfSymbol;
 
-/** Finds the programs that an object puts in its program arrays. */
+/** Finds an object's tail call targets: the programs in the initializers of its program arrays. */
 public final class TailCalls {
     private TailCalls() {}
 
-    /** For an object that libbpf has accepted. */
+    /** Call this only for an object that libbpf has accepted: it does no validation. */
     public static Set<String> targets(byte[] object) {
         ElfFile elf = ElfFile.from(object);
         if (!(elf.firstSectionByName(".rel.maps") instanceof ElfRelocationSection initialisers)) {

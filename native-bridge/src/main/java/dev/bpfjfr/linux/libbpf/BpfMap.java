@@ -4,7 +4,7 @@ import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Cpus;
 import dev.bpfjfr.linux.bpf.MapAccess;
 
-/** A map of an object, whoever creates it. */
+/** A map of a BPF object, whether libbpf created it or the loader of legacy maps did. */
 public interface BpfMap {
     int HASH = 1;
     int ARRAY = 2;

@@ -19,7 +19,10 @@ import org.jspecify.annotations.Nullable;
 public final class BpfObject implements Resource {
     private static final int OPEN_OPTIONS_SIZE = 80;
 
-    /** Before Linux 6.4 a full log loses its end, which matters most. Pages that are not written cost nothing. */
+    /**
+     * Large, because before Linux 6.4 a log that overflows loses its end, where the error is. Pages that are never
+     * written take no memory.
+     */
     private static final int VERIFIER_LOG_SIZE = 64 << 20;
 
     private final String name;
@@ -86,7 +89,7 @@ public final class BpfObject implements Resource {
         return named(wanted, "map", maps(), ObjectMap::name);
     }
 
-    /** The one of {@code candidates} that the user means, or an error that lists them. */
+    /** Finds the candidate called {@code wanted}, or throws an error that lists the valid names. */
     public <T> T named(String wanted, String kind, List<T> candidates, Function<T, String> nameOf) throws BpfException {
         List<String> names = candidates.stream().map(nameOf).toList();
         if (!names.contains(wanted)) {
@@ -117,14 +120,14 @@ public final class BpfObject implements Resource {
         return Btf.parse(raw);
     }
 
-    /** Leaves out every program but these. */
+    /** Turns off autoload for every program except these. */
     public void keepOnly(List<String> names) {
         programs().forEach(program -> program.setWanted(names.contains(program.name())));
     }
 
     /** Creates the maps and loads the programs. */
     public void load() throws BpfException {
-        // Nothing here would register one, and libbpf crashes on one that is declared like other maps.
+        // bpfjfr never registers struct_ops maps, and libbpf crashes on one that is declared like an ordinary map.
         if (maps().stream().anyMatch(map -> map.type() == BpfMap.STRUCT_OPS)) {
             throw new BpfException("load " + name, "it has a struct_ops map", "Load it with bpftool instead.");
         }

@@ -36,7 +36,7 @@ public final class BpfProgram {
         return Libbpf.bpf_program__fd(handle);
     }
 
-    /** False for a section that starts with {@code ?}, and after {@link #setWanted}. */
+    /** libbpf's autoload flag. It starts false for a section whose name begins with {@code ?}. */
     public boolean isWanted() {
         return Libbpf.bpf_program__autoload(handle);
     }
@@ -54,7 +54,7 @@ public final class BpfProgram {
         Libbpf.bpf_program__set_type(handle, type);
     }
 
-    /** For a BTF-typed program. Tells whether the kernel has that target. */
+    /** Sets the target of a BTF-typed program, and returns whether the kernel has it. */
     public boolean setAttachTarget(String target) {
         return Libbpf.capturing(new ArrayList<>(), () -> Libbpf.bpf_program__set_attach_target(handle, 0, target)) == 0;
     }
@@ -75,7 +75,7 @@ public final class BpfProgram {
         }
     }
 
-    /** Returns the descriptor of a link that {@link Links} can run again and again. */
+    /** Returns the descriptor of a link that {@link Links} can run repeatedly. */
     public int attachIterator(Resources owner) throws BpfException {
         return Libbpf.bpf_link__fd(link(owner, () -> Libbpf.bpf_program__attach(handle), "Use Linux 5.10 or newer."));
     }

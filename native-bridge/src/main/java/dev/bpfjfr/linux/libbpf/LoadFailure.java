@@ -45,10 +45,10 @@ final class LoadFailure {
                             "A newer kernel may have it.")
                     : missingTarget(action, section, noTarget.group(1));
         }
-        // The log ends with statistics, also when the verifier had nothing against the program.
+        // Drops the statistics line, which the log has even if the verifier accepted the program.
         List<String> lines = log.lines()
                 .filter(line -> !line.isBlank() && !line.startsWith("processed "))
-                // The message goes into the recording, and the log shows addresses whatever kptr_restrict says.
+                // The log shows kernel addresses regardless of kptr_restrict, and this message goes into the recording.
                 .map(line -> KERNEL_ADDRESS.matcher(line).replaceAll("ADDRESS"))
                 .toList();
         if (program != null && !lines.isEmpty()) {
@@ -103,13 +103,15 @@ final class LoadFailure {
     }
 
     private static String diagnosis(Errno errno, List<String> warnings) {
-        List<String> telling = warnings.stream()
+        List<String> informative = warnings.stream()
                 .filter(warning -> RESTATEMENTS.stream().noneMatch(warning::contains))
                 .map(warning -> warning.replaceFirst("^libbpf: ", "").replaceAll("\\s+", " "))
                 .toList();
-        return telling.isEmpty()
+        return informative.isEmpty()
                 ? "libbpf gave " + errno
-                : "libbpf says \"" + String.join("; ", telling.subList(Math.max(0, telling.size() - 2), telling.size()))
+                : "libbpf says \""
+                        + String.join(
+                                "; ", informative.subList(Math.max(0, informative.size() - 2), informative.size()))
                         + "\"";
     }
 }

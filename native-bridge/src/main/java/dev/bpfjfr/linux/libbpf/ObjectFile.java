@@ -10,7 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 
-/** Reads an object file and checks its ELF header, so that common mistakes get better words than libbpf has. */
+/** Reads an object file and checks its ELF header, so that common mistakes get a clearer message than libbpf's. */
 public final class ObjectFile {
     private static final int MAX_SIZE = 64 << 20;
     private static final int HEADER_SIZE = 64;
@@ -36,7 +36,7 @@ public final class ObjectFile {
         return bytes;
     }
 
-    /** For a file that another program is going to read. */
+    /** Checks a file that another program, such as clang, is going to read. */
     public static void requireReadable(Path path) throws BpfException {
         content(path);
     }

@@ -58,31 +58,31 @@ public final class ObjectMap implements BpfMap {
         return Libbpf.bpf_map__btf_value_type_id(handle);
     }
 
-    /** The bytes that a section of globals starts with, to be changed before the object is loaded. */
+    /** The initial contents of a section of globals. They can be changed until the object is loaded. */
     public ByteBuffer initialValue() {
         long[] size = new long[1];
         long address = Libbpf.bpf_map__initial_value(handle, size);
         return address == 0 ? ByteBuffer.allocate(0) : NativeMemory.view(address, (int) size[0]);
     }
 
-    /** Maps a loaded section of globals, or a mappable array, to see and change what the programs see. */
+    /** Memory-maps a loaded section of globals, or a mappable array. The memory is shared with the BPF programs. */
     public ByteBuffer liveValue(Resources owner) throws BpfException {
         return owner.own(NativeMemory.map(fd(), 0, valueStride() * maxEntries(), true))
                 .bytes();
     }
 
-    /** Likewise, for a map that is frozen. */
+    /** Like {@link #liveValue}, but read-only, as a frozen map requires. */
     public ByteBuffer readOnlyValue(Resources owner) throws BpfException {
         return owner.own(NativeMemory.map(fd(), 0, valueStride() * maxEntries(), false))
                 .bytes();
     }
 
-    /** Before the object is loaded. */
+    /** Sets {@code max_entries}. Call it before the object is loaded. */
     public void resize(int entries) {
         Libbpf.bpf_map__set_max_entries(handle, entries);
     }
 
-    /** Makes this the same map as one that exists, before the object is loaded. */
+    /** Uses an existing map instead of creating this one. Call it before the object is loaded. */
     public void reuse(BpfMap existing) throws BpfException {
         int result = Libbpf.bpf_map__reuse_fd(handle, existing.fd());
         if (result < 0) {
@@ -92,9 +92,10 @@ public final class ObjectMap implements BpfMap {
     }
 
     void applyDefaults() {
-        // A pinned map would outlive the process, or be another's, whose ring this one would then empty.
+        // Never pin. A pinned map would outlive this process. It could also be another process's ring buffer, whose
+        // records we would then consume.
         Libbpf.bpf_map__set_pin_path(handle, 0);
-        // Tools leave these sizes to their own loader.
+        // libbpf-tools objects leave these sizes at 0, for their own loader to set.
         if (type() == STACK_TRACE && valueSize() == 0) {
             Libbpf.bpf_map__set_value_size(handle, MAX_STACK_DEPTH * Long.BYTES);
         }

@@ -59,7 +59,7 @@ public final class Counter {
                 frequency = term.getValue();
             } else if (CONFIG_WORDS.contains(name)) {
                 config[CONFIG_WORDS.indexOf(name)] = term.getValue();
-            } else if (!name.equals("no-inherit")) { // Old perf command lines ask for what always holds here.
+            } else if (!name.equals("no-inherit")) { // Accepted for old perf command lines; it has no effect.
                 applyPmuTerm(name, term.getValue());
             }
         }
@@ -94,12 +94,15 @@ public final class Counter {
         return open(attr(), PerfEvent.ANY_PROCESS, cpu);
     }
 
-    /** Likewise, but the counter never takes turns on the PMU: it counts all the time, or reading it fails. */
+    /** Like {@link #openOnCpu}, but the counter is never multiplexed: it counts all the time, or reading it fails. */
     public PerfEvent openPinnedOnCpu(int cpu) throws BpfException {
         return open(attr().with(PerfAttr.Flag.PINNED), PerfEvent.ANY_PROCESS, cpu);
     }
 
-    /** Starts counting a thread and those that it goes on to start. It reads as value, time enabled, time running. */
+    /**
+     * Starts counting a thread and the threads that it starts later. A read gives the value, the time enabled and the
+     * time running.
+     */
     public PerfEvent openOnThread(int tid) throws BpfException {
         Supplier<PerfAttr> inherited =
                 () -> attr().period(0).readFormat(TIME_ENABLED_AND_RUNNING).with(PerfAttr.Flag.INHERIT);
@@ -109,12 +112,12 @@ public final class Counter {
             if (!e.is(Errno.EINVAL)) {
                 throw e;
             }
-            // Before Linux 5.13, child processes cannot be left out.
+            // inherit_thread needs Linux 5.13. Without it, child processes are counted too.
             return open(inherited.get(), tid, PerfEvent.ANY_CPU);
         }
     }
 
-    /** Starts counting the calling thread alone. It reads as value, time enabled, time running. */
+    /** Starts counting the calling thread alone. A read gives the value, the time enabled and the time running. */
     public PerfEvent openOnCurrentThread() throws BpfException {
         return open(attr().period(0).readFormat(TIME_ENABLED_AND_RUNNING), 0, PerfEvent.ANY_CPU);
     }

@@ -10,7 +10,7 @@ import java.util.Map;
 public final class Counters {
     private Counters() {}
 
-    /** The names that mean the same everywhere, whether or not they work here. */
+    /** perf's generic event names, software or hardware, whether or not this machine supports them. */
     public static List<String> generic(boolean software) {
         return GenericEvents.BY_NAME.entrySet().stream()
                 .filter(event -> software == (event.getValue().type() == PerfAttr.TYPE_SOFTWARE))

@@ -5,7 +5,10 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
 
-/** Plain timer samples with kernel call chains. A BPF program on the timer would be skipped while another one runs. */
+/**
+ * Timer samples with kernel call chains, taken by perf alone. A BPF program on the timer would miss samples, because
+ * the kernel skips it while another BPF program is running on that CPU.
+ */
 public final class CpuSamples {
     /** The ids are those of this process's PID namespace. {@code frames} is innermost first, and empty in user mode. */
     public record Sample(int pid, int tid, long time, List<Long> frames) {}
@@ -13,7 +16,7 @@ public final class CpuSamples {
     private static final int RECORD_SAMPLE = 9;
     private static final long SAMPLE_CALLCHAIN = 1 << 5;
 
-    /** Values from here up to -1 mark the chain's sections. */
+    /** {@code PERF_CONTEXT_MAX}. Call chain entries from here up to -1 are context markers, not addresses. */
     private static final long FIRST_MARKER = -4095;
 
     private CpuSamples() {}

@@ -9,7 +9,7 @@ import java.util.Map;
 final class GenericEvents {
     record Event(int type, long config) {}
 
-    /** In the order of their numbers; a bar separates other names for the same event. */
+    /** In the order of their {@code config} values. A bar separates aliases. */
     private static final List<String> HARDWARE = List.of(
             "cycles|cpu-cycles",
             "instructions",

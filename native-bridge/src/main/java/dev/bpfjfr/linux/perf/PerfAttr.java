@@ -72,7 +72,10 @@ public final class PerfAttr {
         return put(64, value);
     }
 
-    /** Stamps records with their thread and with the clock of {@code bpf_ktime_get_ns}, beside {@code more}. */
+    /**
+     * Sets {@code sample_type} to the thread id and the time, plus {@code more}. The time is on the clock of
+     * {@code bpf_ktime_get_ns}.
+     */
     PerfAttr sampleThreadAndTime(long more) {
         bytes.putInt(92, CLOCK_MONOTONIC);
         return with(Flag.USE_CLOCKID).put(24, SAMPLE_TID | SAMPLE_TIME | more);

@@ -41,7 +41,7 @@ public final class PerfBuffer implements Resource {
             if (!e.is(Errno.EINVAL)) {
                 throw e;
             }
-            // The count can be read only since Linux 6.0.
+            // PERF_FORMAT_LOST needs Linux 6.0.
             return PerfEvent.open(attr.readFormat(0), pid, cpu, remedy);
         }
     }
@@ -58,7 +58,7 @@ public final class PerfBuffer implements Resource {
         return ring.capacity();
     }
 
-    /** Hands over the records that were there when the call began, and tells whether there were any. */
+    /** Consumes the records that were there when the call began, and returns whether there were any. */
     public boolean drain(Handler handler) {
         return ring.drain(handler);
     }
@@ -67,9 +67,9 @@ public final class PerfBuffer implements Resource {
     public long takeLost() {
         long[] valueAndLost = event.read(2);
         long total = valueAndLost != null ? valueAndLost[1] : ring.lost();
-        long news = Math.max(0, total - reportedLost);
-        reportedLost += news;
-        return news;
+        long newlyLost = Math.max(0, total - reportedLost);
+        reportedLost += newlyLost;
+        return newlyLost;
     }
 
     @Override

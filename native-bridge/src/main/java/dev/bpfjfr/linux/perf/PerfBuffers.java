@@ -9,13 +9,13 @@ import dev.bpfjfr.linux.sys.NativeMemory;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One {@link PerfBuffer} on each online CPU, present or future. Any thread may use it. */
+/** One {@link PerfBuffer} on each online CPU, including CPUs that come online later. Any thread may use it. */
 public final class PerfBuffers implements Resource {
     public interface Opener {
         PerfBuffer open(int cpu, int capacity) throws BpfException;
     }
 
-    /** Puts a new buffer to use, in an epoll set or a map. */
+    /** Registers a new buffer, for example in an epoll set or a perf event array. */
     public interface Connector {
         void connect(PerfBuffer buffer) throws BpfException;
     }
@@ -28,7 +28,7 @@ public final class PerfBuffers implements Resource {
     private final Connector connector;
     private final List<PerfBuffer> buffers = new ArrayList<>();
 
-    /** From before their CPU went offline. They stay until they have been drained. */
+    /** Buffers from before their CPU went offline. They are kept until they have been drained. */
     private final List<PerfBuffer> replaced = new ArrayList<>();
 
     private int capacity;
@@ -36,7 +36,7 @@ public final class PerfBuffers implements Resource {
 
     /**
      * @param cpuLimit the first CPU that gets no buffer
-     * @param capacity of each, a power of two. If the user may not lock that much, all get less
+     * @param capacity of each buffer, a power of two. It is reduced for all if the locked-memory limit is too low
      */
     public PerfBuffers(int cpuLimit, int capacity, Opener opener, Connector connector, Resources owner)
             throws BpfException {
@@ -45,15 +45,18 @@ public final class PerfBuffers implements Resource {
         this.opener = opener;
         this.connector = connector;
         owner.own(this);
-        buffers.addAll(
-                openAlike(Cpus.online().stream().filter(cpu -> cpu < cpuLimit).toList()));
+        buffers.addAll(openWithEqualCapacity(
+                Cpus.online().stream().filter(cpu -> cpu < cpuLimit).toList()));
         for (PerfBuffer buffer : buffers) {
             connector.connect(buffer);
         }
     }
 
-    /** Shrinking only the ring that does not fit would let the first CPUs take all the allowance. */
-    private List<PerfBuffer> openAlike(List<Integer> cpus) throws BpfException {
+    /**
+     * Opens buffers of one size on all the CPUs, and halves that size until they fit. Shrinking only the buffer that
+     * failed would let the first CPUs use up the locked-memory limit.
+     */
+    private List<PerfBuffer> openWithEqualCapacity(List<Integer> cpus) throws BpfException {
         for (; ; capacity /= 2) {
             try (Resources owner = new Resources()) {
                 List<PerfBuffer> opened = new ArrayList<>();
@@ -81,7 +84,7 @@ public final class PerfBuffers implements Resource {
         if (cpu >= cpuLimit) {
             return false;
         }
-        PerfBuffer fresh = openAlike(List.of(cpu)).get(0);
+        PerfBuffer fresh = openWithEqualCapacity(List.of(cpu)).get(0);
         buffers.stream().filter(old -> old.cpu() == cpu).forEach(replaced::add);
         buffers.removeAll(replaced);
         buffers.add(fresh);
@@ -89,7 +92,7 @@ public final class PerfBuffers implements Resource {
         return true;
     }
 
-    /** Tells whether there were any records. */
+    /** Returns whether there were any records. */
     public synchronized boolean drain(PerfBuffer.Handler handler) {
         boolean found = false;
         while (!replaced.isEmpty()) {

@@ -48,7 +48,9 @@ public final class PerfEvent implements Resource {
         check(Syscall.IOCTL.call(fd(), IOC_ENABLE, 0));
     }
 
-    /** A tracepoint runs its programs from now on, even if the event is disabled. */
+    /**
+     * Attaches the program without enabling the event. A tracepoint runs its programs even if the event is disabled.
+     */
     public void setProgram(int programFd) throws BpfException {
         check(Syscall.IOCTL.call(fd(), IOC_SET_BPF, programFd));
     }

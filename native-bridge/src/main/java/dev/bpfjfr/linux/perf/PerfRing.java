@@ -27,7 +27,7 @@ final class PerfRing {
         data = mapping.slice(pageSize, capacity).order(LITTLE_ENDIAN);
     }
 
-    /** Hands over the records that were there when the call began, and tells whether there were any. */
+    /** Consumes the records that were there when the call began, and returns whether there were any. */
     boolean drain(PerfBuffer.Handler handler) {
         long start = (long) LONG.getOpaque(control, DATA_TAIL);
         long head = (long) LONG.getAcquire(control, DATA_HEAD);
@@ -83,7 +83,10 @@ final class PerfRing {
         return capacity;
     }
 
-    /** All the losses that the ring has told of. It tells only ahead of the next record that fits. */
+    /**
+     * The sum of all {@code PERF_RECORD_LOST} records so far. It can lag, because the kernel writes such a record only
+     * when there is room for the next ordinary one.
+     */
     long lost() {
         return lost;
     }

@@ -5,7 +5,7 @@ import dev.bpfjfr.linux.Range;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** An event source, as sysfs describes it. */
+/** A perf event source (PMU), as sysfs describes it. */
 public record Pmu(String name, int type) {
     private static final String ROOT = "/sys/bus/event_source/devices/";
 

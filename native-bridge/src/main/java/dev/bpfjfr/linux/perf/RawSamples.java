@@ -20,7 +20,7 @@ public final class RawSamples {
         return open(PerfAttr.TYPE_SOFTWARE, SOFTWARE_BPF_OUTPUT, cpu, capacity);
     }
 
-    /** Opens a buffer that gets each of a tracepoint's records on one CPU, and takes none from other readers. */
+    /** Opens a buffer that gets a tracepoint's records on one CPU. Other readers of the tracepoint still get theirs. */
     public static PerfBuffer openTracepoint(long id, int cpu, int capacity) throws BpfException {
         return open(PerfAttr.TYPE_TRACEPOINT, id, cpu, capacity);
     }

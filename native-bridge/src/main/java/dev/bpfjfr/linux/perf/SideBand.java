@@ -6,16 +6,19 @@ import dev.bpfjfr.linux.bpf.Tags;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 
-/** The kernel's notices that a BPF program was loaded or unloaded. */
+/** perf's side-band records that a BPF program was loaded or unloaded. */
 public final class SideBand {
-    /** Who caused a notice, by the ids of this process's PID namespace (0 outside it), and when and where. */
+    /** The thread, time and CPU of a notice. The ids are those of this process's PID namespace, and 0 outside it. */
     public record Origin(int pid, int tid, long time, int cpu) {}
 
     public sealed interface Notice {
         Origin origin();
     }
 
-    /** One function's JIT code was registered. These precede the program's {@link Load}, and do not name it. */
+    /**
+     * A function's JIT-compiled code was registered. These records precede the program's {@link Load}, and do not carry
+     * its id.
+     */
     public record Symbol(Origin origin, long address, int size, String name) implements Notice {}
 
     public record Load(Origin origin, int id, String tag) implements Notice {}
@@ -33,7 +36,7 @@ public final class SideBand {
 
     private SideBand() {}
 
-    /** Opens a buffer that wakes on the first byte, because the program may not stay long. */
+    /** Opens a buffer that wakes its reader at once, because the program may be unloaded before it can be read. */
     public static PerfBuffer open(int cpu, int capacity) throws BpfException {
         PerfAttr attr = new PerfAttr(PerfAttr.TYPE_SOFTWARE, SOFTWARE_DUMMY)
                 .with(PerfAttr.Flag.BPF_EVENT)
@@ -58,8 +61,9 @@ public final class SideBand {
             } else if (type == RECORD_KSYMBOL
                     && data.getShort(offset + 12) == KSYMBOL_TYPE_BPF
                     && (data.getShort(offset + 14) & KSYMBOL_UNREGISTER) == 0) {
-                // The origin is found forwards, past the padded ASCII name: with several listeners on a CPU, the
-                // kernel overstates the record's size, and its end is stale bytes.
+                // The sample_id trailer is located from the end of the padded name, not from the end of the record.
+                // With several listeners on a CPU, the kernel overstates the record's size, and the extra bytes are
+                // stale.
                 String name = CStrings.read(data, offset + 16, length - 16);
                 Origin origin = origin(data, offset + 16 + ((name.length() + 8) & ~7));
                 notices.accept(new Symbol(origin, data.getLong(offset), data.getInt(offset + 8), name));

@@ -17,8 +17,8 @@ import net.fornwall.jelf.ElfSectionHeader;
 import net.fornwall.jelf.ElfSymbol;
 
 /**
- * Does for a {@code maps} section what libbpf no longer will: creates the maps, writes their descriptors into the
- * instructions, and hides the section. libbpf can then do all the rest.
+ * Supports the legacy {@code maps} section, which libbpf 1.x rejects. This creates the maps, patches their file
+ * descriptors into the instructions, and hides the section. libbpf can then load the object as usual.
  */
 public final class LegacyMaps {
     private static final int SHF_EXECINSTR = 4;
@@ -69,7 +69,8 @@ public final class LegacyMaps {
                 relocate(i, relocations);
             }
         }
-        // libbpf passes over a section of this type before it looks at the name, and BTF can still refer to it.
+        // Hides the section by changing its type: libbpf skips this type before it checks the name. The section itself
+        // stays, because BTF may refer to it.
         patched.putInt(header(mapsIndex) + 4, SHT_LLVM_ADDRSIG);
         return List.copyOf(mapsByOffset.values());
     }

@@ -59,7 +59,10 @@ public enum CallKind {
         return Providers.probe(returnKind, returnPrefix + kernelName(target));
     }
 
-    /** The targets that a pattern stands for. Some functions can take an entry probe but no return probe, so the latter decides. */
+    /**
+     * The targets that match a pattern. They are matched as return probes, because some functions allow only an entry
+     * probe.
+     */
     public List<String> expand(String pattern, Tracee tracee) throws BpfException {
         if (exit(pattern).isPattern()) {
             return withoutPrefix(

@@ -10,7 +10,9 @@ import java.util.List;
 
 /** Every Nth occurrence of a software or hardware event. */
 final class CounterProvider extends SamplingProvider {
-    /** Cycles and nanoseconds come so fast that a short period would leave the CPU time for nothing but the probe. */
+    /**
+     * The shortest period for events such as cycles and cpu-clock. Below it, the CPU would do little but run the probe.
+     */
     private static final long MIN_FAST_PERIOD = 100_000;
 
     private final String kind;

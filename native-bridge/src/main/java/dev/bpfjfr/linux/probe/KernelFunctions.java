@@ -12,14 +12,16 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** The kernel functions that a kprobe can be put on, and help with the names of those that it cannot. */
+/** The kernel functions that a kprobe can be put on, and error messages for those that it cannot. */
 public final class KernelFunctions {
-    /** Where the new name is nothing like the old. */
+    /** Renamed functions whose new name is too different for a spelling suggestion to find. */
     private static final Map<String, String> RENAMED = Map.of("do_fork", "kernel_clone", "_do_fork", "kernel_clone");
 
     private KernelFunctions() {}
 
-    /** Without names that occur twice, which the kernel refuses. */
+    /**
+     * The traceable functions that match. Duplicate symbol names are left out, since the kernel refuses to probe them.
+     */
     static List<String> matching(Glob pattern) {
         List<String> traceable;
         try (Tracefs tracefs = Tracefs.open()) {
@@ -35,7 +37,10 @@ public final class KernelFunctions {
         return List.copyOf(uses.keySet());
     }
 
-    /** Today's symbol for a system call that is given as {@code sys_write} or {@code SyS_write}; else the name itself. */
+    /**
+     * Turns an old system call symbol, {@code sys_write} or {@code SyS_write}, into the current one, such as
+     * {@code __x64_sys_write}. Other names are returned unchanged.
+     */
     public static String todaysName(String function) {
         return function.replaceFirst(
                 "^(sys|SyS)_(?=\\w+$)", Architecture.current().syscallPrefix());

@@ -12,7 +12,7 @@ import java.util.List;
 
 /** Kernel functions. */
 class KprobeProvider extends TraceEventProvider {
-    private static final List<Errno> ABOUT_THE_FUNCTION =
+    private static final List<Errno> BAD_TARGET_ERRORS =
             List.of(Errno.ENOENT, Errno.EINVAL, Errno.EILSEQ, Errno.EADDRNOTAVAIL);
 
     final boolean atReturn;
@@ -62,7 +62,7 @@ class KprobeProvider extends TraceEventProvider {
 
     @Override
     final BpfException explain(String target, BpfException failure) throws BpfException {
-        return ABOUT_THE_FUNCTION.contains(failure.errno())
+        return BAD_TARGET_ERRORS.contains(failure.errno())
                 ? KernelFunctions.explain(location(target).function(), failure.errno())
                 : failure;
     }

@@ -32,7 +32,7 @@ final class Libraries {
 
     private record Parsed(Tracee tracee, Binary binary) {}
 
-    /** A pattern asks for the same library many times in a row. */
+    /** A weak cache of the last parsed library, since a wildcard pattern looks up the same one many times in a row. */
     private static WeakReference<@Nullable Parsed> recent = new WeakReference<>(null);
 
     private Libraries() {}
@@ -58,7 +58,10 @@ final class Libraries {
         return new Target(target.substring(0, colon), parsed.binary, found.file, target.substring(colon + 1));
     }
 
-    /** A path in the JVM's file system; else a file that it has mapped, like {@code libc}; else a system file. */
+    /**
+     * A name with a slash is a path in the JVM's file system. A bare name, like {@code libc}, is looked up among the
+     * JVM's mapped files and then in the system directories.
+     */
     private static Found resolve(String library, Tracee tracee) throws BpfException {
         Map<Path, String> mapped = mapped(tracee);
         if (library.contains("/")) {
@@ -92,12 +95,12 @@ final class Libraries {
                                 mapped.keySet().stream().map(Libraries::stem).toList()) + "Give its path.");
     }
 
-    /** The files that the JVM runs code from, each with the range of that mapping. */
+    /** The files that the JVM has mapped executable, each with the address range of that mapping. */
     private static Map<Path, String> mapped(Tracee tracee) {
         Map<Path, String> ranges = new LinkedHashMap<>();
         for (String line : KernelFiles.lines(tracee.proc("maps"))) {
             if (line.contains(" r-xp ") && line.contains("/")) {
-                // map_files spells addresses without leading zeros.
+                // The names in /proc/PID/map_files have no leading zeros, unlike the ranges in /proc/PID/maps.
                 ranges.putIfAbsent(
                         Path.of(line.substring(line.indexOf('/'))),
                         line.substring(0, line.indexOf(' ')).replaceAll("\\b0+", ""));

@@ -9,14 +9,14 @@ import java.util.List;
 
 /** A place to attach a program to, or with {@code *} in its target a pattern for several. */
 public record Probe(Provider provider, String target) {
-    /** Each costs descriptors and, when it is detached, a grace period of the kernel's. */
+    /** Limited because each probe takes file descriptors, and detaching it waits for an RCU grace period. */
     public static final int MAX_MATCHES = 100;
 
     public boolean isPattern() {
         return new Glob(target).hasWildcard();
     }
 
-    /** The probes that this stands for. */
+    /** The probes that match this pattern, or this probe itself if it is not a pattern. */
     public List<Probe> expand(Tracee tracee) throws BpfException {
         if (!isPattern()) {
             return List.of(this);
@@ -33,7 +33,7 @@ public record Probe(Provider provider, String target) {
         return matches.stream().map(match -> new Probe(provider, match)).toList();
     }
 
-    /** Readies a program that is not yet loaded, and gives it a type if its section did not. */
+    /** Prepares a program that is not yet loaded, and gives it a type if its section did not. */
     public void prepare(BpfProgram program, Tracee tracee) throws BpfException {
         int type = provider.context().programType;
         if (program.type() == 0) {

@@ -7,7 +7,10 @@ import dev.bpfjfr.linux.perf.Pmu;
 import dev.bpfjfr.linux.sys.NativeMemory;
 import java.util.Locale;
 
-/** The kprobe or uprobe PMU. Unlike an entry in kprobe_events or uprobe_events, its probes end with their owner. */
+/**
+ * The kprobe or uprobe PMU. Its probes are removed when their file descriptor closes, whereas an entry in kprobe_events
+ * or uprobe_events would outlive the process.
+ */
 record ProbePmu(int type, Pmu.Format returnBit) {
     static ProbePmu require(String name) throws BpfException {
         Pmu pmu = Pmu.find(name);

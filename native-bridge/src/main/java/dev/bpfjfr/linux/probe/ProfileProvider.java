@@ -33,8 +33,8 @@ final class ProfileProvider extends SamplingProvider {
             throw new BpfException(
                     "sample", "that is not a rate of at most " + MAX_HERTZ + " Hz", "Write it like profile:hz:99.");
         }
-        // Unlike freq=, a period is not subject to kernel.perf_event_max_sample_rate, which the kernel lowers by
-        // itself.
+        // Uses period=, because freq= is limited by kernel.perf_event_max_sample_rate, which the kernel can lower at
+        // any time.
         return CounterSpec.parse("cpu-clock/period=" + TimeUnit.SECONDS.toNanos(1) / hertz + "/");
     }
 }

@@ -27,10 +27,10 @@ public interface Provider {
         }
     }
 
-    /** What a probe of this kind starts with, as in bpftrace. */
+    /** The prefix of a probe's name, such as {@code kprobe}, as in bpftrace. */
     String kind();
 
-    /** What follows the kind, for messages. A target has as many colons as this. */
+    /** The syntax of a target, such as {@code GROUP:NAME}, for messages. A target has as many colons as this has. */
     String targetSyntax();
 
     Context context();
@@ -45,18 +45,18 @@ public interface Provider {
         return rest;
     }
 
-    /** Whether {@code probe=} takes this kind. Those that only objects use give false. */
+    /** Whether {@code probe=} accepts this kind. False for kinds that only a user's BPF object can attach to. */
     default boolean hasBuiltInProgram() {
         return true;
     }
 
-    /** The targets here that match. Throws if this machine has no probes of this kind at all. */
+    /** The matching targets on this machine. Throws if it does not support this kind of probe at all. */
     List<String> list(Glob pattern, Tracee tracee) throws BpfException;
 
-    /** Which values the probe has. */
+    /** The arguments and the return value that a probe on this target can read. */
     Signature signature(String target) throws BpfException;
 
-    /** Readies a program that is not yet loaded. */
+    /** Prepares a program that is not yet loaded. */
     default void prepare(BpfProgram program, String target, Tracee tracee) throws BpfException {}
 
     /** Attaches a loaded program. Closing {@code owner} detaches it, and so does the end of the process. */

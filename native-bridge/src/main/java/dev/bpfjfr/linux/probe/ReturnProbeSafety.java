@@ -10,7 +10,10 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Knows which functions cannot bear a return probe: those during which something reads or reuses the return address. */
+/**
+ * Identifies functions on which a uretprobe is unsafe. The probe replaces the return address on the stack, which breaks
+ * any code that reads or reuses that address during the call.
+ */
 final class ReturnProbeSafety {
     private static final Map<String, List<String>> FUNCTIONS_BY_DANGER = Map.of(
             "it returns twice, or on another stack",
@@ -40,12 +43,12 @@ final class ReturnProbeSafety {
     /** Why a return probe on the function is unsafe, or null. */
     static @Nullable String danger(Binary binary, String function, Tracee tracee) {
         Long address = binary.functions().get(function);
-        if (trampolineMeetsSeccomp(tracee)) {
+        if (seccompMayBlockTrampoline(tracee)) {
             return "on this kernel it returns through a system call that the process's seccomp filter may refuse";
         } else if (function.contains(".cold")) {
             return "this part of a function is not entered by a call";
         } else if (binary.functions().containsKey("JNI_CreateJavaVM")) {
-            // These are entered through JNI, whose stubs note the Java frame themselves.
+            // JVM_* functions are called through JNI, whose stubs record the last Java frame themselves.
             return function.startsWith("JVM_") && !function.equals("JVM_handle_linux_signal")
                     ? null
                     : "HotSpot reads that address to find the Java frame that called it; in libjvm only JVM_* is safe";
@@ -54,7 +57,7 @@ final class ReturnProbeSafety {
         } else if (UNWINDING_MARKS.stream().anyMatch(binary.names()::contains)) {
             return "this library unwinds its stack, for exceptions or as Go does";
         }
-        // By address, because each has aliases.
+        // Compares addresses rather than names, because these functions have aliases.
         return FUNCTIONS_BY_DANGER.entrySet().stream()
                 .filter(danger -> danger.getValue().stream()
                         .map(binary.functions()::get)
@@ -64,9 +67,11 @@ final class ReturnProbeSafety {
                 .orElse(null);
     }
 
-    /** From Linux 6.11 to 6.13 a uretprobe returns through a system call, which a seccomp filter may answer by killing the
-     * process. That cannot be tried safely, so this goes by version. */
-    private static boolean trampolineMeetsSeccomp(Tracee tracee) {
+    /**
+     * From Linux 6.11 to 6.13, the uretprobe trampoline makes a system call, for which a seccomp filter may kill the
+     * process. That cannot be probed safely, so this checks the kernel version.
+     */
+    private static boolean seccompMayBlockTrampoline(Tracee tracee) {
         return Architecture.current() == Architecture.X86_64
                 && KernelVersion.current() >= KernelVersion.of(6, 11, 0)
                 && KernelVersion.current() < KernelVersion.of(6, 14, 0)

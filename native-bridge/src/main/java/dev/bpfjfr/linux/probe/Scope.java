@@ -4,8 +4,8 @@ import dev.bpfjfr.linux.perf.PerfEvent;
 import dev.bpfjfr.linux.process.Tracee;
 
 /**
- * The processes that a probe is for. A kind of probe that patches a process's code leaves all others alone; with the
- * rest, the BPF program has to filter.
+ * The processes that a probe is for. The kernel applies this to uprobes and USDT probes. Other kinds fire for every
+ * process, so the BPF program has to filter.
  *
  * @param tracee in whose file system and memory map a user-space probe's library is looked up
  */

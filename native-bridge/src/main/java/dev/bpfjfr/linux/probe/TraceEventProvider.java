@@ -10,7 +10,7 @@ import dev.bpfjfr.linux.process.Tracee;
 
 /** The attach path of probes that the kernel offers as trace events: open the event, set the program, enable. */
 abstract class TraceEventProvider implements Provider {
-    /** Describes the event. Memory that the description points to belongs in {@code scratch}. */
+    /** Builds the event's attributes. Native memory that they point to must be owned by {@code scratch}. */
     abstract PerfAttr event(String target, Tracee tracee, Resources scratch) throws BpfException;
 
     /** Whether the event can be confined to one process. */
@@ -18,7 +18,7 @@ abstract class TraceEventProvider implements Provider {
         return false;
     }
 
-    /** A better account of why the event did not open, if there is one. */
+    /** A more specific error for an event that did not open, or {@code failure} if there is none. */
     BpfException explain(String target, BpfException failure) throws BpfException {
         return failure;
     }
@@ -28,7 +28,7 @@ abstract class TraceEventProvider implements Provider {
         PerfEvent event;
         try (Resources scratch = new Resources()) {
             PerfAttr attr = event(target, scope.tracee(), scratch).with(PerfAttr.Flag.DISABLED);
-            // The program belongs to the trace event, not to the perf event, so one CPU's covers them all.
+            // The kernel attaches the program to the trace event, so a perf event on one CPU covers all CPUs.
             int process = isPerProcess() ? scope.pid() : PerfEvent.ANY_PROCESS;
             int cpu = process == PerfEvent.ANY_PROCESS ? Cpus.online().get(0) : PerfEvent.ANY_CPU;
             try {
@@ -38,7 +38,7 @@ abstract class TraceEventProvider implements Provider {
             }
         }
         if (context() == Context.TRACEPOINT_RECORD) {
-            // Enabled, the event would also count each hit, for nobody.
+            // The perf event stays disabled. Enabling it would only add the cost of a count that nobody reads.
             event.setProgram(program.fd());
         } else {
             event.run(program.fd());

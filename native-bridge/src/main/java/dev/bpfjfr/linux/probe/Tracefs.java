@@ -14,7 +14,10 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The tracing file system, wherever it is mounted, or through a mount that no directory shows if it is nowhere. */
+/**
+ * Access to tracefs. It uses an existing mount if one is readable, and otherwise a detached mount from fsmount(2),
+ * which appears in no mount table.
+ */
 final class Tracefs implements Resource {
     private static final List<String> MOUNT_POINTS = List.of("/sys/kernel/tracing", "/sys/kernel/debug/tracing");
     private static final int CLOEXEC = 1;
@@ -91,7 +94,7 @@ final class Tracefs implements Resource {
                 Spelling.didYouMean(tracepoint, known) + "The 'list' command shows those it has.");
     }
 
-    /** The functions that have a hook for tracing; empty if the kernel does not say. */
+    /** The functions that ftrace can trace; empty if that list cannot be read. */
     List<String> traceableFunctions() {
         return KernelFiles.lines(root + "/available_filter_functions").stream()
                 .map(line -> line.split(" ", 2)[0])
@@ -100,7 +103,7 @@ final class Tracefs implements Resource {
 
     List<String> tracepoints() {
         return KernelFiles.names(events).stream()
-                // The tracer's own events are in this group; programs cannot attach to them.
+                // This group holds ftrace's internal events, which BPF programs cannot attach to.
                 .filter(group -> !group.equals("ftrace"))
                 .flatMap(group -> KernelFiles.names(events + "/" + group).stream()
                         .filter(name -> !name.equals("enable") && !name.equals("filter"))

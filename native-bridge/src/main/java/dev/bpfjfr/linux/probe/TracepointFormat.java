@@ -8,7 +8,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A tracepoint's record, from its {@code format} file, less the fields that all have in common. */
+/** A tracepoint's record, from its {@code format} file, without the {@code common_*} fields. */
 public record TracepointFormat(List<Member> members) {
     public enum Kind {
         NUMBER,
@@ -18,14 +18,20 @@ public record TracepointFormat(List<Member> members) {
         ARRAY
     }
 
-    /** Where a member's bytes are: in the member, or where its 16-bit offset and length say. */
+    /**
+     * Where a member's data is: inline, or at an offset from the start of the record ({@code __data_loc}) or from the
+     * end of the member ({@code __rel_loc}).
+     */
     public enum Storage {
         INLINE,
         FROM_RECORD,
         FROM_MEMBER
     }
 
-    /** @param elementSize of the value, or of each of an array's; a system call's {@code int} sits in 8 bytes */
+    /**
+     * @param elementSize the size of the value, or of one array element. It can be less than {@code size}: a system
+     *     call's {@code int} argument is stored in 8 bytes
+     */
     public record Member(
             String name,
             String type,
@@ -46,8 +52,8 @@ public record TracepointFormat(List<Member> members) {
     public static TracepointFormat of(String tracepoint) throws BpfException {
         try (Tracefs tracefs = Tracefs.open()) {
             List<Member> members = parse(tracefs.read(tracepoint, "format")).members;
-            // Newer kernels add the strings that a system call's arguments point to, but give a program only the
-            // arguments.
+            // Newer kernels list the strings that a system call's arguments point to as extra fields, but pass only the
+            // arguments to a BPF program.
             boolean onlyInline = tracepoint.startsWith("syscalls:");
             return new TracepointFormat(members.stream()
                     .filter(member -> !onlyInline || member.storage == Storage.INLINE)
@@ -103,7 +109,7 @@ public record TracepointFormat(List<Member> members) {
                 signed);
     }
 
-    /** 0 if the name does not tell. */
+    /** The size of a C type, or 0 if it cannot be inferred from the name. */
     private static int sizeOf(String type) {
         Matcher sized = SIZED.matcher(type);
         if (sized.matches()) {

@@ -32,7 +32,9 @@ final class TracepointProvider extends TraceEventProvider {
         }
     }
 
-    /** Only system calls have one. Other tracepoints are described by their {@link TracepointFormat}. */
+    /**
+     * Only system call tracepoints have a signature. Other tracepoints are described by their {@link TracepointFormat}.
+     */
     @Override
     public Signature signature(String target) throws BpfException {
         return target.startsWith("syscalls:")

@@ -53,7 +53,7 @@ record TypedProvider(String kind) implements Provider {
             throw new BpfException(
                     "attach", "it was compiled for SEC(\"" + program.section() + "\")", "Choose a probe of that kind.");
         } else if (program.section().equals(kind + "/" + target) || program.setAttachTarget(target)) {
-            // A section's own target is looked up, and if need be missed, when the object is loaded.
+            // If the section name already gives this target, libbpf resolves it, or fails, when the object is loaded.
             return;
         }
         List<String> known = isTracepoint() ? KernelBtf.rawTracepoints() : KernelBtf.functions();

@@ -11,7 +11,7 @@ import dev.bpfjfr.linux.perf.PerfAttr;
 import dev.bpfjfr.linux.process.Tracee;
 import java.util.List;
 
-/** Functions of a program or library, through the uprobe PMU: such a probe ends with its owner. */
+/** Functions of a program or library. They are probed through the uprobe PMU, so no probe outlives this process. */
 final class UprobeProvider extends TraceEventProvider {
     private final boolean atReturn;
 

@@ -14,7 +14,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 
-/** Static probes in a program or library. libbpf attaches them, since it also tells the program where the arguments are. */
+/**
+ * USDT probes in a program or library. libbpf attaches them, because it also fills the maps that tell the BPF program
+ * where the arguments are.
+ */
 final class UsdtProvider implements Provider {
     @Override
     public String kind() {
@@ -48,7 +51,7 @@ final class UsdtProvider implements Provider {
 
     @Override
     public void attach(BpfProgram program, String target, Scope scope, Resources owner) throws BpfException {
-        // Without the PMU, libbpf would write to uprobe_events.
+        // Without the PMU, libbpf would fall back to uprobe_events, whose entries can outlive this process.
         ProbePmu.require("uprobe");
         Libraries.Target parts = Libraries.split(target, 2, scope.tracee());
         Set<String> known = parts.binary().usdtProbes();
@@ -65,7 +68,7 @@ final class UsdtProvider implements Provider {
         program.attachUsdt(parts.file(), name[0], name[1], scope.pid(), owner);
     }
 
-    /** For a file that native code is going to parse with this process's privileges. */
+    /** Refuses a file that the traced JVM could have written, since libbpf parses it with this process's privileges. */
     private static void requireUnwritableBy(OtherProcess jvm, Path path, Path reachable) throws BpfException {
         try {
             long owner = Integer.toUnsignedLong((Integer) Files.getAttribute(reachable, "unix:uid"));

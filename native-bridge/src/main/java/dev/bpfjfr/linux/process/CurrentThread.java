@@ -4,7 +4,7 @@ import dev.bpfjfr.linux.CStrings;
 import dev.bpfjfr.linux.sys.NativeMemory;
 import dev.bpfjfr.linux.sys.Syscall;
 
-/** What the calling thread may ask of the kernel about itself. */
+/** System calls that act on the calling thread. */
 public final class CurrentThread {
     private static final int ATTR_BYTES = 48;
     private static final int URGENT_NICE = -15;
@@ -26,8 +26,9 @@ public final class CurrentThread {
     }
 
     /**
-     * Asks to run soon after each wake-up, for a thread that does little but must do it on time. The priority takes
-     * CAP_SYS_NICE and the short time slice Linux 6.12; either helps, and neither is needed.
+     * Lowers the calling thread's wake-up latency, for a thread that does little work but must do it on time. It asks
+     * for a higher priority, which needs CAP_SYS_NICE, and a short time slice, which needs Linux 6.12. Either one
+     * helps, and failure is ignored.
      */
     public static void preferPromptness() {
         try (NativeMemory attributes = NativeMemory.zeroed(ATTR_BYTES)) {
@@ -39,7 +40,10 @@ public final class CurrentThread {
         }
     }
 
-    /** Sleeps for a moment, in a system call that the JVM itself never sleeps in on such a thread. */
+    /**
+     * Sleeps for less than a second in ppoll(2). The JVM never calls ppoll on the agent's threads, so a BPF program can
+     * recognize this sleep as a signal from the agent.
+     */
     public static void sleepInPoll(long nanos) {
         try (NativeMemory timeout = NativeMemory.zeroed(2 * Long.BYTES)) {
             timeout.bytes().putLong(Long.BYTES, nanos);

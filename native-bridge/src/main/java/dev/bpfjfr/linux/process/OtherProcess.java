@@ -24,8 +24,8 @@ import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One process, held by descriptors so that a successor with its pid is never taken for it. The process is not trusted:
- * no link in its file system is followed.
+ * Another process, held by a pidfd and its /proc directory, so that a reused pid is never mistaken for it. The process
+ * is not trusted: no symbolic link in its file system is followed.
  */
 public final class OtherProcess implements Tracee, Resource {
     public static final int O_PATH = 0x200000;
@@ -44,10 +44,13 @@ public final class OtherProcess implements Tracee, Resource {
     private final Fd directory;
     private final Fd root;
     private final Map<String, String> status;
-    private final Map<Path, Path> reached = new HashMap<>();
+    private final Map<Path, Path> openedFiles = new HashMap<>();
 
-    /** The auxiliary vector holds random addresses and the credentials, so each exec changes it. */
-    private final byte[] image;
+    /**
+     * The auxiliary vector, kept to detect an exec. It holds randomized addresses and the credentials, so each exec
+     * changes it.
+     */
+    private final byte[] auxv;
 
     public OtherProcess(int pid) throws BpfException {
         this.pid = pid;
@@ -61,13 +64,13 @@ public final class OtherProcess implements Tracee, Resource {
             directory = opened.own(check(open(AT_FDCWD, "/proc/" + pid, O_PATH, 0, 0), "open"));
             root = opened.own(check(open(directory.number(), "root", O_PATH, 0, 0), "open"));
             status = KernelFiles.fields(proc("status"));
-            image = readImage();
-            // Still running now, so the pid was its own when the directory was opened.
+            auxv = readAuxv();
+            // If the pidfd's process is still alive, the pid cannot have been reused before /proc/PID was opened.
             if (KernelFiles.fields("/proc/self/fdinfo/" + handle.number())
                     .getOrDefault("Pid", "-")
                     .startsWith("-")) {
                 throw failure("it has ended", "Check the pid.");
-            } else if (image.length == 0) {
+            } else if (auxv.length == 0) {
                 throw failure("its memory map cannot be read", PRIVILEGES);
             }
             resources = opened.transfer();
@@ -108,7 +111,7 @@ public final class OtherProcess implements Tracee, Resource {
         return Integer.parseInt(ids.substring(ids.lastIndexOf('\t') + 1));
     }
 
-    /** The effective one, as this process sees it. */
+    /** The effective user id, as this process's user namespace sees it. */
     public long userId() {
         return effective("Uid");
     }
@@ -135,7 +138,7 @@ public final class OtherProcess implements Tracee, Resource {
     /** Each file is opened once and held, so that the file which gets a probe is the one whose symbols were read. */
     @Override
     public synchronized Path reach(Path file, @Nullable String mapping) throws IOException {
-        Path reachable = reached.get(file);
+        Path reachable = openedFiles.get(file);
         if (reachable == null) {
             Fd fd = mapping != null ? openMapping(mapping) : open(file.toString(), O_PATH, 0);
             reachable = Path.of("/proc/self/fd/" + fd.number());
@@ -144,12 +147,12 @@ public final class OtherProcess implements Tracee, Resource {
                 throw new IOException(file + " is not a regular file");
             }
             resources.own(fd);
-            reached.put(file, reachable);
+            openedFiles.put(file, reachable);
         }
         return reachable;
     }
 
-    private byte[] readImage() {
+    private byte[] readAuxv() {
         try {
             return Files.readAllBytes(Path.of(proc("auxv")));
         } catch (IOException e) {
@@ -157,9 +160,9 @@ public final class OtherProcess implements Tracee, Resource {
         }
     }
 
-    /** False once it has ended or has started another program, which may be one with privileges. */
+    /** False once the process has exited or called exec, which may have started a setuid program. */
     public boolean isUnchanged() {
-        return Arrays.equals(image, readImage());
+        return Arrays.equals(auxv, readAuxv());
     }
 
     public void signal(int number) throws BpfException {
@@ -169,17 +172,17 @@ public final class OtherProcess implements Tracee, Resource {
         }
     }
 
-    /** A copy of one of its descriptors. */
+    /** Duplicates one of the process's file descriptors into this process. */
     public Fd copyDescriptor(int number) throws BpfException {
         return check(Syscall.PIDFD_GETFD.call(handle.number(), number, 0), "pidfd_getfd");
     }
 
-    /** Opens a file as the process would name it. A link anywhere in the path is an error. */
+    /** Opens a path relative to the process's root directory. A symbolic link anywhere in the path is an error. */
     public Fd open(String path, int flags, int mode) throws IOException {
         return opened(open(root.number(), path, flags, mode, NO_SYMLINKS_IN_ROOT), path);
     }
 
-    /** The very file behind one of its mappings, whatever has become of its name. */
+    /** Opens the file behind one of the process's mappings, even if it has been renamed or deleted since. */
     public Fd openMapping(String range) throws IOException {
         if (!range.matches("[0-9a-f]+-[0-9a-f]+")) {
             throw new IOException("its memory map is malformed");
@@ -207,8 +210,10 @@ public final class OtherProcess implements Tracee, Resource {
     }
 
     /**
-     * Runs a task as the process's user, so that it can do nothing there that the process could not. Linux keeps ids for
-     * each thread, so the task gets one that ends with it. Its real id stays, which keeps that user from signalling it.
+     * Runs a task with the process's effective user and group, so that it has no more access than the process has.
+     *
+     * <p>Linux keeps credentials per thread, so the task runs on a thread of its own, which exits afterwards. The
+     * thread's real user id is unchanged, which keeps the process's user from sending it signals.
      */
     public <T> T asItsUser(Callable<T> task) throws BpfException, IOException, InterruptedException {
         FutureTask<T> result = new FutureTask<>(() -> {

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The tracee of an agent that runs its own collector. */
+/** This process as the tracee, for when the collector runs inside the traced JVM. */
 final class ThisProcess implements Tracee {
     private final int pid = (int) ProcessHandle.current().pid();
 

@@ -12,10 +12,10 @@ public sealed interface Tracee permits ThisProcess, OtherProcess {
         return new ThisProcess();
     }
 
-    /** In this process's PID namespace, as system calls and perf records have it. */
+    /** Its pid in this process's PID namespace, as system calls and perf records use it. */
     int pid();
 
-    /** In its own PID namespace, as events have it. */
+    /** Its pid in its own PID namespace, as JFR events show it. */
     int localPid();
 
     /** A path to one of its files under /proc. */
@@ -28,9 +28,9 @@ public sealed interface Tracee permits ThisProcess, OtherProcess {
     List<Integer> threads();
 
     /**
-     * A path by which this process can open a regular file of the tracee's.
+     * A path by which this process can open a regular file in the tracee's file system.
      *
-     * @param mapping the address range at which the tracee has the file mapped, if it has
+     * @param mapping the address range at which the tracee has the file mapped, or null
      */
     Path reach(Path file, @Nullable String mapping) throws IOException;
 

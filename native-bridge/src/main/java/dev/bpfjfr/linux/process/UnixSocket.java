@@ -18,7 +18,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 
-/** A Unix stream socket that can carry descriptors. Any thread may use it, or close it under the others. */
+/** A Unix stream socket that can pass file descriptors. Any thread may use it, or close it while others do. */
 public final class UnixSocket implements Resource {
     private static final int AF_UNIX = 1;
     private static final int STREAM_CLOEXEC = 1 | 0x80000;
@@ -41,7 +41,7 @@ public final class UnixSocket implements Resource {
 
     private final Fd fd;
 
-    /** Keeps the number from being closed, and reused, under a call. */
+    /** Keeps the file descriptor from being closed, and its number reused, while a system call is using it. */
     private final ReentrantReadWriteLock closing = new ReentrantReadWriteLock();
 
     private final Queue<Fd> received = new ConcurrentLinkedQueue<>();
@@ -89,7 +89,10 @@ public final class UnixSocket implements Resource {
         return fd.number();
     }
 
-    /** The process that listened or made the pair, as this one's namespace sees it; 0 if it does not, or this is no socket. */
+    /**
+     * The peer's pid, from {@code SO_PEERCRED}: the process that listened, or that created the pair. 0 if it is outside
+     * this PID namespace, or if the descriptor is not a socket.
+     */
     public int peerPid() {
         try (NativeMemory credentials = NativeMemory.zeroed(16)) {
             credentials.bytes().putInt(12, 12);
@@ -229,7 +232,7 @@ public final class UnixSocket implements Resource {
         call(Syscall.SHUTDOWN, SHUT_RDWR, 0, 0, 0);
     }
 
-    /** Gives up this descriptor alone. Call {@link #hangUp} first if another thread may be waiting on it. */
+    /** Closes only this descriptor. Call {@link #hangUp} first if another thread may be blocked on it. */
     @Override
     public void close() {
         closing.writeLock().lock();

@@ -6,8 +6,8 @@ import dev.bpfjfr.linux.Resource;
 import dev.bpfjfr.linux.Resources;
 
 /**
- * Sleeps until any of several rings has news. It is edge-triggered and does not tell which: looking at a mapped ring
- * costs less than asking, and a descriptor that stays ready cannot make its owner spin.
+ * Waits until any of several ring buffers has data. It does not report which, because checking a mapped ring is
+ * cheaper. It is edge-triggered, so that a descriptor that stays ready cannot cause a busy loop.
  */
 public final class Epoll implements Resource {
     private static final int CLOEXEC = 0x80000;
@@ -44,7 +44,7 @@ public final class Epoll implements Resource {
         }
     }
 
-    /** May return early, on a signal for one. A negative timeout means none. */
+    /** May return early, for example on a signal. A negative timeout waits forever. */
     public void await(int timeoutMillis) {
         long result = Syscall.EPOLL_PWAIT.call(epoll.number(), events.address(), MAX_EVENTS, timeoutMillis, 0, 0);
         if (result < 0 && !Errno.EINTR.isIn(result)) {

@@ -5,7 +5,7 @@ import dev.bpfjfr.linux.PrivateDirectory;
 
 /** Loads JNA's own native library. Left to itself, JNA would unpack it into a shared directory that it never removes. */
 public final class Jna {
-    /** The build gives JNA's properties this prefix. */
+    /** JNA's {@code jna.tmpdir} property, with the prefix that shading adds. */
     private static final String DIRECTORY = "bpfjfr.jna.tmpdir";
 
     private Jna() {}

@@ -40,8 +40,8 @@ public final class Libbpf {
     }
 
     /**
-     * Runs a call and adds libbpf's warnings to {@code warnings} in place of printing them. The printer is global, so
-     * it is put back at once for an application that uses libbpf itself.
+     * Runs a call, and collects libbpf's warnings in {@code warnings} instead of printing them. libbpf's print callback
+     * is global, so it is restored afterwards in case the application uses libbpf too.
      */
     public static synchronized long capturing(List<String> warnings, LongSupplier call) {
         WARNINGS.set(warnings);

@@ -17,7 +17,7 @@ final class LibbpfLoader {
     private static final int RTLD_NOW_LOCAL = 2;
     private static final String BUNDLE = "/native/" + Architecture.current().machine() + "/";
 
-    /** What libbpf may need, each after what it needs itself. */
+    /** The libraries that libbpf may depend on, in load order. */
     private static final List<String> DEPENDENCIES = List.of("libz.so.1", "libzstd.so.1", "libelf.so.1");
 
     private LibbpfLoader() {}
@@ -25,21 +25,21 @@ final class LibbpfLoader {
     static NativeLibrary load() throws BpfException {
         String system;
         try {
-            return openSystems();
+            return openSystemLibrary();
         } catch (UnsatisfiedLinkError e) {
-            system = loadersWords(e);
+            system = dlopenError(e);
         }
         try (PrivateDirectory directory = PrivateDirectory.create("the jar's libbpf")) {
             return openBundled(directory);
         } catch (UnsatisfiedLinkError e) {
             throw new BpfException(
                     "load " + SONAME,
-                    "the system's gave \"" + system + "\", and the jar's \"" + loadersWords(e) + "\"",
+                    "the system's gave \"" + system + "\", and the jar's \"" + dlopenError(e) + "\"",
                     "Install libbpf 1.1 or newer (Debian and Ubuntu: libbpf1).");
         }
     }
 
-    private static NativeLibrary openSystems() {
+    private static NativeLibrary openSystemLibrary() {
         NativeLibrary library = open(SONAME);
         int minor = library.getFunction("libbpf_minor_version").invokeInt(new Object[0]);
         if (minor < MIN_MINOR_VERSION) {
@@ -55,7 +55,7 @@ final class LibbpfLoader {
             throw new UnsatisfiedLinkError(
                     "none was bundled for " + Architecture.current().machine());
         }
-        // The dynamic loader takes a library that is loaded already for any later one of the same soname.
+        // Loads the dependencies first. The dynamic loader then matches them by soname, without searching for them.
         List<NativeLibrary> dependencies = new ArrayList<>();
         try {
             for (String soname : DEPENDENCIES) {
@@ -70,7 +70,10 @@ final class LibbpfLoader {
         }
     }
 
-    /** The system's comes first, or the application would get the jar's when it asks for that one. */
+    /**
+     * Prefers the system's library. Once the bundled copy is loaded, the application would also get that copy when it
+     * asks for the same soname.
+     */
     private static NativeLibrary openDependency(String soname, Path copy) {
         try {
             return open(soname);
@@ -83,8 +86,8 @@ final class LibbpfLoader {
         return NativeLibrary.getInstance(name, Map.of(Library.OPTION_OPEN_FLAGS, RTLD_NOW_LOCAL));
     }
 
-    /** JNA lists every place that it tried; the dynamic loader's own words come first. */
-    private static String loadersWords(UnsatisfiedLinkError error) {
+    /** Extracts the dlopen error, which comes first in JNA's list of all the places that it tried. */
+    private static String dlopenError(UnsatisfiedLinkError error) {
         return String.valueOf(error.getMessage())
                 .lines()
                 .filter(line -> !line.startsWith("Unable to load library"))

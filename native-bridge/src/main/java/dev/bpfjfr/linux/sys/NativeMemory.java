@@ -51,7 +51,7 @@ public final class NativeMemory implements Resource {
         return copyOf((text + '\0').getBytes(UTF_8));
     }
 
-    /** Maps part of a descriptor, shared. */
+    /** Maps part of a file descriptor with {@code MAP_SHARED}. */
     public static NativeMemory map(int fd, long offset, int size, boolean writable) throws BpfException {
         long address = Syscall.MMAP.call(0, size, PROT_READ | (writable ? PROT_WRITE : 0), MAP_SHARED, fd, offset);
         if (address < 0) {
@@ -65,7 +65,7 @@ public final class NativeMemory implements Resource {
         return new NativeMemory(address, size, true);
     }
 
-    /** Address space that reads as zeros, and takes no memory. */
+    /** Reserves address space that reads as zeros and takes no memory. */
     public static NativeMemory reserve(int size) {
         long address = Syscall.MMAP.call(0, size, PROT_READ, MAP_PRIVATE_ANONYMOUS, -1, 0);
         if (address < 0) {
@@ -74,18 +74,21 @@ public final class NativeMemory implements Resource {
         return new NativeMemory(address, size, true);
     }
 
-    /** Makes reserved memory show a descriptor, or with -1 zeros again. Readers need not stop for it. */
+    /**
+     * Maps a file descriptor over reserved memory, or with -1 maps zeros again. {@code MAP_FIXED} replaces the mapping
+     * atomically, so other threads may keep reading. Returns whether it succeeded.
+     */
     public boolean show(int fd) {
         int kind = fd < 0 ? MAP_PRIVATE_ANONYMOUS : MAP_SHARED;
         boolean shown = Syscall.MMAP.call(address, bytes.capacity(), PROT_READ, kind | MAP_FIXED, fd, 0) == address;
         if (!shown && fd >= 0) {
-            // A failed attempt can leave a hole.
+            // A failed MAP_FIXED can leave the range unmapped, and a reader would then crash.
             show(-1);
         }
         return shown;
     }
 
-    /** A window on memory that someone else owns. */
+    /** A buffer over native memory that someone else owns. */
     public static ByteBuffer view(long address, int size) {
         return new Pointer(address).getByteBuffer(0, size).order(LITTLE_ENDIAN);
     }

@@ -56,7 +56,7 @@ public enum Syscall {
     }
 
     /** Returns the call's result, or the negated errno. */
-    @SuppressWarnings("UnsafeFinalization") // The number is no handle, and an enum is never finalised.
+    @SuppressWarnings("UnsafeFinalization") // The number is not a native handle, and enums are never finalized.
     public long call(long a, long b, long c, long d, long e, long f) {
         long result = Libc.syscall(number, a, b, c, d, e, f);
         return result == -1 ? -Native.getLastError() : result;

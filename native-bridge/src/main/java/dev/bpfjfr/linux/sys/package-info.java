@@ -1,4 +1,4 @@
-/** System calls and native libraries. The only package of this module that sees JNA. */
+/** System calls and native libraries. No other package of this module uses JNA. */
 @NullMarked
 package dev.bpfjfr.linux.sys;
 

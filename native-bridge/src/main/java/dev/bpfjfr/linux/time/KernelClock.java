@@ -4,7 +4,10 @@ import dev.bpfjfr.linux.KernelFiles;
 import dev.bpfjfr.linux.sys.Syscall;
 import java.util.concurrent.TimeUnit;
 
-/** The clock of {@code bpf_ktime_get_ns} and of perf records: the host's CLOCK_MONOTONIC, whatever the namespace. */
+/**
+ * The clock of {@code bpf_ktime_get_ns} and of perf records: the host's CLOCK_MONOTONIC, without any time namespace's
+ * offset.
+ */
 public final class KernelClock {
     private static final long NAMESPACE_OFFSET = readOffset("monotonic");
     private static final long BOOT_OFFSET = readOffset("boottime");

@@ -13,7 +13,7 @@ import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
 
-/** Writes to memory as the kernel's producer does, in orders that a real kernel gives only by chance. */
+/** Simulates the kernel's producer, to cover interleavings that a real kernel gives only by chance. */
 class RingBufferTest {
     private static final int CAPACITY = 256;
 
@@ -61,7 +61,7 @@ class RingBufferTest {
 
     @Property(seed = "20261225")
     void committedRecordsArriveOnceAndInOrder(@ForAll Random random) {
-        // The same ring serves every try, so positions also pass 2^32.
+        // Some tries start just below 2^32, to check positions that no longer fit in 32 bits.
         long origin = random.nextBoolean() ? producer.getLong(0) : (1L << 32) - 8L * random.nextInt(40);
         consumer.putLong(0, origin);
         producer.putLong(0, origin);

@@ -66,7 +66,7 @@ class BtfPropertyTest {
                 .isInstanceOf(BtfFormatException.class);
     }
 
-    /** The types are full of cycles and dangling ids even before the damage. */
+    /** Even before any byte is corrupted, the generated types contain cycles and dangling ids. */
     @Property(seed = "20261225", tries = 5000)
     void damageGivesOnlyFormatExceptions(@ForAll("types") List<BtfType> types, @ForAll Random random) {
         byte[] bytes = new Encoder().encode(types);

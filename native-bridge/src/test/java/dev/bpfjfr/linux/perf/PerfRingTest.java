@@ -14,7 +14,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 
-/** Writes to memory as the kernel does, with the wrap-arounds, padding and losses that it gives only by chance. */
+/** Simulates the kernel's producer, to cover wrap-arounds, padding and losses that are rare with a real kernel. */
 class PerfRingTest {
     private static final int PAGE = 4096;
     private static final int CAPACITY = 512;
@@ -71,7 +71,7 @@ class PerfRingTest {
             received.add(pid + " " + tid + " " + time + " " + HexFormat.of().formatHex(raw));
         });
         for (int i = 0; i < 200; i++) {
-            // The kernel pads the raw bytes so that they end on a multiple of 8, and counts the padding in.
+            // The kernel pads the raw bytes so that they end on a multiple of 8, and includes the padding in the size.
             byte[] raw = new byte[(random.nextInt(120) + 11) / 8 * 8 - 4];
             random.nextBytes(raw);
             if (kernel.write(
