@@ -3,7 +3,7 @@ package dev.bpfjfr.linux.sys;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.PrivateDirectory;
 
-/** Loads JNA's own native library. Left to itself, JNA would unpack it into a shared directory that it never removes. */
+/** Loads JNA's native library. By default, JNA would unpack it into a shared directory that it never removes. */
 public final class Jna {
     /** JNA's {@code jna.tmpdir} property, with the prefix that shading adds. */
     private static final String DIRECTORY = "bpfjfr.jna.tmpdir";
