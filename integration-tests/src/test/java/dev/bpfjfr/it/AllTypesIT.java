@@ -37,7 +37,8 @@ class AllTypesIT {
     @ParameterizedTest
     @CsvSource({"V17, agent", "V25, agent", "V17, attach"})
     void everyCallGivesOneEventOnItsThreadWithTheValuesOfC(Jdk jdk, String way) throws Exception {
-        Jvm jvm = new Jvm(jdk, directory).by(way).recording(Built.load("all_types"));
+        // With TSC ticks, JMC 9.1 rounds the ends of events to 256 ns, and miscounts those that overlap and then tie.
+        Jvm jvm = new Jvm(jdk, directory).withNanosecondTicks().by(way).recording(Built.load("all_types"));
         long pid;
         try (Child app = jvm.start("pause", "threads:" + THREADS + ":" + EACH);
                 Marks outsider = new Marks()) {

@@ -40,7 +40,7 @@ class ProbeOptionsIT {
         Recorded recorded = new Jvm(Jdk.V17, directory)
                 .flags("-Dworkload=" + Built.WORKLOAD)
                 // On the TSC, JFR's durations can all be 0.2% short, and a sleep would seem to end early.
-                .flags("-XX:+UnlockExperimentalVMOptions", "-XX:-UseFastUnorderedTimeStamps")
+                .withNanosecondTicks()
                 .recording(
                         "counter.moves=cpu-migrations,probe=syscall:clock_nanosleep,counters=cpu-clock+cs,threshold=40 ms,probe="
                                 + hop + ",counters=moves+cpu-clock")

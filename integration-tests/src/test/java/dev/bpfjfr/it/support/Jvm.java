@@ -60,6 +60,11 @@ public final class Jvm {
         return this;
     }
 
+    /** Makes JFR count nanoseconds, and not TSC cycles as it does on most Intel hosts. */
+    public Jvm withNanosecondTicks() {
+        return flags("-XX:+UnlockExperimentalVMOptions", "-XX:-UseFastUnorderedTimeStamps");
+    }
+
     /** Runs {@code java} through another command, such as {@code unshare}. */
     public Jvm under(String... command) {
         wrapper.addAll(List.of(command));
