@@ -17,7 +17,7 @@ int returns(__u64 *registers)
 SEC("ksyscall/lseek")
 int call_enters(__u64 *registers)
 {
-	/* The one argument, which points to the caller's registers, is in the register after the second's. */
+	/* The wrapper's one argument points to the caller's registers. In pt_regs, the first argument follows the second. */
 	return HIT("ksyscall", saved_register(registers[SECOND_ARGUMENT + 1], SECOND_ARGUMENT));
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: (MIT OR GPL-2.0-only)
-/* The plainest use of each kind of buffer. */
+/* Sends each marked call through a ring buffer and through a perf buffer. */
 #include "test.h"
 
 struct mark {

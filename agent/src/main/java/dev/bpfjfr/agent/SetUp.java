@@ -85,7 +85,7 @@ final class SetUp implements Runnable {
         }
     }
 
-    /** Tells whether a collector has taken over. */
+    /** Returns whether a collector was started. */
     private boolean start() throws IOException, ParseException {
         JdkAccess jdk = new JdkAccess(instrumentation);
         boolean askedOnCommandLine =
@@ -143,7 +143,7 @@ final class SetUp implements Runnable {
                 BuiltIn.loadLibbpf();
             }
         } catch (BpfException e) {
-            // Each feature that needs it finds that out again, and says what is lost.
+            // Each feature that needs libbpf fails in the same way, and reports it.
         }
         return null;
     }

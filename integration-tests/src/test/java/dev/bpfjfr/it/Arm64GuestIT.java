@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The one machine with a PMU. QEMU's runs at a cycle a nanosecond. */
+/** The only guest with a PMU. QEMU's runs at a cycle a nanosecond. */
 @Tag("guest")
 class Arm64GuestIT {
     private static Recorded recorded;
@@ -33,7 +33,7 @@ class Arm64GuestIT {
         Guest.ARM64
                 .run(
                         directory,
-                        // With this, the jar's own libbpf has to do.
+                        // Hides the system's libbpf, so that the agent has to use the one in its jar.
                         "mount --bind /dev/null /usr/lib/aarch64-linux-gnu/libbpf.so.1\n"
                                 + Guest.java(options, "write:50 marks:10") + "\n"
                                 // QEMU times overflows only for its one cycle counter, which the first JVM's counters

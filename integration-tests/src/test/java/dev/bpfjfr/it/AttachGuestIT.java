@@ -13,7 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** What {@code attach} asks of the kernel, on older ones. */
+/** Checks that older kernels have the system calls and BPF features that {@code attach} needs. */
 @Tag("guest")
 class AttachGuestIT {
     @ParameterizedTest

@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.boot.loader.launch.JarLauncher;
 
-/** The agent among others of its kind. */
+/** The agent beside other agents, and beside other traced JVMs. */
 class CoexistenceIT {
     @TempDir
     Path directory;

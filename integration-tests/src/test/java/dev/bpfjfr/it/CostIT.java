@@ -21,7 +21,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Another process plants a costly program and a cheap one on the JVM's calls, and is gone before anyone looks. */
+/** Another process plants a costly program and a cheap one on the JVM's calls, and has ended before the recording is read. */
 class CostIT {
     private static final int CALLS = 400_000;
 

@@ -36,7 +36,7 @@ class FullDiskIT {
         try (Child app = jvm.start("mark:1", "dump", "marks:1000", "pause", "gc", "exit:7")) {
             app.awaitLine("paused");
             File disk = new File("/proc/" + app.pid() + "/cwd/disk");
-            // The second chunk has its reserve, and the first has given its own back.
+            // Space is preallocated for the second chunk, and no longer for the first.
             Child.await(() -> reservedChunks(disk).equals("1"));
             Child.run(directory, "sh", "-c", "cat /dev/zero >" + disk + "/filler");
             Child.await(() -> Files.size(directory.resolve("recording.jfr")) > 0);
@@ -50,7 +50,7 @@ class FullDiskIT {
         assertThat(recorded.feature("record").getBoolean("active")).isFalse();
     }
 
-    /** The places, among the chunks in order, of those that take more than 16 MiB. */
+    /** The indexes, in order of time, of the chunks that take more than 16 MiB on disk. */
     private String reservedChunks(File disk) throws Exception {
         String script = "du -m " + disk + "/*/*.jfr | sort -k2 | awk '$1 > 16 { print NR - 1 }'";
         return Child.run(directory, "env", "LC_ALL=C", "sh", "-c", script).out().strip();

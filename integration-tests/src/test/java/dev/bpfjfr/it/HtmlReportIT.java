@@ -36,7 +36,7 @@ class HtmlReportIT {
                 "--net",
                 "chromium",
                 "--headless",
-                // The tests run as root, and Chromium will not with its sandbox.
+                // The tests run as root, and Chromium refuses to start as root with its sandbox.
                 "--no-sandbox",
                 "--disable-gpu",
                 "--disable-background-networking",
@@ -69,7 +69,7 @@ class HtmlReportIT {
                 .containsPattern("<td[^>]*>costly[^<]*</td><td[^>]*>tracepoint</td><td class=\"number\">\\d+\\.\\d%<");
     }
 
-    /** Elsewhere the colour is in the legend, which is at the left, and in one row of the flame graph. */
+    /** Outside the timeline, the colour occurs only in the legend at the left and in one row of the flame graph. */
     @Test
     void theTimelineIsPainted() throws Exception {
         BufferedImage page = ImageIO.read(directory.resolve("page.png").toFile());

@@ -83,7 +83,7 @@ class JmcPagesIT {
         return Stream.of(parent.getChildren(name));
     }
 
-    /** From the first recording that has any, after checking each alternative of the filter. */
+    /** The matching events of the first recording that has any. Each alternative of the filter must match too. */
     private static IItemCollection select(IState filter) {
         children(filter, "filter").forEach(JmcPagesIT::select);
         return RECORDINGS.stream()

@@ -41,7 +41,7 @@ import org.openjdk.jmc.flightrecorder.stacktrace.FrameSeparator;
 import org.openjdk.jmc.flightrecorder.stacktrace.tree.Node;
 import org.openjdk.jmc.flightrecorder.stacktrace.tree.StacktraceTreeModel;
 
-/** The plugin in JMC's hands: as a fragment in Equinox, and as services on a class path. */
+/** The plugin as JMC loads it: as a fragment in Equinox, and as services on a class path. */
 class JmcPluginIT {
     private static final String HOST = "org.openjdk.jmc.flightrecorder";
 

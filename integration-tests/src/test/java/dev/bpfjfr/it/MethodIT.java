@@ -111,7 +111,7 @@ class MethodIT {
         String syscalls = "bpf.tracepoint.raw_syscalls.sys_enter";
 
         assertThat(calls(jdk, "quick")).isEmpty();
-        // What little there is comes from measuring, and from waking the compilers.
+        // The measurement itself causes a little of both, and so does waking the JIT compiler.
         assertThat(loop.getLong("allocated")).isLessThan(10_000);
         assertThat(recorded.on("quick", syscalls)).isNotEmpty();
         assertThat(new Stalled(recorded).during(loop, syscalls)).hasSizeLessThan(500);

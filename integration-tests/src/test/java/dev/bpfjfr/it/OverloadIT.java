@@ -19,7 +19,7 @@ class OverloadIT {
 
     @Test
     void theApplicationNeverWaitsAndEachRecordIsRecordedOrCounted() throws Exception {
-        // From source, to show that the agent supplies the header. The idle probes make the probes' rings smaller.
+        // Loaded as C, to show that the agent supplies bpfjfr.h. Probes that never fire make each probe's ring smaller.
         Jvm jvm = new Jvm(Jdk.V17, directory)
                 .under("taskset", "--cpu-list", Cpus.online().get(0).toString())
                 .flags("-Dworkload=" + Built.WORKLOAD, "-Xmx48m")
@@ -44,7 +44,7 @@ class OverloadIT {
     void duringAFloodOtherSourcesGetThroughAndTheJvmCanEnd() throws Exception {
         Jvm jvm = new Jvm(Jdk.V25, directory)
                 .flags("-Dworkload=" + Built.WORKLOAD, "--enable-native-access=ALL-UNNAMED", "-Xmx48m")
-                // The flood is drained as ever, but would make the recording slow to read.
+                // The flood is still drained. Its events are disabled, as they would make the recording slow to read.
                 .flags("-XX:StartFlightRecording:filename=recording.jfr,+bpf.flood.sampled#threshold=1s")
                 .agent(Flood.options(Built.object("flood")).replaceFirst(",probe=.*", "," + Built.load("marks")));
 

@@ -42,7 +42,7 @@ class ProgramTrackingIT {
         Bystanders brief;
         List<RecordedEvent> loads;
         int attempts = 0;
-        // Without fentry this is a race, which a machine that stops the JVM for 10 ms makes it lose.
+        // Without fentry the agent races the unload, and loses if the machine stops the JVM for 10 ms.
         do {
             try (Child app = jvm.start("pause")) {
                 app.awaitLine("paused");

@@ -70,7 +70,7 @@ class RestrictedHostIT {
 
     @Test
     void aSpentLockedMemoryAllowanceShrinksRingsAndIsThenNamed() throws Exception {
-        // A user of its own, whose allowance nothing else shares.
+        // A user of its own, whose locked-memory allowance nothing else shares.
         Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwxrwxrwx"));
         String capabilities = "-all,+sys_admin,+bpf,+perfmon,+dac_override";
         String[] user = {
@@ -81,7 +81,7 @@ class RestrictedHostIT {
             "--inh-caps=" + capabilities,
             "--ambient-caps=" + capabilities
         };
-        // Its rings shrink until they fit, and with the default sysctl they then take all of it.
+        // The first JVM's rings shrink until they fit. With the default sysctl, they then use the whole allowance.
         Jvm first =
                 jvm().flags("-XX:-UsePerfData").under(user).recording("programs=off,stalls=off," + Built.load("marks"));
         try (Child app = first.start("pause", "marks:10")) {

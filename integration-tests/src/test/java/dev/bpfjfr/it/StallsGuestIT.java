@@ -76,8 +76,8 @@ class StallsGuestIT {
                 .filteredOn(fault -> scan.getString("target").equals(fault.getString("path")))
                 .anyMatch(fault -> fault.getString("kernelStack").contains("filemap_fault"));
 
-        // In the 6.12 guest the scheduler's statistics were seen to count sleep as queueing, so only the clock is
-        // asked.
+        // In the 6.12 guest the scheduler's statistics were seen to count sleep as queueing, so this uses the clock
+        // alone.
         assertThat(Stalled.nanos(run.waits("fifo", "openat", "fifo_open", "openFifo")))
                 .isCloseTo(Stalled.nanos(run.planted("fifo")), withinPercentage(10));
         run.assertNoOverlap();

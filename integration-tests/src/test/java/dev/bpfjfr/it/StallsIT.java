@@ -107,7 +107,7 @@ class StallsIT {
         assertThat(stalls)
                 .anyMatch(stall -> stall.getInt("sleepCount") > 1)
                 .anyMatch(stall -> Stalled.hasFrame(stall, "fill"));
-        // Sleeps that a millisecond of work cuts off from the rest can stay under the threshold.
+        // A millisecond of work ends a series of sleeps, and a short series stays under the threshold.
         assertThat(Stalled.total(stalls, "sleepTime"))
                 .isBetween(Stalled.asleep(List.of(sync)) / 2, sync.getDuration().toNanos());
     }

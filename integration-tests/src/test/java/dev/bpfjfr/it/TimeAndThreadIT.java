@@ -44,7 +44,7 @@ class TimeAndThreadIT {
     void timeAndThreadAreRightInPidAndTimeNamespaces(Jdk jdk) throws Exception {
         Jvm jvm = new Jvm(jdk, directory)
                 .under("unshare", "--pid", "--fork", "--mount-proc", "--time", "--monotonic=86400")
-                // Such a JVM is pid 1, like any other namespace's, and would share a file in /tmp with them.
+                // Every JVM in its own PID namespace is pid 1, so they would share one hsperfdata file in /tmp.
                 .flags("-XX:-UsePerfData")
                 .recording(Built.load("marks"));
 

@@ -30,7 +30,7 @@ public final class Soak {
             this(name, slack, new ArrayList<>());
         }
 
-        /** The lowest reading in a quarter of the run: a leak lifts it, and the JIT's passing needs do not. */
+        /** The lowest reading in a quarter of the run: a leak raises it, and the JIT's temporary memory does not. */
         long inQuarter(int quarter) {
             return Collections.min(
                     readings.subList(readings.size() * (quarter - 1) / 4, readings.size() * quarter / 4));
@@ -42,7 +42,7 @@ public final class Soak {
     private final Gauge metaspaceKib = new Gauge("metaspace KiB", 128);
     private final List<Gauge> gauges = List.of(descriptors, nativeKib, metaspaceKib);
     private final List<Integer> loaded = new ArrayList<>();
-    private final Ledger ledger = new Ledger();
+    private final EventCounts recorded = new EventCounts();
     private final Path directory;
     private boolean passed = true;
 
@@ -78,10 +78,10 @@ public final class Soak {
                 Instant due = start.plus(BETWEEN_DUMPS.multipliedBy(round));
                 Thread.sleep(Math.max(0, Duration.between(Instant.now(), due).toMillis()));
                 jvm.jcmd(app, "JFR.dump", "filename=dump.jfr");
-                ledger.add(directory.resolve("dump.jfr"));
+                recorded.add(directory.resolve("dump.jfr"));
             }
             Child.Result result = app.finish();
-            ledger.add(directory.resolve("recording.jfr"));
+            recorded.add(directory.resolve("recording.jfr"));
             return result;
         }
     }
@@ -112,14 +112,18 @@ public final class Soak {
                 result.err());
         new TreeMap<>(Flood.TYPES)
                 .forEach((source, type) -> check(
-                        ledger.recorded(type) + ledger.lost(source) == calls,
+                        recorded.recorded(type) + recorded.lost(source) == calls,
                         "%s: %d recorded + %d lost",
                         source,
-                        ledger.recorded(type),
-                        ledger.lost(source)));
-        long seen = loaded.stream().filter(ledger::sawLoadOf).count();
-        check(loaded.size() - seen <= ledger.lost("programs"), "%d of %d program loads recorded", seen, loaded.size());
-        check(ledger.problems().isEmpty(), "other losses: %s", ledger.problems());
+                        recorded.recorded(type),
+                        recorded.lost(source)));
+        long seen = loaded.stream().filter(recorded::sawLoadOf).count();
+        check(
+                loaded.size() - seen <= recorded.lost("programs"),
+                "%d of %d program loads recorded",
+                seen,
+                loaded.size());
+        check(recorded.problems().isEmpty(), "other losses: %s", recorded.problems());
         for (Gauge gauge : gauges) {
             check(
                     gauge.inQuarter(4) - gauge.inQuarter(3) <= gauge.slack,

@@ -35,7 +35,7 @@ public final class DirectType<T> {
     }
 
     /** Creates events. It is not thread-safe, so each thread needs its own. */
-    public final class Maker {
+    public final class Factory {
         private final @Nullable TextReader[] texts = RelayedEvent.readersOf(layout);
 
         /**

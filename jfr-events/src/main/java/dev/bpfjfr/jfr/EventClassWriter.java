@@ -93,7 +93,7 @@ final class EventClassWriter {
                         Field field = layout.fields().get(i);
                         declare(i, field);
                         // In an event that belongs to a thread, time spans are taken to be parts of its duration, and
-                        // are scaled like it. See TickClock.asRead.
+                        // are scaled like it. See TickClock.scaleToDeclaredRate.
                         assign(code, i, field, layout.ofThread() && field.unit() == Unit.NANOSECONDS);
                     }
                 });
@@ -156,7 +156,7 @@ final class EventClassWriter {
         } else if (partOfDuration && type == FieldType.LONG) {
             code.visitVarInsn(Opcodes.ALOAD, 5);
             readNumber(code, field);
-            code.visitMethodInsn(Opcodes.INVOKEVIRTUAL, CLOCK, "asRead", "(J)J", false);
+            code.visitMethodInsn(Opcodes.INVOKEVIRTUAL, CLOCK, "scaleToDeclaredRate", "(J)J", false);
         } else {
             readNumber(code, field);
         }

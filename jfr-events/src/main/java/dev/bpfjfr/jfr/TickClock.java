@@ -100,7 +100,7 @@ final class TickClock {
      * {@code nanos} if JFR's declared tick rate is inaccurate. Fields that hold parts of a duration are scaled by this,
      * so that they still add up to it.
      */
-    long asRead(long nanos) {
+    long scaleToDeclaredRate(long nanos) {
         return nanos == Numbers.ABSENT || declaredTicksPerNano == 0
                 ? nanos
                 : (long) (fit.span(nanos) / declaredTicksPerNano);

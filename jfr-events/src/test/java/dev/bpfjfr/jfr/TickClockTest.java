@@ -43,8 +43,11 @@ class TickClockTest {
 
         long read = (long) (clock.duration(second) / declared);
 
-        assertThat(clock.asRead(second)).isEqualTo(read);
-        assertThat(clock.asRead(second / 4) + clock.asRead(second / 4 * 3)).isBetween(read - 2, read);
-        assertThat(clock.asRead(Long.MIN_VALUE)).as("an absent value").isEqualTo(Long.MIN_VALUE);
+        assertThat(clock.scaleToDeclaredRate(second)).isEqualTo(read);
+        assertThat(clock.scaleToDeclaredRate(second / 4) + clock.scaleToDeclaredRate(second / 4 * 3))
+                .isBetween(read - 2, read);
+        assertThat(clock.scaleToDeclaredRate(Long.MIN_VALUE))
+                .as("an absent value")
+                .isEqualTo(Long.MIN_VALUE);
     }
 }

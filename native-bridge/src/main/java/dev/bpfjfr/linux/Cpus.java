@@ -18,7 +18,7 @@ public final class Cpus {
      * inode of the CPU's topology directory in sysfs, which the kernel recreates. 0 if the CPU is offline or the
      * directory cannot be read.
      */
-    public static long incarnation(int cpu) {
+    public static long hotplugGeneration(int cpu) {
         try {
             return (Long) Files.getAttribute(Path.of("/sys/devices/system/cpu/cpu" + cpu + "/topology"), "unix:ino");
         } catch (IOException e) {

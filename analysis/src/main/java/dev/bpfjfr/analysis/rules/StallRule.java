@@ -107,8 +107,8 @@ abstract class StallRule extends Rule {
     }
 
     private static Phrase describe(Stall stall, RecordingModel model) {
-        // Every chunk's end marks a stall as in progress, and a short remainder is dropped. Only the last one shows a
-        // hang.
+        // A short remainder is dropped, so a stall can look unfinished at any chunk's end.
+        // It is a hang only if that was the last chunk.
         boolean hangs = stall.unfinished() && model.coverage().end() - stall.end() < TimeUnit.SECONDS.toNanos(1);
         double awake = stall.details().awakeShare();
         String frame = JavaStacks.applicationFrame(stall.javaStack());

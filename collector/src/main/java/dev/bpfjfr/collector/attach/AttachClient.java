@@ -92,7 +92,7 @@ public final class AttachClient {
         UnixSocket records = owner.own(ends.get(0));
         owner.own(records::hangUp);
         try (UnixSocket theirs = ends.get(1)) {
-            session.limitWrites(Duration.ofSeconds(HANG_UP_SECONDS)).passWithNextWrite(theirs.number());
+            session.setWriteTimeout(Duration.ofSeconds(HANG_UP_SECONDS)).passWithNextWrite(theirs.number());
             Handshake.request(session.output(), settings.jvmOptions());
         }
         start("bpfjfr-session", () -> readReplies(jvm, session, file));
@@ -111,7 +111,7 @@ public final class AttachClient {
                         jvm, records, this::report, () -> ready(jvm, recording ? file : null), ending::countDown));
         Thread poller = start("bpfjfr-poller", collector::run);
         start("bpfjfr-requests", () -> readRequests(records, new RateLimitedControl(collector, collector::backlog)));
-        while (!ending.await(1, TimeUnit.SECONDS) && jvm.isUnchanged()) {
+        while (!ending.await(1, TimeUnit.SECONDS) && jvm.isSameProgram()) {
             // The poller may be blocked in a write to the JVM, so the JVM's end is also checked here.
         }
         if (interrupted) {
@@ -158,7 +158,7 @@ public final class AttachClient {
         }
     }
 
-    /** Notes a violation of the protocol. A reset connection is none: the JVM has exited with bytes unread. */
+    /** Notes a violation of the protocol. A reset connection is not one: the JVM has exited with bytes unread. */
     private void noteProtocolError(IOException e) {
         if (!(e instanceof EOFException) && !(e instanceof SocketCallException)) {
             problem = e.getMessage();

@@ -31,7 +31,7 @@ final class AttachConnector {
             new Injector(jvm).inject(jar);
         }
         for (long deadline = System.nanoTime() + TIMEOUT.toNanos(); number < 0; number = findListener()) {
-            if (System.nanoTime() - deadline > 0 || !jvm.isUnchanged()) {
+            if (System.nanoTime() - deadline > 0 || !jvm.isSameProgram()) {
                 throw jvm.failure("the agent in it did not start", "Its standard error says why.");
             }
             Thread.sleep(20);
@@ -40,11 +40,11 @@ final class AttachConnector {
         try (UnixSocket listener = new UnixSocket(jvm.copyDescriptor(number));
                 UnixSocket theirs = ends.get(1)) {
             // Any descriptor could be behind that number, such as a connection to a daemon that trusts root.
-            if (listener.peerPid() != jvm.pid() || !jvm.isUnchanged()) {
+            if (listener.peerPid() != jvm.pid() || !jvm.isSameProgram()) {
                 ends.get(0).close();
                 throw jvm.failure("the socket that it offers is not its own", "Check the pid.");
             }
-            listener.limitWrites(TIMEOUT).passWithNextWrite(theirs.number());
+            listener.setWriteTimeout(TIMEOUT).passWithNextWrite(theirs.number());
             listener.output().write(0);
         }
         return ends.get(0);

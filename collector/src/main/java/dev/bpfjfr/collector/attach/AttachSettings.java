@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * What the user interrupted of {@code attach}.
+ * What the user asked of {@code attach}.
  *
  * @param jvmOptions the options as text, for the JVM to parse
  * @param file where a recording that the JVM hands over is written

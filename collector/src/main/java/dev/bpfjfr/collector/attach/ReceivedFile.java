@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The recording that the JVM hands over. It takes the place of an existing file only once it is whole. */
 final class ReceivedFile implements Resource {
-    /** Twice what the JVM is interrupted to keep. */
+    /** Twice the size limit of the JVM's recording. */
     private static final long MAX_BYTES = 500L << 20;
 
     private final Path file;

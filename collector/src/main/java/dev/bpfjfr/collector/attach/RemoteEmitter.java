@@ -28,7 +28,7 @@ final class RemoteEmitter extends ForwardingEmitter {
             public void write(byte[] bytes, int offset, int length) {
                 // The programs filter by pid. If the JVM still runs now, no record so far is of a process that reused
                 // it.
-                if (!jvm.isUnchanged() || !tryToWrite(socket, bytes, offset, length)) {
+                if (!jvm.isSameProgram() || !tryToWrite(socket, bytes, offset, length)) {
                     socket.hangUp();
                     whenLost.run();
                 }

@@ -55,7 +55,7 @@ final class Hotplug {
     private static Map<Integer, Long> read() {
         Map<Integer, Long> online = new HashMap<>();
         try {
-            Cpus.online().forEach(cpu -> online.put(cpu, Cpus.incarnation(cpu)));
+            Cpus.online().forEach(cpu -> online.put(cpu, Cpus.hotplugGeneration(cpu)));
             return online;
         } catch (BpfException | SecurityException e) {
             return Map.of();

@@ -9,7 +9,7 @@ import dev.bpfjfr.protocol.layout.Shape;
 import java.math.BigInteger;
 import java.util.List;
 
-/** Carries out {@code maps.M.value[KEYS]=}. */
+/** Applies {@code maps.M.value[KEYS]=}. */
 final class ArrayValues {
     private ArrayValues() {}
 

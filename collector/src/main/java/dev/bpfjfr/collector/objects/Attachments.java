@@ -30,12 +30,12 @@ final class Attachments {
     Attachments(BpfObject object, Set<String> tailCalled, ObjectSettings wanted, Tracee tracee) throws BpfException {
         this.tracee = tracee;
         for (String name : wanted.attachments().keySet()) {
-            object.program(name).setWanted(true);
+            object.program(name).setAutoload(true);
         }
         for (String name : wanted.skipped()) {
-            object.program(name).setWanted(false);
+            object.program(name).setAutoload(false);
         }
-        programs = object.programs().stream().filter(BpfProgram::isWanted).toList();
+        programs = object.programs().stream().filter(BpfProgram::autoload).toList();
         BpfException.tryAll(programs, program -> {
             boolean placed =
                     program.section().contains("/") || wanted.attachments().containsKey(program.name());

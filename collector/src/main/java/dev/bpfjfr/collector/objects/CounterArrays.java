@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
 
-/** Carries out {@code maps.M.event[KEYS]=}: key n of a PERF_EVENT_ARRAY gets a counter on CPU n. */
+/** Applies {@code maps.M.event[KEYS]=}: key n of a PERF_EVENT_ARRAY gets a counter on CPU n. */
 final class CounterArrays {
     private record Slots(BpfMap map, IntPredicate cpus, Counter counter) {}
 

@@ -134,7 +134,7 @@ final class MapEntries implements Source {
         }
     }
 
-    /** Without a usable type, the sizes of numbers are taken for numbers, and others shown in hexadecimal. */
+    /** Without a usable type, a value with the size of a number is shown as one, and any other in hexadecimal. */
     private Shape shape(int type, int size) {
         try {
             if (btf != null && type != 0) {

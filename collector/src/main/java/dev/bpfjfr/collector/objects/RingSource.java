@@ -25,7 +25,7 @@ final class RingSource implements Source {
         this.forwarder = forwarder;
         this.context = context;
         ring = RingBuffer.map(map.fd(), map.maxEntries(), context.resources());
-        ring.expect(forwarder.recordSize());
+        ring.expectRecordSize(forwarder.recordSize());
         if (forwarder.recordSize() >= ring.capacity()) {
             context.degrade("Cannot get whole " + forwarder.name()
                     + " records: they are larger than their ring. Raise its max_entries.");
@@ -53,7 +53,7 @@ final class RingSource implements Source {
         if (total != null) {
             context.lost(forwarder.name(), total.getLong(0) - reportedDrops);
             reportedDrops = total.getLong(0);
-        } else if (ring.takeFilled()) {
+        } else if (ring.takeWasFull()) {
             context.lost(forwarder.name(), null);
         }
     }

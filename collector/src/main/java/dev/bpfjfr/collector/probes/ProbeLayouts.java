@@ -25,7 +25,7 @@ public final class ProbeLayouts {
         return place(ProbeEvents.probe(probe.toString()), types.struct("hit"), List.of());
     }
 
-    /** @param call with its fields for counters */
+    /** @param call the event type, which already has its fields for counters */
     static Layout call(Layout call, CTypes types) {
         CMember record = types.struct("call");
         return place(call, record.member("hit"), record.member("counters").elements());

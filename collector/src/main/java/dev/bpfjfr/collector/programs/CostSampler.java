@@ -76,7 +76,8 @@ final class CostSampler implements Source {
         count += batch.size();
         batch.removeIf(sample -> sample.frames().isEmpty());
         if (!batch.isEmpty()) {
-            // Each program that these samples can be in was announced before they were taken.
+            // Each program that these samples can be in was announced before they were taken, so read those notices
+            // first.
             catchUpWithLoads.run();
         }
         for (CpuSamples.Sample sample : batch) {

@@ -27,7 +27,7 @@ record FunctionCode(
         List<ProgramInfo.Subprogram> functions = capture.info().functions();
         List<FunctionCode> code = new ArrayList<>();
         for (ProgramInfo.Subprogram function : functions) {
-            // What bpf(2) withholds, the side-band may have told.
+            // The side-band record may have an address that bpf(2) hides.
             SideBand.Symbol symbol =
                     function.size() == null && symbols.size() == functions.size() ? symbols.get(code.size()) : null;
             String shortName = code.isEmpty() && !capture.info().shortName().isEmpty()

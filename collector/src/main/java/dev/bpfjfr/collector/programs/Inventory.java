@@ -47,7 +47,7 @@ final class Inventory {
                 change.notice().id(), id -> new Program(id, change.notice().tag()));
         long time = change.notice().origin().time();
         program.loadedAt = time;
-        // If it is complete already, a listing came across it first.
+        // It may be complete already, if a listing found it before its load notice was read.
         if (!program.complete && change.capture() != null) {
             write(program, details.absorb(program, change.capture(), change.symbols(), time), time);
         } else if (!program.complete) {

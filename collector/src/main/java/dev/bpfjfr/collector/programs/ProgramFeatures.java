@@ -41,7 +41,8 @@ public final class ProgramFeatures {
             throw new BpfException(
                     "measure the cost of BPF programs", "they are not being tracked", "Remedy that first.");
         }
-        // Through its context, so that a tracker that has failed and released its rings is left alone.
+        // Calls the tracker through its context, so that a tracker that has failed and released its rings is left
+        // alone.
         return Source.of(List.of(
                 new RunStatistics(tracker.inventory, context),
                 new CostSampler(tracker.inventory, index, trackerContext::catchUp, context)));

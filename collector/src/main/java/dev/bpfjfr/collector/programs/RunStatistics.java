@@ -33,7 +33,7 @@ final class RunStatistics implements Source {
         this.inventory = inventory;
         context.resources().own(HostPrograms.enableStatistics());
         output = context.output(ProgramEvents.STATISTICS);
-        // Someone else may have had the kernel count before.
+        // Another process may have enabled the statistics earlier, so the counts need not start at 0.
         read(true);
         totals.values().forEach(program -> program.reported = program.latest);
     }

@@ -123,7 +123,7 @@ final class SideBandReader {
                 if (!warm && mayWarmUpJit) {
                     warm = true;
                     warmUpJit(requireNonNull(detailReader));
-                    CurrentThread.preferPromptness();
+                    CurrentThread.lowerWakeupLatency();
                 } else if (!catchUp()) {
                     epoll.await(-1);
                 }

@@ -76,7 +76,7 @@ final class StallPrograms {
             for (String name : optional) {
                 BpfProgram program = program(name);
                 // A kernel that is built without, say, compaction has neither the tracepoint nor the stalls.
-                program.setWanted(causes
+                program.setAutoload(causes
                         && (isOnPerfEvent(program)
                                 || program.setAttachTarget(program.section().substring("tp_btf/".length()))));
             }
@@ -201,7 +201,7 @@ final class StallPrograms {
         for (int i = 0; i < addressesAtOnce(); i++) {
             addressesToName.get(i).write(shared, 0, i < addresses.size() ? addresses.get(i) : 0);
         }
-        return new String(Links.startIterator(symbols), UTF_8).lines().toList();
+        return new String(Links.readFirstOutput(symbols), UTF_8).lines().toList();
     }
 
     long dropped() {
@@ -234,7 +234,7 @@ final class StallPrograms {
         }
 
         private void attach(BpfProgram program) throws BpfException {
-            if (program.isWanted()) {
+            if (program.autoload()) {
                 Probe probe = isOnPerfEvent(program)
                         ? Providers.probe("software", "page-faults:1")
                         : Providers.ofSection(program);

@@ -20,7 +20,7 @@ import jdk.jfr.consumer.RecordingStream;
 
 /**
  * The application under the agent. Its arguments are steps, such as {@code mark:7} or {@code exit:3}. It uses only
- * the JDK, so that the agent has nothing else to blame.
+ * the JDK, so that no library can be the cause of a failure.
  */
 public final class Script {
     private static final BufferedReader INPUT = new BufferedReader(new InputStreamReader(System.in, UTF_8));

@@ -187,7 +187,7 @@ public final class Stalls {
         }
     }
 
-    /** Read-ahead cannot keep ahead of this. */
+    /** Backwards, so that read-ahead does not prevent the faults. */
     private static void touchBackwards(MappedByteBuffer pages) {
         for (int at = pages.capacity() - 1; at >= 0; at -= 64 << 10) {
             sink += pages.get(at);
@@ -268,7 +268,7 @@ public final class Stalls {
         startMany(2000, () -> Planted.start("brief", () -> {}).get());
     }
 
-    /** Starting a thread waits for it to run, which on a busy machine is best done side by side. */
+    /** Thread.start waits until the new thread runs, so on a busy machine several threads share the starting. */
     private static void startMany(int count, Planted.Work start) throws Exception {
         List<FutureTask<?>> starters = new ArrayList<>();
         for (int i = 0; i < 10; i++) {

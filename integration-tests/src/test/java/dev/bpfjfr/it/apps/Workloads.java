@@ -78,7 +78,7 @@ final class Workloads {
         }
     }
 
-    /** Floods while the agent's poller stands still, which only JDK 17 can arrange. */
+    /** Floods while the agent's poller stands still, which needs JDK 17's Thread.suspend. */
     @SuppressWarnings("removal")
     private static void floodUnread(int count) {
         Thread poller = Thread.getAllStackTraces().keySet().stream()
@@ -136,7 +136,7 @@ final class Workloads {
         }
     }
 
-    /** Keeps the heap full while it makes marks that the agent has to allocate for. */
+    /** Keeps the heap full during marked calls, for whose events the agent has to allocate. */
     private static void exhaustHeap(Marks marks) {
 
         // Resolving the class later would need memory.

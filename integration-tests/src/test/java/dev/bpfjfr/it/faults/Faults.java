@@ -1,9 +1,9 @@
 package dev.bpfjfr.it.faults;
 
-import static dev.bpfjfr.it.faults.Stage.on;
-import static dev.bpfjfr.it.faults.Stage.repeatFor;
-import static dev.bpfjfr.it.faults.Stage.request;
-import static dev.bpfjfr.it.faults.Stage.shell;
+import static dev.bpfjfr.it.faults.Tasks.on;
+import static dev.bpfjfr.it.faults.Tasks.repeatFor;
+import static dev.bpfjfr.it.faults.Tasks.request;
+import static dev.bpfjfr.it.faults.Tasks.shell;
 
 import dev.bpfjfr.it.apps.Marks;
 import java.io.FileOutputStream;
@@ -104,7 +104,7 @@ public final class Faults {
             case "slow-sync" -> on("worker", Faults::sync);
             case "reclaim" -> on("worker", Faults::reclaim);
             case "retransmits" -> overflowBacklog();
-            case "gc-pause" -> besideHog("hog", Faults::collectMeekly);
+            case "gc-pause" -> besideHog("hog", Faults::collectAtLowPriority);
             case "safepoint" -> besideHog("hog", Faults::delaySafepoints);
             case "costly", "slowdown" -> on("server", Faults::serveThroughALoad);
             case "waits" -> Waits.run();
@@ -124,7 +124,7 @@ public final class Faults {
 
     private static void serveAround(ProcessBuilder loader) throws Exception {
         try (Marks marks = new Marks()) {
-            Stage.Act serve = () -> {
+            Tasks.Work serve = () -> {
                 request("seek", () -> IntStream.range(0, 50).forEach(marks::mark));
                 Thread.sleep(100);
             };
@@ -136,13 +136,13 @@ public final class Faults {
         }
     }
 
-    private static void besideHog(String name, Stage.Act act) throws Exception {
+    private static void besideHog(String name, Tasks.Work work) throws Exception {
         Process hog = new ProcessBuilder(
                         "taskset", "1", "sh", "-c", "printf '" + name + "' >/proc/self/comm; echo; while :; do :; done")
                 .start();
         try {
             sink = hog.getInputStream().read();
-            act.run();
+            work.run();
         } finally {
             hog.destroy();
         }
@@ -153,7 +153,7 @@ public final class Faults {
     }
 
     private static void computeMeekly() throws Exception {
-        yieldToHog(Stage.tid());
+        yieldToHog(Tasks.tid());
         request("compute", () -> repeatFor(2000, () -> {}));
     }
 
@@ -161,8 +161,8 @@ public final class Faults {
     private static void crowd() throws Exception {
         List<FutureTask<?>> threads = new ArrayList<>();
         for (int i = 0; i < 3; i++) {
-            threads.add(Stage.start("worker-" + i, () -> {
-                shell("taskset -p 1 " + Stage.tid() + " >/dev/null");
+            threads.add(Tasks.start("worker-" + i, () -> {
+                shell("taskset -p 1 " + Tasks.tid() + " >/dev/null");
                 repeatFor(3000, Thread::yield);
             }));
         }
@@ -228,15 +228,15 @@ public final class Faults {
     }
 
     /** Nothing undoes this, so it comes last. */
-    private static void collectMeekly() throws Exception {
+    private static void collectAtLowPriority() throws Exception {
         yieldToHog("$(grep -l 'GC Thread' /proc/" + ProcessHandle.current().pid() + "/task/*/comm | cut -d/ -f5)");
         System.gc();
         sink = live.length;
     }
 
     private static void delaySafepoints() throws Exception {
-        FutureTask<?> straggler = Stage.start("straggler", () -> {
-            yieldToHog(Stage.tid());
+        FutureTask<?> straggler = Tasks.start("straggler", () -> {
+            yieldToHog(Tasks.tid());
             repeatFor(3000, () -> IntStream.range(0, 10_000).forEach(i -> sink = i));
         });
         while (!straggler.isDone()) {

@@ -1,7 +1,7 @@
 package dev.bpfjfr.it.faults;
 
-import static dev.bpfjfr.it.faults.Stage.on;
-import static dev.bpfjfr.it.faults.Stage.request;
+import static dev.bpfjfr.it.faults.Tasks.on;
+import static dev.bpfjfr.it.faults.Tasks.request;
 
 import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
@@ -25,11 +25,11 @@ public final class Waits {
         Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
         Method start = Class.forName("java.lang.Thread$Builder").getMethod("start", Runnable.class);
         Process slow = new ProcessBuilder("sh", "-c", "read go; sleep 0.5; echo").start();
-        FutureTask<?> reader = Stage.task(() -> request("read", () -> {
+        FutureTask<?> reader = Tasks.task(() -> request("read", () -> {
             slow.getOutputStream().close();
             slow.getInputStream().read();
         }));
-        FutureTask<?> sleeper = Stage.task(() -> request("sleep", () -> Thread.sleep(MILLIS)));
+        FutureTask<?> sleeper = Tasks.task(() -> request("sleep", () -> Thread.sleep(MILLIS)));
         start.invoke(builder, sleeper);
         start.invoke(builder, reader);
         reader.get();
@@ -50,7 +50,7 @@ public final class Waits {
     private static void contend() throws Exception {
         Ledger lock = new Ledger();
         CountDownLatch held = new CountDownLatch(1);
-        Stage.start("holder", () -> {
+        Tasks.start("holder", () -> {
             synchronized (lock) {
                 held.countDown();
                 Thread.sleep(MILLIS);
@@ -67,7 +67,7 @@ public final class Waits {
     private static void readAcrossChunks() throws Exception {
         Pipe pipe = Pipe.open();
         FutureTask<?> reader =
-                Stage.start("reader", () -> request("read", () -> pipe.source().read(ByteBuffer.allocate(1))));
+                Tasks.start("reader", () -> request("read", () -> pipe.source().read(ByteBuffer.allocate(1))));
         Thread.sleep(MILLIS);
         // Starting a recording ends a chunk, and so does closing it.
         try (Recording other = new Recording()) {

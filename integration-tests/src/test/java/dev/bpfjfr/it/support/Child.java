@@ -117,7 +117,7 @@ public final class Child implements AutoCloseable {
         return await();
     }
 
-    /** Makes another process, which ends by itself when this one does, part of it. */
+    /** Adds a process that ends by itself when this one does. Waiting for this one, or closing it, covers both. */
     void accompany(Child other) {
         companion = other;
     }

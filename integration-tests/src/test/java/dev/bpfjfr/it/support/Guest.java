@@ -39,7 +39,7 @@ public record Guest(String architecture, String kernel) {
         }
         command.addAll(List.of("--cpus", cpus, "--", "sh", "script.sh"));
         Child.Result result = Child.run(directory, command.toArray());
-        // The first run says what it downloads.
+        // Drops the lines in which a first run reports its downloads.
         return new Child.Result(
                 result.status(), result.out(), result.err().replaceAll("(?m)^in-guest: fetching .*\n", ""));
     }

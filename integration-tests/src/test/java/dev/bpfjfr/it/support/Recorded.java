@@ -20,7 +20,7 @@ import org.openjdk.jmc.flightrecorder.JfrLoaderToolkit;
 
 /** A recording that every reader has accepted: the JDK's API, JMC core, and the {@code jfr} tool of each JDK. */
 public record Recorded(Path file, List<RecordedEvent> all, IItemCollection jmc) {
-    /** Forking the tools is most of the cost of reading, so they see only recordings with something new to them. */
+    /** Forking the tools is most of the cost of reading, so they run only on a recording with a new set of types. */
     private static final Set<String> SEEN_BY_TOOLS = ConcurrentHashMap.newKeySet();
 
     public static Recorded read(Path file) throws Exception {
@@ -126,7 +126,7 @@ public record Recorded(Path file, List<RecordedEvent> all, IItemCollection jmc) 
                 .sum();
     }
 
-    /** The latest word on a feature. */
+    /** The last status of a feature. */
     public RecordedEvent feature(String name) {
         List<RecordedEvent> statuses = where("bpf.Feature", "feature", name);
         assertThat(statuses).as("feature " + name).isNotEmpty();

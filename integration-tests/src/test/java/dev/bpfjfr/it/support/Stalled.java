@@ -128,7 +128,7 @@ public record Stalled(Recorded recorded) {
         Map<Integer, Instant> ends = new HashMap<>();
         for (RecordedEvent stall : all()) {
             Instant previous = ends.put(stall.getInt("osThreadId"), stall.getEndTime());
-            // Each chunk ties JFR's ticks to the wall clock anew.
+            // Each chunk ties JFR's ticks to the wall clock anew, so times can differ a little between chunks.
             assertThat(previous == null || !previous.minusMillis(1).isAfter(stall.getStartTime()))
                     .as("%s starts after %s", stall, previous)
                     .isTrue();

@@ -37,7 +37,7 @@ public final class Links {
     }
 
     /** Runs an attached iterator only up to the first object that produces output, which must be less than a page. */
-    public static byte[] startIterator(int linkFd) throws BpfException {
+    public static byte[] readFirstOutput(int linkFd) throws BpfException {
         return readIterator(linkFd, true);
     }
 

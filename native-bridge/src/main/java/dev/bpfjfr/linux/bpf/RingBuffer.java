@@ -53,10 +53,10 @@ public final class RingBuffer {
     }
 
     /**
-     * Announces records of this length. {@link #takeFilled} needs the size of the largest record, and such a record may
+     * Announces records of this length. {@link #takeWasFull} needs the size of the largest record, and such a record may
      * be dropped before the reader has ever seen one.
      */
-    public void expect(int length) {
+    public void expectRecordSize(int length) {
         largestRecord = Math.max(largestRecord, (HEADER + length + 7) & ~7);
     }
 
@@ -89,7 +89,7 @@ public final class RingBuffer {
                 }
                 int length = header & ~DISCARDED;
                 int span = (HEADER + length + 7) & ~7;
-                expect(length);
+                expectRecordSize(length);
                 position += span;
                 if ((header & DISCARDED) == 0) {
                     handler.record(data, at + HEADER, length);
@@ -129,7 +129,7 @@ public final class RingBuffer {
      * Whether the ring was too full for another record at any time since the last call. This is the only sign of
      * possible drops, since the kernel does not count them.
      */
-    public boolean takeFilled() {
+    public boolean takeWasFull() {
         boolean was = filled;
         filled = false;
         return was;

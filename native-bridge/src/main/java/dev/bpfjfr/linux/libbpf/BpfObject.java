@@ -122,7 +122,7 @@ public final class BpfObject implements Resource {
 
     /** Turns off autoload for every program except these. */
     public void keepOnly(List<String> names) {
-        programs().forEach(program -> program.setWanted(names.contains(program.name())));
+        programs().forEach(program -> program.setAutoload(names.contains(program.name())));
     }
 
     /** Creates the maps and loads the programs. */

@@ -37,12 +37,12 @@ public final class BpfProgram {
     }
 
     /** libbpf's autoload flag. It starts false for a section whose name begins with {@code ?}. */
-    public boolean isWanted() {
-        return Libbpf.bpf_program__autoload(handle);
+    public boolean autoload() {
+        return Libbpf.bpf_program__autoload(handle) != 0;
     }
 
-    public void setWanted(boolean wanted) {
-        Libbpf.bpf_program__set_autoload(handle, wanted);
+    public void setAutoload(boolean autoload) {
+        Libbpf.bpf_program__set_autoload(handle, autoload);
     }
 
     /** 0 if libbpf does not know the program's section. */

@@ -43,7 +43,7 @@ public final class PerfEvent implements Resource {
     }
 
     /** Runs the program each time the event fires, until the event is closed. */
-    public void run(int programFd) throws BpfException {
+    public void attachAndEnable(int programFd) throws BpfException {
         setProgram(programFd);
         check(Syscall.IOCTL.call(fd(), IOC_ENABLE, 0));
     }

@@ -67,7 +67,7 @@ final class Libraries {
         if (library.contains("/")) {
             try {
                 Path path = tracee.isSelf() ? Path.of(library).toAbsolutePath() : Path.of(library);
-                return new Found(path, tracee.reach(path, mapped.get(path)));
+                return new Found(path, tracee.openablePath(path, mapped.get(path)));
             } catch (IOException e) {
                 throw new BpfException("probe " + library, String.valueOf(e.getMessage()), "Check the path.");
             }
@@ -79,7 +79,7 @@ final class Libraries {
                 SYSTEM_DIRECTORIES.stream().map(directory -> Path.of(directory, library)));
         for (Path candidate : candidates.toList()) {
             try {
-                return new Found(candidate, tracee.reach(candidate, mapped.get(candidate)));
+                return new Found(candidate, tracee.openablePath(candidate, mapped.get(candidate)));
             } catch (IOException e) {
                 if (!tracee.isSelf() && mapped.containsKey(candidate)) {
                     throw new BpfException(

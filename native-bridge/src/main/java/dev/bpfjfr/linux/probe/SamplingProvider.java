@@ -39,6 +39,6 @@ abstract class SamplingProvider implements Provider {
         }
         String[] parts = target.split(":", 2);
         Counter counter = new Counter(counter(parts[0], Long.parseLong(parts[1])));
-        PerCpu.open(cpu -> true, (cpu, held) -> held.own(counter.openOnCpu(cpu)).run(program.fd()), owner);
+        PerCpu.open(cpu -> true, (cpu, held) -> held.own(counter.openOnCpu(cpu)).attachAndEnable(program.fd()), owner);
     }
 }

@@ -41,7 +41,7 @@ abstract class TraceEventProvider implements Provider {
             // The perf event stays disabled. Enabling it would only add the cost of a count that nobody reads.
             event.setProgram(program.fd());
         } else {
-            event.run(program.fd());
+            event.attachAndEnable(program.fd());
         }
     }
 }

@@ -30,7 +30,7 @@ public final class CurrentThread {
      * for a higher priority, which needs CAP_SYS_NICE, and a short time slice, which needs Linux 6.12. Either one
      * helps, and failure is ignored.
      */
-    public static void preferPromptness() {
+    public static void lowerWakeupLatency() {
         try (NativeMemory attributes = NativeMemory.zeroed(ATTR_BYTES)) {
             attributes.bytes().putInt(0, ATTR_BYTES).putInt(16, URGENT_NICE).putLong(24, SHORT_SLICE_NANOS);
             if (Syscall.SCHED_SETATTR.call(0, attributes.address(), 0) < 0) {

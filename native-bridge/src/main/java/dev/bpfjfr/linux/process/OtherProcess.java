@@ -137,7 +137,7 @@ public final class OtherProcess implements Tracee, Resource {
 
     /** Each file is opened once and held, so that the file which gets a probe is the one whose symbols were read. */
     @Override
-    public synchronized Path reach(Path file, @Nullable String mapping) throws IOException {
+    public synchronized Path openablePath(Path file, @Nullable String mapping) throws IOException {
         Path reachable = openedFiles.get(file);
         if (reachable == null) {
             Fd fd = mapping != null ? openMapping(mapping) : open(file.toString(), O_PATH, 0);
@@ -161,7 +161,7 @@ public final class OtherProcess implements Tracee, Resource {
     }
 
     /** False once the process has exited or called exec, which may have started a setuid program. */
-    public boolean isUnchanged() {
+    public boolean isSameProgram() {
         return Arrays.equals(auxv, readAuxv());
     }
 

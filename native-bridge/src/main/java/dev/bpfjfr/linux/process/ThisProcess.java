@@ -37,7 +37,7 @@ final class ThisProcess implements Tracee {
     }
 
     @Override
-    public Path reach(Path file, @Nullable String mapping) throws IOException {
+    public Path openablePath(Path file, @Nullable String mapping) throws IOException {
         if (!Files.isRegularFile(file)) {
             throw new IOException("there is no file " + file);
         }

@@ -32,7 +32,7 @@ public sealed interface Tracee permits ThisProcess, OtherProcess {
      *
      * @param mapping the address range at which the tracee has the file mapped, or null
      */
-    Path reach(Path file, @Nullable String mapping) throws IOException;
+    Path openablePath(Path file, @Nullable String mapping) throws IOException;
 
     default boolean isSelf() {
         return this instanceof ThisProcess;

@@ -68,7 +68,7 @@ public final class UnixSocket implements Resource {
                 NativeMemory address = NativeMemory.zeroed(path.length + 3)) {
             UnixSocket socket =
                     owner.own(new UnixSocket(new Fd(check("socket", Syscall.SOCKET.call(AF_UNIX, STREAM_CLOEXEC, 0)))));
-            socket.limitWrites(timeout).limitReads(timeout);
+            socket.setWriteTimeout(timeout).setReadTimeout(timeout);
             address.bytes().putShort(0, (short) AF_UNIX).put(2, path);
             check("connect", Syscall.CONNECT.call(socket.number(), address.address(), path.length + 3L));
             owner.transfer();
@@ -103,17 +103,17 @@ public final class UnixSocket implements Resource {
     }
 
     /** A read that waits longer fails. Zero means no limit. */
-    public UnixSocket limitReads(Duration timeout) {
-        return limit(SO_RCVTIMEO, timeout);
+    public UnixSocket setReadTimeout(Duration timeout) {
+        return setTimeout(SO_RCVTIMEO, timeout);
     }
 
-    public UnixSocket limitWrites(Duration timeout) {
-        return limit(SO_SNDTIMEO, timeout);
+    public UnixSocket setWriteTimeout(Duration timeout) {
+        return setTimeout(SO_SNDTIMEO, timeout);
     }
 
-    private UnixSocket limit(int option, Duration timeout) {
+    private UnixSocket setTimeout(int option, Duration timeout) {
         try (NativeMemory time = NativeMemory.zeroed(16)) {
-            time.bytes().putLong(0, timeout.toSeconds());
+            time.bytes().putLong(0, timeout.toSeconds()).putLong(Long.BYTES, timeout.toNanosPart() / 1000);
             call(Syscall.SETSOCKOPT, SOL_SOCKET, option, time.address(), 16);
         }
         return this;

@@ -95,7 +95,8 @@ public final class Libbpf {
 
     public static native int bpf_program__fd(long program);
 
-    public static native boolean bpf_program__autoload(long program);
+    /** A C bool. JNA would read a Java boolean from all 32 bits, of which the ABI defines only 8. */
+    public static native byte bpf_program__autoload(long program);
 
     public static native int bpf_program__set_autoload(long program, boolean autoload);
 

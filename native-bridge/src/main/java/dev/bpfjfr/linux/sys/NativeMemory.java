@@ -78,12 +78,12 @@ public final class NativeMemory implements Resource {
      * Maps a file descriptor over reserved memory, or with -1 maps zeros again. {@code MAP_FIXED} replaces the mapping
      * atomically, so other threads may keep reading. Returns whether it succeeded.
      */
-    public boolean show(int fd) {
+    public boolean remap(int fd) {
         int kind = fd < 0 ? MAP_PRIVATE_ANONYMOUS : MAP_SHARED;
         boolean shown = Syscall.MMAP.call(address, bytes.capacity(), PROT_READ, kind | MAP_FIXED, fd, 0) == address;
         if (!shown && fd >= 0) {
             // A failed MAP_FIXED can leave the range unmapped, and a reader would then crash.
-            show(-1);
+            remap(-1);
         }
         return shown;
     }

@@ -109,8 +109,8 @@ class RingBufferTest {
 
         fresh.drain(this::receive, false);
 
-        assertThat(fresh.takeFilled()).isEqualTo(dropped || (count + 1) * span >= CAPACITY);
-        assertThat(fresh.takeFilled()).isFalse();
+        assertThat(fresh.takeWasFull()).isEqualTo(dropped || (count + 1) * span >= CAPACITY);
+        assertThat(fresh.takeWasFull()).isFalse();
     }
 
     @Test

@@ -19,14 +19,14 @@ class OtherProcessTest {
         try {
             child.getInputStream().read();
             try (OtherProcess held = new OtherProcess((int) child.pid())) {
-                assertThat(held.isUnchanged()).isTrue();
+                assertThat(held.isSameProgram()).isTrue();
 
                 child.getOutputStream().write('\n');
                 child.getOutputStream().flush();
                 child.getInputStream().read();
 
                 assertThat(child.isAlive()).isTrue();
-                assertThat(held.isUnchanged()).isFalse();
+                assertThat(held.isSameProgram()).isFalse();
             }
         } finally {
             child.destroyForcibly().waitFor();
@@ -56,7 +56,7 @@ class OtherProcessTest {
         try (OtherProcess held = new OtherProcess((int) child.pid())) {
             child.destroyForcibly().waitFor();
 
-            assertThat(held.isUnchanged()).isFalse();
+            assertThat(held.isSameProgram()).isFalse();
             assertThatThrownBy(() -> held.signal(0)).hasMessageContaining("there is no such process");
         }
     }

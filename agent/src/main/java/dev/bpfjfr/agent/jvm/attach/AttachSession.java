@@ -41,7 +41,7 @@ final class AttachSession implements Runnable {
     AttachSession(JvmRuntime jvm, Semaphore collectorPermit, UnixSocket session) {
         this.jvm = jvm;
         this.collectorPermit = collectorPermit;
-        this.session = session.acceptDescriptors().limitWrites(TIMEOUT).limitReads(TIMEOUT);
+        this.session = session.acceptDescriptors().setWriteTimeout(TIMEOUT).setReadTimeout(TIMEOUT);
         replies = new StreamReplies(session.output());
     }
 
@@ -78,7 +78,7 @@ final class AttachSession implements Runnable {
     private void serve(Options options, Resources owner) throws IOException, ParseException {
         UnixSocket records = owner.own(new UnixSocket(session.takeDescriptor()))
                 .acceptDescriptors()
-                .limitWrites(TIMEOUT);
+                .setWriteTimeout(TIMEOUT);
         owner.own(records::hangUp);
         owner.own(jvm.featureStatuses().redirectTo(this::warn));
         jvm.featureStatuses().report(jvm.threadStatus());
@@ -90,7 +90,7 @@ final class AttachSession implements Runnable {
         emitter.connect(new StreamControl(neverFailing(records)));
         replies.accepted(recording != null);
 
-        session.limitReads(Duration.ZERO);
+        session.setReadTimeout(Duration.ZERO);
         Thread finisher = new Thread(() -> awaitFinishRequest(recording), "bpfjfr-finish");
         finisher.setDaemon(true);
         finisher.start();

@@ -133,7 +133,7 @@ final class CallHook extends BpfjfrCalls {
             TimedMethod timed, String method, ThreadCalls calls, ThreadCalls.@Nullable Frame frame, long began) {
         if (frame == null) {
             long duration = System.nanoTime() - began;
-            return calls.maker(timed.type())
+            return calls.factory(timed.type())
                     .make(
                             began,
                             duration,
@@ -159,7 +159,7 @@ final class CallHook extends BpfjfrCalls {
         for (int i = 0; before != null && after != null && i < after.length; i++) {
             record.set(timed.counterFields().get(i), ThreadCounters.change(before[i], after[i]));
         }
-        return calls.maker(timed.type()).make(began, duration, calls.identity(), record.finish());
+        return calls.factory(timed.type()).make(began, duration, calls.identity(), record.finish());
     }
 
     @Override

@@ -58,8 +58,8 @@ final class ThreadCalls {
     private long lastSearch;
     private @Nullable String javaName;
     private @Nullable OsThread identity;
-    private DirectType<BpfjfrCallEvent>.@Nullable Maker maker;
-    private @Nullable DirectType<BpfjfrCallEvent> makerType;
+    private DirectType<BpfjfrCallEvent>.@Nullable Factory factory;
+    private @Nullable DirectType<BpfjfrCallEvent> factoryType;
 
     ThreadCalls(ThreadStateSources sources) {
         this.sources = sources;
@@ -120,11 +120,11 @@ final class ThreadCalls {
         return identity;
     }
 
-    DirectType<BpfjfrCallEvent>.Maker maker(DirectType<BpfjfrCallEvent> type) {
-        if (maker == null || !type.equals(makerType)) {
-            makerType = type;
-            maker = type.new Maker();
+    DirectType<BpfjfrCallEvent>.Factory factory(DirectType<BpfjfrCallEvent> type) {
+        if (factory == null || !type.equals(factoryType)) {
+            factoryType = type;
+            factory = type.new Factory();
         }
-        return maker;
+        return factory;
     }
 }

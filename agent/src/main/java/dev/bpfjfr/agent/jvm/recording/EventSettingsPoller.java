@@ -62,7 +62,7 @@ public final class EventSettingsPoller {
             }
             long threshold =
                     enabled && setting.threshold != Layout.NO_THRESHOLD ? setting.type.threshold() : setting.threshold;
-            // The conversion from ticks varies with each calibration, so a tiny change is none.
+            // The conversion from ticks varies with each calibration, so a tiny change is ignored.
             if (enabled != setting.enabled || Math.abs(threshold - setting.threshold) > threshold / 1000) {
                 setting.enabled = enabled;
                 setting.threshold = threshold;

@@ -45,7 +45,7 @@ final class StackSamplers {
     }
 
     private void run() {
-        CurrentThread.preferPromptness();
+        CurrentThread.lowerWakeupLatency();
         int tid = CurrentThread.id();
         int slot = 0;
         while (true) {

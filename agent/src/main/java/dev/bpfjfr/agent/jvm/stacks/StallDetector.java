@@ -63,7 +63,7 @@ final class StallDetector {
 
     void watchFor(long nanos) {
         long earlier = watchUntil.getAndAccumulate(KernelClock.now() + nanos, Math::max);
-        // A watch that still goes on needs no wake-up.
+        // If the detector is still polling, it needs no wake-up.
         if (earlier <= KernelClock.now()) {
             LockSupport.unpark(waiter);
         }

@@ -20,7 +20,7 @@ public final class SlotMapping {
             unmap();
             memory = NativeMemory.reserve(layout.bytes());
         }
-        if (!memory.show(fd)) {
+        if (!memory.remap(fd)) {
             return null;
         }
         ThreadSlots slots = new ThreadSlots(memory.bytes(), layout, KernelClock::now);
@@ -32,7 +32,7 @@ public final class SlotMapping {
 
     public void unmap() {
         if (memory != null) {
-            memory.show(-1);
+            memory.remap(-1);
         }
     }
 }

@@ -16,7 +16,7 @@ import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
 
 /** Counts the events in a series of dumps of one recording. Dumps overlap, so each chunk counts only once. */
-final class Ledger {
+final class EventCounts {
     private static final int CHUNK_SIZE_AT = 8;
     private static final int CHUNK_START_AT = 32;
 

@@ -8,9 +8,9 @@ import java.util.concurrent.TimeUnit;
 import jdk.jfr.Event;
 import jdk.jfr.Name;
 
-/** What the planted faults have in common. */
-final class Stage {
-    interface Act {
+/** Runs the planted faults as requests, on threads and in shells. */
+final class Tasks {
+    interface Work {
         void run() throws Exception;
     }
 
@@ -19,37 +19,37 @@ final class Stage {
         String kind;
     }
 
-    private Stage() {}
+    private Tasks() {}
 
-    static void request(String kind, Act act) throws Exception {
+    static void request(String kind, Work work) throws Exception {
         Request request = new Request();
         request.kind = kind;
         request.begin();
-        act.run();
+        work.run();
         request.commit();
     }
 
-    static FutureTask<?> task(Act act) {
+    static FutureTask<?> task(Work work) {
         return new FutureTask<>(() -> {
-            act.run();
+            work.run();
             return null;
         });
     }
 
-    static FutureTask<?> start(String thread, Act act) {
-        FutureTask<?> task = task(act);
+    static FutureTask<?> start(String thread, Work work) {
+        FutureTask<?> task = task(work);
         new Thread(task, thread).start();
         return task;
     }
 
-    static void on(String thread, Act act) throws Exception {
-        start(thread, act).get();
+    static void on(String thread, Work work) throws Exception {
+        start(thread, work).get();
     }
 
-    static void repeatFor(int millis, Act act) throws Exception {
+    static void repeatFor(int millis, Work work) throws Exception {
         long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
         while (System.nanoTime() < end) {
-            act.run();
+            work.run();
         }
     }
 
