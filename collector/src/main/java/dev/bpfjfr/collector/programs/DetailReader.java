@@ -99,10 +99,8 @@ final class DetailReader {
         }
     }
 
-    /** For a program that is not going to be asked for any more. */
-    synchronized void discard(int id) {
-        if (copier != null) {
-            copier.claim(id);
-        }
+    /** Removes the kernel's copy of a program, which may have arrived after bpf(2) gave the details. */
+    synchronized @Nullable ProgramDetails takeCopy(int id) {
+        return copier == null ? null : copier.claim(id);
     }
 }

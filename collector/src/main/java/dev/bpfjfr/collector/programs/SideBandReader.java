@@ -128,8 +128,7 @@ final class SideBandReader {
                     epoll.await(-1);
                 }
             } catch (OutOfMemoryError e) {
-                // The notice that was being handled may be lost. The listing at the chunk's end still finds its
-                // program.
+                // The current notice may be lost, but the listing at the chunk's end still finds its program.
                 backoff.pause();
             } catch (RuntimeException | Error e) {
                 failure = e;
@@ -186,9 +185,19 @@ final class SideBandReader {
             capture = null;
         }
         waitingBytes.addAndGet(capture == null ? 0 : capture.weight());
-        ProgramDetails.Loader loader =
-                capture != null && capture.loader() != null ? capture.loader() : loaderOf(load.origin());
-        return new ProgramChange.Loaded(load, List.of(), capture, loader);
+        return new ProgramChange.Loaded(load, List.of(), capture, loaderOf(load, capture));
+    }
+
+    private ProgramDetails.Loader loaderOf(SideBand.Load load, @Nullable ProgramDetails details) {
+        if (details != null && details.loader() != null) {
+            return details.loader();
+        }
+        ProgramDetails.Loader fromProc = loaderOf(load.origin());
+        // If the loader has ended meanwhile, its system call has too, so the kernel's copy has its name by now.
+        ProgramDetails copy = fromProc.threadName() == null || fromProc.processName() == null
+                ? requireNonNull(detailReader).takeCopy(load.id())
+                : null;
+        return copy != null && copy.loader() != null ? copy.loader() : fromProc;
     }
 
     private static ProgramDetails.Loader loaderOf(SideBand.Origin origin) {
@@ -212,7 +221,7 @@ final class SideBandReader {
             List<SideBand.Symbol> symbols = Objects.requireNonNullElse(symbolsByLoader.remove(loader), List.of());
             offer(new ProgramChange.Loaded(load, symbols, early.capture(), early.loader()));
         } else if (notice instanceof SideBand.Unload unload) {
-            requireNonNull(detailReader).discard(unload.id());
+            requireNonNull(detailReader).takeCopy(unload.id());
             offer(new ProgramChange.Unloaded(unload));
         }
     }
