@@ -15,15 +15,34 @@ import org.openjdk.jmc.common.item.IItemIterable;
 import org.openjdk.jmc.common.item.IMemberAccessor;
 import org.openjdk.jmc.common.item.IType;
 
-/** Feeds JMC's events to the analysis, once for all the rules that are run on the same collection. */
+/** Feeds JMC's events to the analysis, once for all the rules that are run on the same events. */
 final class Models {
-    /** A model refers to no item, so it goes when JMC drops the collection. */
-    private static final Map<IItemCollection, RecordingModel> BUILT = new WeakHashMap<>();
+    /** @param checksum of the identities of the items, since a selection may begin with the same item as another */
+    private record Built(long checksum, RecordingModel model) {}
+
+    /**
+     * By first item, since JMC gives each rule a new collection of the same items. A model refers to no item, so it goes
+     * when JMC closes the recording.
+     */
+    private static final Map<IItem, Built> BUILT = new WeakHashMap<>();
 
     private Models() {}
 
     static synchronized RecordingModel of(IItemCollection items) {
-        return BUILT.computeIfAbsent(items, Models::build);
+        IItem first = null;
+        long checksum = 0;
+        for (IItemIterable ofOneType : items) {
+            for (IItem item : ofOneType) {
+                first = first == null ? item : first;
+                checksum += System.identityHashCode(item);
+            }
+        }
+        Built built = BUILT.get(first);
+        if (built == null || built.checksum != checksum) {
+            built = new Built(checksum, build(items));
+            BUILT.put(first, built);
+        }
+        return built.model;
     }
 
     private static RecordingModel build(IItemCollection items) {
