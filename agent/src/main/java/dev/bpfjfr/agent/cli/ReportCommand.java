@@ -7,10 +7,14 @@ import dev.bpfjfr.analysis.report.Report;
 import dev.bpfjfr.analysis.rules.Rules.Finding;
 import dev.bpfjfr.analysis.rules.Severity;
 import dev.bpfjfr.analysis.rules.Verdict;
+import dev.bpfjfr.analysis.text.English;
 import dev.bpfjfr.analysis.text.Formats;
+import dev.bpfjfr.analysis.text.Phrase;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -64,17 +68,13 @@ final class ReportCommand extends RecordingCommand {
         if (!report.with(Severity.OK).isEmpty()) {
             rest.add(Terminal.wrap(label(Severity.OK), names(report.with(Severity.OK))));
         }
-        List<Finding> unjudged = report.with(Severity.NA);
-        unjudged.stream()
-                .map(finding -> finding.verdict().summaryText())
-                .distinct()
-                .forEach(reason -> {
-                    List<Finding> rules = unjudged.stream()
-                            .filter(finding -> finding.verdict().summaryText().equals(reason))
-                            .toList();
-                    String which = rules.size() == report.findings().size() ? "All rules." : names(rules);
-                    rest.add(Terminal.wrap(label(Severity.NA), which + " Not applicable: " + reason));
-                });
+        Map<List<Phrase>, List<Finding>> unjudged = report.with(Severity.NA).stream()
+                .collect(Collectors.groupingBy(
+                        finding -> finding.verdict().summary(), LinkedHashMap::new, Collectors.toList()));
+        unjudged.forEach((reason, rules) -> {
+            String which = rules.size() == report.findings().size() ? "All rules." : names(rules);
+            rest.add(Terminal.wrap(label(Severity.NA), which + " Not applicable: " + English.paragraph(reason)));
+        });
         if (!rest.isEmpty()) {
             paragraphs.add(String.join("\n", rest));
         }

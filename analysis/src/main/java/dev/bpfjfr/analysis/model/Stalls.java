@@ -98,8 +98,8 @@ final class Stalls implements EventSink {
                 stack -> PIPE_FRAME.matcher(stack).find()
                         ? CauseId.PIPE
                         : SOCKET_FRAME.matcher(stack).find() ? CauseId.SOCKET : CauseId.UNKNOWN);
-        // Descriptors such as an eventfd have a name in brackets.
-        return shown.equals(CauseId.UNKNOWN) && target != null && !target.startsWith("[") ? CauseId.FILE : shown;
+        // A peer's address has no slash, nor has the name of a descriptor such as an eventfd.
+        return shown.equals(CauseId.UNKNOWN) && target != null && target.contains("/") ? CauseId.FILE : shown;
     }
 
     private @Nullable String shared(@Nullable String text) {

@@ -10,7 +10,9 @@ import dev.bpfjfr.analysis.text.Phrases;
 import dev.bpfjfr.analysis.text.Template;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,8 +29,9 @@ public record Term(
         @Nullable String frame) {
     /** What no event covers, then the rest, longest first. They add up to the event's duration. */
     public static List<Term> of(Breakdown breakdown) {
-        List<Term> terms = new ArrayList<>();
-        breakdown.parts().forEach(part -> addLeaves(part, Phrases.of(part.activity()), terms));
+        Map<Phrase, Term> leaves = new LinkedHashMap<>();
+        breakdown.parts().forEach(part -> addLeaves(part, Phrases.of(part.activity()), leaves));
+        List<Term> terms = new ArrayList<>(leaves.values());
         terms.sort(Comparator.comparingLong(term -> term.source == null ? Long.MIN_VALUE : -term.nanos));
         return terms;
     }
@@ -43,7 +46,8 @@ public record Term(
                 null);
     }
 
-    private static void addLeaves(Part part, Phrase description, List<Term> terms) {
+    /** Parts can differ in what their description leaves out, such as a cause that only some stalls show. */
+    private static void addLeaves(Part part, Phrase description, Map<Phrase, Term> terms) {
         long own = part.nanos();
         for (Part child : part.parts()) {
             addLeaves(child, Template.MEANWHILE.of(description, Phrases.of(child.activity())), terms);
@@ -51,12 +55,24 @@ public record Term(
         }
         if (own > 0) {
             String frame = JavaStacks.applicationFrame(part.stack());
-            terms.add(new Term(
-                    part.activity().source(),
-                    English.of(description),
-                    own,
-                    part.awakeNanos(),
-                    frame == null ? null : Formats.name(frame)));
+            terms.merge(
+                    description,
+                    new Term(
+                            part.activity().source(),
+                            English.of(description),
+                            own,
+                            part.awakeNanos(),
+                            frame == null ? null : Formats.name(frame)),
+                    Term::plus);
         }
+    }
+
+    private Term plus(Term other) {
+        return new Term(
+                source,
+                description,
+                nanos + other.nanos,
+                awakeNanos + other.awakeNanos,
+                frame != null ? frame : other.frame);
     }
 }

@@ -10,6 +10,7 @@ import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.Models;
 import dev.bpfjfr.analysis.model.RecordingModel;
+import dev.bpfjfr.analysis.report.Term;
 import dev.bpfjfr.analysis.text.Template;
 import dev.bpfjfr.protocol.catalog.CommonFields;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
@@ -63,6 +64,17 @@ class ExplainerTest {
         assertThat(breakdown.parts().get(1).stack()).isEqualTo("Long.sync");
     }
 
+    @Test
+    void aStallWithoutAKernelStackIsInTheSameTermAsThoseWithOne() {
+        Breakdown breakdown = explain(
+                REQUEST,
+                Models.withAgent(
+                        sync("/wal", 1000, 1030),
+                        PlainEvent.of(StallCause.BLOCKED, WORKER, 1050, 1060).with(Fields.TARGET, "/wal")));
+
+        assertThat(Term.of(breakdown)).extracting(Term::nanos).containsExactly(60 * MS, 40 * MS);
+    }
+
     /** A sentence leaves out the middle of a long path. */
     @Test
     void partsAreToldApartByValueAndNotByTheirWords() {
@@ -102,6 +114,7 @@ class ExplainerTest {
         "pipe, pipe_write, pipe",
         "10.0.0.7:5432, sock_read_iter, socket",
         "/run/db.sock, __sys_connect, socket",
+        "10.0.0.7:5432, __tcp_close, unknown",
         "[eventfd], eventfd_read, unknown"
     })
     void aSleepsKernelStackTellsAFileFromASocketAndAPipe(String target, String frame, String id) {
