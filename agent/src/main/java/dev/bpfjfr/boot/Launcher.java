@@ -64,11 +64,17 @@ public final class Launcher {
             commandInstrumentation = instrumentation;
             return;
         }
+        try {
+            // The copy of the jar that attach wrote for this JVM, which needs it for as long as it runs.
+            new File(arguments.substring(ATTACH.length())).deleteOnExit();
+        } catch (RuntimeException | Error e) {
+            // If this threw, attach would delete a jar that is already on the class path.
+            refuse("", "Cannot start: " + explain(e));
+            return;
+        }
         if (!agentStarted) {
             startAgent("", true, instrumentation);
         }
-        // The copy of the jar that attach wrote for this JVM, which needs it for as long as it runs.
-        new File(arguments.substring(ATTACH.length())).deleteOnExit();
     }
 
     public static void main(String[] arguments) throws IOException, ReflectiveOperationException {
