@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
 import jdk.jfr.consumer.RecordedEvent;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -38,7 +39,21 @@ class AllTypesIT {
     @CsvSource({"V17, agent", "V25, agent", "V17, attach"})
     void everyCallGivesOneEventOnItsThreadWithTheValuesOfC(Jdk jdk, String way) throws Exception {
         // With TSC ticks, JMC 9.1 rounds the ends of events to 256 ns, and miscounts those that overlap and then tie.
-        Jvm jvm = new Jvm(jdk, directory).withNanosecondTicks().by(way).recording(Built.load("all_types"));
+        Recorded recorded =
+                recordAndCheck(new Jvm(jdk, directory).withNanosecondTicks().by(way));
+
+        assertThat(threadsInJmc(recorded))
+                .containsOnlyKeys("marker-0", "marker-1", "marker-2", "marker-3")
+                .allSatisfy((name, count) -> assertThat(count).isEqualTo(EACH));
+    }
+
+    @Test
+    void theSameHoldsOnTheHostsDefaultClock() throws Exception {
+        recordAndCheck(new Jvm(Jdk.V17, directory));
+    }
+
+    private static Recorded recordAndCheck(Jvm jvm) throws Exception {
+        jvm.recording(Built.load("all_types"));
         long pid;
         try (Child app = jvm.start("pause", "threads:" + THREADS + ":" + EACH);
                 Marks outsider = new Marks()) {
@@ -65,9 +80,7 @@ class AllTypesIT {
             assertThat(event.getDuration().toNanos()).isCloseTo(n + 1, within(2 + n / 100));
         }
         assertThat(recorded.events("bpf.DataLoss")).isEmpty();
-        assertThat(threadsInJmc(recorded))
-                .containsOnlyKeys("marker-0", "marker-1", "marker-2", "marker-3")
-                .allSatisfy((name, count) -> assertThat(count).isEqualTo(EACH));
+        return recorded;
     }
 
     private static Map<String, Object> expected(long n, long tid, long pid) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import dev.bpfjfr.it.faults.Waits;
+import dev.bpfjfr.it.support.Built;
 import dev.bpfjfr.it.support.Child;
 import dev.bpfjfr.it.support.Commands;
 import dev.bpfjfr.it.support.Jdk;
@@ -110,5 +111,21 @@ class ExplainIT {
         assertThat(misspelt.err()).contains("no such event", "Did you mean test.Request?");
         assertThat(instant.err()).contains("its events have no duration. Try one of test.Request, ");
         assertThat(List.of(misspelt.status(), instant.status())).containsOnly(1);
+    }
+
+    @Test
+    void aRecordingNeedNotFitInTheHeap() throws Exception {
+        int copies = (100 << 20) / Stored.bytes("costly").length;
+        Path file = Stored.repeated(directory.resolve("long.jfr"), "costly", copies);
+        int each = new Commands(directory)
+                .json("explain", Stored.recording("costly"), "test.Request")
+                .get("count")
+                .getAsInt();
+
+        Child.Result result = Child.run(
+                directory, Jdk.V17.tool("java"), "-Xmx48m", "-jar", Built.JAR, "explain", file, "test.Request");
+
+        assertThat(result.out()).contains(" of " + copies * each + " test.Request events.");
+        assertThat(result.status()).isZero();
     }
 }

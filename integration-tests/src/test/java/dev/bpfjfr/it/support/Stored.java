@@ -3,12 +3,16 @@ package dev.bpfjfr.it.support;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
 import java.util.zip.GZIPInputStream;
 
 /** The recordings that {@code scripts/make-recordings} made in a guest, each with one fault planted. */
 public final class Stored {
+    private static final int CHUNK_START_OFFSET = 32;
+
     private Stored() {}
 
     /** The one that has been made since the first release, or else that release's. */
@@ -28,6 +32,18 @@ public final class Stored {
         try (OutputStream out = Files.newOutputStream(file)) {
             for (String name : names) {
                 out.write(bytes(name));
+            }
+        }
+        return file;
+    }
+
+    /** A recording of one chunk, repeated once a minute. */
+    public static Path repeated(Path file, String name, int times) throws IOException {
+        ByteBuffer chunk = ByteBuffer.wrap(bytes(name));
+        try (OutputStream out = Files.newOutputStream(file)) {
+            for (int i = 0; i < times; i++) {
+                out.write(chunk.array());
+                chunk.putLong(CHUNK_START_OFFSET, chunk.getLong(CHUNK_START_OFFSET) + TimeUnit.MINUTES.toNanos(1));
             }
         }
         return file;
