@@ -11,7 +11,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
-import com.tngtech.archunit.core.domain.JavaField;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.bpfjfr.it.support.Built;
@@ -166,7 +165,7 @@ class ArchitectureTest {
         List<JavaClass> staticTypes = CLASSES.stream()
                 .flatMap(type -> type.getFields().stream())
                 .filter(field -> field.getModifiers().contains(JavaModifier.STATIC))
-                .map(JavaField::getRawType)
+                .flatMap(field -> field.getAllInvolvedRawTypes().stream())
                 .toList();
 
         assertThat(staticTypes).isNotEmpty().noneMatch(type -> type.isAssignableTo("dev.bpfjfr.linux.process.Tracee"));

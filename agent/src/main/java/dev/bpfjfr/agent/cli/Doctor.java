@@ -18,6 +18,7 @@ import dev.bpfjfr.protocol.layout.Layout;
 import dev.bpfjfr.protocol.layout.OsThread;
 import dev.bpfjfr.protocol.messages.Emitter;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
+import dev.bpfjfr.protocol.messages.StallRecord;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -120,6 +121,9 @@ final class Doctor implements Callable<Integer> {
                 ByteBuffer data,
                 int offset,
                 int length) {}
+
+        @Override
+        public void stall(int type, StallRecord stall) {}
 
         @Override
         public void ready() {}

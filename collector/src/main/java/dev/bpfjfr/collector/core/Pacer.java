@@ -32,7 +32,8 @@ final class Pacer implements Resource {
 
     /**
      * After an empty pass, sleeps until there is news. After any other, lets a batch build up: a reader that keeps
-     * catching up costs the traced thread a wake-up for each record, and with a probe on system calls it would keep reading records of its own.
+     * catching up costs the traced thread a wake-up for each record. With a probe on system calls, it would also keep
+     * reading records of its own.
      *
      * @param spareNanos how long the sources can go without a drain, unless one of them wakes the poller
      */

@@ -30,7 +30,7 @@ final class Libraries {
 
     private record Found(Path path, Path file) {}
 
-    private record Parsed(Tracee tracee, Binary binary) {}
+    private record Parsed(Found found, Binary binary) {}
 
     /** A weak cache of the last parsed library, since a wildcard pattern looks up the same one many times in a row. */
     private static WeakReference<@Nullable Parsed> recent = new WeakReference<>(null);
@@ -49,10 +49,8 @@ final class Libraries {
         }
         Found found = resolve(target.substring(0, colon), tracee);
         Parsed parsed = recent.get();
-        if (parsed == null
-                || !parsed.tracee.equals(tracee)
-                || !parsed.binary.path().equals(found.path)) {
-            parsed = new Parsed(tracee, Binary.read(found.path, found.file));
+        if (parsed == null || !parsed.found.equals(found)) {
+            parsed = new Parsed(found, Binary.read(found.path, found.file));
             recent = new WeakReference<>(parsed);
         }
         return new Target(target.substring(0, colon), parsed.binary, found.file, target.substring(colon + 1));

@@ -23,7 +23,7 @@ public interface Emitter {
             int type, long start, long duration, @Nullable OsThread thread, ByteBuffer data, int offset, int length);
 
     /** Like {@link #record}, for a stall. The JVM adds the Java stack, if it has taken one. */
-    default void stall(int type, StallRecord stall) {}
+    void stall(int type, StallRecord stall);
 
     /** Offers a descriptor from which to map the threads' slots, read-only. */
     default void threadSlots(int fd, SlotLayout layout) {}
