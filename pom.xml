@@ -129,6 +129,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
+            <!-- These JVMs end before the optimising compiler would pay. The same goes for Maven's, in .mvn/jvm.config. -->
+            <argLine>-XX:TieredStopAtLevel=1</argLine>
             <properties>
               <configurationParameters>
                 jqwik.database=

@@ -23,6 +23,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -81,6 +82,7 @@ class AttachIT {
                 .toList();
     }
 
+    @Tag("smoke")
     @Test
     void aContainedJvmGetsTheSameStallsAndItsRecordingComesBack() throws Exception {
         try (Child container =

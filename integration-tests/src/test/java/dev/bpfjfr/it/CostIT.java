@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import jdk.jfr.consumer.RecordedEvent;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -72,6 +73,7 @@ class CostIT {
         commands = new Commands(directory);
     }
 
+    @Tag("smoke")
     @Test
     void theCostlyProgramRanksFirstWithExactRunsAndAFairShare() throws Exception {
         JsonObject report = commands.json("programs", recorded.file());

@@ -16,6 +16,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -82,6 +83,7 @@ class ExplainIT {
         assertMostly(explain(Stored.recording("waits"), "ThreadSleep").get(0), 0.9, "in Thread.sleep");
     }
 
+    @Tag("smoke")
     @Test
     void theAnswerIsASum() throws Exception {
         assertThat(new Commands(directory)

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import javax.imageio.ImageIO;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -58,6 +59,7 @@ class HtmlReportIT {
         assertThat(log.lines()).noneMatch(line -> line.contains("CONSOLE") && !line.contains("chrome://"));
     }
 
+    @Tag("smoke")
     @Test
     void itHasVerdictsLanesFlamesAndPrograms() {
         assertThat(drawn)

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.RunnableFuture;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.openjdk.jmc.common.IMCFrame;
@@ -59,6 +60,7 @@ class JmcPluginIT {
                 .orElseThrow();
     }
 
+    @Tag("smoke")
     @Test
     void theFragmentResolvesAndAgreesWithTheCommandLine() throws Exception {
         Path recording = Stored.joined(directory.resolve("two.jfr"), "throttled", "costly");

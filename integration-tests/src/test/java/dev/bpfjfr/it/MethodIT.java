@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import jdk.jfr.consumer.RecordedEvent;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -49,6 +50,7 @@ class MethodIT {
         return RUNS.get(jdk).on(thread, "kernel.MethodCall");
     }
 
+    @Tag("smoke")
     @ParameterizedTest
     @EnumSource
     void aCallIsSplitIntoRunningQueueingAndSleeping(Jdk jdk) {

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -135,6 +136,7 @@ class ProbeOptionsIT {
         assertThat(recorded.events("bpf.Call").size() + lost).isEqualTo(210);
     }
 
+    @Tag("smoke")
     @Test
     void aPidNamespaceChangesNothing() throws Exception {
         Recorded recorded = new Jvm(Jdk.V25, directory)

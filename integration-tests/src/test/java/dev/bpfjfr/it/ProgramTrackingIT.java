@@ -25,6 +25,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import jdk.jfr.consumer.RecordedEvent;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -108,6 +109,7 @@ class ProgramTrackingIT {
                 .quietOutput();
     }
 
+    @Tag("smoke")
     @Test
     void earlierProgramsAreInEveryChunkAndTheirDetailsInOne() throws Exception {
         Jvm jvm = new Jvm(Jdk.V17, directory).recording("wait=on,stalls=off");

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import net.jpountz.lz4.LZ4FrameOutputStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -76,6 +77,7 @@ class ReportIT {
                 .isSortedAccordingTo(Comparator.reverseOrder());
     }
 
+    @Tag("smoke")
     @Test
     void everyRuleJudgesAHealthyRecordingAndFindsNothing() throws Exception {
         assertThat(verdicts(Stored.recording("healthy")))

@@ -14,6 +14,7 @@ import jdk.jfr.Configuration;
 import jdk.jfr.EventType;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -71,6 +72,7 @@ class SettingsIT {
         assertThat(recorded.events("kernel.ThreadSummary")).isEmpty();
     }
 
+    @Tag("smoke")
     @Test
     void everythingKeepsShortOnesToo() throws Exception {
         Recorded recorded = record(

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import jdk.jfr.consumer.RecordedEvent;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -36,6 +37,7 @@ class UserObjectIT {
         assertHits(recorded, "bpf.tracepoints.hits", "tracepoint", "raw_tp", "tp_btf");
     }
 
+    @Tag("smoke")
     @Test
     void uprobesAttachBySection() throws Exception {
         Path libc = KernelFiles.lines("/proc/self/maps").stream()
