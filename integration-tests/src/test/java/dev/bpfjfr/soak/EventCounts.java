@@ -1,5 +1,7 @@
 package dev.bpfjfr.soak;
 
+import static dev.bpfjfr.it.support.Stored.CHUNK_START_AT;
+
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -18,7 +20,6 @@ import jdk.jfr.consumer.RecordingFile;
 /** Counts the events in a series of dumps of one recording. Dumps overlap, so each chunk counts only once. */
 final class EventCounts {
     private static final int CHUNK_SIZE_AT = 8;
-    private static final int CHUNK_START_AT = 32;
 
     private final Set<Long> chunksRead = new HashSet<>();
     private final Map<String, Long> recorded = new HashMap<>();

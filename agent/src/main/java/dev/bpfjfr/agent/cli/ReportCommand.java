@@ -7,7 +7,6 @@ import dev.bpfjfr.analysis.report.Report;
 import dev.bpfjfr.analysis.rules.Rules.Finding;
 import dev.bpfjfr.analysis.rules.Severity;
 import dev.bpfjfr.analysis.rules.Verdict;
-import dev.bpfjfr.analysis.text.English;
 import dev.bpfjfr.analysis.text.Formats;
 import dev.bpfjfr.analysis.text.Phrase;
 import java.nio.file.Path;
@@ -71,10 +70,11 @@ final class ReportCommand extends RecordingCommand {
         Map<List<Phrase>, List<Finding>> unjudged = report.with(Severity.NA).stream()
                 .collect(Collectors.groupingBy(
                         finding -> finding.verdict().summary(), LinkedHashMap::new, Collectors.toList()));
-        unjudged.forEach((reason, rules) -> {
+        for (List<Finding> rules : unjudged.values()) {
             String which = rules.size() == report.findings().size() ? "All rules." : names(rules);
-            rest.add(Terminal.wrap(label(Severity.NA), which + " Not applicable: " + English.paragraph(reason)));
-        });
+            String reason = rules.get(0).verdict().summaryText();
+            rest.add(Terminal.wrap(label(Severity.NA), which + " Not applicable: " + reason));
+        }
         if (!rest.isEmpty()) {
             paragraphs.add(String.join("\n", rest));
         }

@@ -11,7 +11,8 @@ import java.util.zip.GZIPInputStream;
 
 /** The recordings that {@code scripts/make-recordings} made in a guest, each with one fault planted. */
 public final class Stored {
-    private static final int CHUNK_START_OFFSET = 32;
+    /** Where a JFR chunk's header has its start time, in nanoseconds. */
+    public static final int CHUNK_START_AT = 32;
 
     private Stored() {}
 
@@ -43,7 +44,7 @@ public final class Stored {
         try (OutputStream out = Files.newOutputStream(file)) {
             for (int i = 0; i < times; i++) {
                 out.write(chunk.array());
-                chunk.putLong(CHUNK_START_OFFSET, chunk.getLong(CHUNK_START_OFFSET) + TimeUnit.MINUTES.toNanos(1));
+                chunk.putLong(CHUNK_START_AT, chunk.getLong(CHUNK_START_AT) + TimeUnit.MINUTES.toNanos(1));
             }
         }
         return file;
