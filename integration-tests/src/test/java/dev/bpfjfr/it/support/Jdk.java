@@ -6,16 +6,23 @@ import java.nio.file.Path;
 
 /** The JDKs under test. {@code scripts/test} finds them and passes their homes in the environment. */
 public enum Jdk {
-    V17("JAVA17_HOME"),
-    V25("JAVA25_HOME");
+    V17(17),
+    /** With {@code -Dnewer.jdk=21}, that JDK takes its place. */
+    V25(Integer.getInteger("newer.jdk", 25));
 
-    private final String variable;
+    private final int feature;
 
-    Jdk(String variable) {
-        this.variable = variable;
+    Jdk(int feature) {
+        this.feature = feature;
+    }
+
+    /** The version that really runs, such as 21. */
+    public int feature() {
+        return feature;
     }
 
     public Path home() {
+        String variable = "JAVA" + feature + "_HOME";
         return Path.of(requireNonNull(System.getenv(variable), "Set " + variable + ", or run scripts/test"));
     }
 
