@@ -74,7 +74,7 @@ public final class AttachClient {
                 file.requireWritable();
             }
             try {
-                serve(jvm, owner.own(new AttachConnector(jvm).connect(jar)), file, owner);
+                serve(jvm, owner.own(new AttachConnector(jvm, say).connect(jar)), file, owner);
             } catch (IOException | TimeoutException e) {
                 throw jvm.failure(
                         e instanceof IOException ? String.valueOf(e.getMessage()) : "it does not answer",

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -19,8 +20,10 @@ final class AttachConnector {
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
     private final OtherProcess jvm;
+    private final Consumer<String> say;
 
-    AttachConnector(OtherProcess jvm) {
+    AttachConnector(OtherProcess jvm, Consumer<String> say) {
+        this.say = say;
         this.jvm = jvm;
     }
 
@@ -28,7 +31,7 @@ final class AttachConnector {
     UnixSocket connect(Path jar) throws BpfException, IOException, InterruptedException {
         int number = findListener();
         if (number < 0 && !isSettingUp()) {
-            new Injector(jvm).inject(jar);
+            new Injector(jvm).inject(jar, new DeoptimizationNotice(jvm, say));
         }
         for (long deadline = System.nanoTime() + TIMEOUT.toNanos(); number < 0; number = findListener()) {
             if (System.nanoTime() - deadline > 0 || !jvm.isSameProgram()) {

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -37,11 +38,12 @@ final class Injector {
         this.jvm = jvm;
     }
 
-    void inject(Path jar) throws BpfException, InterruptedException {
-        if (KernelFiles.lines(jvm.proc("maps")).stream()
-                .noneMatch(line -> line.matches(".*/libjvm\\.so( \\(deleted\\))?"))) {
+    void inject(Path jar, DeoptimizationNotice notice) throws BpfException, InterruptedException {
+        List<String> maps = KernelFiles.lines(jvm.proc("maps"));
+        if (maps.stream().noneMatch(line -> line.matches(".*/libjvm\\.so( \\(deleted\\))?"))) {
             throw jvm.failure("it is not a HotSpot JVM", "Check the pid.");
         }
+        notice.giveIfDue(maps);
         boolean signalIsSafe = signalIsSafe();
         try {
             byte[] source = Files.readAllBytes(jar);
