@@ -3,16 +3,13 @@ package dev.bpfjfr.jfr.hotspot;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.sun.jna.NativeLibrary;
-import com.sun.jna.Pointer;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the name of a method's class by reading HotSpot's own structures, with the offsets that it exports for
- * debuggers in {@code gHotSpotVMStructs}. JVMTI would return the class as a JNI local reference, which is no longer
- * valid when a call through JNA returns.
+ * Finds the name of a method's class by reading HotSpot's own structures. JVMTI would return the class as a JNI local
+ * reference, which is no longer valid when a call through JNA returns.
  */
 final class ClassNames {
     private static final List<String> FIELDS = List.of(
@@ -25,27 +22,7 @@ final class ClassNames {
     private static final int POINTERS = 4;
 
     private final OwnProcess process = new OwnProcess();
-    private final long[] offsets = new long[FIELDS.size()];
-
-    ClassNames() {
-        long type = exported("EntryTypeNameOffset");
-        long name = exported("EntryFieldNameOffset");
-        long offset = exported("EntryOffsetOffset");
-        long stride = exported("EntryArrayStride");
-        for (Pointer entry = new Pointer(exported("s")); entry.getLong(type) != 0; entry = entry.share(stride)) {
-            int index = FIELDS.indexOf(entry.getPointer(type).getString(0) + "."
-                    + entry.getPointer(name).getString(0));
-            if (index >= 0) {
-                offsets[index] = entry.getLong(offset);
-            }
-        }
-    }
-
-    private static long exported(String suffix) {
-        return NativeLibrary.getProcess()
-                .getGlobalVariableAddress("gHotSpotVMStruct" + suffix)
-                .getLong(0);
-    }
+    private final long[] offsets = VmStructs.locate(FIELDS);
 
     /** The address of the HotSpot {@code Method} that a {@code jmethodID} currently points to. */
     long methodAt(long id) {

@@ -12,6 +12,7 @@ import java.util.concurrent.FutureTask;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the JFR id of any running JVM thread, GC workers included, from its OS thread id. One thread at a time may ask
@@ -26,10 +27,14 @@ final class LiveThreads {
     private static final int DESCRIPTOR_SEARCH_BYTES = 1024;
     private static final int THREAD_SEARCH_BYTES = 2560;
 
+    /** From this JDK on, a thread that writes an event in another's name keeps that id apart from its own. */
+    private static final int FIRST_JDK_WITH_ALIAS = 19;
+
     private final OwnProcess process = new OwnProcess();
     private List<Integer> pointerOffsets = everyWord(DESCRIPTOR_SEARCH_BYTES);
     private List<Integer> idOffsets = everyWord(THREAD_SEARCH_BYTES);
     private final int vmThread = findVmThread();
+    private final @Nullable BorrowedIds borrowedIds;
 
     /** @throws UnsupportedOperationException if either offset cannot be found */
     LiveThreads(JavaThreads threads) throws InterruptedException {
@@ -50,6 +55,9 @@ final class LiveThreads {
         } else if (idOffsets.isEmpty()) {
             throw new UnsupportedOperationException("this JVM keeps thread ids in an unknown place");
         }
+        borrowedIds = Runtime.version().feature() < FIRST_JDK_WITH_ALIAS
+                ? new BorrowedIds(new NativeThreads(process, idOffsets.get(0)), System::nanoTime)
+                : null;
     }
 
     private void keepOffsetsThatFitCurrentThread(JavaThreads threads) {
@@ -70,6 +78,18 @@ final class LiveThreads {
         return descriptor == 0 ? 0 : process.word(descriptor + pointerOffsets.get(0));
     }
 
+    /**
+     * Whether HotSpot started the thread, which then is one Java thread for all its life. Any other may attach and
+     * detach many times. Only a thread that HotSpot started has its {@code Thread*} in the descriptor a second time, as
+     * the argument of {@code pthread_create}.
+     */
+    boolean wasStartedByJvm(int tid) {
+        long descriptor = process.robustList(tid);
+        long thread = process.word(descriptor + pointerOffsets.get(0));
+        return pointerOffsets.size() > 1
+                && pointerOffsets.stream().allMatch(at -> process.word(descriptor + at) == thread);
+    }
+
     /** The thread's JFR id, or 0. */
     long jfrId(int tid) {
         if (idOffsets.size() > 1) {
@@ -79,7 +99,7 @@ final class LiveThreads {
         if (thread == 0) {
             return 0;
         }
-        long id = process.word(thread + idOffsets.get(0));
+        long id = borrowedIds != null ? borrowedIds.ownId(tid, thread) : process.word(thread + idOffsets.get(0));
         for (int at : idOffsets.subList(1, idOffsets.size())) {
             if (process.word(thread + at) != id) {
                 return 0;

@@ -7,6 +7,7 @@ import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
 import com.sun.jna.Pointer;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads this process's memory with process_vm_readv(2), so that a stale pointer gives an error instead of a crash. */
 final class OwnProcess {
@@ -35,11 +36,23 @@ final class OwnProcess {
 
     /** The word at {@code address}, or 0 if it is not mapped. */
     synchronized long word(long address) {
-        words.putLong(0, scratch + 32)
-                .putLong(8, Long.BYTES)
-                .putLong(16, address)
-                .putLong(24, Long.BYTES);
-        return syscall(PROCESS_VM_READV, pid, scratch, 1, scratch + 16, 1, 0) == Long.BYTES ? words.getLong(32) : 0;
+        return copy(address, scratch + 32, Long.BYTES) ? words.getLong(32) : 0;
+    }
+
+    /** The words from {@code address} on, or null if they are not all mapped. */
+    synchronized long @Nullable [] words(long address, int count) {
+        long bytes = (long) count * Long.BYTES;
+        long buffer = Native.malloc(bytes);
+        try {
+            return buffer != 0 && copy(address, buffer, bytes) ? new Pointer(buffer).getLongArray(0, count) : null;
+        } finally {
+            Native.free(buffer);
+        }
+    }
+
+    private boolean copy(long from, long to, long bytes) {
+        words.putLong(0, to).putLong(8, bytes).putLong(16, from).putLong(24, bytes);
+        return syscall(PROCESS_VM_READV, pid, scratch, 1, scratch + 16, 1, 0) == bytes;
     }
 
     /**
