@@ -119,8 +119,12 @@ public final class EventRelay {
             event.setThread(thread);
             // The pid of a thread that has exited may be unknown. The JVM's thread table then decides if it was ours.
             boolean mayBeOurs = thread != null && (thread.pid() == ownPid || thread.pid() == OsThread.UNKNOWN);
-            long earliest = duration < 0 ? end - MAX_READ_DELAY_NANOS : end;
-            long threadId = thread != null && mayBeOurs ? attribution.jfrId(thread.tid(), earliest, end) : 0;
+            long threadId = 0;
+            if (thread != null && mayBeOurs) {
+                threadId = duration < 0
+                        ? attribution.jfrId(thread.tid(), end - MAX_READ_DELAY_NANOS, end)
+                        : attribution.jfrIdThroughout(thread.tid(), start, end);
+            }
             if (attribution.setsEventThread()) {
                 attribution.attributeTo(threadId);
                 try {

@@ -18,22 +18,48 @@ public final class Attribution {
 
     private final List<String> problems = new ArrayList<>();
     private final Map<Long, Thread> threadsById = new HashMap<>();
+    private final boolean writingAotCache;
     private @Nullable RelayThreads relays;
     private @Nullable JavaThreads threads;
     private @Nullable ThreadTable table;
     private @Nullable LiveThreads liveThreads;
 
     public Attribution(JdkAccess jdk) {
+        writingAotCache = jdk.isWritingAotCache();
         attempt("eventThread is the relaying thread, so read javaThread instead", () -> relays = new RelayThreads(jdk));
         attempt("events name no Java thread, so read osThreadId instead", () -> {
             JavaThreads javaThreads = new JavaThreads(jdk);
             LiveThreads live = new LiveThreads(javaThreads);
-            ThreadExits exits = new ThreadExits(javaThreads);
             threads = javaThreads;
             liveThreads = live;
-            table = new ThreadTable(live::jfrId, exits::poll, System::nanoTime);
-            attempt("a thread's last events may name no thread", () -> exits.install(jdk));
+            table = tableWithoutExits(javaThreads, live);
+            if (!writingAotCache) {
+                attempt("a thread's last events may name no thread", () -> {
+                    ThreadExits exits = new ThreadExits(javaThreads);
+                    exits.install(jdk);
+                    table = new ThreadTable(live::jfrId, exits::poll, System::nanoTime);
+                });
+            }
         });
+    }
+
+    /**
+     * A thread that attaches later, as {@code DestroyJavaVM} does, may follow a Java thread that ended unnoticed. It is
+     * never named, or it would get that one's last events. JFR's ids ascend, so the current thread's marks the limit.
+     */
+    private static ThreadTable tableWithoutExits(JavaThreads threads, LiveThreads live) {
+        long lastEarlierId = threads.jfrId(Thread.currentThread());
+        return ThreadTable.withoutExits(
+                tid -> {
+                    long id = live.jfrId(tid);
+                    return id <= lastEarlierId || live.wasStartedByJvm(tid) ? id : 0;
+                },
+                System::nanoTime);
+    }
+
+    /** Whether {@code Thread.exit()} was left alone on purpose. See {@link JdkAccess#isWritingAotCache}. */
+    public boolean isWritingAotCache() {
+        return writingAotCache;
     }
 
     private void attempt(String consequence, Step step) {
@@ -70,6 +96,11 @@ public final class Attribution {
     /** The JFR id of the thread that had {@code tid} between two values of {@link System#nanoTime()}, or 0. */
     public long jfrId(int tid, long earliest, long latest) {
         return table == null ? 0 : table.jfrId(tid, earliest, latest);
+    }
+
+    /** Like {@link #jfrId}, for an event that lasted from one time to the other. 0 if it spans two Java threads. */
+    public long jfrIdThroughout(int tid, long start, long end) {
+        return table == null ? 0 : table.jfrIdThroughout(tid, start, end);
     }
 
     /** Sets the {@code eventThread} of the events that the current thread commits from now on. Id 0 means no thread. */

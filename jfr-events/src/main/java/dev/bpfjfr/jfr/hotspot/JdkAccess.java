@@ -10,8 +10,6 @@ import java.lang.invoke.MethodHandles;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
@@ -21,6 +19,11 @@ import org.objectweb.asm.Type;
 
 /** Opens JDK packages to the agent's own class loader, without opening them to the application. */
 public final class JdkAccess {
+    /** Code to insert at the start of a method. */
+    interface Prologue {
+        void writeTo(MethodVisitor code);
+    }
+
     private final Instrumentation instrumentation;
 
     public JdkAccess(Instrumentation instrumentation) {
@@ -38,13 +41,27 @@ public final class JdkAccess {
         }
     }
 
+    /**
+     * Whether the JVM will write an AOT cache or configuration at exit. HotSpot leaves redefined
+     * classes out of those, and crashes if that takes away one that it needs itself, such as {@link Thread}.
+     */
+    public boolean isWritingAotCache() {
+        try {
+            return (Boolean) open(Object.class.getModule(), "jdk.internal.misc.CDS")
+                    .getMethod("isDumpingStaticArchive")
+                    .invoke(null);
+        } catch (ReflectiveOperationException olderJdk) {
+            return false;
+        }
+    }
+
     public Instrumentation instrumentation() {
         return instrumentation;
     }
 
     /** Defines a class in {@code java.lang}, unless it already exists. */
     public void defineInJavaLang(String simpleName, byte[] bytes) throws ReflectiveOperationException {
-        defineOnce(lookupIn(Object.class.getModule(), "java.lang.Thread"), "java/lang/" + simpleName, () -> bytes);
+        defineOnce(lookupIn(Object.class.getModule(), "java.lang.Thread"), "java/lang/" + simpleName, bytes);
     }
 
     /**
@@ -76,28 +93,31 @@ public final class JdkAccess {
     }
 
     /** Defines a class in the lookup's package, unless another copy of the agent has done so. */
-    static Class<?> defineOnce(MethodHandles.Lookup lookup, String internalName, Supplier<byte[]> bytes)
+    static Class<?> defineOnce(MethodHandles.Lookup lookup, String internalName, byte[] bytes)
             throws IllegalAccessException {
         try {
             return lookup.findClass(internalName.replace('/', '.'));
         } catch (ClassNotFoundException e) {
-            return lookup.defineClass(bytes.get());
+            return lookup.defineClass(bytes);
         }
     }
 
     /**
-     * Inserts code at the start of a method that has no parameters and no result. The class is redefined rather than
+     * Inserts code at the start of a method. The class is redefined rather than
      * retransformed. Redefinition needs no transformer, which would be called for every class that loads, and it
      * survives a later retransformation by another agent.
      */
-    void prepend(Class<?> type, String method, Consumer<MethodVisitor> prologue) throws ReflectiveOperationException {
+    void prepend(Class<?> type, String method, String descriptor, Prologue prologue)
+            throws ReflectiveOperationException {
         if (!instrumentation.isRedefineClassesSupported()) {
             throw new IllegalAccessException("the agent may not redefine classes");
+        } else if (type.getModule().equals(Object.class.getModule()) && isWritingAotCache()) {
+            throw new IllegalAccessException("the JVM is writing an AOT cache");
         }
         try (InputStream original = type.getModule().getResourceAsStream(Type.getInternalName(type) + ".class")) {
             ClassReader reader = new ClassReader(original);
             ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
-            Prepender prepender = new Prepender(writer, method, prologue);
+            Prepender prepender = new Prepender(writer, method + descriptor, prologue);
             reader.accept(prepender, 0);
             if (!prepender.found) {
                 throw new NoSuchMethodException(type.getName() + "." + method);
@@ -109,13 +129,13 @@ public final class JdkAccess {
     }
 
     private static final class Prepender extends ClassVisitor {
-        private final String method;
-        private final Consumer<MethodVisitor> prologue;
+        private final String nameAndDescriptor;
+        private final Prologue prologue;
         private boolean found;
 
-        Prepender(ClassVisitor next, String method, Consumer<MethodVisitor> prologue) {
+        Prepender(ClassVisitor next, String nameAndDescriptor, Prologue prologue) {
             super(Opcodes.ASM9, next);
-            this.method = method;
+            this.nameAndDescriptor = nameAndDescriptor;
             this.prologue = prologue;
         }
 
@@ -123,7 +143,7 @@ public final class JdkAccess {
         public MethodVisitor visitMethod(
                 int access, String name, String descriptor, String signature, String[] thrown) {
             MethodVisitor next = super.visitMethod(access, name, descriptor, signature, thrown);
-            if (!name.equals(method) || !descriptor.equals("()V")) {
+            if (!nameAndDescriptor.equals(name + descriptor)) {
                 return next;
             }
             found = true;
@@ -131,7 +151,7 @@ public final class JdkAccess {
                 @Override
                 public void visitCode() {
                     super.visitCode();
-                    prologue.accept(next);
+                    prologue.writeTo(next);
                 }
             };
         }

@@ -37,10 +37,10 @@ final class RelayThreads {
         // Fails here, rather than in the application's next event, if the JDK has changed.
         lookup.findVirtual(lookup.lookupClass(), "putLong", MethodType.methodType(void.class, long.class));
         String relay = writer.substring(0, writer.lastIndexOf('/')) + "/BpfjfrRelayThread";
-        constructor = JdkAccess.defineOnce(lookup, relay, () -> threadClass(relay))
+        constructor = JdkAccess.defineOnce(lookup, relay, threadClass(relay))
                 .asSubclass(Thread.class)
                 .getConstructor(Runnable.class, String.class);
-        jdk.prepend(lookup.lookupClass(), "putEventThread", code -> prologue(code, writer, relay));
+        jdk.prepend(lookup.lookupClass(), "putEventThread", "()V", code -> prologue(code, writer, relay));
     }
 
     private static MethodHandles.Lookup writerLookup(JdkAccess jdk) throws ReflectiveOperationException {

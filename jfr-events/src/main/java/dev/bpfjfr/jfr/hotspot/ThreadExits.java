@@ -33,7 +33,7 @@ final class ThreadExits {
 
     void install(JdkAccess jdk) throws ReflectiveOperationException {
         MethodHandles.Lookup lookup = jdk.lookupIn(Object.class.getModule(), "java.lang.Thread");
-        Class<?> holder = JdkAccess.defineOnce(lookup, HOLDER, ThreadExits::holderClass);
+        Class<?> holder = JdkAccess.defineOnce(lookup, HOLDER, holderClass());
         VarHandle listener = lookup.findStaticVarHandle(holder, FIELD, Runnable.class);
         // A dry run, so that no application thread has to load and link these classes. poll() discards its entry.
         recordExit();
@@ -46,7 +46,7 @@ final class ThreadExits {
             recordExitQuietly();
         };
         listener.setVolatile(chained);
-        jdk.prepend(Thread.class, "exit", code -> {
+        jdk.prepend(Thread.class, "exit", "()V", code -> {
             code.visitFieldInsn(Opcodes.GETSTATIC, HOLDER, FIELD, RUNNABLE);
             code.visitMethodInsn(Opcodes.INVOKEINTERFACE, "java/lang/Runnable", "run", "()V", true);
         });

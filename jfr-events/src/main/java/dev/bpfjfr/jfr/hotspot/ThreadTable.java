@@ -26,15 +26,35 @@ final class ThreadTable {
     /** How long after {@code Thread.exit()} a thread may still cause events, while the C library frees its stack. */
     private static final long EXIT_GRACE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private record Answer(int tid, long jfrId, long after, long until) {}
+    /**
+     * The thread at each time in {@code (after, until]}.
+     *
+     * @param predecessorExit when the Java thread that had the id before this one ended
+     */
+    private record Answer(int tid, long jfrId, long predecessorExit, long after, long until) {}
 
     private final IntToLongFunction running;
     private final Supplier<ThreadExits.@Nullable Exit> exits;
     private final LongSupplier nanoTime;
+    private final long cacheNanos;
     private final @Nullable Answer[] answers = new Answer[SLOTS];
     private final Map<Integer, Deque<ThreadExits.Exit>> ended = new LinkedHashMap<>();
 
     ThreadTable(IntToLongFunction running, Supplier<ThreadExits.@Nullable Exit> exits, LongSupplier nanoTime) {
+        this(running, exits, nanoTime, CACHE_NANOS);
+    }
+
+    /** For a JVM whose threads exit without notice. An answer then says nothing about any later time. */
+    static ThreadTable withoutExits(IntToLongFunction running, LongSupplier nanoTime) {
+        return new ThreadTable(running, () -> null, nanoTime, 0);
+    }
+
+    private ThreadTable(
+            IntToLongFunction running,
+            Supplier<ThreadExits.@Nullable Exit> exits,
+            LongSupplier nanoTime,
+            long cacheNanos) {
+        this.cacheNanos = cacheNanos;
         this.running = running;
         this.exits = exits;
         this.nanoTime = nanoTime;
@@ -42,13 +62,23 @@ final class ThreadTable {
 
     /** The JFR id of the first JVM thread known to have had {@code tid} between the two times, or 0. */
     long jfrId(int tid, long earliest, long latest) {
+        return answer(tid, earliest, latest).jfrId;
+    }
+
+    /** The JFR id of the thread that had {@code tid} at {@code end}, or 0 if another had it since {@code start}. */
+    long jfrIdThroughout(int tid, long start, long end) {
+        Answer answer = answer(tid, end, end);
+        return start > answer.predecessorExit ? answer.jfrId : 0;
+    }
+
+    private Answer answer(int tid, long earliest, long latest) {
         takeExits();
         Answer answer = answers[tid & (SLOTS - 1)];
         if (answer == null || answer.tid != tid || earliest <= answer.after || latest > answer.until) {
             answer = find(tid, earliest);
             answers[tid & (SLOTS - 1)] = answer;
         }
-        return answer.jfrId;
+        return answer;
     }
 
     private Answer find(int tid, long time) {
@@ -57,21 +87,23 @@ final class ThreadTable {
         // Must follow the lookup: the thread that it found may have reused the id of one that has just exited.
         takeExits();
         long after = Long.MIN_VALUE;
+        long beforeLast = Long.MIN_VALUE;
         long last = 0;
         for (ThreadExits.Exit exit : ended.getOrDefault(tid, new ArrayDeque<>(0))) {
             if (time <= exit.nanoTime()) {
-                return new Answer(tid, exit.jfrId(), after, exit.nanoTime());
+                return new Answer(tid, exit.jfrId(), after, after, exit.nanoTime());
             }
+            beforeLast = after;
             after = exit.nanoTime();
             last = exit.jfrId();
         }
         if (current != 0 && current != last) {
-            return new Answer(tid, current, after, now + CACHE_NANOS);
+            return new Answer(tid, current, after, after, now + cacheNanos);
         } else if (last != 0 && time - after <= EXIT_GRACE_NANOS) {
-            return new Answer(tid, last, after, Math.min(now, after + EXIT_GRACE_NANOS));
+            return new Answer(tid, last, beforeLast, after, Math.min(now, after + EXIT_GRACE_NANOS));
         }
         // "No thread" is cached only for times up to now, because the thread may be about to attach to the JVM.
-        return new Answer(tid, 0, last == 0 ? after : after + EXIT_GRACE_NANOS, now);
+        return new Answer(tid, 0, after, last == 0 ? after : after + EXIT_GRACE_NANOS, now);
     }
 
     private void takeExits() {

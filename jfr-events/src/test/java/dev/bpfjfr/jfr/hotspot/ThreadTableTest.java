@@ -66,6 +66,41 @@ class ThreadTableTest {
         assertThat(table.jfrId(TID, 100, 190)).isEqualTo(1);
     }
 
+    @Test
+    void anEventThatSpansTwoJavaThreadsNamesNeither() {
+        exits.add(new ThreadExits.Exit(TID, 1, 150));
+        running = 2;
+        now = 200;
+
+        assertThat(table.jfrIdThroughout(TID, 100, 190)).isZero();
+        assertThat(table.jfrIdThroughout(TID, 100, 150)).isEqualTo(1);
+        assertThat(table.jfrIdThroughout(TID, 151, 190)).isEqualTo(2);
+
+        exits.add(new ThreadExits.Exit(TID, 2, 195));
+        running = 0;
+        assertThat(table.jfrIdThroughout(TID, 100, 190)).isZero();
+        assertThat(table.jfrIdThroughout(TID, 100, 199)).isZero();
+    }
+
+    @Test
+    void anEventThatEndsJustAfterItsThreadIsStillThatThreads() {
+        exits.add(new ThreadExits.Exit(TID, 1, 150));
+        now = 200;
+
+        assertThat(table.jfrIdThroughout(TID, 100, 160)).isEqualTo(1);
+    }
+
+    @Test
+    void withoutExitsAnAnswerIsNotKeptForLaterTimes() {
+        ThreadTable blind = ThreadTable.withoutExits(tid -> running, () -> now);
+        running = 1;
+        assertThat(blind.jfrId(TID, 90, 90)).isEqualTo(1);
+        running = 0;
+        now = 200;
+
+        assertThat(blind.jfrId(TID, 110, 110)).isZero();
+    }
+
     private long idAt(int tid, long time) {
         return table.jfrId(tid, time, time);
     }
