@@ -22,6 +22,9 @@ public final class Agent {
      */
     public static void start(String arguments, boolean forAttach, Instrumentation instrumentation)
             throws InterruptedException {
+        if (ArchiveDump.isThisJvm(instrumentation)) {
+            return;
+        }
         String text = forAttach ? "record=off,programs=off,stalls=off,wait=on" : arguments;
         // Without options there is nothing to check before main, so even loading the parser is left to the background.
         startWith(text.isEmpty() ? null : parse(text), forAttach, instrumentation);

@@ -59,6 +59,10 @@ public final class JvmRuntime {
 
     public static FeatureStatus statusOf(Attribution attribution) {
         List<String> problems = attribution.problems();
+        if (problems.isEmpty() && attribution.isWritingAotCache()) {
+            String reason = "The JVM is writing an AOT cache, so a thread's last events may name no thread.";
+            return new FeatureStatus("event-thread", false, true, reason, true, null);
+        }
         String reason = problems.isEmpty()
                 ? null
                 : "Cannot put every event on its Java thread: " + String.join("; ", problems)
@@ -87,7 +91,7 @@ public final class JvmRuntime {
         try {
             if (methods == null) {
                 MethodBridge.define(jdk);
-                methods = new MethodFeature(jdk.instrumentation(), relay, threadStates, features::report);
+                methods = new MethodFeature(jdk, relay, threadStates, features::report);
             }
             methods.start(options, owner);
         } catch (BpfException e) {

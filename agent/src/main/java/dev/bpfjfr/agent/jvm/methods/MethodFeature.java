@@ -6,6 +6,7 @@ import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.collector.counters.CounterNames;
 import dev.bpfjfr.jfr.DirectType;
 import dev.bpfjfr.jfr.EventRelay;
+import dev.bpfjfr.jfr.hotspot.JdkAccess;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Resources;
 import dev.bpfjfr.linux.perf.Counter;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class MethodFeature {
 
     private final Instrumentation instrumentation;
+    private final boolean writingAotCache;
     private final EventRelay relay;
     private final Consumer<FeatureStatus> report;
     private final Map<Layout, DirectType<BpfjfrCallEvent>> types = new HashMap<>();
@@ -36,11 +38,9 @@ public final class MethodFeature {
 
     /** {@link MethodBridge#define} must have run. */
     public MethodFeature(
-            Instrumentation instrumentation,
-            EventRelay relay,
-            ThreadStateSources threadStates,
-            Consumer<FeatureStatus> report) {
-        this.instrumentation = instrumentation;
+            JdkAccess jdk, EventRelay relay, ThreadStateSources threadStates, Consumer<FeatureStatus> report) {
+        instrumentation = jdk.instrumentation();
+        writingAotCache = jdk.isWritingAotCache();
         this.relay = relay;
         this.report = report;
         hook = CallHook.install(threadStates);
@@ -69,7 +69,7 @@ public final class MethodFeature {
                 report.accept(FeatureStatus.failed(name, true, e.getMessage(), e.problem()));
             }
         }
-        MethodTransformer transformer = new MethodTransformer(targets);
+        MethodTransformer transformer = new MethodTransformer(targets, writingAotCache);
         // Links the transformer's own code before the JVM calls it for every class.
         transformer.transform(null, "", null, null, new byte[0]);
         instrumentation.addTransformer(transformer, true);
@@ -106,7 +106,9 @@ public final class MethodFeature {
     private void retransform(MethodTransformer transformer) {
         List<Class<?>> loaded = new ArrayList<>();
         for (Class<?> type : instrumentation.getAllLoadedClasses()) {
-            if (instrumentation.isModifiableClass(type) && transformer.wants(type.getName(), type.getClassLoader())) {
+            if (instrumentation.isModifiableClass(type)
+                    && transformer.wants(type.getName(), type.getClassLoader())
+                    && !transformer.spares(type.getName(), type.getClassLoader())) {
                 loaded.add(type);
             }
         }

@@ -39,9 +39,11 @@ final class MethodTransformer implements ClassFileTransformer {
             .with(Implementation.Context.Disabled.Factory.INSTANCE)
             .with(MethodGraph.Compiler.ForDeclaredMethods.INSTANCE);
     private final List<Target> targets;
+    private final boolean writingAotCache;
     private final List<Advice> advice = new ArrayList<>();
 
-    MethodTransformer(List<Target> targets) {
+    MethodTransformer(List<Target> targets, boolean writingAotCache) {
+        this.writingAotCache = writingAotCache;
         this.targets = targets;
         for (Target target : targets) {
             advice.add(Advice.withCustomMapping()
@@ -69,6 +71,18 @@ final class MethodTransformer implements ClassFileTransformer {
         return false;
     }
 
+    /**
+     * Whether a wanted class must stay as it is, which the user is then told. HotSpot leaves a changed class out of an
+     * AOT cache, and crashes if that is one of the boot classes that it needs itself.
+     */
+    boolean spares(String className, @Nullable ClassLoader loader) {
+        if (!writingAotCache || loader != null) {
+            return false;
+        }
+        degrade(className, "the JVM is writing an AOT cache, which needs the JDK's classes as they are");
+        return true;
+    }
+
     @Override
     public byte @Nullable [] transform(
             @Nullable ClassLoader loader,
@@ -77,7 +91,7 @@ final class MethodTransformer implements ClassFileTransformer {
             @Nullable ProtectionDomain domain,
             byte[] bytes) {
         String name = internalName == null ? null : internalName.replace('/', '.');
-        if (name == null || !wants(name, loader)) {
+        if (name == null || !wants(name, loader) || spares(name, loader)) {
             return null;
         }
         try {
@@ -89,6 +103,10 @@ final class MethodTransformer implements ClassFileTransformer {
     }
 
     void refused(String className, Throwable cause) {
+        degrade(className, cause.toString());
+    }
+
+    private void degrade(String className, String cause) {
         for (Target target : targets) {
             if (target.options.type().test(className)) {
                 target.degrade.accept("Cannot instrument " + className + ": " + cause
@@ -140,7 +158,7 @@ final class MethodTransformer implements ClassFileTransformer {
             MethodOptions sample = Options.parse("method=" + Glob.class.getName() + "#test")
                     .methods()
                     .get(0);
-            new MethodTransformer(List.of(new Target(sample, 0, problem -> {})))
+            new MethodTransformer(List.of(new Target(sample, 0, problem -> {})), false)
                     .instrument(
                             Glob.class.getName(),
                             ClassFileLocator.ForClassLoader.read(Glob.class),
