@@ -13,6 +13,7 @@ import dev.bpfjfr.collector.core.BuiltIn;
 import dev.bpfjfr.collector.core.Collector;
 import dev.bpfjfr.collector.core.Feature;
 import dev.bpfjfr.jfr.hotspot.JdkAccess;
+import dev.bpfjfr.jfr.hotspot.LinkageErrors;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Resources;
 import dev.bpfjfr.linux.process.Tracee;
@@ -88,6 +89,7 @@ final class SetUp implements Runnable {
     /** Returns whether a collector was started. */
     private boolean start() throws IOException, ParseException {
         JdkAccess jdk = new JdkAccess(instrumentation);
+        LinkageErrors.ignoreOnAgentThreads(jdk);
         boolean askedOnCommandLine =
                 jdk.jvmArguments().stream().anyMatch(option -> option.startsWith("-XX:StartFlightRecording"));
         FutureTask<@Nullable BpfException> nativeCalls = new FutureTask<>(() -> prepareNativeCalls(jdk));

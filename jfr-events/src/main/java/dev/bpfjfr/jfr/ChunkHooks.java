@@ -1,5 +1,6 @@
 package dev.bpfjfr.jfr;
 
+import dev.bpfjfr.jfr.hotspot.LinkageErrors;
 import jdk.jfr.Category;
 import jdk.jfr.Description;
 import jdk.jfr.Event;
@@ -20,8 +21,8 @@ public final class ChunkHooks {
 
     /** Both hooks run with the recorder's lock held: waiting for a thread that uses the Recording API can deadlock. */
     public static void install(Runnable atBegin, Runnable atEnd) {
-        FlightRecorder.addPeriodicEvent(BeginEvent.class, atBegin);
-        FlightRecorder.addPeriodicEvent(EndEvent.class, atEnd);
+        FlightRecorder.addPeriodicEvent(BeginEvent.class, LinkageErrors.ignoreIn(atBegin));
+        FlightRecorder.addPeriodicEvent(EndEvent.class, LinkageErrors.ignoreIn(atEnd));
     }
 
     @Name("bpf.ChunkBegin")
