@@ -41,23 +41,15 @@ class ProgramTrackingIT {
         Jvm jvm = new Jvm(jdk, directory).by(way).agent("wait=on");
         Recorded recorded;
         Bystanders brief;
-        List<RecordedEvent> loads;
-        int attempts = 0;
-        // Without fentry the agent races the unload, and loses if the machine stops the JVM for 10 ms.
-        do {
-            try (Child app = jvm.start("pause")) {
-                app.awaitLine("paused");
-                brief = new Bystanders(directory, 200, 10_000);
-                brief.close();
-                recorded = jvm.dump(app);
-                app.finish().quietOutput();
-            }
-            Set<Integer> ids = Set.copyOf(brief.ids());
-            loads = recorded.where("bpf.ProgramLoad", "programName", Bystanders.NAME).stream()
-                    .filter(load -> ids.contains(load.getInt("programId")))
-                    .toList();
-            assertThat(loads).hasSize(200);
-        } while (++attempts < 3 && !loads.stream().allMatch(load -> load.getBoolean("complete")));
+        try (Child app = jvm.start("pause")) {
+            app.awaitLine("paused");
+            // Without fentry, the promise is for programs that live until the agent's thread has been scheduled.
+            brief = new Bystanders(directory, "bystander", 200, 10_000, app.thread("bpfjfr-programs"));
+            brief.close();
+            recorded = jvm.dump(app);
+            app.finish().quietOutput();
+        }
+        Bystanders.assertComplete(recorded, brief.ids(), 200);
 
         // The same variants again, this time long enough for bpftool to look.
         try (Bystanders lasting = new Bystanders(directory, 200, Bystanders.UNTIL_CLOSED)) {

@@ -1,5 +1,6 @@
 package dev.bpfjfr.collector.programs;
 
+import dev.bpfjfr.collector.core.CpuBudget;
 import dev.bpfjfr.collector.core.FeatureContext;
 import dev.bpfjfr.collector.core.OsThreads;
 import dev.bpfjfr.collector.core.Output;
@@ -12,6 +13,7 @@ import dev.bpfjfr.linux.time.KernelClock;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.catalog.ProgramEvents;
 import dev.bpfjfr.protocol.layout.OsThread;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -35,6 +37,12 @@ final class ProgramTracker implements Source {
     private final Output unloads;
     private final DetailReader detailReader;
 
+    /**
+     * Other processes decide how many programs are loaded. The burst is enough for a monitoring agent that loads a few
+     * hundred as it starts. The reserve is for reading in batches, which costs far less for each program.
+     */
+    private final CpuBudget budget = new CpuBudget(0.005, Duration.ofMillis(400), Duration.ofMillis(50));
+
     /** Null if the JVM's ids are this process's. */
     private final @Nullable OsThreads translator;
 
@@ -42,6 +50,7 @@ final class ProgramTracker implements Source {
     private final Queue<Look> looks = new PriorityQueue<>(Comparator.comparingLong(Look::due));
     private long nextLook;
     private long uncopied;
+    private boolean hadChanges;
 
     /** The agent loads all its programs on the poller's thread; the application may load some on others. */
     private final int pollerTid = (int) Syscall.GETTID.call();
@@ -60,7 +69,7 @@ final class ProgramTracker implements Source {
         detailReader = new DetailReader(settings, cannotOpen == null, context);
         inventory = new Inventory(detailReader, cannotOpen == null, index, context);
         if (sideBand != null) {
-            context.resources().own(sideBand.start(detailReader));
+            sideBand.start(detailReader, context.resources());
         }
         translator = context.tracee().sharesNamespace() ? null : context.threads();
         drain(true);
@@ -81,7 +90,7 @@ final class ProgramTracker implements Source {
     private @Nullable SideBandReader openSideBand(ProgramSettings settings, @Nullable BpfException cannotOpen)
             throws BpfException {
         try {
-            return new SideBandReader(settings.complete(), context::wake, context.resources());
+            return new SideBandReader(settings, budget, context::wake, context.resources());
         } catch (BpfException e) {
             if (cannotOpen != null) {
                 // The remedy for listing, CAP_SYS_ADMIN, also allows watching.
@@ -95,21 +104,29 @@ final class ProgramTracker implements Source {
 
     @Override
     public boolean drain(boolean flushing) throws BpfException {
-        if (sideBand == null) {
+        hadChanges = false;
+        // Reading the thread's clock is a system call, which most passes can do without.
+        if (sideBand == null || !(flushing || sideBand.hasNews() || isLookDue())) {
             return false;
-        } else if (flushing) {
-            sideBand.catchUp();
         }
-        List<ProgramChange> changes = sideBand.takeChanges();
-        for (ProgramChange change : changes) {
+        CpuBudget.Meter meter = budget.newMeter();
+        if (flushing) {
+            sideBand.catchUp(meter);
+        }
+        for (ProgramChange change : sideBand.takeChanges()) {
+            hadChanges = true;
             if (change instanceof ProgramChange.Loaded loaded) {
                 onLoad(loaded);
             } else if (change instanceof ProgramChange.Unloaded unloaded) {
                 onUnload(unloaded.notice());
             }
         }
-        lookAtNewPrograms();
-        return !changes.isEmpty();
+        if (isLookDue()) {
+            lookAtNewPrograms();
+        }
+        meter.charge();
+        // True makes the poller come back within milliseconds, which the budget cannot afford.
+        return hadChanges && sideBand.isLossless();
     }
 
     @Override
@@ -121,7 +138,8 @@ final class ProgramTracker implements Source {
 
     @Override
     public boolean wantsFrequentDrains() {
-        return !looks.isEmpty() && looks.element().due - KernelClock.now() < TimeUnit.SECONDS.toNanos(1);
+        boolean looksSoon = !looks.isEmpty() && looks.element().due - KernelClock.now() < TimeUnit.SECONDS.toNanos(1);
+        return (hadChanges || looksSoon) && !budget.isLow();
     }
 
     private void onLoad(ProgramChange.Loaded change) {
@@ -160,17 +178,21 @@ final class ProgramTracker implements Source {
                         .set(ProgramEvents.PROGRAM_NAME, program == null ? null : program.name));
     }
 
+    private boolean isLookDue() {
+        return !looks.isEmpty() && KernelClock.now() >= Math.max(nextLook, looks.element().due);
+    }
+
     private void lookAtNewPrograms() throws BpfException {
-        if (looks.isEmpty() || KernelClock.now() < Math.max(nextLook, looks.element().due)) {
-            return;
-        }
         long now = KernelClock.now();
         Set<Program> due = new LinkedHashSet<>();
         while (!looks.isEmpty() && looks.element().due <= now) {
             due.add(looks.remove().program);
         }
         due.removeIf(program -> program.unloadedAt != Long.MAX_VALUE);
-        inventory.refresh(List.copyOf(due), false);
+        if (!budget.isSpent()) {
+            // Otherwise the listing at the chunk's end finds their attachments.
+            inventory.refresh(List.copyOf(due), false);
+        }
         // Listing the host's links can be slow, so the next look waits 50 times as long as this one took.
         nextLook = now + 50 * (KernelClock.now() - now);
     }

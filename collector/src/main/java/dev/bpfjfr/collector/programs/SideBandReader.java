@@ -2,18 +2,21 @@ package dev.bpfjfr.collector.programs;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.bpfjfr.collector.core.CpuBudget;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.PidNamespace;
-import dev.bpfjfr.linux.Resource;
 import dev.bpfjfr.linux.Resources;
 import dev.bpfjfr.linux.bpf.HostPrograms;
 import dev.bpfjfr.linux.perf.PerfBuffer;
 import dev.bpfjfr.linux.perf.PerfBuffers;
 import dev.bpfjfr.linux.perf.SideBand;
 import dev.bpfjfr.linux.process.CurrentThread;
+import dev.bpfjfr.linux.process.Threads;
 import dev.bpfjfr.linux.sys.Epoll;
 import dev.bpfjfr.linux.sys.Fd;
+import dev.bpfjfr.linux.time.KernelClock;
 import dev.bpfjfr.protocol.OutOfMemoryBackoff;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -32,6 +35,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads the side-band rings on a thread of its own and copies each program's details at once: it races against the
  * program's unload, so it must not queue behind a busy data ring, or behind JFR.
+ *
+ * <p>When the {@link CpuBudget} is low, the thread gives up its priority and reads once a second. When it is spent,
+ * records are only counted as lost. A reader that is told to be lossless gives up only the priority.
  */
 final class SideBandReader {
 
@@ -39,6 +45,13 @@ final class SideBandReader {
     private static final int MAX_WAITING_BYTES = 16 << 20;
     private static final int MAX_LOADERS = 1024;
     private static final int JIT_WARM_UP_ROUNDS = 400;
+    private static final long BATCH_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    /** The poller comes by itself for what arrives sooner after a wake-up. */
+    private static final long WAKE_PERIOD_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    /** The kernel writes a program's symbols and its load one after the other, well within this time. */
+    private static final long LOAD_SPAN_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private static final Comparator<SideBand.Notice> BY_TIME =
             Comparator.comparingLong(notice -> notice.origin().time());
@@ -46,6 +59,9 @@ final class SideBandReader {
     private final Epoll epoll;
     private final PerfBuffers rings;
     private final PerfBuffer.Handler decoder = SideBand.decode(this::take);
+    private final PerfBuffer.Handler decoderWithinBudget = this::decodeOrDiscard;
+    private final CpuBudget budget;
+    private final boolean lossless;
     private final Runnable wakePoller;
     private final OutOfMemoryBackoff backoff = new OutOfMemoryBackoff();
 
@@ -54,7 +70,14 @@ final class SideBandReader {
     private final Thread thread = new Thread(this::watch, "bpfjfr-programs");
     private volatile boolean closed;
     private volatile boolean mayWarmUpJit;
+
+    /** Until then nothing is discarded: only its load tells that a program is the agent's own. */
+    private volatile boolean warm;
+
     private volatile @Nullable Throwable failure;
+
+    /** Null while the thread has the application's priority. Only that thread uses it. */
+    private @Nullable Runnable restorePriority;
 
     /** Guards the rings and the fields below. Fair, so that a flush gets its turn in a storm of loads. */
     private final ReentrantLock lock = new ReentrantLock(true);
@@ -64,11 +87,20 @@ final class SideBandReader {
     private final IdentityHashMap<SideBand.Load, ProgramChange.Loaded> captured = new IdentityHashMap<>();
     private final Map<Integer, List<SideBand.Symbol>> symbolsByLoader = new HashMap<>();
     private long dropped;
+    private boolean discarding;
+    private long lastDiscard;
+    private long nextWake;
+    private CpuBudget.@Nullable Meter meter;
     private boolean hadNotices;
     private @Nullable Fd emptyProgram;
 
     /** Opens the rings. They keep what happens until {@link #start} has been called. */
-    SideBandReader(boolean complete, Runnable wakePoller, Resources owner) throws BpfException {
+    SideBandReader(ProgramSettings settings, CpuBudget budget, Runnable wakePoller, Resources owner)
+            throws BpfException {
+        boolean complete = settings.complete();
+        // After a lost load or unload, cost= could put samples on the wrong program.
+        lossless = complete || settings.measuresCost();
+        this.budget = budget;
         this.wakePoller = wakePoller;
         int ringBytes = PerfBuffers.share(complete ? 32 << 20 : 4 << 20, 128 << 10, complete ? 4 << 20 : 1 << 20);
         try (Resources opened = new Resources()) {
@@ -79,19 +111,18 @@ final class SideBandReader {
         }
     }
 
-    /** The result stops the thread, and must be closed before anything that the thread uses. */
-    Resource start(DetailReader source) {
+    /** @param owner stops the thread, so it must already own everything that the thread uses */
+    void start(DetailReader source, Resources owner) throws BpfException {
         detailReader = source;
+        owner.own(this::stop);
         warmUp();
-        thread.setDaemon(true);
-        thread.start();
-        return this::stop;
+        Threads.startDaemon(thread);
     }
 
     /** The first capture loads classes and links lambdas, which takes longer than many programs live. */
     private void warmUp() {
         emptyProgram = HostPrograms.loadEmpty("bpfjfr_warm_up");
-        catchUp();
+        catchUp(budget.newMeter());
     }
 
     void startJitWarmUp() {
@@ -109,7 +140,7 @@ final class SideBandReader {
             for (int i = 0; id != 0 && i < JIT_WARM_UP_ROUNDS && !closed; i++) {
                 source.ofNew(id);
                 loaderOf(new SideBand.Origin(self, self, 0, 0));
-                catchUp();
+                catchUp(budget.newMeter());
             }
         } catch (BpfException e) {
             // Reading a real program will fail in the same way, and is reported.
@@ -117,14 +148,24 @@ final class SideBandReader {
     }
 
     private void watch() {
-        boolean warm = false;
+        CpuBudget.Meter own = budget.newMeter();
         while (!closed && failure == null) {
             try {
                 if (!warm && mayWarmUpJit) {
-                    warm = true;
                     warmUpJit(requireNonNull(detailReader));
-                    CurrentThread.lowerWakeupLatency();
-                } else if (!catchUp()) {
+                    // The budget is for other processes' loads, not for the agent's start-up.
+                    own.charge();
+                    budget.refill();
+                    warm = true;
+                }
+                boolean found = catchUp(own);
+                own.charge();
+                boolean low = warm && budget.isLow();
+                setUrgent(warm && !low);
+                if (low && !lossless) {
+                    LockSupport.parkNanos(BATCH_PERIOD_NANOS);
+                    Thread.interrupted();
+                } else if (!found) {
                     epoll.await(-1);
                 }
             } catch (OutOfMemoryError e) {
@@ -136,10 +177,21 @@ final class SideBandReader {
         }
     }
 
+    private void setUrgent(boolean urgent) {
+        if (urgent && restorePriority == null) {
+            restorePriority = CurrentThread.lowerWakeupLatency();
+        } else if (!urgent && restorePriority != null) {
+            restorePriority.run();
+            restorePriority = null;
+        }
+    }
+
     /** Queues all that has happened so far, and tells whether there was anything. Any thread may call this. */
-    boolean catchUp() {
+    boolean catchUp(CpuBudget.Meter callersMeter) {
+        boolean wake;
         lock.lock();
         try {
+            meter = callersMeter;
             readRings();
             if (unordered.isEmpty()) {
                 return false;
@@ -156,20 +208,42 @@ final class SideBandReader {
                 queue(unordered.get(count++));
             }
             unordered.subList(0, count).clear();
+            wake = lossless || settled >= nextWake;
+            nextWake = wake ? settled + WAKE_PERIOD_NANOS : nextWake;
         } finally {
             lock.unlock();
         }
-        wakePoller.run();
+        if (wake) {
+            wakePoller.run();
+        }
         return true;
     }
 
     private void readRings() {
-        hadNotices |= rings.drain(decoder);
+        discarding = mustDiscard();
+        hadNotices |= rings.drain(decoderWithinBudget);
+        if (discarding) {
+            lastDiscard = KernelClock.now();
+        }
+    }
+
+    private boolean mustDiscard() {
+        return warm && !lossless && budget.isSpent();
+    }
+
+    private void decodeOrDiscard(int type, ByteBuffer data, int offset, int length) {
+        if (discarding) {
+            dropped++;
+        } else {
+            decoder.record(type, data, offset, length);
+        }
     }
 
     private void take(SideBand.Notice notice) {
         if (notice instanceof SideBand.Load load) {
             captured.put(load, capture(load));
+            requireNonNull(meter).charge();
+            discarding = mustDiscard();
         }
         unordered.add(notice);
     }
@@ -219,6 +293,10 @@ final class SideBandReader {
         } else if (notice instanceof SideBand.Load load) {
             ProgramChange.Loaded early = Objects.requireNonNullElseGet(captured.remove(load), () -> capture(load));
             List<SideBand.Symbol> symbols = Objects.requireNonNullElse(symbolsByLoader.remove(loader), List.of());
+            if (!symbols.isEmpty() && symbols.get(0).origin().time() < lastDiscard + LOAD_SPAN_NANOS) {
+                // They may lack their first, or belong to a load that was discarded. Either would give a wrong name.
+                symbols = List.of();
+            }
             offer(new ProgramChange.Loaded(load, symbols, early.capture(), early.loader()));
         } else if (notice instanceof SideBand.Unload unload) {
             requireNonNull(detailReader).takeCopy(unload.id());
@@ -237,6 +315,14 @@ final class SideBandReader {
         if (change instanceof ProgramChange.Loaded loaded && loaded.capture() != null) {
             waitingBytes.addAndGet(-loaded.capture().weight());
         }
+    }
+
+    boolean isLossless() {
+        return lossless;
+    }
+
+    boolean hasNews() {
+        return failure != null || !changes.isEmpty();
     }
 
     /** The changes that are waiting, oldest first. */
@@ -274,6 +360,7 @@ final class SideBandReader {
     private void stop() {
         closed = true;
         epoll.wake();
+        LockSupport.unpark(thread);
         // Not even an interrupt may end this early: the rings are about to be unmapped.
         while (thread.isAlive()) {
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));

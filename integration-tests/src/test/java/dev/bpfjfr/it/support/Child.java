@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 
@@ -62,6 +63,17 @@ public final class Child implements AutoCloseable {
         return KernelFiles.names(folder).stream()
                 .map(fd -> KernelFiles.link(folder + fd))
                 .toList();
+    }
+
+    /** The directory in /proc of its thread of that name, or else of its companion's. */
+    public String thread(String name) {
+        String tasks = "/proc/" + pid() + "/task/";
+        return KernelFiles.names(tasks).stream()
+                .map(tid -> tasks + tid)
+                .filter(task -> name.equals(KernelFiles.text(task + "/comm")))
+                .findFirst()
+                .orElseGet(() ->
+                        Objects.requireNonNull(companion, "no thread " + name).thread(name));
     }
 
     public long pid() {
@@ -125,6 +137,11 @@ public final class Child implements AutoCloseable {
     public Result terminate() throws Exception {
         // Unlike Process.destroy(), this leaves standard input open, so only the signal can end the process.
         process.toHandle().destroy();
+        return await();
+    }
+
+    public Result kill() throws Exception {
+        process.toHandle().destroyForcibly();
         return await();
     }
 

@@ -1,16 +1,24 @@
 package dev.bpfjfr.linux.process;
 
 import dev.bpfjfr.linux.CStrings;
+import dev.bpfjfr.linux.KernelFiles;
 import dev.bpfjfr.linux.sys.NativeMemory;
 import dev.bpfjfr.linux.sys.Syscall;
 
 /** System calls that act on the calling thread. */
 public final class CurrentThread {
     private static final int ATTR_BYTES = 48;
-    private static final int URGENT_NICE = -15;
+    private static final int NICE_BOOST = 15;
+    private static final int MIN_NICE = -20;
+    private static final int CLOCK_THREAD_CPUTIME_ID = 3;
     private static final long SHORT_SLICE_NANOS = 100_000;
     private static final int PR_GET_NAME = 16;
     private static final int NAME_BYTES = 16;
+
+    /** Indexes into the fields of /proc/PID/stat that follow the name. */
+    private static final int NICE_AFTER_NAME = 16;
+
+    private static final int POLICY_AFTER_NAME = 38;
 
     private CurrentThread() {}
 
@@ -25,18 +33,37 @@ public final class CurrentThread {
         }
     }
 
+    /** The CPU time that it has used, in nanoseconds. */
+    public static long cpuTime() {
+        return Syscall.clock(CLOCK_THREAD_CPUTIME_ID);
+    }
+
     /**
      * Lowers the calling thread's wake-up latency, for a thread that does little work but must do it on time. It asks
-     * for a higher priority, which needs CAP_SYS_NICE, and a short time slice, which needs Linux 6.12. Either one
-     * helps, and failure is ignored.
+     * for a nice value 15 below its own, which needs CAP_SYS_NICE, and a short time slice, which needs Linux 6.12.
+     * Either one helps, and failure is ignored. A thread that the user gave another policy than SCHED_OTHER keeps it.
+     *
+     * @return undoes it, when run on the same thread
      */
-    public static void lowerWakeupLatency() {
+    public static Runnable lowerWakeupLatency() {
+        String stat = KernelFiles.text("/proc/thread-self/stat");
+        String[] fields =
+                stat == null ? null : stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
+        if (fields == null || !fields[POLICY_AFTER_NAME].equals("0")) {
+            return () -> {};
+        }
+        int nice = Integer.parseInt(fields[NICE_AFTER_NAME]);
+        if (!schedule(Math.max(MIN_NICE, nice - NICE_BOOST), SHORT_SLICE_NANOS)) {
+            schedule(nice, SHORT_SLICE_NANOS);
+        }
+        return () -> schedule(nice, 0);
+    }
+
+    /** @param sliceNanos 0 for the kernel's default */
+    private static boolean schedule(int nice, long sliceNanos) {
         try (NativeMemory attributes = NativeMemory.zeroed(ATTR_BYTES)) {
-            attributes.bytes().putInt(0, ATTR_BYTES).putInt(16, URGENT_NICE).putLong(24, SHORT_SLICE_NANOS);
-            if (Syscall.SCHED_SETATTR.call(0, attributes.address(), 0) < 0) {
-                attributes.bytes().putInt(16, 0);
-                Syscall.SCHED_SETATTR.call(0, attributes.address(), 0);
-            }
+            attributes.bytes().putInt(0, ATTR_BYTES).putInt(16, nice).putLong(24, sliceNanos);
+            return Syscall.SCHED_SETATTR.call(0, attributes.address(), 0) >= 0;
         }
     }
 

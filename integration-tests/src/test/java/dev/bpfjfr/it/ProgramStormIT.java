@@ -1,0 +1,68 @@
+package dev.bpfjfr.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bpfjfr.it.support.Built;
+import dev.bpfjfr.it.support.Bystanders;
+import dev.bpfjfr.it.support.Child;
+import dev.bpfjfr.it.support.Jdk;
+import dev.bpfjfr.it.support.Jvm;
+import dev.bpfjfr.it.support.Recorded;
+import dev.bpfjfr.linux.KernelFiles;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Another process loads and closes programs as fast as it can. */
+class ProgramStormIT {
+    @TempDir
+    Path directory;
+
+    private static int niceOf(String thread) {
+        String stat = KernelFiles.text(thread + "/stat");
+        return Integer.parseInt(stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1)[16]);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"5, +sys_nice, -10", "-5, -sys_nice, -5"})
+    void theReaderFallsBackToTheJvmsPriorityAndCountsWhatItSkips(int nice, String capability, int niceWhileIdle)
+            throws Exception {
+        Jvm jvm = new Jvm(Jdk.V17, directory)
+                .under(
+                        "nice",
+                        "-n",
+                        String.valueOf(nice - niceOf("/proc/thread-self")),
+                        "setpriv",
+                        "--bounding-set=" + capability)
+                .recording("wait=on,stalls=off");
+        long loaderPid;
+        try (Child app = jvm.start("pause")) {
+            app.awaitLine("paused");
+            String reader = app.thread("bpfjfr-programs");
+            Child.await(() -> niceOf(reader) <= niceWhileIdle);
+            assertThat(niceOf(reader)).isEqualTo(niceWhileIdle);
+
+            try (Child loader = new Child(
+                    directory,
+                    List.of(Built.LOADER.toString(), Built.object("bystander").toString(), "100000000", "0"))) {
+                loaderPid = loader.pid();
+                Child.await(() -> !jvm.dump(app)
+                        .where("bpf.DataLoss", "source", "programs")
+                        .isEmpty());
+                Child.await(() -> niceOf(reader) >= nice);
+                assertThat(niceOf(reader)).isEqualTo(nice);
+            }
+            app.finish().quietOutput();
+        }
+
+        Recorded recorded = jvm.recorded();
+        assertThat(recorded.lost("programs")).isPositive();
+        assertThat(recorded.where("bpf.ProgramLoad", "loaderPid", (int) loaderPid))
+                .extracting(load -> load.getString("programName"))
+                .as("a skipped record never gives a program its subprogram's name")
+                .contains(Bystanders.NAME)
+                .allMatch(name -> name == null || name.equals(Bystanders.NAME));
+    }
+}
