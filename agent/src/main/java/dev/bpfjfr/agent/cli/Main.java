@@ -1,6 +1,7 @@
 package dev.bpfjfr.agent.cli;
 
 import dev.bpfjfr.agent.console.Console;
+import dev.bpfjfr.agent.jvm.recording.Version;
 import dev.bpfjfr.agent.options.OptionException;
 import dev.bpfjfr.analysis.RecordingException;
 import dev.bpfjfr.jfr.hotspot.JdkAccess;
@@ -15,6 +16,7 @@ import picocli.CommandLine.ScopeType;
 /** {@code java -jar bpfjfr.jar COMMAND}. */
 @Command(
         name = "java -jar bpfjfr.jar",
+        versionProvider = Main.VersionProvider.class,
         synopsisSubcommandLabel = "COMMAND",
         description = "Puts the Linux kernel's side of the story into JDK Flight Recorder.",
         footer = "%nTo record: java -javaagent:bpfjfr.jar[=OPTIONS] -jar app.jar")
@@ -26,7 +28,21 @@ public final class Main {
             description = "Show this help.")
     boolean help;
 
+    @CommandLine.Option(
+            names = {"-V", "--version"},
+            versionHelp = true,
+            description = "Show the version and the commit.")
+    boolean version;
+
     private Main() {}
+
+    static final class VersionProvider implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            Version built = Version.ofThisJar();
+            return new String[] {"bpfjfr " + built.number() + " (commit " + built.commit() + ")"};
+        }
+    }
 
     /** The launcher calls this by reflection. Returns 0 for success, 1 for failure and 2 for wrong usage. */
     public static int run(String[] arguments, @Nullable Instrumentation instrumentation) {

@@ -29,5 +29,15 @@ public final class AgentEvents {
             .add(LOSS_SOURCE, LOSS_COUNT)
             .build(false);
 
+    public static final Field VERSION_NUMBER = Field.text("version", "Version", "The release");
+    public static final Field COMMIT = Field.text(
+            "commit",
+            "Commit",
+            "The commit that the jar was built from, with -dirty if files differed from it, or unknown");
+    public static final Layout VERSION = Layout.of(
+                    "bpf.Version", "Version", "The build of bpfjfr that runs in this JVM", "BPF", "Agent")
+            .add(VERSION_NUMBER, COMMIT)
+            .build(false);
+
     private AgentEvents() {}
 }

@@ -28,6 +28,7 @@ public final class Catalog {
                                 ProbeEvents.COUNTER,
                                 ProbeEvents.PRINT,
                                 ProbeEvents.MAP_ENTRY,
+                                AgentEvents.VERSION,
                                 AgentEvents.FEATURE,
                                 AgentEvents.DATA_LOSS))
                 .toList();
