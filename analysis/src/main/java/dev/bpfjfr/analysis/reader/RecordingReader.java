@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -25,6 +26,8 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmc.common.io.IOToolkit;
 import org.openjdk.jmc.flightrecorder.JfrLoaderToolkit;
@@ -35,14 +38,17 @@ import org.openjdk.jmc.flightrecorder.parser.ValueField;
 import org.openjdk.jmc.flightrecorder.parser.synthetic.SyntheticAttributeExtension;
 
 /**
- * Feeds a recording file, compressed or not, to a sink. JMC's parser is given one chunk at a time and keeps no event, so
- * the memory that is needed is that of a few chunks and of the sink.
+ * Feeds a recording file, compressed or not, or a JFR repository to a sink. JMC's parser is given one chunk at a time and
+ * keeps no event, so the memory that is needed is that of a few chunks and of the sink.
  */
 public final class RecordingReader {
     private static final long LONG_RECORDING_BYTES = 32 << 20;
 
     /** Enough for the bytes and the constant pools of a chunk that is several times the usual size. */
     private static final long HEAP_PER_PARSER = 300 << 20;
+
+    /** The time of its making and the pid. */
+    private static final Pattern REPOSITORY_NAME = Pattern.compile("\\d{4}(_\\d\\d){5}(_\\d+)+");
 
     private static final String COPY_AGAIN = "Copy or dump it again.";
 
@@ -55,26 +61,81 @@ public final class RecordingReader {
      */
     public static @Nullable String read(Path file, EventSink sink, DoubleConsumer progress)
             throws RecordingException, InterruptedException {
-        if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
-            throw failure(
-                    file,
-                    Files.exists(file) ? "it is not a file that this user may read" : "there is no such file",
-                    "Check the path and its owner.");
+        if (Files.notExists(file)) {
+            throw failure(file, "there is no such file", "Check the path.");
+        } else if (!Files.isReadable(file)) {
+            throw failure(file, "this user may not read it", "Use sudo, or change its owner.");
+        } else if (!Files.isRegularFile(file) && !Files.isDirectory(file)) {
+            throw failure(file, "it is neither a regular file nor a directory", "Copy it to a file.");
         }
-        try (FileChannel channel = FileChannel.open(file);
-                InputStream in = IOToolkit.openUncompressedStream(Channels.newInputStream(channel))) {
-            ChunkReader chunks = new ChunkReader(in, bytes -> {
-                if (bytes > LONG_RECORDING_BYTES) {
-                    showProgress(progress, channel);
-                }
-            });
-            parseAll(chunks, sink);
-            return damage(file, chunks);
+        try {
+            return Files.isDirectory(file) ? readRepository(file, sink, progress) : readFile(file, sink, progress);
         } catch (ExecutionException e) {
             throw failure(file, requireNonNull(e.getCause()));
+        } catch (AccessDeniedException e) {
+            throw failure(file, "this user may not read " + e.getFile(), "Use sudo, or change its owner.");
         } catch (IOException | RuntimeException | OutOfMemoryError e) {
             throw failure(file, e);
         }
+    }
+
+    private static @Nullable String readFile(Path file, EventSink sink, DoubleConsumer progress)
+            throws IOException, ExecutionException, InterruptedException, RecordingException {
+        try (FileChannel channel = FileChannel.open(file);
+                InputStream in = IOToolkit.openUncompressedStream(Channels.newInputStream(channel))) {
+            return damage(file, parse(in, sink, () -> showProgress(progress, channel)));
+        }
+    }
+
+    private static @Nullable String readRepository(Path directory, EventSink sink, DoubleConsumer progress)
+            throws IOException, ExecutionException, InterruptedException, RecordingException {
+        try (RepositoryChunks in = RepositoryChunks.open(repositoryIn(directory))) {
+            ChunkReader chunks = parse(in, sink, () -> progress.accept(in.shareRead()));
+            if (chunks.chunks() == 0 && chunks.fault() == null) {
+                throw failure(
+                        directory,
+                        "the JVM has flushed no events to it",
+                        "Flight Recorder first does that about a second after it starts.");
+            }
+            return damage(directory, chunks);
+        }
+    }
+
+    /** JFR makes each JVM's repository inside the directory that {@code repository=} names, so that one will do too. */
+    private static Path repositoryIn(Path directory) throws IOException, RecordingException {
+        if (!RepositoryChunks.chunkFiles(directory).isEmpty()) {
+            return directory;
+        }
+        List<Path> inner;
+        try (Stream<Path> entries = Files.list(directory)) {
+            inner = entries.filter(entry -> REPOSITORY_NAME
+                            .matcher(String.valueOf(entry.getFileName()))
+                            .matches())
+                    .filter(Files::isDirectory)
+                    .sorted()
+                    .toList();
+        }
+        if (inner.isEmpty()) {
+            throw failure(
+                    directory, "it is a directory without JFR chunks", "Name a .jfr file, or a JVM's JFR repository.");
+        } else if (inner.size() > 1) {
+            throw failure(
+                    directory,
+                    "it holds the repositories of " + inner.size() + " JVMs",
+                    "Name one; the newest is " + inner.get(inner.size() - 1) + ".");
+        }
+        return inner.get(0);
+    }
+
+    private static ChunkReader parse(InputStream in, EventSink sink, Runnable showProgress)
+            throws ExecutionException, InterruptedException {
+        ChunkReader chunks = new ChunkReader(in, bytes -> {
+            if (bytes > LONG_RECORDING_BYTES) {
+                showProgress.run();
+            }
+        });
+        parseAll(chunks, sink);
+        return chunks;
     }
 
     private static void parseAll(ChunkReader chunks, EventSink sink) throws ExecutionException, InterruptedException {
@@ -108,7 +169,11 @@ public final class RecordingReader {
         String fault = chunks.fault();
         if (chunks.chunks() == 0) {
             throw fault == null
-                    ? failure(file, "it is empty", "A JVM writes it at exit; until then, use 'jcmd PID JFR.dump'.")
+                    ? failure(
+                            file,
+                            "it is empty",
+                            "A JVM writes it at exit; until then, use 'jcmd PID JFR.dump'."
+                                    + " After a kill, name the JVM's JFR repository, a directory in its java.io.tmpdir.")
                     : failure(file, fault, "Name a whole .jfr file, or one compressed with gzip or zip.");
         }
         return fault == null
