@@ -141,6 +141,20 @@
             </configuration>
           </execution>
           <execution>
+            <id>write-version</id>
+            <phase>compile</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <exec executable="${root}/scripts/describe-commit" outputproperty="commit" failonerror="true"/>
+                <echo file="target/classes/dev/bpfjfr/agent/jvm/recording/version.properties"
+                      message="version=${project.version}${line.separator}commit=${commit}${line.separator}"/>
+              </target>
+            </configuration>
+          </execution>
+          <execution>
             <!-- The JVM puts an agent's jar on the class path, so all but the entry point moves out of sight. -->
             <id>assemble</id>
             <phase>package</phase>
@@ -155,6 +169,7 @@
                   <arg line="--release 8 -Xlint:-options -proc:none -d target/launcher -cp"/>
                   <arg pathref="maven.compile.classpath"/>
                   <arg value="src/main/java/dev/bpfjfr/boot/Launcher.java"/>
+                  <arg value="src/main/java/dev/bpfjfr/boot/InheritedOption.java"/>
                 </exec>
                 <delete file="target/bpfjfr.jar" quiet="true"/>
                 <delete file="target/libraries.jar" quiet="true"/>
@@ -165,7 +180,8 @@
                 </zip>
                 <jar destfile="target/bpfjfr.jar" filesonly="true">
                   <fileset dir="target/launcher"/>
-                  <zipfileset src="target/merged.jar" includes="dev/bpfjfr/boot/**" excludes="**/Launcher*"/>
+                  <zipfileset src="target/merged.jar" includes="dev/bpfjfr/boot/**"
+                              excludes="**/Launcher*,**/InheritedOption*"/>
                   <zipfileset src="target/merged.jar" excludes="dev/bpfjfr/boot/**,META-INF/**,${inner}"
                               prefix="META-INF/bpfjfr"/>
                   <zipfileset dir="${root}" includes="LICENSE,NOTICE" prefix="META-INF"/>

@@ -120,6 +120,9 @@
                   <arg line="-O1 -Wall -Werror -shared -fPIC src/test/c/workload.c -o target/test-bpf/libworkload.so"/>
                 </exec>
                 <exec executable="clang" failonerror="true">
+                  <arg line="-O2 -Wall -Werror -shared -fPIC src/test/c/scarce.c -o target/test-bpf/libscarce.so"/>
+                </exec>
+                <exec executable="clang" failonerror="true">
                   <arg line="-O2 -Wall -Werror -target bpfel -D__NR_CPUS__=2 -c src/test/c/perf_style.c"/>
                   <arg line="-o target/test-bpf/perf_style.o"/>
                 </exec>

@@ -19,15 +19,16 @@ public final class Agent {
      * The launcher calls this by reflection.
      *
      * @param forAttach whether {@code attach} has loaded the agent, which then starts nothing but its attach listener
+     * @return to be run when {@code attach} finds no listener in this JVM. Null if the agent stays out of it
      */
-    public static void start(String arguments, boolean forAttach, Instrumentation instrumentation)
+    public static @Nullable Runnable start(String arguments, boolean forAttach, Instrumentation instrumentation)
             throws InterruptedException {
         if (ArchiveDump.isThisJvm(instrumentation)) {
-            return;
+            return null;
         }
         String text = forAttach ? "record=off,programs=off,stalls=off,wait=on" : arguments;
         // Without options there is nothing to check before main, so even loading the parser is left to the background.
-        startWith(text.isEmpty() ? null : parse(text), forAttach, instrumentation);
+        return startWith(text.isEmpty() ? null : parse(text), forAttach, instrumentation);
     }
 
     private static Options parse(String arguments) {
@@ -40,7 +41,7 @@ public final class Agent {
         }
     }
 
-    private static void startWith(@Nullable Options options, boolean forAttach, Instrumentation instrumentation)
+    private static Runnable startWith(@Nullable Options options, boolean forAttach, Instrumentation instrumentation)
             throws InterruptedException {
         Background background = new Background(options, forAttach, instrumentation);
         Thread thread = new Thread(new AgentThreads(), background, "bpfjfr-setup");
@@ -50,13 +51,34 @@ public final class Agent {
             Thread hook = new Thread(thread.getThreadGroup(), background, EXIT_THREAD);
             hook.setDaemon(true);
             Runtime.getRuntime().addShutdownHook(hook);
-            thread.start();
-            return;
+            try {
+                thread.start();
+            } catch (OutOfMemoryError e) {
+                // The hook would wait for a set-up that never began.
+                Runtime.getRuntime().removeShutdownHook(hook);
+                throw e;
+            }
+            return new ListenAgain(background);
         }
         thread.start();
         if (!background.setUp().await() && options.strict()) {
             Console.warn("Ending the JVM, because of strict=on.");
             System.exit(FAILURE_STATUS);
+        }
+        return new ListenAgain(background);
+    }
+
+    /** Not a lambda, because linking the first one would delay {@code main}. */
+    private static final class ListenAgain implements Runnable {
+        private final Background background;
+
+        ListenAgain(Background background) {
+            this.background = background;
+        }
+
+        @Override
+        public void run() {
+            background.setUp().listenAgain();
         }
     }
 

@@ -8,6 +8,7 @@ import dev.bpfjfr.agent.jvm.recording.ChunkFlusher;
 import dev.bpfjfr.agent.jvm.recording.DiskGuard;
 import dev.bpfjfr.agent.jvm.recording.FeatureStatuses;
 import dev.bpfjfr.agent.jvm.recording.OwnRecording;
+import dev.bpfjfr.agent.jvm.recording.RecordingDestination;
 import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.collector.core.BuiltIn;
 import dev.bpfjfr.collector.core.Collector;
@@ -16,6 +17,7 @@ import dev.bpfjfr.jfr.hotspot.JdkAccess;
 import dev.bpfjfr.jfr.hotspot.LinkageErrors;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Resources;
+import dev.bpfjfr.linux.process.Threads;
 import dev.bpfjfr.linux.process.Tracee;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
 import java.io.IOException;
@@ -40,6 +42,7 @@ final class SetUp implements Runnable {
     private final Instrumentation instrumentation;
     private final CountDownLatch finished = new CountDownLatch(1);
     private volatile @Nullable FeatureStatuses outcome;
+    private volatile @Nullable AttachListener listener;
     private volatile boolean exiting;
 
     SetUp(Options options, boolean forAttach, Instrumentation instrumentation) {
@@ -69,6 +72,8 @@ final class SetUp implements Runnable {
                             ? "Cannot record: the application ended before set-up did. Add wait=on for one so short."
                             : "Cannot start Flight Recorder: " + e
                                     + ". Check that its repository in java.io.tmpdir is writable.");
+        } catch (OutOfMemoryError e) {
+            Console.warn("Cannot start: " + e + ". Raise -Xmx, or for threads the cgroup's pids.max or 'ulimit -u'.");
         } finally {
             if (!collecting) {
                 finished.countDown();
@@ -95,7 +100,11 @@ final class SetUp implements Runnable {
         FutureTask<@Nullable BpfException> nativeCalls = new FutureTask<>(() -> prepareNativeCalls(jdk));
         if (options.waitsForSetUp()) {
             // Flight Recorder takes longer to start than all the rest, and main is waiting.
-            new Thread(nativeCalls, "bpfjfr-native").start();
+            try {
+                Threads.startDaemon(new Thread(nativeCalls, "bpfjfr-native"));
+            } catch (BpfException e) {
+                // This thread then does that work too.
+            }
         }
         if (askedOnCommandLine && !options.waitsForSetUp()) {
             awaitFlightRecorder();
@@ -104,7 +113,11 @@ final class SetUp implements Runnable {
         ChunkFlusher chunks = ChunkFlusher.install(statuses);
         DiskGuard guard = new DiskGuard(statuses, jdk.jvmArguments());
         if (OwnRecording.isWanted(options, askedOnCommandLine)) {
-            statuses.report(OwnRecording.start(options, guard));
+            statuses.report(OwnRecording.start(
+                    options,
+                    new RecordingDestination(
+                            options.file(ProcessHandle.current().pid())),
+                    guard));
         }
         if (!forAttach) {
             options.turnedOff().forEach(statuses::note);
@@ -118,15 +131,12 @@ final class SetUp implements Runnable {
             guard.enableReserve();
             JvmRuntime jvm = new JvmRuntime(jdk, statuses, chunks, guard);
             statuses.report(jvm.threadStatus());
-            collect(features, jvm);
+            collect(features, jvm, chunks);
             collecting = true;
         } catch (BpfException e) {
-            Console.warn(String.valueOf(e.getMessage()));
-            for (Feature feature : features) {
-                statuses.note(new FeatureStatus(feature.name(), feature.requested(), false, e.getMessage()));
-            }
+            reportAllOff(features, statuses, e);
         } finally {
-            if (!collecting) {
+            if (listener == null) {
                 chunks.disconnect();
             }
         }
@@ -163,29 +173,63 @@ final class SetUp implements Runnable {
         }
     }
 
-    /** A collector that has nothing to run ends at once, and releases its permit for {@code attach}. */
-    private void collect(List<Feature> features, JvmRuntime jvm) throws BpfException {
+    /** A collector that has nothing to run, or cannot start, releases its permit for {@code attach} at once. */
+    private void collect(List<Feature> features, JvmRuntime jvm, ChunkFlusher chunks) throws BpfException {
         Semaphore collectorPermit = new Semaphore(0);
+        AttachListener opened = new AttachListener(jvm, chunks, collectorPermit);
+        opened.open();
+        listener = opened;
+        boolean polling = false;
         try {
-            AttachListener.open(jvm, collectorPermit);
-        } catch (IOException e) {
-            jvm.featureStatuses()
-                    .note(FeatureStatus.optional(
-                            "attach",
-                            "Cannot wait for 'attach': " + e.getMessage()
-                                    + ". Let the JVM make Unix sockets and memory files."));
-        }
-        JfrEmitter emitter = jvm.start(options, new Resources(), finished::countDown);
-        Collector collector = new Collector(features, Tracee.self(), emitter);
-        emitter.connect(collector);
-        Runnable poll = () -> {
-            try {
-                collector.run();
-            } finally {
+            JfrEmitter emitter = jvm.start(options, new Resources(), finished::countDown);
+            Runnable poll = () -> {
+                try {
+                    poll(features, jvm, emitter);
+                } finally {
+                    collectorPermit.release();
+                }
+            };
+            Threads.startDaemon(jvm.newThread(poll, "bpfjfr-poller"));
+            polling = true;
+        } finally {
+            if (!polling) {
+                // First, or it could disconnect the collector of an 'attach' that was waiting for the permit.
+                chunks.disconnect();
                 collectorPermit.release();
             }
-        };
-        jvm.newThread(poll, "bpfjfr-poller").start();
+        }
+    }
+
+    private static void poll(List<Feature> features, JvmRuntime jvm, JfrEmitter emitter) {
+        Collector collector = null;
+        try {
+            collector = new Collector(features, Tracee.self(), emitter);
+        } catch (BpfException e) {
+            reportAllOff(features, jvm.featureStatuses(), e);
+        } finally {
+            if (collector == null) {
+                emitter.stopped();
+            }
+        }
+        if (collector != null) {
+            emitter.connect(collector);
+            collector.run();
+        }
+    }
+
+    private static void reportAllOff(List<Feature> features, FeatureStatuses statuses, BpfException cause) {
+        Console.warn(String.valueOf(cause.getMessage()));
+        for (Feature feature : features) {
+            statuses.note(new FeatureStatus(feature.name(), feature.requested(), false, cause.getMessage()));
+        }
+    }
+
+    /** For an {@code attach} that finds no listener, because the JVM had no thread or descriptor for one earlier. */
+    void listenAgain() {
+        AttachListener closed = listener;
+        if (closed != null) {
+            closed.open();
+        }
     }
 
     /** The JVM starts its recording right after the agents. JFR is not known to be safe to initialise from two threads at once. */

@@ -11,13 +11,16 @@ public final class Launcher {
     private static final String ATTACH = "attach:";
 
     private static boolean agentStarted;
+    private static volatile @Nullable Runnable listenAgain;
     private static @Nullable Instrumentation commandInstrumentation;
 
     private Launcher() {}
 
     public static void premain(@Nullable String arguments, Instrumentation instrumentation) {
         String options = arguments == null ? "" : arguments;
-        if (agentStarted) {
+        if (isInheritedByTool(options)) {
+            return;
+        } else if (agentStarted) {
             refuse(
                     options,
                     "Cannot start twice in one JVM: ignoring the second -javaagent. Join the options in one, and check"
@@ -27,10 +30,19 @@ public final class Launcher {
         startAgent(options, false, instrumentation);
     }
 
+    private static boolean isInheritedByTool(String options) {
+        try {
+            return InheritedOption.reachedATool(options);
+        } catch (RuntimeException | Error e) {
+            // Under a security manager, say. Starting the agent fails in the same way, and explains it.
+            return false;
+        }
+    }
+
     private static void startAgent(String options, boolean forAttach, Instrumentation instrumentation) {
         agentStarted = true;
         try {
-            PrivateLoader.create()
+            listenAgain = (Runnable) PrivateLoader.create()
                     .loadClass("dev.bpfjfr.agent.Agent")
                     .getMethod("start", String.class, boolean.class, Instrumentation.class)
                     .invoke(null, options, forAttach, instrumentation);
@@ -45,6 +57,8 @@ public final class Launcher {
             return "this is Java " + System.getProperty("java.version") + ". Use Java 17 or newer.";
         } else if (failure instanceof SecurityException) {
             return "a security manager forbids it. Grant the agent's jar java.security.AllPermission.";
+        } else if (failure instanceof OutOfMemoryError) {
+            return failure + ". Raise -Xmx, or for threads the cgroup's pids.max or 'ulimit -u'.";
         }
         return failure + ". Check that the agent's jar is whole.";
     }
@@ -72,8 +86,16 @@ public final class Launcher {
             refuse("", "Cannot start: " + explain(e));
             return;
         }
-        if (!agentStarted) {
+        Runnable running = listenAgain;
+        if (running == null) {
+            // Also after a start that failed, as at a limit on threads.
             startAgent("", true, instrumentation);
+            return;
+        }
+        try {
+            running.run();
+        } catch (RuntimeException | Error e) {
+            refuse("", "Cannot start: " + explain(e));
         }
     }
 

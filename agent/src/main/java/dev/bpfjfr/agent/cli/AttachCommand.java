@@ -5,6 +5,7 @@ import dev.bpfjfr.agent.Prerequisites;
 import dev.bpfjfr.agent.console.Console;
 import dev.bpfjfr.agent.options.OptionException;
 import dev.bpfjfr.agent.options.Options;
+import dev.bpfjfr.analysis.reader.RepositoryChunks;
 import dev.bpfjfr.collector.attach.AttachClient;
 import dev.bpfjfr.collector.attach.AttachSettings;
 import dev.bpfjfr.jfr.hotspot.JdkAccess;
@@ -57,7 +58,8 @@ final class AttachCommand implements Callable<Integer> {
                 options.file(pid),
                 options.recording() != Options.Recording.OFF,
                 options.requiresRecording(),
-                options.strict());
+                options.strict(),
+                RepositoryChunks::open);
         AttachClient client =
                 new AttachClient(settings, System.out::println, message -> Console.warn(Terminal.harmless(message)));
         CompletableFuture<Integer> status = new CompletableFuture<>();

@@ -17,7 +17,7 @@ import picocli.CommandLine.Parameters;
 
 /** What the commands that read a recording share. They need neither privileges nor Linux. */
 abstract class RecordingCommand implements Callable<Integer> {
-    @Parameters(index = "0", paramLabel = "FILE", description = "A recording.")
+    @Parameters(index = "0", paramLabel = "FILE", description = "A recording, or a JFR repository directory.")
     Path file = Path.of("");
 
     @CommandLine.Option(names = "--json", description = "Print JSON.")
@@ -32,8 +32,9 @@ abstract class RecordingCommand implements Callable<Integer> {
     /** Returns what is wrong with a file that could be read only in part, after warning of it; else null. */
     final @Nullable String read(EventSink sink) throws RecordingException, InterruptedException {
         String damage;
-        try (Progress progress = new Progress(file)) {
-            damage = RecordingReader.read(file, sink, progress::show);
+        Path source = UnwrittenRuns.resolve(file);
+        try (Progress progress = new Progress(source)) {
+            damage = RecordingReader.read(source, sink, progress::show);
         }
         if (damage != null) {
             Console.warn(Terminal.harmless(damage));

@@ -102,6 +102,7 @@ public final class AttachClient {
         } else if (settings.requiresRecording()) {
             throw jvm.failure("it could not start a recording", "See its message above.");
         }
+        Leftovers leftovers = new Leftovers(jvm, owner);
         List<Feature> features = settings.features();
         features.forEach(feature -> featureNames.add(feature.name()));
         Collector collector = new Collector(
@@ -123,7 +124,26 @@ public final class AttachClient {
         records.hangUp();
         // The JVM hangs up once it has cleaned up, or has sent its recording and exited.
         hungUp.await(HANG_UP_SECONDS, TimeUnit.SECONDS);
+        session.hangUp();
+        if (recording && !file.isWhole() && problem == null) {
+            salvage(leftovers, file);
+        }
         conclude(jvm, recording ? file : null);
+    }
+
+    private void salvage(Leftovers leftovers, ReceivedFile file) throws BpfException {
+        String cause = "the JVM did not hand the recording over";
+        try {
+            String origin = leftovers.copyTo(file, settings.repositoryReader());
+            if (origin != null) {
+                warn.accept(
+                        "The JVM did not hand the recording over, as when either side is killed or stopped. " + origin);
+                return;
+            }
+        } catch (IOException e) {
+            cause += ", and copying it failed (" + e + ")";
+        }
+        throw new BpfException("write " + file, cause, leftovers.remedy());
     }
 
     private Thread start(String name, Runnable task) {
@@ -211,11 +231,6 @@ public final class AttachClient {
         String cause = problem;
         if (cause != null) {
             throw new BpfException("go on tracing " + jvm.pid(), cause, "It runs on untraced; see the messages above.");
-        } else if (file != null && !file.isWhole()) {
-            throw new BpfException(
-                    "write " + file,
-                    "the JVM was killed or stopped before it handed the recording over",
-                    "What it had recorded may be in its JFR repository.");
         }
         say.accept(interrupted ? "Detached." : "The JVM has ended, or has hung up.");
     }

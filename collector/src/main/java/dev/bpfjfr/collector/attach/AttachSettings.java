@@ -1,6 +1,8 @@
 package dev.bpfjfr.collector.attach;
 
 import dev.bpfjfr.collector.core.Feature;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -19,4 +21,11 @@ public record AttachSettings(
         Path file,
         boolean allowsRecording,
         boolean requiresRecording,
-        boolean strict) {}
+        boolean strict,
+        RepositoryReader repositoryReader) {
+    /** The collector knows nothing of JFR's formats. */
+    public interface RepositoryReader {
+        /** The chunks in a JFR repository, as one recording. It follows no symbolic link in the directory. */
+        InputStream open(Path repository) throws IOException;
+    }
+}

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Resource;
+import dev.bpfjfr.protocol.messages.Replies;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.AccessDeniedException;
@@ -72,6 +74,18 @@ final class ReceivedFile implements Resource {
         }
     }
 
+    /** Drops what has arrived so far, and takes the recording from elsewhere. Returns false if that is empty. */
+    synchronized boolean replaceWith(InputStream in) throws IOException {
+        close();
+        size = 0;
+        byte[] block;
+        do {
+            block = in.readNBytes(Replies.MAX_BLOCK);
+            add(ByteBuffer.wrap(block));
+        } while (block.length > 0);
+        return whole;
+    }
+
     boolean isWhole() {
         return whole;
     }
@@ -83,6 +97,11 @@ final class ReceivedFile implements Resource {
 
     @Override
     public synchronized void close() {
+        try (OutputStream unfinished = out) {
+            out = null;
+        } catch (IOException e) {
+            // It is about to be deleted.
+        }
         if (part != null && !whole) {
             part.toFile().delete();
         }

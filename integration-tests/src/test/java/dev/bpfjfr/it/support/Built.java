@@ -14,6 +14,7 @@ public final class Built {
     public static final Path SECCOMP = ROOT.resolve("integration-tests/target/test-bpf/seccomp");
     public static final Path DEAF = ROOT.resolve("integration-tests/target/test-bpf/deaf");
     public static final Path WORKLOAD = ROOT.resolve("integration-tests/target/test-bpf/libworkload.so");
+    public static final Path SCARCE = ROOT.resolve("integration-tests/target/test-bpf/libscarce.so");
     public static final Path PERF_STYLE_SOURCE = ROOT.resolve("integration-tests/src/test/c/perf_style.c");
     public static final Path PERF_STYLE_OBJECT = ROOT.resolve("integration-tests/target/test-bpf/perf_style.o");
     public static final String HOST = Architecture.current().machine();

@@ -3,19 +3,20 @@ package dev.bpfjfr.agent.jvm.attach;
 import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.agent.jvm.JvmRuntime;
+import dev.bpfjfr.agent.jvm.recording.Destination;
 import dev.bpfjfr.agent.jvm.recording.OwnRecording;
 import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.linux.Resource;
 import dev.bpfjfr.linux.Resources;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
-import dev.bpfjfr.protocol.messages.Replies;
+import dev.bpfjfr.protocol.wire.JvmFiles;
+import java.io.Closeable;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.text.ParseException;
+import java.util.function.Predicate;
 import jdk.jfr.FlightRecorder;
 import jdk.jfr.FlightRecorderListener;
 import jdk.jfr.Recording;
@@ -26,27 +27,36 @@ import org.jspecify.annotations.Nullable;
  * The recording that {@code attach} asks for. JFR writes it to a temporary file when it stops, for whatever reason, and
  * it is then sent to the collector: the JVM's own file system may be gone soon after.
  */
-final class TransferredRecording implements FlightRecorderListener, Resource {
+final class TransferredRecording implements Destination, FlightRecorderListener, Resource {
     private final Path file;
-    private final Replies replies;
-    private volatile @Nullable Recording recording;
+    private final Predicate<Path> send;
 
-    private TransferredRecording(Path file, Replies replies) {
+    /** The command finds the file by this descriptor, and can then copy it even after the JVM has ended. */
+    private final Closeable heldOpen;
+
+    private volatile @Nullable Recording recording;
+    private volatile boolean written;
+
+    private TransferredRecording(Path file, Predicate<Path> send) throws IOException {
         this.file = file;
-        this.replies = replies;
+        this.send = send;
+        heldOpen = Files.newInputStream(file);
     }
 
-    /** Null, after a report, if it cannot start. */
-    static @Nullable TransferredRecording start(Options options, JvmRuntime jvm, Replies replies, Resources owner)
+    /**
+     * Null, after a report, if it cannot start.
+     *
+     * @param send tells whether the command has got the file, which otherwise stays
+     */
+    static @Nullable TransferredRecording start(Options options, JvmRuntime jvm, Predicate<Path> send, Resources owner)
             throws ParseException {
         FeatureStatus status;
         TransferredRecording handed = null;
         try {
             TransferredRecording started =
-                    owner.own(new TransferredRecording(Files.createTempFile("bpfjfr-", ".jfr"), replies));
+                    owner.own(new TransferredRecording(Files.createTempFile(JvmFiles.RECORDING_PREFIX, ".jfr"), send));
             FlightRecorder.addListener(started);
-            status = OwnRecording.start(
-                    options, started.file, jvm.diskGuard(), recording -> started.recording = recording);
+            status = OwnRecording.start(options, started, jvm.diskGuard());
             handed = status.active() ? started : null;
         } catch (IOException e) {
             status = new FeatureStatus(
@@ -57,6 +67,17 @@ final class TransferredRecording implements FlightRecorderListener, Resource {
         }
         jvm.featureStatuses().report(status);
         return handed;
+    }
+
+    @Override
+    public Path file() {
+        return file;
+    }
+
+    @Override
+    public Path prepare(Recording unstarted) {
+        recording = unstarted;
+        return file;
     }
 
     /** Returns when it has been sent. */
@@ -74,15 +95,9 @@ final class TransferredRecording implements FlightRecorderListener, Resource {
         if (!changed.equals(recording) || changed.getState() != RecordingState.CLOSED) {
             return;
         }
-        try (InputStream in = Files.newInputStream(file)) {
-            Files.delete(file);
-            byte[] block;
-            do {
-                block = in.readNBytes(Replies.MAX_BLOCK);
-                replies.recording(ByteBuffer.wrap(block));
-            } while (block.length > 0);
-        } catch (IOException e) {
-            // The collector has gone, or sees that the end is missing.
+        written = file.toFile().length() > 0;
+        if (written && send.test(file)) {
+            file.toFile().delete();
         }
     }
 
@@ -91,7 +106,7 @@ final class TransferredRecording implements FlightRecorderListener, Resource {
     public void close() {
         FlightRecorder.removeListener(this);
         Recording running = recording;
-        try {
+        try (heldOpen) {
             if (running != null && running.getState() == RecordingState.RUNNING) {
                 running.setDestination(null);
             }
@@ -102,7 +117,9 @@ final class TransferredRecording implements FlightRecorderListener, Resource {
         } catch (IOException | IllegalStateException e) {
             // It has just been stopped.
         } finally {
-            file.toFile().delete();
+            if (!written) {
+                file.toFile().delete();
+            }
         }
     }
 }

@@ -1,6 +1,8 @@
 package dev.bpfjfr.agent.jvm.recording;
 
 import dev.bpfjfr.jfr.hotspot.ChunkReserve;
+import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.process.Threads;
 import dev.bpfjfr.protocol.OutOfMemoryBackoff;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
 import java.io.File;
@@ -63,17 +65,23 @@ public final class DiskGuard {
                 + " Make room, or move it with -XX:FlightRecorderOptions:repository=DIRECTORY.";
     }
 
-    void watch(Recording recording, FeatureStatus running) {
-        Thread thread = new Thread(() -> guard(recording, running), "bpfjfr-disk");
-        thread.setDaemon(true);
-        thread.start();
+    /** Also tells the destination where the chunks are, now and when {@code jcmd JFR.configure} moves them. */
+    void watch(Recording recording, FeatureStatus running, Destination destination) throws BpfException {
+        File first = repository();
+        destination.repositoryChanged(first.toPath());
+        Threads.startDaemon(new Thread(() -> guard(recording, running, destination, first), "bpfjfr-disk"));
     }
 
-    private void guard(Recording recording, FeatureStatus running) {
+    private void guard(Recording recording, FeatureStatus running, Destination destination, File first) {
+        File told = first;
         ChunkReserve reserve = null;
         while (recording.getState() == RecordingState.RUNNING) {
             long pause = PERIOD_NANOS;
             try {
+                if (!told.equals(repository())) {
+                    told = repository();
+                    destination.repositoryChanged(told.toPath());
+                }
                 long free = freeBytes();
                 pause = Math.max(PERIOD_NANOS, Math.min(LONGEST_PERIOD_NANOS, free / FASTEST_BYTES_PER_NANO));
                 if (free < MIN_FREE_BYTES && isAlone(recording)) {

@@ -1,6 +1,7 @@
 package dev.bpfjfr.agent.jvm.recording;
 
 import dev.bpfjfr.agent.options.Options;
+import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
 import java.io.IOException;
@@ -9,7 +10,6 @@ import java.nio.file.Path;
 import java.text.ParseException;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Consumer;
 import jdk.jfr.Configuration;
 import jdk.jfr.Recording;
 
@@ -36,12 +36,7 @@ public final class OwnRecording {
         };
     }
 
-    public static FeatureStatus start(Options options, DiskGuard guard) throws IOException, ParseException {
-        return start(options, options.file(ProcessHandle.current().pid()), guard, recording -> {});
-    }
-
-    /** @param beforeStart is given the recording before it starts */
-    public static FeatureStatus start(Options options, Path file, DiskGuard guard, Consumer<Recording> beforeStart)
+    public static FeatureStatus start(Options options, Destination destination, DiskGuard guard)
             throws IOException, ParseException {
         Recording recording = new Recording(Configuration.getConfiguration("default"));
         PRIVATE_EVENTS.forEach(recording::disable);
@@ -54,19 +49,29 @@ public final class OwnRecording {
         }
         // The file that is written at exit is often on the same disk.
         recording.setMaxSize(Math.min(MAX_BYTES, free / 4));
-        FeatureStatus status = check(options, file);
+        FeatureStatus status = check(options, destination.file());
         if (status.active()) {
             try {
-                recording.setDestination(RecordingDestination.prepare(file, recording));
+                recording.setDestination(destination.prepare(recording));
                 recording.setDumpOnExit(true);
             } catch (IOException e) {
-                status = unwritable(options, file, String.valueOf(e.getMessage()));
+                status = unwritable(options, destination.file(), String.valueOf(e.getMessage()));
             }
         }
-        beforeStart.accept(recording);
         recording.start();
-        guard.watch(recording, status);
         Repository.makePrivate();
+        try {
+            guard.watch(recording, status, destination);
+        } catch (BpfException e) {
+            // Unguarded, the recording could end the JVM by filling the disk.
+            recording.setDestination(null);
+            recording.close();
+            return new FeatureStatus(
+                    FeatureNames.RECORD,
+                    options.requiresRecording(),
+                    false,
+                    e.whileTrying("record").getMessage());
+        }
         return status;
     }
 
