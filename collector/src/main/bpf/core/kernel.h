@@ -151,12 +151,20 @@ struct vm_area_struct {
 
 /* Linux 6.15 renamed parent. */
 struct kernfs_node {
+	struct {
+		int counter;
+	} count;
+	__u64 id;
 	struct kernfs_node *parent, *__parent;
 	const char *name;
 };
 
 struct cgroup {
 	struct kernfs_node *kn;
+};
+
+struct css_set {
+	struct cgroup *dfl_cgrp;
 };
 
 struct cgroup_subsys_state {
@@ -192,6 +200,12 @@ struct cfs_rq {
 
 struct sched_entity {
 	struct cfs_rq *cfs_rq;
+	__u64 sum_exec_runtime;
+};
+
+struct sched_info {
+	unsigned long pcount;
+	unsigned long long run_delay, last_queued;
 };
 
 struct fdtable {
@@ -217,7 +231,12 @@ struct task_struct {
 	int on_cpu;
 	int wake_cpu;
 	struct sched_entity se;
+	struct sched_info sched_info;
+	struct task_group *sched_task_group;
+	struct css_set *cgroups;
 	unsigned long nvcsw, nivcsw;
+	unsigned long jobctl;
+	unsigned int in_iowait : 1;
 	struct mm_struct *mm;
 	struct fs_struct *fs;
 	const struct cred *cred;

@@ -11,7 +11,7 @@ static __always_inline struct task_struct *jvm_task(struct bpf_iter__task *conte
 {
 	struct task_struct *task = context->task;
 
-	return task && task->tgid == jvm_pid && !(task->flags & PF_EXITING) ? task : NULL;
+	return task && is_jvm_thread(task) && !(task->flags & PF_EXITING) ? task : NULL;
 }
 
 static __always_inline bool is_on_cpu(struct task_struct *task)
@@ -40,47 +40,52 @@ int bpfjfr_scan(struct bpf_iter__task *context)
 		return 0;
 	}
 	if (shared.scan_resets) {
-		count_waiting(&thread->queueing, false);
+		stop_waiting(&thread->queueing);
 		thread->has_pending = thread->pending_asleep = false;
 		thread->reclaim_start_ns = 0;
-		restart_slot(slot, slot->tid, UNKNOWN, now);
+		restart(thread, slot, task, slot->tid, UNKNOWN, now);
 		return 0;
 	}
 	if (slot->phase != UNKNOWN)
 		return 0;
 	copy_name(slot, task);
-	thread->switches = switches_of(task);
 	state = state_of(task);
 	if (is_on_cpu(task)) {
-		enter_phase(slot, RUNNING, now);
+		restart(thread, slot, task, slot->tid, RUNNING, now);
 	} else if (!state) {
 		begin_queueing(&thread->queueing, task, now);
-		restart_slot(slot, slot->tid, QUEUED, now);
+		restart(thread, slot, task, slot->tid, QUEUED, now);
 	} else {
-		restart_slot(slot, slot->tid, ASLEEP, now);
-		slot->phase = begin_sleep(thread, slot, task, state, false, now);
+		restart(thread, slot, task, slot->tid, ASLEEP, now);
+		thread->cycle.first_phase = slot->phase = begin_sleep(thread, slot, task, state, false, now);
 	}
 	return 0;
 }
 
-/* The task that is running now is not in the CPU's log yet, but may be the culprit. */
-static __always_inline void consider_current_holder(struct thread *copy, struct task_struct *task, __u64 now)
+/* The task that is running now has not been charged yet, and may be the culprit. */
+static __always_inline void weigh_competitors_so_far(struct thread *copy, struct task_struct *task, __u64 now)
 {
-	struct queueing *wait = &copy->queueing;
-	struct cpu *cpu = cpu_at(wait->cpu);
-	struct task_struct *holder;
-	__u64 since, held;
+	struct cpu *cpu = cpu_at(copy->queueing.cpu), *spare = cpu_at(cpu_count);
 
-	if (!cpu || wait->cpu != wait->longest_cpu || !bpf_core_field_exists(task->se.cfs_rq))
+	if (!cpu || !spare)
 		return;
-	holder = BPF_CORE_READ(task, se.cfs_rq, rq, curr);
-	since = turn_at(cpu, cpu->last)->until;
-	held = elapsed(since > wait->cpu_since ? since : wait->cpu_since, now) +
-	       time_held(wait->cpu, holder_id(holder), wait->cpu_since, now);
-	if (held > copy->pending_stall.payload.run_queue.culprit_time) {
-		copy->pending_stall.payload.run_queue.culprit_time = held;
-		identify_holder(&copy->pending_stall.payload.run_queue.culprit, holder);
-	}
+	bpf_probe_read_kernel(spare, sizeof(*spare), cpu);
+	charge_current_holder(cpu_count, task, now);
+	leave_cpu_queue(COPY_KEY, cpu_count, now);
+}
+
+/* Whether the task has left the phase that its slot shows. */
+static __always_inline bool has_left(enum phase phase, struct thread *thread, struct task_struct *task)
+{
+	return phase >= QUEUED &&
+	       (is_on_cpu(task) || switches_of(task) != thread->cycle.switches || (phase >= ASLEEP && !state_of(task)));
+}
+
+static __always_inline void report(struct seq_file *out, struct thread *thread, struct stall *stall)
+{
+	classify(COPY_KEY);
+	if (!bpf_seq_write(out, stall, sizeof(*stall)))
+		thread->reported_until_ns = stall->header.end_ns;
 }
 
 /* Writes each stall that has not been sent, up to now. The hooks still send the whole stall when it ends. */
@@ -103,10 +108,14 @@ int bpfjfr_unfinished(struct bpf_iter__task *context)
 	phase = slot->phase;
 	since = slot->phase_start_ns;
 	now = bpf_ktime_get_ns();
+	if (has_left(phase, copy, task)) {
+		slot->stale_phase_ns = since;
+		return 0;
+	}
 
 	if (copy->reclaim_start_ns) {
 		if (copy->has_pending && stall->header.cause != RECLAIM && copy->pending_described)
-			bpf_seq_write(out, stall, sizeof(*stall));
+			report(out, thread, stall);
 		if (!copy->has_pending || stall->header.cause != RECLAIM)
 			init_stall(stall, slot, RECLAIM, copy->reclaim_start_ns);
 		stall->header.end_ns = stall->header.stack_valid_until_ns = now;
@@ -115,7 +124,7 @@ int bpfjfr_unfinished(struct bpf_iter__task *context)
 		if (!stall->header.frame_count && phase != RUNNING)
 			read_stack(stall, task);
 		if (is_long_enough(stall))
-			bpf_seq_write(out, stall, sizeof(*stall));
+			report(out, thread, stall);
 		return 0;
 	}
 
@@ -124,8 +133,11 @@ int bpfjfr_unfinished(struct bpf_iter__task *context)
 			end_sleep(copy, since, now);
 		stall->header.in_progress = phase >= ASLEEP || copy->pending_merges;
 		stall->header.stack_valid_until_ns = now;
-		if (!copy->pending_described && is_long_enough(stall))
-			describe_sleep(COPY_KEY, copy, task);
+		if (!copy->pending_described && is_long_enough(stall)) {
+			describe_target(COPY_KEY, copy, task);
+			read_stack(stall, task);
+			copy->pending_described = true;
+		}
 	} else {
 		stall->header.in_progress =
 			copy->gap_ns + (phase == RUNNING ? elapsed(copy->resumed_ns, now) : 0) < MERGE_GAP_NS;
@@ -133,7 +145,7 @@ int bpfjfr_unfinished(struct bpf_iter__task *context)
 	/* If the thread has changed phase since the copy, the stack and subject just read may be of something else. */
 	if (copy->has_pending && copy->pending_described &&
 	    (thread->pending_described || *(volatile __u32 *)&slot->version == version))
-		bpf_seq_write(out, stall, sizeof(*stall));
+		report(out, thread, stall);
 
 	if (phase != QUEUED || now <= since)
 		return 0;
@@ -145,11 +157,10 @@ int bpfjfr_unfinished(struct bpf_iter__task *context)
 	if (!is_long_enough(stall))
 		return 0;
 	read_stack(stall, task);
+	weigh_competitors_so_far(copy, task, now);
 	describe_queueing(COPY_KEY, throttled);
-	if (stall->header.cause == RUN_QUEUE)
-		consider_current_holder(copy, task, now);
 	if (*(volatile __u32 *)&slot->version == version)
-		bpf_seq_write(out, stall, sizeof(*stall));
+		report(out, thread, stall);
 	return 0;
 }
 

@@ -8,12 +8,14 @@
 #define TEXT_BYTES 448
 
 /* Every record starts with one of these. */
-enum record_kind { RECORD_STALL, RECORD_RETRANSMIT, RECORD_THREAD_END, RECORD_ALERT };
+enum record_kind { RECORD_STALL, RECORD_RETRANSMIT, RECORD_THREAD_END, RECORD_PERIOD_END, RECORD_ALERT };
 
 /* The names are those of StallCause.java. */
-enum stall_cause { RUN_QUEUE, THROTTLE, PAGE_FAULT, BLOCKED, RECLAIM, CAUSE_COUNT };
+enum stall_cause { RUN_QUEUE, THROTTLE, PAGE_FAULT, BLOCKED, RECLAIM, STOPPED, CAUSE_COUNT };
 
 enum reclaim_kind { DIRECT_RECLAIM, CGROUP_RECLAIM, NODE_RECLAIM, COMPACTION };
+
+enum stop_kind { BY_SIGNAL, BY_TRACER, BY_FREEZER };
 
 /* The limits that the Java side needs too. */
 enum stall_limit {
@@ -31,14 +33,18 @@ struct stall_header {
 	__u64 sleep_time;
 	/* Between these, the thread's Java stack was that of the stall. */
 	__u64 stack_valid_from_ns, stack_valid_until_ns;
+	/* Stalls that agree on these two share a total when they are omitted. See throttle.h. */
+	__u64 subject_hash;
+	__u32 traits;
 	__u32 frame_count;
-	__u32 in_progress;
+	bool in_progress;
+	bool may_be_over_high; /* only its kernel stack tells whether memory.high made it sleep */
 };
 
 /* A process, or one of the JVM's threads, that ran on a CPU. */
 struct cpu_holder {
-	__u32 host_id; /* a host pid, or for one of the JVM's threads its host tid; 0 for the idle task */
-	__u32 pid;     /* in the JVM's namespace; 0 if outside it */
+	__u32 host_pid; /* 0 if there is no holder */
+	__u32 pid;      /* in the JVM's namespace; 0 if outside it */
 	char name[TASK_COMM_LEN];
 };
 
@@ -49,8 +55,10 @@ struct cpu_holder {
 union stall_payload {
 	struct {
 		struct cpu_holder culprit;
-		__u64 culprit_time;
+		__u64 culprit_key; /* see struct competitor */
+		__u64 culprit_time, cpu_idle_time;
 		__u32 cpu;
+		bool several_culprits;
 	} run_queue;
 	struct {
 		__u64 throttled_time;
@@ -65,6 +73,9 @@ union stall_payload {
 	struct {
 		enum reclaim_kind kind;
 	} reclaim;
+	struct {
+		enum stop_kind kind;
+	} stopped;
 };
 
 enum text_kind {
@@ -90,8 +101,14 @@ struct subject {
 	};
 };
 
+/* What the stalls that the throttle left out add up to. See throttle.h. */
+struct stall_total {
+	__u64 count, time, culprit_time;
+};
+
 struct stall {
 	struct stall_header header;
+	struct stall_total omitted; /* zero, but in the map of that name */
 	union stall_payload payload;
 	struct subject subject;
 	__u64 kernel_stack[MAX_FRAMES];
@@ -119,10 +136,22 @@ struct {
 } records SEC(".maps");
 
 #define SYMBOL_BATCH 16
+#define LENGTH_CLASSES 96
+
+/* The collector begins a period each second, by zeroing these. */
+struct period_counts {
+	__u32 sent_stalls[LENGTH_CLASSES];
+	__u32 sent_retransmits;
+	__u32 subjects; /* that have a total of their own */
+};
 
 /* The collector maps this. The JVM never gets it, for it holds kernel addresses. */
 struct {
 	__u64 thresholds[CAUSE_COUNT];
+	__u32 allowances[CAUSE_COUNT]; /* records in a period, of all the causes that have one; 0 for no limit */
+	__u32 retransmit_allowance;
+	__u32 period;
+	__u64 omitted_retransmits;
 	__u64 dropped;
 	__u64 untracked; /* how often a thread got no slot */
 	__u64 next_alert_ns;
@@ -131,17 +160,23 @@ struct {
 	__u32 scan_resets;                     /* see bpfjfr_scan */
 	__u64 addresses_to_name[SYMBOL_BATCH]; /* see bpfjfr_symbols */
 	__u64 alert_interval_ns;
+	struct period_counts counts;
 } shared;
 
 const volatile __u32 jvm_pid;
 const volatile bool record_idle;
 
 /* Waking the reader costs microseconds, so it is left to its timer unless the ring is filling up. */
-static __always_inline void send(void *record, __u64 size)
+static __always_inline bool try_to_send(void *record, __u64 size)
 {
 	bool filling = bpf_ringbuf_query(&records, BPF_RB_AVAIL_DATA) > 256 << 10;
 
-	if (bpf_ringbuf_output(&records, record, size, filling ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP))
+	return !bpf_ringbuf_output(&records, record, size, filling ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP);
+}
+
+static __always_inline void send(void *record, __u64 size)
+{
+	if (!try_to_send(record, size))
 		__sync_fetch_and_add(&shared.dropped, 1);
 }
 
@@ -175,4 +210,19 @@ static __always_inline __u64 threshold_of(__u64 cause)
 	/* Keeps the compiler from checking one copy of the index and using another, which the verifier refuses. */
 	asm volatile("" : "+r"(cause));
 	return cause < CAUSE_COUNT ? shared.thresholds[cause] : ~0ULL;
+}
+
+static __always_inline __u64 elapsed(__u64 from, __u64 to)
+{
+	return to > from ? to - from : 0;
+}
+
+static __always_inline __u64 smaller(__u64 a, __u64 b)
+{
+	return a < b ? a : b;
+}
+
+static __always_inline __u64 mix(__u64 hash, __u64 word)
+{
+	return (hash ^ hash >> 29 ^ word) * 0x9e3779b97f4a7c15;
 }

@@ -47,6 +47,11 @@ int bpfjfr_tcp_retransmit(__u64 *args)
 		return 0;
 	if (!was_opened_by_jvm((void *)args[0]) && !bpf_map_lookup_elem(&closing, &key))
 		return 0;
+	if (shared.retransmit_allowance && shared.counts.sent_retransmits >= shared.retransmit_allowance) {
+		__sync_fetch_and_add(&shared.omitted_retransmits, 1);
+		return 0;
+	}
+	__sync_fetch_and_add(&shared.counts.sent_retransmits, 1);
 	record.time_ns = bpf_ktime_get_ns();
 	read_endpoints(&record.endpoints, (void *)args[0]);
 	send(&record, sizeof(record));

@@ -2,7 +2,7 @@
 /* Why a thread sleeps, and how sleeps add up to one stall. */
 #pragma once
 
-#include "targets.h"
+#include "throttle.h"
 
 #define SYSCALLS 512
 #define PATH_WORDS 32
@@ -10,7 +10,12 @@
 
 #define TASK_INTERRUPTIBLE 0x1
 #define TASK_UNINTERRUPTIBLE 0x2
-#define TASK_STOPPED_OR_TRACED 0xc
+#define TASK_STOPPED 0x4
+#define TASK_TRACED 0x8
+#define TASK_KILLABLE 0x102
+#define TASK_FROZEN 0x8000 /* by cgroup v1, since Linux 6.1 */
+#define PF_FROZEN 0x10000  /* likewise, before that */
+#define JOBCTL_TRAP_FREEZE (1 << 23)
 
 /* What is known of each system call. Syscalls.java fills the table from syscalls.txt, which has these in lower case. */
 enum syscall_trait {
@@ -96,7 +101,10 @@ static __always_inline void init_stall(struct stall *stall, struct slot *slot, e
 
 static __always_inline bool is_long_enough(struct stall *stall)
 {
-	return elapsed(stall->header.start_ns, stall->header.end_ns) >= threshold_of(stall->header.cause);
+	__u64 length = elapsed(stall->header.start_ns, stall->header.end_ns);
+
+	return length >= threshold_of(stall->header.cause) ||
+	       (stall->header.may_be_over_high && length >= threshold_of(RECLAIM));
 }
 
 /* The task must be off its CPU. */
@@ -107,12 +115,10 @@ static __always_inline void read_stack(struct stall *stall, struct task_struct *
 	stall->header.frame_count = bytes > 0 ? bytes / sizeof(*stall->kernel_stack) : 0;
 }
 
-static __always_inline void describe_sleep(__u32 key, struct thread *thread, struct task_struct *task)
+static __always_inline void describe_target(__u32 key, struct thread *thread, struct task_struct *task)
 {
-	read_stack(&thread->pending_stall, task);
 	if (thread->file)
 		describe_file(key, thread->file, as_scalar(task));
-	thread->pending_described = true;
 }
 
 static __always_inline void open_pending_stall(struct thread *thread, struct slot *slot, enum stall_cause cause, __u64 start)
@@ -124,22 +130,22 @@ static __always_inline void open_pending_stall(struct thread *thread, struct slo
 }
 
 /* Sends the pending stall if it has reached the threshold, which is when it was described. */
-static __always_inline void close_pending_stall(struct thread *thread, struct slot *slot)
+static __always_inline void close_pending_stall(__u32 key, struct thread *thread, struct slot *slot)
 {
 	if (!thread->has_pending)
 		return;
 	if (thread->pending_described)
-		send(&thread->pending_stall, sizeof(thread->pending_stall));
+		send_or_omit(key);
 	thread->has_pending = thread->pending_asleep = false;
 	slot->pending_stall_start_ns = 0;
 }
 
 /* Ends the pending stall once the thread has been on the CPU for too long since its last sleep. */
-static __always_inline void count_gap(struct thread *thread, struct slot *slot, __u64 now)
+static __always_inline void count_gap(__u32 key, struct thread *thread, struct slot *slot, __u64 now)
 {
 	thread->gap_ns += elapsed(thread->resumed_ns, now);
 	if (thread->gap_ns >= MERGE_GAP_NS)
-		close_pending_stall(thread, slot);
+		close_pending_stall(key, thread, slot);
 }
 
 /* Reads a path from the current task into path_buffer. Returns a hash of it, or 0. */
@@ -154,7 +160,7 @@ __noinline __u64 read_path(__u64 address)
 	if (bpf_probe_read_user_str(words, PATH_WORDS * sizeof(*words), (void *)address) <= 1)
 		return 0;
 	for (int i = 0; i < PATH_WORDS; i++)
-		hash = (hash ^ hash >> 29 ^ words[i]) * 0x9e3779b97f4a7c15;
+		hash = mix(hash, words[i]);
 	return hash | 1;
 }
 
@@ -168,17 +174,29 @@ static __always_inline void keep_path(struct stall *stall)
 	stall->subject.kind = length > 0 ? PLAIN_TEXT : NO_TEXT;
 }
 
+/* What has stopped the task, or -1. */
+static __always_inline int stop_kind_of(struct task_struct *task, __u32 state)
+{
+	if (state & (TASK_STOPPED | TASK_TRACED))
+		return state & TASK_TRACED ? BY_TRACER : BY_SIGNAL;
+	/* A request to freeze keeps a task out of any other interruptible sleep. */
+	if (state & TASK_INTERRUPTIBLE)
+		return task->jobctl & JOBCTL_TRAP_FREEZE ? BY_FREEZER : -1;
+	return state & TASK_FROZEN || task->flags & PF_FROZEN ? BY_FREEZER : -1;
+}
+
 /* Adds the sleep to the pending stall or starts another, and returns the thread's new phase. */
 static __always_inline enum phase begin_sleep(struct thread *thread, struct slot *slot, struct task_struct *task,
 					      __u32 state, bool is_current, __u64 now)
 {
 	saved_registers *registers = registers_of(task);
-	bool interruptible = state & TASK_INTERRUPTIBLE, stopped = state & TASK_STOPPED_OR_TRACED, has_path = false;
+	int stop_kind = stop_kind_of(task, state);
+	bool interruptible = state & TASK_INTERRUPTIBLE, stopped = stop_kind >= 0, has_path = false;
 	__s32 syscall = stopped ? -1 : syscall_number(registers);
 	__u32 traits = traits_of(syscall);
 	/* Tested this way round, since a thread that is being woken as it switches out has neither of the two state bits. */
 	bool idle = traits & TRAIT_IDLE && !(state & TASK_UNINTERRUPTIBLE);
-	enum stall_cause cause = BLOCKED;
+	enum stall_cause cause = stopped ? STOPPED : BLOCKED;
 	__u64 file = 0, target;
 
 	if (slot->is_agent_thread) {
@@ -192,7 +210,7 @@ static __always_inline enum phase begin_sleep(struct thread *thread, struct slot
 	if (thread->reclaim_start_ns)
 		return ASLEEP;
 	if (idle && !record_idle) {
-		close_pending_stall(thread, slot);
+		close_pending_stall(task->pid, thread, slot);
 		return IDLE;
 	}
 
@@ -211,11 +229,13 @@ static __always_inline enum phase begin_sleep(struct thread *thread, struct slot
 
 	if (!thread->has_pending || !thread->pending_merges || interruptible || stopped ||
 	    thread->pending_stall.header.cause != cause || thread->syscall != syscall || thread->target_key != target) {
-		close_pending_stall(thread, slot);
+		close_pending_stall(task->pid, thread, slot);
 		open_pending_stall(thread, slot, cause, now);
 		thread->pending_merges = !interruptible && !stopped;
 		if (cause == PAGE_FAULT) {
 			thread->pending_stall.payload.page_fault.address = thread->fault_address;
+		} else if (cause == STOPPED) {
+			thread->pending_stall.payload.stopped.kind = stop_kind;
 		} else {
 			thread->pending_stall.payload.blocked.syscall = syscall;
 			thread->pending_stall.payload.blocked.idle = idle;
@@ -223,9 +243,12 @@ static __always_inline enum phase begin_sleep(struct thread *thread, struct slot
 		thread->syscall = syscall;
 		thread->target_key = target;
 		thread->file = file;
+		thread->descriptor = traits & TRAIT_FD ? first_argument(registers) : -1;
 		if (has_path)
 			keep_path(&thread->pending_stall);
 	}
+	if (state == TASK_KILLABLE && !BPF_CORE_READ_BITFIELD_PROBED(task, in_iowait))
+		thread->pending_stall.header.may_be_over_high = true;
 	thread->pending_asleep = true;
 	alert(now);
 	return idle ? IDLE : ASLEEP;

@@ -3,9 +3,119 @@
  * Follows each of the JVM's threads through running, queueing and sleeping, and sends a record for each stall. The
  * scheduler's locks already order the hooks of one thread, so a thread's state needs no lock. See StallPrograms.java.
  */
+#include "clocks.h"
+#include "faults.h"
 #include "iterators.h"
 #include "reclaim.h"
 #include "retransmits.h"
+
+/* Stalls do not overlap, so a wait in the run queue that is recorded ends the pending stall. */
+static __always_inline void report_queueing(struct thread *thread, struct slot *slot, struct task_struct *task,
+					    bool on_time, __u64 now)
+{
+	__u64 since = slot->phase_start_ns, length = elapsed(since, now), throttled;
+	struct stall *stall = &thread->pending_stall;
+	enum stall_cause cause;
+
+	if (length < shared.thresholds[RUN_QUEUE] && length < shared.thresholds[THROTTLE])
+		return;
+	throttled = throttled_time(task->pid, since, now);
+	cause = 2 * throttled > length ? THROTTLE : RUN_QUEUE;
+	if (length < threshold_of(cause))
+		return;
+	close_pending_stall(task->pid, thread, slot);
+	init_stall(stall, slot, cause, since);
+	stall->header.stack_valid_from_ns = slot->off_cpu_since_ns;
+	stall->header.end_ns = stall->header.stack_valid_until_ns = now;
+	/* Once the thread has run, the CPU's totals include its own turn, so the culprit stays unknown. */
+	if (on_time)
+		leave_cpu_queue(task->pid, thread->queueing.cpu, now);
+	else
+		thread->queueing.longest_cpu = bpf_get_smp_processor_id();
+	describe_queueing(task->pid, throttled);
+	if (on_time && omit_early(task->pid))
+		return;
+	if (on_time)
+		read_stack(stall, task);
+	send_or_omit(task->pid);
+}
+
+static __always_inline void report_sleep(struct thread *thread, struct slot *slot, struct task_struct *task, bool on_time,
+					 __u64 now)
+{
+	struct stall *stall = &thread->pending_stall;
+
+	thread->pending_asleep = false;
+	stall->header.stack_valid_until_ns = now;
+	thread->gap_ns = 0;
+	if (!thread->pending_described && is_long_enough(stall)) {
+		/* Once the thread has run, it may have closed the file. */
+		if (on_time || file_of_descriptor(task, thread->descriptor) == thread->file)
+			describe_target(task->pid, thread, task);
+		thread->pending_described = !on_time || thread->pending_merges || !omit_early(task->pid);
+		if (on_time && thread->pending_described)
+			read_stack(stall, task);
+	}
+	if (!thread->pending_merges)
+		close_pending_stall(task->pid, thread, slot);
+}
+
+static __always_inline void become_runnable(struct thread *thread, struct slot *slot, struct task_struct *task, __u64 now)
+{
+	if (thread->pending_asleep)
+		end_sleep(thread, slot->phase_start_ns, now);
+	enter_phase(slot, QUEUED, now);
+	if (!slot->is_agent_thread)
+		begin_queueing(&thread->queueing, task, now);
+}
+
+/*
+ * The thread gets a CPU. On time, it has yet to run, so its kernel stack is still that of the stall. Otherwise no hook
+ * saw that, and the instant is worked out from the kernel's totals.
+ */
+static __always_inline void arrive(struct thread *thread, struct slot *slot, struct task_struct *task, bool on_time,
+				   __u64 now)
+{
+	if (slot->phase >= ASLEEP) {
+		/* No hook saw the wake-up. */
+		__u64 queued = on_time ? present_run_delay(task) : run_delay_in_cycle(&thread->cycle, task);
+
+		become_runnable(thread, slot, task, now - smaller(queued, elapsed(slot->phase_start_ns, now)));
+	}
+	stop_waiting(&thread->queueing);
+	if (!slot->is_agent_thread && !thread->reclaim_start_ns) {
+		if (thread->pending_asleep)
+			report_sleep(thread, slot, task, on_time, now);
+		report_queueing(thread, slot, task, on_time, now);
+	}
+	thread->cycle.queued_ns += elapsed(slot->phase_start_ns, now);
+	thread->resumed_ns = now;
+	enter_phase(slot, RUNNING, now);
+}
+
+/* The thread has both got and left a CPU unseen, so its stall has no known end. Only the totals can be put right. */
+static __always_inline void lose_track(struct thread *thread, struct slot *slot, __u32 tid)
+{
+	thread->cycle.missed_hook = true;
+	stop_waiting(&thread->queueing);
+	close_pending_stall(tid, thread, slot);
+	step_version(slot);
+	slot->phase = RUNNING;
+	step_version(slot);
+}
+
+/* Makes the slot of a running thread say so, whatever the hooks missed. It has left the CPU that often in its cycle. */
+static __always_inline void catch_up(struct thread *thread, struct slot *slot, struct task_struct *task, __u64 departures,
+				     __u64 now)
+{
+	if (slot->phase == UNKNOWN)
+		restart(thread, slot, task, slot->tid, RUNNING, now);
+	else if (switches_of(task) != thread->cycle.switches + departures)
+		lose_track(thread, slot, task->pid);
+	else if (slot->phase != RUNNING)
+		arrive(thread, slot, task, false,
+		       now - smaller(runtime_in_cycle(slot, task), elapsed(slot->phase_start_ns, now)));
+}
 
 static __always_inline void switch_out(struct task_struct *task, bool preempted, __u64 now)
 {
@@ -16,49 +126,18 @@ static __always_inline void switch_out(struct task_struct *task, bool preempted,
 	if (!find_thread(task->pid, &thread, &slot))
 		return;
 	copy_name(slot, task);
-	if (slot->phase != RUNNING) {
-		/* No hook saw the thread get the CPU, so what it was waiting for ended at an unknown time. */
-		slot->phase = RUNNING;
-		count_waiting(&thread->queueing, false);
-		close_pending_stall(thread, slot);
-	}
-	thread->switches = switches_of(task);
+	take_fault(thread, task->pid);
+	catch_up(thread, slot, task, 1, now);
 	slot->off_cpu_since_ns = now;
 	if (thread->has_pending && !thread->reclaim_start_ns)
-		count_gap(thread, slot, now);
-	if (state) {
-		enter_phase(slot, begin_sleep(thread, slot, task, state, true, now), now);
-		return;
-	}
-	enter_phase(slot, QUEUED, now);
-	if (!slot->is_agent_thread) {
+		count_gap(task->pid, thread, slot, now);
+	end_cycle(&thread->cycle, slot, task, state ? begin_sleep(thread, slot, task, state, true, now) : QUEUED, now);
+	if (!state && !slot->is_agent_thread) {
 		begin_queueing(&thread->queueing, task, now);
 		alert(now);
 	}
 }
 
-/* Stalls do not overlap, so a wait in the run queue that is recorded ends the pending stall. */
-static __always_inline void report_queueing(struct thread *thread, struct slot *slot, struct task_struct *task, __u64 now)
-{
-	__u64 since = slot->phase_start_ns, length = elapsed(since, now), throttled;
-	enum stall_cause cause;
-
-	if (length < shared.thresholds[RUN_QUEUE] && length < shared.thresholds[THROTTLE])
-		return;
-	throttled = throttled_time(task->pid, since, now);
-	cause = 2 * throttled > length ? THROTTLE : RUN_QUEUE;
-	if (length < threshold_of(cause))
-		return;
-	close_pending_stall(thread, slot);
-	init_stall(&thread->pending_stall, slot, cause, since);
-	thread->pending_stall.header.stack_valid_from_ns = slot->off_cpu_since_ns;
-	thread->pending_stall.header.end_ns = thread->pending_stall.header.stack_valid_until_ns = now;
-	read_stack(&thread->pending_stall, task);
-	describe_queueing(task->pid, throttled);
-	send(&thread->pending_stall, sizeof(thread->pending_stall));
-}
-
-/* The task has yet to run, so its kernel stack is still that of the stall. */
 static __always_inline void switch_in(struct task_struct *task, __u64 now)
 {
 	struct thread *thread;
@@ -66,28 +145,12 @@ static __always_inline void switch_in(struct task_struct *task, __u64 now)
 
 	if (!find_thread(task->pid, &thread, &slot))
 		return;
-	count_waiting(&thread->queueing, false);
-	if (thread->switches != switches_of(task) || slot->phase < QUEUED) {
-		/* The thread has been on a CPU without a hook seeing it, so its stall has no known end. */
-		slot->phase = RUNNING;
-		close_pending_stall(thread, slot);
-	} else if (!slot->is_agent_thread && !thread->reclaim_start_ns) {
-		if (thread->pending_asleep) {
-			if (slot->phase != QUEUED)
-				end_sleep(thread, slot->phase_start_ns, now);
-			thread->pending_asleep = false;
-			thread->pending_stall.header.stack_valid_until_ns = now;
-			thread->gap_ns = 0;
-			if (!thread->pending_described && is_long_enough(&thread->pending_stall))
-				describe_sleep(task->pid, thread, task);
-			if (!thread->pending_merges)
-				close_pending_stall(thread, slot);
-		}
-		if (slot->phase == QUEUED)
-			report_queueing(thread, slot, task, now);
-	}
-	thread->resumed_ns = now;
-	enter_phase(slot, RUNNING, now);
+	if (slot->phase == UNKNOWN)
+		restart(thread, slot, task, slot->tid, RUNNING, now);
+	else if (slot->phase == RUNNING || switches_of(task) != thread->cycle.switches)
+		lose_track(thread, slot, task->pid);
+	else
+		arrive(thread, slot, task, true, now);
 }
 
 SEC("tp_btf/sched_switch")
@@ -102,8 +165,8 @@ int bpfjfr_sched_switch(__u64 *args)
 	if (!cpu || (!leaves && !arrives && !cpu->waiting))
 		return 0;
 	now = bpf_ktime_get_ns();
-	if (cpu->waiting && turn_at(cpu, cpu->last)->until >> TICK_SHIFT != now >> TICK_SHIFT)
-		log_turn(number, as_scalar(previous), now);
+	if (is_due_for_charge(cpu, now))
+		charge(number, as_scalar(previous), now);
 	if (leaves)
 		switch_out(previous, (bool)args[0], now);
 	if (arrives)
@@ -121,14 +184,10 @@ static __always_inline int wake(struct task_struct *task)
 	if (task->tgid != jvm_pid || !find_thread(task->pid, &thread, &slot) || slot->phase < ASLEEP)
 		return 0;
 	now = bpf_ktime_get_ns();
-	if (thread->pending_asleep)
-		end_sleep(thread, slot->phase_start_ns, now);
-	enter_phase(slot, QUEUED, now);
-	if (!slot->is_agent_thread) {
-		begin_queueing(&thread->queueing, task, now);
-		if (now >= shared.next_alert_ns && may_have_to_wait(task))
-			alert(now);
-	}
+	charge_current_holder(task->wake_cpu, task, now);
+	become_runnable(thread, slot, task, now);
+	if (!slot->is_agent_thread && now >= shared.next_alert_ns && may_have_to_wait(task))
+		alert(now);
 	return 0;
 }
 
@@ -161,8 +220,34 @@ int bpfjfr_thread_start(__u64 *args)
 {
 	struct task_struct *task = (void *)args[0];
 
-	if (task->tgid == jvm_pid)
+	if (is_jvm_thread(task))
 		add_thread(task, IDLE);
+	return 0;
+}
+
+/*
+ * When the Java thread main ends, its OS thread goes on as DestroyJavaVM. The JVM marks that by giving the thread this
+ * name for a moment, so that no summary spans both. See ThreadExits.java.
+ */
+SEC("tp_btf/task_rename")
+int bpfjfr_thread_rename(__u64 *args)
+{
+	union {
+		char text[8];
+		__u64 word;
+	} marker = { "bpfjfr:" };
+	struct task_struct *task = (void *)args[0];
+	struct thread_end end = { RECORD_PERIOD_END };
+	struct thread *thread;
+	struct slot *slot;
+
+	if (task->tgid != jvm_pid || task->pid != (__u32)bpf_get_current_pid_tgid() ||
+	    (word_at((void *)args[1]) != marker.word && *(__u64 *)task->comm != marker.word) ||
+	    !find_thread(task->pid, &thread, &slot))
+		return 0;
+	end.slot = *slot;
+	change_phase(&end.slot, end.slot.phase, bpf_ktime_get_ns());
+	send(&end, sizeof(end));
 	return 0;
 }
 
@@ -180,50 +265,15 @@ int bpfjfr_thread_end(__u64 *args)
 	/* This hook can be preempted. Clearing the slot's index first makes the scheduler's hooks skip the thread. */
 	end.index = thread->slot;
 	*(volatile __u32 *)&thread->slot = 0;
-	count_waiting(&thread->queueing, false);
-	close_pending_stall(thread, slot);
-	bpf_map_delete_elem(&threads, &tid);
 	copy_name(slot, task);
+	catch_up(thread, slot, task, 0, bpf_ktime_get_ns());
+	close_pending_stall(tid, thread, slot);
+	bpf_map_delete_elem(&threads, &tid);
 	enter_phase(slot, RUNNING, bpf_ktime_get_ns());
 	end.slot = *slot;
+	/* Until the slot is free, the collector must neither summarise it nor forget what it has summarised. */
+	enter_phase(slot, UNKNOWN, slot->phase_start_ns);
 	send(&end, sizeof(end));
 	free_slot(slot, end.index);
 	return 0;
 }
-
-/* Notes the thread's latest fault. If it then sleeps at that instruction, outside a system call, it waits for that page. */
-static __always_inline int note_fault(__u64 address, __u64 instruction)
-{
-	__u32 tid = bpf_get_current_pid_tgid();
-	struct thread *thread = bpf_map_lookup_elem(&threads, &tid);
-
-	if (thread) {
-		thread->fault_address = address;
-		thread->fault_instruction = instruction;
-	}
-	return 0;
-}
-
-#if defined(__TARGET_ARCH_x86)
-
-SEC("tp_btf/page_fault_user")
-int bpfjfr_page_fault(__u64 *args)
-{
-	return bpf_get_current_pid_tgid() >> 32 == jvm_pid ? note_fault(args[0], ((saved_registers *)args[1])->ip) : 0;
-}
-
-#else
-
-/* arm64 has no tracepoint for faults, but a perf event with a period of one. */
-struct fault_sample {
-	__u64 regs[31], sp, pc, pstate;
-	__u64 period, address;
-};
-
-SEC("perf_event")
-int bpfjfr_page_fault(struct fault_sample *sample)
-{
-	return bpf_get_current_pid_tgid() >> 32 == jvm_pid ? note_fault(sample->address, sample->pc) : 0;
-}
-
-#endif

@@ -6,6 +6,8 @@
 
 #define SLOTS 32768
 #define CLAIM_TRIES 16
+#define COMPETITORS 8
+#define PF_IO_WORKER 0x10
 
 enum phase { UNKNOWN, RUNNING, QUEUED, ASLEEP, IDLE };
 
@@ -25,6 +27,9 @@ struct slot {
 	__u64 first_nanosleep_ns;
 	__u64 tracked_since_ns;
 	__u64 run_queue_ns, sleep_ns, idle_ns; /* totals before the present phase; sleep_ns includes idle_ns */
+	__u64 stolen_ns;                       /* of the rest, what a hypervisor or interrupts took */
+	__u64 runtime_ns;                      /* the thread's CPU clock when it last left a CPU */
+	__u64 stale_phase_ns;                  /* equals phase_start_ns if that phase is known to have ended unseen */
 	__u64 name[2];
 };
 
@@ -36,13 +41,30 @@ struct thread_end {
 
 EXPORT_TYPE(struct, thread_end);
 
-/* One wait in run queues. The thread may be migrated meanwhile, and the culprit is sought where it waited longest. */
+struct cgroup_ref {
+	__u64 node, id;
+};
+
+/* One wait in run queues. The thread may be migrated meanwhile. */
 struct queueing {
-	__u32 cpu;
-	__u32 longest_cpu;
-	__u64 cpu_since, longest_since, longest_until;
+	__u32 cpu, longest_cpu;
+	__u64 cpu_since, longest_time;
 	__u64 cfs_rq, throttled_before;
+	__u64 held_before[COMPETITORS]; /* the totals of the CPU's competitors at cpu_since */
+	/* What the CPUs that it has left add up to. */
+	__u64 idle_time, culprit_time, culprit_key;
+	struct cpu_holder culprit;
+	struct cgroup_ref culprit_cgroup;
+	bool several_culprits;
 	bool counted; /* whether it is in the waiting count of its CPU */
+};
+
+/* From one time that a thread leaves a CPU to the next. See clocks.h. */
+struct cycle {
+	__u64 switches, run_delay; /* the kernel's counts at its start */
+	__u64 queued_ns;           /* as the hooks measured it */
+	enum phase first_phase;
+	bool missed_hook;
 };
 
 /*
@@ -59,10 +81,12 @@ struct thread {
 	__s32 syscall; /* sleeps merge only if this and target_key are equal */
 	__u64 target_key;
 	__u64 file;
+	__s32 descriptor; /* of that file, or -1 */
 	__u64 reclaim_start_ns;
-	__u64 switches; /* the kernel's count when the thread left the CPU, which shows a switch that no hook saw */
+	__u64 reported_until_ns; /* the iterator has reported the thread's stalls up to here */
 	__u64 fault_address, fault_instruction;
 	__u64 gap_ns, resumed_ns; /* time on the CPU since the pending stall's last sleep, counted up to resumed_ns */
+	struct cycle cycle;
 	struct queueing queueing;
 	struct stall pending_stall;
 };
@@ -140,16 +164,11 @@ static __always_inline void step_version(struct slot *slot)
 	asm volatile("" ::: "memory");
 }
 
-static __always_inline __u64 elapsed(__u64 from, __u64 to)
-{
-	return to > from ? to - from : 0;
-}
-
-static __always_inline void enter_phase(struct slot *slot, enum phase phase, __u64 now)
+/* The caller holds the slot's sequence lock. */
+static __always_inline void change_phase(struct slot *slot, enum phase phase, __u64 now)
 {
 	__u64 length = elapsed(slot->phase_start_ns, now);
 
-	step_version(slot);
 	if (slot->phase == QUEUED)
 		slot->run_queue_ns += length;
 	else if (slot->phase >= ASLEEP)
@@ -158,6 +177,12 @@ static __always_inline void enter_phase(struct slot *slot, enum phase phase, __u
 		slot->idle_ns += length;
 	slot->phase = phase;
 	slot->phase_start_ns = now;
+}
+
+static __always_inline void enter_phase(struct slot *slot, enum phase phase, __u64 now)
+{
+	step_version(slot);
+	change_phase(slot, phase, now);
 	step_version(slot);
 }
 
@@ -177,6 +202,16 @@ static __always_inline void copy_name(struct slot *slot, struct task_struct *tas
 static __always_inline __u64 switches_of(struct task_struct *task)
 {
 	return task->nvcsw + task->nivcsw;
+}
+
+static __always_inline __u64 run_delay_of(struct task_struct *task)
+{
+	return bpf_core_field_exists(task->sched_info.run_delay) ? task->sched_info.run_delay : 0;
+}
+
+static __always_inline void begin_cycle(struct cycle *cycle, struct task_struct *task, enum phase phase)
+{
+	*cycle = (struct cycle){ .switches = switches_of(task), .run_delay = run_delay_of(task), .first_phase = phase };
 }
 
 static __always_inline struct upid *id_at_level(struct pid *pid, __u64 level)
@@ -211,15 +246,24 @@ static __always_inline void free_slot(struct slot *slot, __u32 index)
 	bpf_map_push_elem(&free_slots, &index, BPF_ANY);
 }
 
-static __always_inline void restart_slot(struct slot *slot, __u32 tid, enum phase phase, __u64 now)
+static __always_inline void restart(struct thread *thread, struct slot *slot, struct task_struct *task, __u32 tid,
+				    enum phase phase, __u64 now)
 {
+	begin_cycle(&thread->cycle, task, phase);
 	step_version(slot);
 	slot->tid = tid;
 	slot->phase = phase;
 	slot->tracked_since_ns = slot->phase_start_ns = slot->off_cpu_since_ns = now;
 	slot->pending_stall_start_ns = slot->reclaim_start_ns = slot->first_nanosleep_ns = 0;
-	slot->run_queue_ns = slot->sleep_ns = slot->idle_ns = 0;
+	slot->run_queue_ns = slot->sleep_ns = slot->idle_ns = slot->stolen_ns = 0;
+	slot->runtime_ns = task->se.sum_exec_runtime;
 	step_version(slot);
+}
+
+/* An io_uring worker runs only in the kernel, and its saved registers are a copy of its creator's. */
+static __always_inline bool is_jvm_thread(struct task_struct *task)
+{
+	return task->tgid == jvm_pid && !(task->flags & PF_IO_WORKER);
 }
 
 /* The hooks skip the new entry until its slot is set, which is why that comes last. */
@@ -246,6 +290,6 @@ static __always_inline void add_thread(struct task_struct *task, enum phase phas
 	shared.jvm_namespace = (__u64)BPF_CORE_READ(id, ns);
 	shared.jvm_credentials = (__u64)BPF_CORE_READ(task, cred);
 	copy_name(slot, task);
-	restart_slot(slot, BPF_CORE_READ(id, nr), phase, bpf_ktime_get_ns());
+	restart(thread, slot, task, BPF_CORE_READ(id, nr), phase, bpf_ktime_get_ns());
 	thread->slot = index;
 }

@@ -33,8 +33,8 @@ public final class Features {
         if (options.needsThreadStates()) {
             boolean timesMethods = !options.methods().isEmpty();
             boolean requested = timesMethods || options.names("stalls") || options.recordsIdle();
-            features.add(StallFeature.feature(
-                    new StallSettings(options.stalls(), options.recordsIdle(), timesMethods, requested)));
+            features.add(StallFeature.feature(new StallSettings(
+                    options.stalls(), options.throttle(), options.recordsIdle(), timesMethods, requested)));
         }
         CounterNames counters = options.counters();
         for (ObjectSettings object : options.objects()) {

@@ -48,7 +48,7 @@ public final class Seeds {
         Control control = new StreamControl(requests);
         control.snapshot(true);
         control.flush(1, true);
-        control.enable(2, false, 3);
+        control.enable(2, false, 3, true);
         write(corpus, Target.REQUESTS, requests.toByteArray());
         ByteArrayOutputStream replies = new ByteArrayOutputStream();
         Replies jvm = new StreamReplies(replies);

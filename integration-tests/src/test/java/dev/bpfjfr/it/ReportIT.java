@@ -26,7 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ReportIT {
-    private static final int RULES = 11;
+    private static final int RULES = 12;
 
     @TempDir
     Path directory;

@@ -11,6 +11,7 @@ import dev.bpfjfr.protocol.messages.Control;
 import dev.bpfjfr.protocol.messages.Emitter;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
 import dev.bpfjfr.protocol.messages.StallRecord;
+import dev.bpfjfr.protocol.messages.Throttle;
 import dev.bpfjfr.protocol.threads.SlotLayout;
 import dev.bpfjfr.protocol.threads.ThreadSlots;
 import java.nio.ByteBuffer;
@@ -24,20 +25,23 @@ public final class JfrEmitter implements Emitter {
 
     private final JvmRuntime jvm;
     private final @Nullable ThreadStacks threadStacks;
+    private final Throttle throttle;
     private final Runnable whenReady;
-    private final EventSettingsPoller settings = new EventSettingsPoller(this::setLowestThreshold);
+    private final EventSettingsPoller settings = new EventSettingsPoller(this::stallSettingsChanged);
     private final List<Declared> types = new ArrayList<>();
 
     /** Null until the collector has offered the slots. Other threads than the collector's hold the lock to read it. */
     private @Nullable StallStacks stallStacks;
 
     private long lowestThreshold = Long.MAX_VALUE;
+    private boolean anyThresholdIsSet;
 
     /**
      * @param threadStacks null if stalls are to get no Java stacks
      * @param whenReady also runs if the collector ends before it is ready
      */
-    JfrEmitter(JvmRuntime jvm, @Nullable ThreadStacks threadStacks, Runnable whenReady) {
+    JfrEmitter(JvmRuntime jvm, @Nullable ThreadStacks threadStacks, Throttle throttle, Runnable whenReady) {
+        this.throttle = throttle;
         this.jvm = jvm;
         this.threadStacks = threadStacks;
         this.whenReady = whenReady;
@@ -48,17 +52,18 @@ public final class JfrEmitter implements Emitter {
         jvm.chunks.connect(control, settings);
     }
 
-    private synchronized void setLowestThreshold(long nanos) {
-        lowestThreshold = nanos;
+    private synchronized void stallSettingsChanged(long lowest, boolean anyIsSet) {
+        lowestThreshold = lowest;
+        anyThresholdIsSet = anyIsSet;
         if (stallStacks != null) {
-            stallStacks.setThreshold(nanos);
+            stallStacks.configure(lowest, throttle.forStalls(anyIsSet) != Throttle.UNLIMITED);
         }
     }
 
     @Override
     public void declare(int type, Layout layout) {
         types.add(type, new Declared(jvm.relay.declare(layout), layout));
-        settings.add(types.get(type).type, layout.threshold());
+        settings.add(types.get(type).type, layout);
     }
 
     @Override
@@ -97,8 +102,8 @@ public final class JfrEmitter implements Emitter {
         }
         jvm.threadStates.takeOver(slots);
         if (threadStacks != null && stallStacks == null) {
-            stallStacks = StallStacks.start(slots, threadStacks);
-            setLowestThreshold(lowestThreshold);
+            stallStacks = new StallStacks(slots, threadStacks, throttle);
+            stallSettingsChanged(lowestThreshold, anyThresholdIsSet);
         }
     }
 

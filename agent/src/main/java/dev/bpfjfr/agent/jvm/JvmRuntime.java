@@ -84,7 +84,7 @@ public final class JvmRuntime {
         if (!options.methods().isEmpty()) {
             startMethods(options, owner);
         }
-        return new JfrEmitter(this, options.stalls() == null ? null : threadStacks(), whenReady);
+        return new JfrEmitter(this, options.stalls() == null ? null : threadStacks(), options.throttle(), whenReady);
     }
 
     private void startMethods(Options options, Resources owner) {

@@ -14,6 +14,7 @@ final class Keys {
             "cost",
             "stalls",
             "idle",
+            "throttle",
             "method",
             "load",
             "name",

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param file the configuration file that it stands in, if any, with its {@code line}
  */
 record Option(String key, String value, @Nullable Path file, int line) {
+    private static final int MAX_RATE = 1_000_000;
     private static final Map<String, TimeUnit> UNITS = Map.of(
             "ns",
             TimeUnit.NANOSECONDS,
@@ -89,10 +90,31 @@ record Option(String key, String value, @Nullable Path file, int line) {
         return directory().toString().isEmpty() ? relative : directory() + "/" + relative;
     }
 
+    boolean isSwitch() {
+        return value.matches("(?i)on|off|true|false");
+    }
+
+    /** A number of events a second, written as in JFR's own {@code throttle} setting. */
+    int asRateOrSwitch(int whenOn, int whenOff) throws OptionException {
+        if (isSwitch()) {
+            return asSwitch() ? whenOn : whenOff;
+        }
+        Matcher parts = Pattern.compile("(\\d{1,12})\\h*/\\h*([a-z]+)").matcher(value.toLowerCase(Locale.ROOT));
+        TimeUnit unit = parts.matches() ? UNITS.get(parts.group(2)) : null;
+        if (unit == null) {
+            throw bad("that is not a rate. Write it like 200/s, or off.");
+        }
+        double perSecond = Double.parseDouble(parts.group(1)) * 1e9 / unit.toNanos(1);
+        if (perSecond < 1 || perSecond > MAX_RATE) {
+            throw bad("a rate is from 1/s to " + MAX_RATE + "/s. For no limit, write off.");
+        }
+        return (int) perSecond;
+    }
+
     /** Null for off. */
     @Nullable
     Duration asDurationOrSwitch(Duration whenOn) throws OptionException {
-        if (value.matches("(?i)on|off|true|false")) {
+        if (isSwitch()) {
             return asSwitch() ? whenOn : null;
         }
         return asDuration();

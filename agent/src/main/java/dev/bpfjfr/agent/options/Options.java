@@ -7,6 +7,7 @@ import dev.bpfjfr.collector.probes.ProbeSettings;
 import dev.bpfjfr.linux.perf.CounterSpec;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
+import dev.bpfjfr.protocol.messages.Throttle;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -56,6 +57,8 @@ public final class Options {
     private boolean cost;
     private boolean idle;
     private @Nullable Duration stalls = DEFAULT_STALL;
+    private boolean thresholdIsSet;
+    private int throttle = Throttle.DEFAULT_PER_SECOND;
     private Programs programs = Programs.ON;
 
     private Options() {}
@@ -93,7 +96,11 @@ public final class Options {
             case "programs" ->
                 programs =
                         Programs.valueOf(option.asWord("on", "off", "complete").toUpperCase(Locale.ROOT));
-            case "stalls" -> stalls = option.asDurationOrSwitch(DEFAULT_STALL);
+            case "stalls" -> {
+                stalls = option.asDurationOrSwitch(DEFAULT_STALL);
+                thresholdIsSet = !option.isSwitch();
+            }
+            case "throttle" -> throttle = option.asRateOrSwitch(Throttle.DEFAULT_PER_SECOND, Throttle.UNLIMITED);
             case "idle" -> idle = option.asSwitch();
             case "method" -> methods.add(timed(new MethodOptions(option)));
             case "cost" -> cost = option.asSwitch();
@@ -177,6 +184,10 @@ public final class Options {
     /** The shortest stall to record; null for none. */
     public @Nullable Duration stalls() {
         return stalls;
+    }
+
+    public Throttle throttle() {
+        return new Throttle(throttle, !names("throttle"), thresholdIsSet);
     }
 
     public boolean recordsIdle() {

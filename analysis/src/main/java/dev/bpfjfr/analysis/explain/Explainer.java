@@ -3,6 +3,7 @@ package dev.bpfjfr.analysis.explain;
 import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.Coverage;
+import dev.bpfjfr.analysis.model.OmittedStalls;
 import dev.bpfjfr.analysis.model.Pauses;
 import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.Stall;
@@ -45,11 +46,13 @@ public final class Explainer {
         ofVirtualThreads = model.stalls()
                 .filter(stall -> stall.details().virtualThread() != null)
                 .toList();
+        // Stops are seen only beside other stalls, and recordings of format 1 lack their type.
         blindSpots = Stream.of(StallCause.values())
+                .filter(cause -> cause != StallCause.STOPPED)
                 .map(cause -> model.coverage().blindSpot(FeatureNames.STALLS, cause.type()))
                 .filter(Objects::nonNull)
                 .toList();
-        seesStalls = blindSpots.size() < StallCause.values().length;
+        seesStalls = blindSpots.size() < StallCause.values().length - 1;
     }
 
     /** What holds for every breakdown of this recording. */
@@ -82,6 +85,10 @@ public final class Explainer {
         if (seesStalls && !watched) {
             notes.add(Template.NOT_WATCHED.of());
         }
+        long omitted = omittedAround(event);
+        if (omitted > 0) {
+            notes.add(Template.STALLS_OMITTED.of(omitted));
+        }
         long asleep = 0;
         if (Pauses.isPause(event.type(), thread)) {
             addStallsInPause(event, tree, notes);
@@ -99,12 +106,19 @@ public final class Explainer {
         }
         List<Part> parts = new ArrayList<>();
         addUnrecorded(
-                watched ? Activity.Unrecorded.RUNNING_OR_SHORT_WAITS : Activity.Unrecorded.UNACCOUNTED,
+                watched && omitted == 0 ? Activity.Unrecorded.RUNNING_OR_SHORT_WAITS : Activity.Unrecorded.UNACCOUNTED,
                 tree.uncoveredNanos() - asleep,
                 parts);
         addUnrecorded(Activity.Unrecorded.ASLEEP, asleep, parts);
         parts.addAll(tree.parts());
         return new Breakdown(event, parts, notes);
+    }
+
+    private long omittedAround(Occurrence event) {
+        return model.omittedStalls().stream()
+                .filter(total -> event.overlaps(total.period()))
+                .mapToLong(OmittedStalls::count)
+                .sum();
     }
 
     private static void addUnrecorded(Activity.Unrecorded activity, long nanos, List<Part> parts) {

@@ -38,10 +38,16 @@ public sealed interface Activity {
     /**
      * Who had the CPU longest during a wait in a run queue. Its name is the stall's subject.
      *
-     * @param alone whether it had the CPU for at least half of the wait
+     * @param several whether it stands for the JVM's threads, or for processes of one name, of which several ran
+     * @param alone whether it had the CPU for at least half of the wait by itself
      */
     record Culprit(
-            boolean ownThread, @Nullable Long pid, @Nullable Long hostPid, boolean alone) {}
+            boolean ownThread,
+            @Nullable Long pid,
+            @Nullable Long hostPid,
+            @Nullable String cgroup,
+            boolean several,
+            boolean alone) {}
 
     /** @param holder the thread that held the lock last */
     record Waiting(

@@ -126,6 +126,15 @@ public final class Coverage implements EventSink {
         return statuses.getOrDefault(feature, Collections.emptyNavigableMap());
     }
 
+    /** When the feature was first reported to run; the recording's start if it never was. */
+    public long firstActive(String feature) {
+        return history(feature).entrySet().stream()
+                .filter(status -> status.getValue().active())
+                .mapToLong(Map.Entry::getKey)
+                .findFirst()
+                .orElse(start());
+    }
+
     /** Whether the feature ran for all of an interval. True if the recording does not say. */
     public boolean ranThrough(String feature, Interval interval) {
         NavigableMap<Long, Feature> history = history(feature);

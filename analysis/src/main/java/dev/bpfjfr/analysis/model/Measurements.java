@@ -4,12 +4,14 @@ import dev.bpfjfr.analysis.event.Event;
 import dev.bpfjfr.analysis.event.EventSink;
 import dev.bpfjfr.protocol.catalog.Catalog;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
+import dev.bpfjfr.protocol.catalog.OmittedEvent;
 import dev.bpfjfr.protocol.catalog.ProbeEvents;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The figures that rules judge by, apart from stalls and programs. */
 public final class Measurements implements EventSink {
@@ -23,6 +25,8 @@ public final class Measurements implements EventSink {
     private final Map<String, TimeSeries> durations = new TreeMap<>();
     private final TimeSeries kernelPerUserTime = new TimeSeries();
     private long hardwareThreads;
+    private long omittedRetransmits;
+    private @Nullable Long jvmStart;
 
     Measurements() {}
 
@@ -30,6 +34,13 @@ public final class Measurements implements EventSink {
     public Consumer<Event> forType(String type) {
         if (type.equals(KernelEvents.TCP_RETRANSMIT.name())) {
             return event -> retransmits.merge(retransmit(event), 1L, Long::sum);
+        } else if (type.equals(OmittedEvent.LAYOUT.name())) {
+            return event ->
+                    omittedRetransmits += KernelEvents.TCP_RETRANSMIT.name().equals(event.text(OmittedEvent.TYPE))
+                            ? event.numberOr(OmittedEvent.COUNT, 0)
+                            : 0;
+        } else if (type.equals("jdk.JVMInformation")) {
+            return event -> jvmStart = event.number("jvmStartTime");
         } else if (type.equals("jdk.CPUInformation")) {
             return event -> hardwareThreads = Math.max(hardwareThreads, event.numberOr("hwThreads", 0));
         } else if (type.equals("jdk.CPULoad")) {
@@ -59,6 +70,16 @@ public final class Measurements implements EventSink {
     /** How often each occurred. */
     public Map<Retransmit, Long> retransmits() {
         return Collections.unmodifiableMap(retransmits);
+    }
+
+    /** How many more the throttle left out. */
+    public long omittedRetransmits() {
+        return omittedRetransmits;
+    }
+
+    /** In nanoseconds since the epoch; null if the recording does not say. */
+    public @Nullable Long jvmStart() {
+        return jvmStart;
     }
 
     /** Of the application's own events and of timed calls, by type. */

@@ -35,6 +35,7 @@ public final class RecordingModel {
 
     private final Coverage coverage;
     private final Map<StallCause, List<Stall>> stalls;
+    private final List<OmittedStalls> omitted;
     private final Pauses pauses;
     private final ThreadIntervals threads;
     private final Measurements measurements;
@@ -43,6 +44,7 @@ public final class RecordingModel {
     private RecordingModel(Builder read) {
         coverage = read.coverage;
         stalls = read.stalls.build();
+        omitted = read.stalls.omitted();
         pauses =
                 read.pauses.build(stalls.values().stream().flatMap(List::stream).toList());
         threads = read.threads;
@@ -62,6 +64,18 @@ public final class RecordingModel {
     /** In order of their start. Waits for work are included. */
     public List<Stall> stalls(StallCause cause) {
         return Collections.unmodifiableList(stalls.getOrDefault(cause, List.of()));
+    }
+
+    /** What the throttle left out. Waits for work are included. */
+    public List<OmittedStalls> omittedStalls() {
+        return omitted;
+    }
+
+    /** All of a cause's time: its stalls, and the totals of those that were omitted. */
+    public List<StallTime> stallTime(StallCause cause) {
+        return Stream.<StallTime>concat(
+                        stalls(cause).stream(), omitted.stream().filter(total -> total.cause() == cause))
+                .toList();
     }
 
     public Pauses pauses() {

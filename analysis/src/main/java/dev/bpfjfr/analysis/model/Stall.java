@@ -2,7 +2,7 @@ package dev.bpfjfr.analysis.model;
 
 import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.interval.Interval;
-import dev.bpfjfr.protocol.catalog.StallCause;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,13 +12,14 @@ import org.jspecify.annotations.Nullable;
  * @param unfinished whether it outlasted the recording
  */
 public record Stall(RecordedThread thread, long start, long end, long earlierNanos, boolean unfinished, Details details)
-        implements Interval {
+        implements Interval, StallTime {
     /**
      * What the stall's longest piece says.
      *
      * @param nanos the length of that piece
      * @param awakeShare the share of it, from 0 to 1, that lay between the short sleeps that it merges
-     * @param culpritNanos how long the culprit had the CPU during it
+     * @param culpritNanos how long the culprit had the CPU during it, or during all the pieces that name it
+     * @param cpuIdleNanos how long the CPU that it waited for ran no task
      * @param virtualThread the name and {@code #id} of the virtual thread that was mounted
      */
     public record Details(
@@ -26,9 +27,23 @@ public record Stall(RecordedThread thread, long start, long end, long earlierNan
             long nanos,
             double awakeShare,
             long culpritNanos,
+            long cpuIdleNanos,
             @Nullable String javaStack,
             @Nullable String kernelStack,
-            @Nullable String virtualThread) {}
+            @Nullable String virtualThread) {
+        private Details with(Details shorter) {
+            boolean sameCulprit = Objects.equals(activity.subject(), shorter.activity.subject());
+            return new Details(
+                    activity,
+                    nanos,
+                    awakeShare,
+                    culpritNanos + (sameCulprit ? shorter.culpritNanos : 0),
+                    cpuIdleNanos + shorter.cpuIdleNanos,
+                    javaStack,
+                    kernelStack,
+                    virtualThread);
+        }
+    }
 
     Stall followedBy(Stall rest) {
         return new Stall(
@@ -37,7 +52,7 @@ public record Stall(RecordedThread thread, long start, long end, long earlierNan
                 rest.end,
                 earlierNanos,
                 rest.unfinished,
-                rest.details.nanos > details.nanos ? rest.details : details);
+                rest.details.nanos > details.nanos ? rest.details.with(details) : details.with(rest.details));
     }
 
     /** As far as it is known, inside the recording or not. */
@@ -45,28 +60,13 @@ public record Stall(RecordedThread thread, long start, long end, long earlierNan
         return earlierNanos + nanos();
     }
 
-    public Activity.Stalled activity() {
-        return details.activity;
+    @Override
+    public long nanos() {
+        return end - start;
     }
 
-    public StallCause cause() {
-        return details.activity.type();
-    }
-
-    /** Whether it was a wait for work. */
-    public boolean idle() {
-        return details.activity.idle();
-    }
-
-    public @Nullable String subject() {
-        return details.activity.subject();
-    }
-
-    public @Nullable String javaStack() {
-        return details.javaStack;
-    }
-
-    public @Nullable String kernelStack() {
-        return details.kernelStack;
+    @Override
+    public long count() {
+        return 1;
     }
 }

@@ -6,6 +6,7 @@ import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.CommonFields;
+import dev.bpfjfr.protocol.catalog.OmittedEvent;
 import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.catalog.StallCause.Fields;
 import java.util.ArrayList;
@@ -13,9 +14,12 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Collects the stalls of the application's threads and the JVM's. The agent's own hold nobody up, and are left out. */
@@ -27,7 +31,15 @@ final class Stalls implements EventSink {
     private static final Pattern SOCKET_FRAME = Pattern.compile(
             "(?m)^_*(sock_(read_iter|write_iter|recvmsg|sendmsg)|sys_(connect|accept|recv|send(to|m)))");
 
+    private static final Map<String, String> STOP_KINDS = Map.of(
+            "do_signal_stop", "signal",
+            "ptrace_stop", "debugger",
+            "do_freezer_trap", "cgroup freezer",
+            "__refrigerator", "cgroup freezer");
+
     private final Map<StallCause, List<Stall>> byCause = new EnumMap<>(StallCause.class);
+    private final List<OmittedStalls> omitted = new ArrayList<>();
+    private final Map<String, Optional<String>> stopKinds = new HashMap<>();
 
     /** One copy of each, since the same few stacks are most of a recording's bytes. */
     private final Map<String, String> texts = new HashMap<>();
@@ -37,55 +49,99 @@ final class Stalls implements EventSink {
 
     @Override
     public Consumer<Event> forType(String type) {
-        for (StallCause cause : StallCause.values()) {
-            if (cause.type().equals(type)) {
-                List<Stall> stalls = byCause.computeIfAbsent(cause, first -> new ArrayList<>());
-                return event -> {
-                    RecordedThread thread = event.thread();
-                    if (thread != null && !thread.belongsToAgent()) {
-                        stalls.add(read(cause, thread, event));
-                    }
-                };
-            }
+        if (type.equals(OmittedEvent.LAYOUT.name())) {
+            return this::addOmitted;
         }
-        return IGNORE;
+        StallCause cause = causeOf(type);
+        return cause == null ? IGNORE : event -> add(cause, event);
     }
 
-    private Stall read(StallCause cause, RecordedThread thread, Event event) {
-        long start = event.start();
-        long nanos = event.duration();
+    private static @Nullable StallCause causeOf(@Nullable String type) {
+        return Stream.of(StallCause.values())
+                .filter(cause -> cause.type().equals(type))
+                .findFirst()
+                .orElse(null);
+    }
+
+    private void add(StallCause cause, Event event) {
+        RecordedThread thread = event.thread();
+        if (thread != null && !thread.belongsToAgent()) {
+            Stall stall = new Stall(
+                    thread,
+                    event.start(),
+                    event.end(),
+                    event.numberOr(Fields.EARLIER_TIME, 0),
+                    event.flag(Fields.IN_PROGRESS),
+                    details(cause, event.text(cause.subject()), event.duration(), event));
+            byCause.computeIfAbsent(stall.cause(), first -> new ArrayList<>()).add(stall);
+        }
+    }
+
+    private void addOmitted(Event event) {
+        StallCause cause = causeOf(event.text(OmittedEvent.TYPE));
+        if (cause != null) {
+            long nanos = event.numberOr(OmittedEvent.STALL_TIME, 0);
+            omitted.add(new OmittedStalls(
+                    new OmittedStalls.Period(event.start(), event.end()),
+                    event.numberOr(OmittedEvent.COUNT, 0),
+                    nanos,
+                    details(cause, event.text(OmittedEvent.SUBJECT), nanos, event)));
+        }
+    }
+
+    private Stall.Details details(StallCause cause, @Nullable String subject, long nanos, Event event) {
         long culpritNanos = event.numberOr(Fields.CULPRIT_TIME, 0);
         Long asleep = event.number(Fields.SLEEP_TIME);
-        String subject = event.text(cause.subject());
         String kernelStack = shared(event.text(CommonFields.KERNEL_STACK));
-        Activity.Stalled activity = new Activity.Stalled(
-                cause,
-                cause == StallCause.BLOCKED ? causeOfSleep(subject, kernelStack) : cause.id(),
-                subject,
-                event.text(Fields.SYSCALL),
-                event.flag(Fields.IDLE),
-                cause == StallCause.RUN_QUEUE && subject != null ? culprit(event, 2 * culpritNanos >= nanos) : null);
-        Stall.Details details = new Stall.Details(
+        String stopKind = cause == StallCause.BLOCKED ? stopKindIn(kernelStack) : null;
+        Activity.Stalled activity = stopKind != null
+                ? new Activity.Stalled(StallCause.STOPPED, StallCause.STOPPED.id(), stopKind, null, false, null)
+                : new Activity.Stalled(
+                        cause,
+                        cause == StallCause.BLOCKED ? causeOfSleep(subject, kernelStack) : cause.id(),
+                        subject,
+                        event.text(Fields.SYSCALL),
+                        event.flag(Fields.IDLE),
+                        cause == StallCause.RUN_QUEUE && subject != null
+                                ? culprit(event, 2 * culpritNanos >= nanos)
+                                : null);
+        return new Stall.Details(
                 activities.computeIfAbsent(activity, first -> first),
                 nanos,
                 asleep == null ? 0 : Math.max(0, 1 - (double) asleep / Math.max(1, nanos)),
                 culpritNanos,
+                event.numberOr(Fields.CPU_IDLE_TIME, 0),
                 shared(event.text(CommonFields.JAVA_STACK)),
                 kernelStack,
                 event.text(Fields.VIRTUAL_THREAD));
-        return new Stall(
-                thread,
-                start,
-                start + nanos,
-                event.numberOr(Fields.EARLIER_TIME, 0),
-                event.flag(Fields.IN_PROGRESS),
-                details);
     }
 
-    private static Activity.Culprit culprit(Event event, boolean alone) {
+    /** Recordings of format 1 have stops as {@code kernel.Blocked}. */
+    private @Nullable String stopKindIn(@Nullable String kernelStack) {
+        return kernelStack == null
+                ? null
+                : stopKinds
+                        .computeIfAbsent(
+                                kernelStack,
+                                stack -> stack.lines()
+                                        .map(STOP_KINDS::get)
+                                        .filter(Objects::nonNull)
+                                        .findFirst())
+                        .orElse(null);
+    }
+
+    private static Activity.Culprit culprit(Event event, boolean heldHalf) {
         Long pid = event.number(Fields.CULPRIT_PID);
-        boolean own = pid != null && pid.equals(event.number(CommonFields.PROCESS_ID));
-        return new Activity.Culprit(own, pid, event.number(Fields.CULPRIT_HOST_PID), alone);
+        boolean own = event.flag(OmittedEvent.OWN_CULPRIT)
+                || (pid != null && pid.equals(event.number(CommonFields.PROCESS_ID)));
+        boolean several = event.flag(Fields.SEVERAL_CULPRITS);
+        return new Activity.Culprit(
+                own,
+                pid,
+                event.number(Fields.CULPRIT_HOST_PID),
+                event.text(Fields.CULPRIT_CGROUP),
+                several,
+                heldHalf && !several);
     }
 
     /** A path alone does not prove a file: named pipes and Unix sockets have one too. */
@@ -104,6 +160,10 @@ final class Stalls implements EventSink {
 
     private @Nullable String shared(@Nullable String text) {
         return text == null ? null : texts.computeIfAbsent(text, first -> first);
+    }
+
+    List<OmittedStalls> omitted() {
+        return List.copyOf(omitted);
     }
 
     /** Each cause's stalls in order of their start, with the pieces that chunks' ends made of one joined again. */

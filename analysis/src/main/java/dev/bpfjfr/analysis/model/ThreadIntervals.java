@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Each thread's waits, as the JVM recorded them, and its periods of {@code kernel.ThreadSummary}. */
@@ -86,10 +87,10 @@ public final class ThreadIntervals implements EventSink {
                 .toList();
     }
 
-    /** Of all threads but the agent's, in no particular order. */
-    public Stream<Period> applicationPeriods() {
+    /** Of the chosen threads other than the agent's, in no particular order. */
+    public Stream<Period> periods(Predicate<RecordedThread> chosen) {
         return periods.entrySet().stream()
-                .filter(thread -> !thread.getKey().belongsToAgent())
+                .filter(thread -> !thread.getKey().belongsToAgent() && chosen.test(thread.getKey()))
                 .flatMap(thread -> thread.getValue().stream());
     }
 }

@@ -1,7 +1,7 @@
 package dev.bpfjfr.analysis.report;
 
 import com.google.gson.stream.JsonWriter;
-import dev.bpfjfr.analysis.model.Stall;
+import dev.bpfjfr.analysis.model.StallTime;
 import dev.bpfjfr.analysis.model.StallTotal;
 import dev.bpfjfr.analysis.text.Formats;
 import dev.bpfjfr.protocol.catalog.StallCause;
@@ -42,11 +42,11 @@ final class FlameGraphData {
     private FlameGraphData() {}
 
     /** A flat list of {@code [parent, kind, name, microseconds]}, since stacks may be deeper than any recursion. */
-    static void write(JsonWriter out, List<Stall> stalls) throws IOException {
+    static void write(JsonWriter out, List<StallTime> stalls) throws IOException {
         Node root = new Node();
-        for (StallTotal total :
+        for (StallTotal<StallTime> total :
                 StallTotal.by(stalls, stall -> new Stack(stall.cause(), stall.javaStack(), stall.kernelStack()))) {
-            Stall stall = total.longest();
+            StallTime stall = total.longest();
             root.nanos += total.nanos();
             Node node = root.add("cause", stall.cause().legend().label(), total.nanos());
             node = descend(

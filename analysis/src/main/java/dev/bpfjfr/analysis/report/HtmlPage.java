@@ -71,7 +71,7 @@ public final class HtmlPage {
             json.name("label").value(cause.legend().label());
             json.name("color").value("#%06x".formatted(cause.legend().rgb()));
         });
-        TimelineData.write(out.name("timeline"), report.stalls(), coverage.start());
+        TimelineData.write(out.name("timeline"), report.recordedStalls(), coverage.start());
         FlameGraphData.write(out.name("flames"), report.stalls());
         ProgramCatalog catalog = report.model().programs();
         // The agent's own programs that were unloaded again only tested the kernel's features.

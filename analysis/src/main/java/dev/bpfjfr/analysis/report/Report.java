@@ -1,9 +1,13 @@
 package dev.bpfjfr.analysis.report;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.gson.stream.JsonWriter;
 import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.Stall;
+import dev.bpfjfr.analysis.model.StallTime;
 import dev.bpfjfr.analysis.model.StallTotal;
+import dev.bpfjfr.analysis.model.Stops;
 import dev.bpfjfr.analysis.rules.Rules;
 import dev.bpfjfr.analysis.rules.Rules.Finding;
 import dev.bpfjfr.analysis.rules.Severity;
@@ -11,28 +15,33 @@ import dev.bpfjfr.analysis.text.English;
 import dev.bpfjfr.analysis.text.Formats;
 import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Template;
+import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.layout.Json;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The verdicts on a recording, worst first.
  *
- * @param stalls without waits for work
+ * @param stalls without waits for work, and with the totals of omitted stalls
  */
 public record Report(
         Path file,
         RecordingModel model,
         @Nullable String damage,
         List<Finding> findings,
-        List<Stall> stalls,
-        List<StallTotal> byCause) {
+        List<StallTime> stalls,
+        List<StallTotal<StallTime>> byCause) {
     public static Report of(Path file, RecordingModel model, @Nullable String damage) {
-        List<Stall> stalls = model.stalls().filter(stall -> !stall.idle()).toList();
-        return new Report(file, model, damage, Rules.judge(model), stalls, StallTotal.by(stalls, Stall::cause));
+        List<StallTime> stalls = Stream.<StallTime>concat(model.stalls(), model.omittedStalls().stream())
+                .filter(stall -> !stall.idle())
+                .toList();
+        return new Report(file, model, damage, Rules.judge(model), stalls, StallTotal.by(stalls, StallTime::cause));
     }
 
     public List<Finding> with(Severity severity) {
@@ -46,13 +55,31 @@ public record Report(
     }
 
     public String overview() {
-        String covers = English.of(
-                Template.COVERS.of(file.getFileName(), model.coverage().duration()));
+        List<Phrase> sentences = new ArrayList<>();
+        sentences.add(Template.COVERS.of(file.getFileName(), model.coverage().duration()));
+        long stopped = Stops.nanos(Stops.of(model));
+        if (stopped > 0) {
+            sentences.add(Template.STOPPED_TIME.of(stopped));
+        }
         List<Phrase> causes = byCause.stream()
+                .filter(cause -> cause.longest().cause() != StallCause.STOPPED)
                 .map(cause ->
                         Template.CAUSE_TOTAL.of(cause.longest().cause().legend().label(), cause.nanos()))
                 .toList();
-        return causes.isEmpty() ? covers : covers + " " + English.of(Template.STALLED_TIME.of(causes));
+        if (!causes.isEmpty()) {
+            sentences.add(Template.STALLED_TIME.of(causes));
+        }
+        long count = byCause.stream().mapToLong(StallTotal::count).sum();
+        long omitted = byCause.stream().mapToLong(StallTotal::omittedCount).sum();
+        if (omitted > 0) {
+            sentences.add(Template.SELECTION.of(count - omitted, count));
+        }
+        return requireNonNull(English.paragraph(sentences));
+    }
+
+    /** Those that have events of their own. */
+    List<Stall> recordedStalls() {
+        return model.stalls().filter(stall -> !stall.idle()).toList();
     }
 
     public JsonWriter writeMembers(JsonWriter out) throws IOException {
@@ -62,6 +89,7 @@ public record Report(
         Json.writeObjects(out.name("stalls"), byCause, (json, cause) -> {
             json.name("type").value(cause.longest().cause().type());
             json.name("count").value(cause.count()).name("nanos").value(cause.nanos());
+            json.name("omittedCount").value(cause.omittedCount());
         });
         Json.writeObjects(out.name("verdicts"), findings, (json, finding) -> {
             json.name("rule")

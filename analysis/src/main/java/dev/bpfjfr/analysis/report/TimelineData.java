@@ -27,8 +27,8 @@ final class TimelineData {
 
     /** Times are microseconds from the origin, and texts are indexes into a list. */
     static void write(JsonWriter out, List<Stall> stalls, long origin) throws IOException {
-        List<StallTotal> threads = StallTotal.by(stalls, Stall::thread);
-        List<StallTotal> shown = threads.subList(0, Math.min(MOST_THREADS, threads.size()));
+        List<StallTotal<Stall>> threads = StallTotal.by(stalls, Stall::thread);
+        List<StallTotal<Stall>> shown = threads.subList(0, Math.min(MOST_THREADS, threads.size()));
         Map<RecordedThread, Integer> lanes = new HashMap<>();
         shown.forEach(thread -> lanes.put(thread.longest().thread(), lanes.size()));
         out.beginObject().name("threadCount").value(threads.size());

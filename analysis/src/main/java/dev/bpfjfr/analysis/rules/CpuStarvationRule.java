@@ -1,25 +1,18 @@
 package dev.bpfjfr.analysis.rules;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.bpfjfr.analysis.event.RecordedThread;
-import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.RecordingModel;
-import dev.bpfjfr.analysis.model.Stall;
+import dev.bpfjfr.analysis.model.StallTime;
 import dev.bpfjfr.analysis.model.StallTotal;
 import dev.bpfjfr.analysis.model.ThreadIntervals;
 import dev.bpfjfr.analysis.text.Phrase;
-import dev.bpfjfr.analysis.text.Phrases;
 import dev.bpfjfr.analysis.text.Template;
 import dev.bpfjfr.protocol.catalog.StallCause;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Threads were ready to run, and had to wait for a CPU. */
 public final class CpuStarvationRule extends StallRule {
-    private static final Object OWN_THREADS = new Object();
     private static final long PERIOD_NANOS = 1_000_000_000;
     private static final Limit QUEUED_PER_RUN = Limit.percent(
             "CpuStarvation.shortWaits",
@@ -37,14 +30,34 @@ public final class CpuStarvationRule extends StallRule {
         return Stream.concat(super.limits().stream(), Stream.of(QUEUED_PER_RUN)).toList();
     }
 
-    /** A time slice is shorter than the threshold, so a starved JVM may have no stall at all. The summaries still show it. */
     @Override
     Verdict judge(RecordingModel model, Limit.Values limits) {
+        Verdict verdict = judgeAllWaits(model, limits);
+        Template excuse = verdict.badness() < Verdict.NOTABLE ? null : whyHarmless(model, limits);
+        return excuse == null ? verdict : new Verdict(0, List.of(excuse.of()), List.of(), List.of());
+    }
+
+    /** Threads wait for CPUs in every JVM that starts, and on a busy host in every one that has nothing to do. */
+    private @Nullable Template whyHarmless(RecordingModel model, Limit.Values limits) {
+        CpuDemand demand = new CpuDemand(model);
+        List<StallTime> waits = demand.waits();
+        double badness = badness(waits, model, limits);
+        if (demand.endsDuringLaunch()) {
+            return Template.STARTING_UP;
+        } else if (demand.usesHardlyAnyCpu() && badness < Verdict.WARNING) {
+            return Template.NEARLY_IDLE;
+        }
+        boolean heldUpByOthers = badness >= Verdict.NOTABLE && CpuCulprits.blamesProcess(waits);
+        return demand.isWarmingUp() && !heldUpByOthers ? Template.STARTING_UP : null;
+    }
+
+    /** A time slice is shorter than the threshold, so a starved JVM may have no stall at all. The summaries still show it. */
+    private Verdict judgeAllWaits(RecordingModel model, Limit.Values limits) {
         Verdict ofStalls = super.judge(model, limits);
         // A thread's first period can reach back to long before the recording.
         long earliest = model.coverage().start() - PERIOD_NANOS;
         List<ThreadIntervals.Period> periods = model.threads()
-                .applicationPeriods()
+                .periods(thread -> true)
                 .filter(period -> period.start() >= earliest)
                 .toList();
         long onCpu =
@@ -76,42 +89,11 @@ public final class CpuStarvationRule extends StallRule {
     }
 
     private static long total(RecordingModel model, StallCause cause) {
-        return model.stalls(cause).stream().mapToLong(Stall::nanos).sum();
+        return model.stallTime(cause).stream().mapToLong(StallTime::nanos).sum();
     }
 
     @Override
-    @Nullable
-    Object culpritOf(Stall stall) {
-        return stall.activity().isBehindOwnThread() ? OWN_THREADS : stall.subject();
-    }
-
-    /** A stall names only what held the CPU longest, so the culprit is charged with its own turns alone. */
-    @Override
-    Phrase blame(StallTotal culprit, StallTotal all) {
-        Stall worst = culprit.longest();
-        Activity.Culprit named = requireNonNull(worst.activity().culprit());
-        long held = culprit.stalls().stream()
-                .mapToLong(stall -> stall.details().culpritNanos())
-                .sum();
-        double share = share(Math.min(held, all.nanos()), all);
-        if (named.ownThread()) {
-            return Template.CPU_HELD_BY_OWN.of(worst.subject(), share);
-        }
-        boolean several = culprit.stalls().stream()
-                .anyMatch(stall -> !Objects.equals(
-                        requireNonNull(stall.activity().culprit()).hostPid(), named.hostPid()));
-        return (several ? Template.CPU_HELD_BY_SEVERAL : Template.CPU_HELD_BY)
-                .of(Phrases.culprit(worst.subject(), named), share);
-    }
-
-    @Override
-    Phrase solution(Stall worst) {
-        if (worst.activity().isBehindOwnThread()) {
-            return (RecordedThread.isAgentThread(worst.subject())
-                            ? Template.FIX_AGENT_THREAD
-                            : Template.FIX_OWN_THREADS)
-                    .of();
-        }
-        return Template.FIX_OTHER_PROCESS.of(worst.subject() == null ? Template.OTHER_WORK.of() : worst.subject());
+    Blame blame(StallTotal<StallTime> all) {
+        return CpuCulprits.blame(all);
     }
 }

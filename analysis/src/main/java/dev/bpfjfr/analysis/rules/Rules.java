@@ -14,6 +14,7 @@ public final class Rules {
             new PageFaultRule(),
             new SlowDiskRule(),
             new MemoryReclaimRule(),
+            new StoppedRule(),
             new TcpRetransmitRule(),
             new StretchedPauseRule(),
             new CostlyProgramRule(),

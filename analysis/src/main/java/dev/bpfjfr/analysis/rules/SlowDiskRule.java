@@ -1,6 +1,6 @@
 package dev.bpfjfr.analysis.rules;
 
-import dev.bpfjfr.analysis.model.Stall;
+import dev.bpfjfr.analysis.model.StallTime;
 import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Template;
 import dev.bpfjfr.protocol.catalog.StallCause;
@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Threads waited in system calls for storage. Waits for sockets, pipes and terminals are not the disk's fault. */
-public final class SlowDiskRule extends StallRule {
+public final class SlowDiskRule extends SubjectRule {
     private static final Set<String> SYNCS = Set.of("fsync", "fdatasync", "msync", "sync", "syncfs", "sync_file_range");
 
     /** A path alone proves nothing: pipes and terminals have them too. */
@@ -24,7 +24,7 @@ public final class SlowDiskRule extends StallRule {
     }
 
     @Override
-    List<Stall> select(List<Stall> stalls) {
+    List<StallTime> select(List<StallTime> stalls) {
         Map<String, Boolean> inStorage = new HashMap<>();
         return stalls.stream()
                 .filter(stall -> isSync(stall)
@@ -34,12 +34,12 @@ public final class SlowDiskRule extends StallRule {
                 .toList();
     }
 
-    private static boolean isSync(Stall stall) {
+    private static boolean isSync(StallTime stall) {
         return SYNCS.contains(String.valueOf(stall.activity().syscall()));
     }
 
     @Override
-    Phrase solution(Stall worst) {
+    Phrase solution(StallTime worst) {
         if (isSync(worst)) {
             return Template.FIX_SYNC.of();
         }

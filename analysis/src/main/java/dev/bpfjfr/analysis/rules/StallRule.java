@@ -4,6 +4,7 @@ import dev.bpfjfr.analysis.model.Coverage;
 import dev.bpfjfr.analysis.model.JavaStacks;
 import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.Stall;
+import dev.bpfjfr.analysis.model.StallTime;
 import dev.bpfjfr.analysis.model.StallTotal;
 import dev.bpfjfr.analysis.text.English;
 import dev.bpfjfr.analysis.text.Phrase;
@@ -14,7 +15,6 @@ import dev.bpfjfr.protocol.catalog.StallCause;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /** Judges one kind of stall by its time in all and by its longest, so that neither many short ones nor one hang is missed. */
 abstract class StallRule extends Rule {
@@ -38,18 +38,14 @@ abstract class StallRule extends Rule {
                 id + ".longest", "Longest stall", "Warn when one stall lasts this long. Inform at a fifth of it", 500);
     }
 
-    /** @param worst the longest stall of the culprit that cost the most */
-    abstract Phrase solution(Stall worst);
+    /** Who or what is to blame, if anything can be said, and what to do. */
+    record Blame(List<Phrase> sentences, Phrase solution) {}
+
+    abstract Blame blame(StallTotal<StallTime> all);
 
     /** Those of the cause's stalls that this rule is about. */
-    List<Stall> select(List<Stall> stalls) {
+    List<StallTime> select(List<StallTime> stalls) {
         return stalls;
-    }
-
-    /** Equal for the stalls that one culprit is to blame for. */
-    @Nullable
-    Object culpritOf(Stall stall) {
-        return stall.subject();
     }
 
     @Override
@@ -63,25 +59,32 @@ abstract class StallRule extends Rule {
         if (blindSpot != null) {
             return Verdict.notApplicable(blindSpot);
         }
-        List<Stall> stalls = select(model.stalls(cause));
+        List<StallTime> stalls = select(model.stallTime(cause));
         if (stalls.isEmpty()) {
             return Verdict.fine(Template.NO_STALLS.of(were));
         }
-        StallTotal all = StallTotal.of(stalls);
-        List<StallTotal> culprits = StallTotal.by(stalls, this::culpritOf);
-        StallTotal culprit = culprits.stream()
-                .filter(total -> total.longest().subject() != null)
-                .findFirst()
-                .orElse(culprits.get(0));
-        double badness =
-                Math.max(ofLimit(all.nanos(), model, limits), all.longest().fullNanos() / longest.in(limits));
+        StallTotal<StallTime> all = StallTotal.of(stalls);
+        Blame blame = blame(all);
         List<Phrase> summary =
                 new ArrayList<>(List.of(Template.STALL_TOTAL.of(were, rate(all.nanos(), model), all.count())));
-        if (culprit.longest().subject() != null) {
-            summary.add(blame(culprit, all));
+        summary.addAll(blame.sentences);
+        List<Phrase> explanation = new ArrayList<>();
+        if (all.longest() instanceof Stall stall) {
+            explanation.add(describe(stall, model));
         }
-        return Verdict.of(
-                badness, summary, List.of(describe(all.longest(), model)), List.of(solution(culprit.longest())));
+        if (all.omittedCount() > 0) {
+            explanation.add(Template.SELECTION.of(all.count() - all.omittedCount(), all.count()));
+        }
+        return Verdict.of(badness(stalls, model, limits), summary, explanation, List.of(blame.solution));
+    }
+
+    final double badness(List<StallTime> stalls, RecordingModel model, Limit.Values limits) {
+        if (stalls.isEmpty()) {
+            return 0;
+        }
+        StallTotal<StallTime> total = StallTotal.of(stalls);
+        long longestNanos = total.longest() instanceof Stall stall ? stall.fullNanos() : 0;
+        return Math.max(ofLimit(total.nanos(), model, limits), longestNanos / longest.in(limits));
     }
 
     final double ofLimit(long nanos, RecordingModel model, Limit.Values limits) {
@@ -92,17 +95,7 @@ abstract class StallRule extends Rule {
         return Template.RATE.of(nanos, 1e9 * nanos / model.coverage().duration());
     }
 
-    /** A sentence on the culprit that cost the most, which has a subject. */
-    Phrase blame(StallTotal culprit, StallTotal all) {
-        return shareTemplate().of(share(culprit.nanos(), all), culprit.longest().subject());
-    }
-
-    /** Takes the culprit's share and its subject. */
-    Template shareTemplate() {
-        return Template.SHARE_ON;
-    }
-
-    static double share(long nanos, StallTotal all) {
+    static double share(long nanos, StallTotal<?> all) {
         return (double) nanos / Math.max(1, all.nanos());
     }
 

@@ -42,6 +42,7 @@ public final class TcpRetransmitRule extends Rule {
             return blindSpot == null ? Verdict.fine(Template.NO_RETRANSMITS.of()) : Verdict.notApplicable(blindSpot);
         }
         long nanos = model.coverage().duration();
+        long total = count(all) + model.measurements().omittedRetransmits();
         Map<Retransmit, Long> toHost = largestGroup(all, TcpRetransmitRule::host);
         Map<Retransmit, Long> connection =
                 largestGroup(toHost, each -> each.localAddress() + " " + each.remoteAddress());
@@ -51,8 +52,9 @@ public final class TcpRetransmitRule extends Rule {
                 .mapToLong(Map.Entry::getValue)
                 .sum();
         return Verdict.of(
-                count(all) / Math.max(1, nanos / MINUTE_NANOS) / PER_MINUTE.in(limits),
-                List.of(Template.RETRANSMITS.of(count(all), nanos, count(toHost), host(worst))),
+                total / Math.max(1, nanos / MINUTE_NANOS) / PER_MINUTE.in(limits),
+                List.of((total > count(all) ? Template.RETRANSMITS_SELECTED : Template.RETRANSMITS)
+                        .of(total, nanos, count(toHost), host(worst))),
                 List.of(Template.WORST_CONNECTION.of(worst.localAddress(), worst.remoteAddress(), count(connection))),
                 List.of(opening * 2 > count(toHost) ? Template.FIX_CONNECTS.of() : Template.FIX_DROPS.of()));
     }

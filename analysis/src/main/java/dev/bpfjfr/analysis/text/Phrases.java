@@ -46,6 +46,7 @@ public final class Phrases {
                         : (culprit.alone() ? Template.QUEUED_BEHIND : Template.QUEUED_BEHIND_SEVERAL)
                                 .of(culprit(subject, culprit));
             case THROTTLE -> subject == null ? Template.THROTTLED.of() : Template.THROTTLED_BY.of(subject);
+            case STOPPED -> subject == null ? Template.STOPPED.of() : Template.STOPPED_BY.of(subject);
             case PAGE_FAULT -> on(Template.IN_PAGE_FAULTS.of(), subject);
             case BLOCKED ->
                 on(

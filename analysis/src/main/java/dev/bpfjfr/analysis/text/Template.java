@@ -16,6 +16,8 @@ public enum Template {
     THROTTLED("throttled by a CPU quota"),
     THROTTLED_BY("throttled by the quota of cgroup {0}"),
     IN_PAGE_FAULTS("in page faults"),
+    STOPPED("stopped"),
+    STOPPED_BY("stopped by a {0}"),
     BLOCKED_IN("blocked in {0}"),
     WAITING_IN("waiting in {0}"),
     IN("in {0}"),
@@ -66,6 +68,8 @@ public enum Template {
     STALLS_MISSING("Stalls are missing. {0}"),
     STALLS_LOST("Records of {0} were lost, so some stalls may be missing."),
     JFR_LOST("Flight Recorder lost events, so some stalls and waits may be missing."),
+    STALLS_OMITTED(
+            "The throttle left out {0:count stall} of this JVM around that time, so some of this event's may be missing."),
     NO_SUMMARIES("Without kernel.ThreadSummary, a wait for work, as in a selector, passes for running."),
     NOT_WATCHED("The agent did not report that it was watching for stalls all that time."),
     NO_THREAD("It has no thread, so no stall can be matched with it."),
@@ -78,6 +82,8 @@ public enum Template {
     // The overview of a report.
     COVERS("{0} covers {1:duration}."),
     STALLED_TIME("Stalled time of all threads: {0}."),
+    STOPPED_TIME("The process was stopped for {0:duration}."),
+    SELECTION("The throttle kept a selection, the longest {0} of {1:count stall}. Totals count them all."),
     CAUSE_TOTAL("{0} {1:duration}"),
 
     // Verdicts on stalls.
@@ -95,13 +101,19 @@ public enum Template {
     CPU_HELD_BY("{0} had the CPU for at least {1:percent} of that."),
     CPU_HELD_BY_SEVERAL("Processes such as {0} had the CPU for at least {1:percent} of that."),
     CPU_HELD_BY_OWN("The JVM's own threads, such as {0}, had the CPU for at least {1:percent} of that."),
+    CULPRIT_CGROUP("Its cgroup is {0}."),
+    NO_MAIN_CULPRIT("Nothing is known to have had the CPU for a large part of that."),
+    CPU_WAS_IDLE("The CPU ran no task for at least {0:percent} of that."),
+    STARTING_UP("The JVM was starting up, when some waiting for CPUs is normal."),
+    NEARLY_IDLE("The application was nearly idle, so waits for CPUs held up hardly any work."),
     SHORT_WAITS("Waits for a CPU that have no event of their own came to {0}, against {1:duration} of running."),
     FIX_SHORT_WAITS("Give the JVM more CPUs, or run less beside it. Record with stalls=1ms to see who takes them."),
     FIX_AGENT_THREAD("That thread is this agent's. Give it less to do, with a higher stalls= or fewer probes."),
     FIX_OWN_THREADS("Run fewer busy threads (pools, -XX:ParallelGCThreads, -XX:CICompilerCount), or give the JVM more"
             + " CPUs."),
     FIX_OTHER_PROCESS("Move {0} to other CPUs or another host, or raise the JVM's priority (cpu.weight, nice)."),
-    OTHER_WORK("other work"),
+    FIX_CROWDED_CPUS("Give the JVM more CPUs, or run fewer busy threads in it and beside it."),
+    FIX_IDLE_CPU("In a virtual machine, check the steal time: the hypervisor may have been running other guests."),
     FIX_QUOTA("Raise or remove the CPU limit (cpu.max; limits.cpu in Kubernetes), allow bursts with cpu.max.burst,"
             + " or spend the quota more slowly with a lower -XX:ActiveProcessorCount."),
     FIX_ANONYMOUS_FAULTS(
@@ -121,6 +133,16 @@ public enum Template {
             "The host is short of free memory. Add some, move work away, or raise vm.watermark_scale_factor so"
                     + " that the kernel frees it in the background."),
 
+    // Verdicts on stops.
+    NO_STOPS("The process was not stopped for longer than the threshold."),
+    STOPS("The process was stopped for {0:duration}, in {1:count stop}."),
+    LONGEST_STOP("The longest: {0:duration} at {1:time}, by a {2}."),
+    FIX_STOP_SIGNAL(
+            "Find what sends it SIGSTOP: a CPU limiter, a checkpoint or dump tool, or a terminal's job control."),
+    FIX_DEBUGGER("Keep gdb, strace, jhsdb and gcore away from this process. They stop it through ptrace."),
+    FIX_FREEZER("Find what freezes its cgroup: docker pause, a checkpoint or snapshot, or a platform that suspends idle"
+            + " containers."),
+
     // Verdicts on pauses.
     NO_PAUSES("The recording has no pause."),
     NO_STALL_IN_PAUSES("No stall was seen in {0:count pause}."),
@@ -138,6 +160,8 @@ public enum Template {
     // Verdicts on retransmissions.
     NO_RETRANSMITS("No segment was sent again."),
     RETRANSMITS("TCP sent data again {0:count time} in {1:duration}, {2} of them to {3}."),
+    RETRANSMITS_SELECTED(
+            "TCP sent data again {0:count time} in {1:duration}. Of those that the throttle kept, {2} went to {3}."),
     WORST_CONNECTION("Its worst connection, {0} to {1}, had {2}."),
     FIX_CONNECTS("Most were attempts to connect. Check the listener's accept backlog, and any firewall on the way."),
     FIX_DROPS("Look for drops on the way to that host: interface counters, queue disciplines, conntrack, and the"

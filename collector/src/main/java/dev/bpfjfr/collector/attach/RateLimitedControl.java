@@ -45,7 +45,7 @@ final class RateLimitedControl implements Control {
     }
 
     @Override
-    public void enable(int type, boolean enabled, long threshold) {
+    public void enable(int type, boolean enabled, long threshold, boolean thresholdIsSet) {
         long cost = SETTING_COST;
         if (!enabled) {
             // Detaching and attaching again patches the kernel's code on every CPU.
@@ -54,6 +54,6 @@ final class RateLimitedControl implements Control {
             disabledAt[index] = System.nanoTime();
         }
         pay(cost);
-        collector.enable(type, enabled, threshold);
+        collector.enable(type, enabled, threshold, thresholdIsSet);
     }
 }

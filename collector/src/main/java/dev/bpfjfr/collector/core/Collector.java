@@ -85,15 +85,18 @@ public final class Collector implements Control {
     }
 
     private void poll() {
+        PollerPriority priority = new PollerPriority();
         while (!stopping || !requests.isEmpty()) {
             try {
                 pass();
+                priority.adjust();
                 pacer.awaitNextPass(foundRecords, drainSoon ? 0 : lastSecond + SECOND_NANOS - System.nanoTime());
             } catch (OutOfMemoryError e) {
                 // The rings hold the records meanwhile.
                 backoff.pause();
             }
         }
+        priority.restore();
     }
 
     private void pass() {
@@ -118,9 +121,9 @@ public final class Collector implements Control {
     }
 
     @Override
-    public void enable(int type, boolean enabled, long threshold) {
+    public void enable(int type, boolean enabled, long threshold, boolean thresholdIsSet) {
         submit(() -> {
-            outputs.enable(type, enabled, threshold);
+            outputs.enable(type, enabled, threshold, thresholdIsSet);
             forEach(Source::settingsChanged);
         });
     }

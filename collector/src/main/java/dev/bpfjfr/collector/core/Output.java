@@ -16,6 +16,7 @@ public final class Output {
     private final Layout layout;
     private boolean enabled = true;
     private long threshold;
+    private boolean thresholdIsSet;
 
     Output(Emitter emitter, int type, Layout layout) {
         this.emitter = emitter;
@@ -43,7 +44,13 @@ public final class Output {
         return threshold;
     }
 
-    void configure(boolean enabled, long threshold) {
+    /** Whether a recording's settings name the threshold. */
+    public boolean thresholdIsSet() {
+        return thresholdIsSet;
+    }
+
+    void configure(boolean enabled, long threshold, boolean thresholdIsSet) {
+        this.thresholdIsSet = thresholdIsSet;
         this.threshold = threshold;
         this.enabled = enabled;
     }

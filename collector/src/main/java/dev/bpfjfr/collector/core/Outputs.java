@@ -37,13 +37,14 @@ final class Outputs {
         return output;
     }
 
-    void enable(int type, boolean enabled, long threshold) {
+    void enable(int type, boolean enabled, long threshold, boolean thresholdIsSet) {
         // The number may come from another process.
         if (type >= 0 && type < byType.size()) {
             Output output = byType.get(type);
             output.configure(
                     enabled,
-                    trustsJvm ? threshold : Math.max(threshold, output.layout().threshold()));
+                    trustsJvm ? threshold : Math.max(threshold, output.layout().threshold()),
+                    thresholdIsSet);
         }
     }
 

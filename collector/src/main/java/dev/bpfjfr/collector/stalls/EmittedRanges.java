@@ -4,7 +4,9 @@ import dev.bpfjfr.protocol.catalog.StallCause.Fields;
 import dev.bpfjfr.protocol.layout.Field;
 import dev.bpfjfr.protocol.layout.Unit;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,14 +21,32 @@ final class EmittedRanges {
 
     private final Map<Integer, EmittedRange> byThread = new HashMap<>();
 
+    private final Set<Integer> justReported = new HashSet<>();
+    private final Set<Integer> ended = new HashSet<>();
+
     /** Records repeat only for a thread that was stalled at a chunk's end, so no other needs an entry. */
     void track(int tid) {
         byThread.putIfAbsent(tid, NOTHING);
+        justReported.add(tid);
     }
 
-    /** The kernel may give the id to another thread. */
+    /** If not, the stall need not go through {@link #remainder}. */
+    boolean mayRepeat(int tid, long start) {
+        return !byThread.isEmpty() && (justReported.contains(tid) || start < byThread.getOrDefault(tid, NOTHING).end);
+    }
+
+    /** Its entry stays for now, since the iterator's report of its last stall can come after the end. */
     void threadEnded(int tid) {
-        byThread.remove(tid);
+        if (byThread.containsKey(tid)) {
+            ended.add(tid);
+        }
+    }
+
+    /** All that the iterator reported has been through {@link #remainder}. */
+    void settle() {
+        byThread.keySet().removeAll(ended);
+        ended.clear();
+        justReported.clear();
     }
 
     /** The part of a stall that no event holds yet, which from now on counts as emitted. Null if there is none. */

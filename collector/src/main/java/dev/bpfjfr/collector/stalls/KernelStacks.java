@@ -1,6 +1,7 @@
 package dev.bpfjfr.collector.stalls;
 
 import dev.bpfjfr.linux.BpfException;
+import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -12,21 +13,32 @@ import org.jspecify.annotations.Nullable;
 final class KernelStacks {
 
     private static final int MAX_NAMES = 8192;
+    private static final int MAX_TEXTS = 512;
     private static final String UNKNOWN = "[unknown]";
     private static final List<String> TRACING = List.of("bpf_prog_", "bpf_trace_run", "__bpf_trace_", "__traceiter_");
 
     private final StallPrograms programs;
     private final Map<Long, String> names = new HashMap<>();
+    private final Map<LongBuffer, String> texts = new HashMap<>();
 
     KernelStacks(StallPrograms programs) {
         this.programs = programs;
     }
 
     @Nullable
-    String text(List<Long> addresses) throws BpfException {
-        if (names.size() > MAX_NAMES) {
-            forget();
+    String text(LongBuffer addresses) throws BpfException {
+        String text = texts.get(addresses);
+        if (text == null) {
+            if (names.size() > MAX_NAMES || texts.size() > MAX_TEXTS) {
+                forget();
+            }
+            text = join(addresses.array());
+            texts.put(addresses, text);
         }
+        return text.isEmpty() ? null : text;
+    }
+
+    private String join(long[] addresses) throws BpfException {
         List<Long> unnamed = new ArrayList<>();
         for (long address : addresses) {
             if (address != 0 && !names.containsKey(address)) {
@@ -44,7 +56,7 @@ final class KernelStacks {
                 text.add(name);
             }
         }
-        return text.length() == 0 ? null : text.toString();
+        return text.toString();
     }
 
     // A line is "vfs_read+0x9c/0x310", or the bare address, which a recording must not reveal.
@@ -59,5 +71,6 @@ final class KernelStacks {
     /** Drops the cached names, since a kernel module that is loaded later may get the same addresses. */
     void forget() {
         names.clear();
+        texts.clear();
     }
 }

@@ -3,7 +3,7 @@ package dev.bpfjfr.collector.stalls;
 import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.layout.Field;
 import dev.bpfjfr.protocol.layout.OsThread;
-import java.util.List;
+import java.nio.LongBuffer;
 import java.util.Map;
 
 /**
@@ -23,8 +23,12 @@ record Stall(
         boolean inProgress,
         long stackValidFrom,
         long stackValidUntil,
-        List<Long> kernelStack,
+        LongBuffer kernelStack,
         Map<Field, Object> payload) {
+    long nanos() {
+        return end - start;
+    }
+
     /** The same stall from a later instant on, with the payload of that piece. */
     Stall from(long later, Map<Field, Object> rest) {
         return new Stall(

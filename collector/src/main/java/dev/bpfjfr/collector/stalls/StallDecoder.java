@@ -11,7 +11,7 @@ import dev.bpfjfr.protocol.layout.Field;
 import dev.bpfjfr.protocol.layout.OsThread;
 import dev.bpfjfr.protocol.layout.Shape;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
+import java.nio.LongBuffer;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -39,13 +39,14 @@ final class StallDecoder {
     private final CMember inProgress;
     private final CMember stackValidFrom;
     private final CMember stackValidUntil;
+    private final CMember mayBeOverHigh;
     private final CMember frameCount;
     private final List<CMember> frames;
     private final Map<Integer, StallCause> causes;
     private final Map<StallCause, Map<Field, ValueReader>> payloads = new EnumMap<>(StallCause.class);
 
-    /** The JVM has {@code jvmPid} in its own PID namespace, and {@code jvmHostPid} on the host. */
-    StallDecoder(CTypes types, Syscalls syscalls, int jvmPid, int jvmHostPid) {
+    /** @param jvmPid in the JVM's own PID namespace */
+    StallDecoder(CTypes types, Syscalls syscalls, int jvmPid) {
         this.jvmPid = jvmPid;
         CMember stall = types.struct("stall");
         CMember header = stall.member("header");
@@ -58,16 +59,18 @@ final class StallDecoder {
         inProgress = header.member("in_progress");
         stackValidFrom = header.member("stack_valid_from_ns");
         stackValidUntil = header.member("stack_valid_until_ns");
+        mayBeOverHigh = header.member("may_be_over_high");
         frameCount = header.member("frame_count");
         frames = stall.member("kernel_stack").elements();
         causes = cause.asEnum().matching(StallCause.values());
 
         CMember union = stall.member("payload");
-        Map<Field, ValueReader> translated = new HashMap<>(culprit(union.member("run_queue"), jvmPid, jvmHostPid));
+        SubjectReader subject = new SubjectReader(stall.member("subject"), types);
+        Map<Field, ValueReader> translated = new HashMap<>(culprit(union.member("run_queue"), subject));
         CMember syscall = union.member("blocked").member("syscall");
         translated.put(Fields.SYSCALL, (data, base) -> syscalls.name(syscall.readInt(data, base)));
         translated.put(Fields.RECLAIM_KIND, reclaimKind(union.member("reclaim").member("kind")));
-        SubjectReader subject = new SubjectReader(stall.member("subject"), types);
+        translated.put(Fields.STOP_KIND, stopKind(union.member("stopped").member("kind")));
         for (StallCause each : StallCause.values()) {
             CMember payload = union.find(each.name().toLowerCase(Locale.ROOT));
             Map<Field, ValueReader> readers = new HashMap<>();
@@ -92,22 +95,29 @@ final class StallDecoder {
         return field.shape() instanceof Shape.Bool ? (data, base) -> member.read(data, base) != 0 : member::read;
     }
 
-    /** All four fields are absent if the CPU was idle, or nothing is known of who had it. */
-    private static Map<Field, ValueReader> culprit(CMember payload, int jvmPid, int jvmHostPid) {
+    /** All of these are absent if the CPU was mostly idle, or nothing is known of who had it. */
+    private static Map<Field, ValueReader> culprit(CMember payload, SubjectReader cgroup) {
         CMember culprit = payload.member("culprit");
-        CMember hostId = culprit.member("host_id");
+        CMember hostPid = culprit.member("host_pid");
         CMember pid = culprit.member("pid");
         Map<Field, ValueReader> readers = new HashMap<>();
         readers.put(Fields.CULPRIT_NAME, culprit.member("name")::readText);
         readers.put(Fields.CULPRIT_TIME, payload.member("culprit_time")::read);
         readers.put(Fields.CULPRIT_PID, (data, base) -> pid.read(data, base) == 0 ? null : (Long) pid.read(data, base));
-        // For one of the JVM's own threads, the host id is that of the thread.
-        readers.put(
-                Fields.CULPRIT_HOST_PID,
-                (data, base) -> pid.read(data, base) == jvmPid ? jvmHostPid : hostId.read(data, base));
+        readers.put(Fields.CULPRIT_HOST_PID, hostPid::read);
+        readers.put(Fields.CULPRIT_CGROUP, cgroup::read);
         readers.replaceAll(
-                (field, reader) -> (data, base) -> hostId.read(data, base) == 0 ? null : reader.read(data, base));
+                (field, reader) -> (data, base) -> hostPid.read(data, base) == 0 ? null : reader.read(data, base));
         return readers;
+    }
+
+    private static ValueReader stopKind(CMember kind) {
+        CEnum kinds = kind.asEnum();
+        Map<Integer, String> names = Map.of(
+                kinds.value("BY_SIGNAL"), "signal",
+                kinds.value("BY_TRACER"), "debugger",
+                kinds.value("BY_FREEZER"), "cgroup freezer");
+        return (data, base) -> names.get(kind.readInt(data, base));
     }
 
     private static ValueReader reclaimKind(CMember kind) {
@@ -125,8 +135,29 @@ final class StallDecoder {
         return bytes;
     }
 
+    StallCause cause(ByteBuffer data, int base) {
+        return requireNonNull(causes.get(cause.readInt(data, base)));
+    }
+
+    int tid(ByteBuffer data, int base) {
+        return tid.readInt(data, base);
+    }
+
+    long start(ByteBuffer data, int base) {
+        return start.read(data, base);
+    }
+
+    long nanos(ByteBuffer data, int base) {
+        return end.read(data, base) - start.read(data, base);
+    }
+
+    /** Whether only its kernel stack tells the stall's cause. */
+    boolean mayBeOverHigh(ByteBuffer data, int base) {
+        return mayBeOverHigh.read(data, base) != 0;
+    }
+
     Stall decode(ByteBuffer data, int base) {
-        StallCause found = requireNonNull(causes.get(cause.readInt(data, base)));
+        StallCause found = cause(data, base);
         Map<Field, Object> payload = new HashMap<>();
         requireNonNull(payloads.get(found)).forEach((field, reader) -> {
             Object value = reader.read(data, base);
@@ -134,9 +165,9 @@ final class StallDecoder {
                 payload.put(field, value);
             }
         });
-        List<Long> stack = new ArrayList<>();
-        for (CMember frame : frames.subList(0, frameCount.readInt(data, base))) {
-            stack.add(frame.read(data, base));
+        long[] stack = new long[frameCount.readInt(data, base)];
+        for (int i = 0; i < stack.length; i++) {
+            stack[i] = frames.get(i).read(data, base);
         }
         return new Stall(
                 found,
@@ -147,7 +178,7 @@ final class StallDecoder {
                 inProgress.read(data, base) != 0,
                 stackValidFrom.read(data, base),
                 stackValidUntil.read(data, base),
-                stack,
+                LongBuffer.wrap(stack),
                 payload);
     }
 }

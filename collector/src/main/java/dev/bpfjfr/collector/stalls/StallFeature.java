@@ -31,7 +31,7 @@ public final class StallFeature {
         if (threshold == null) {
             programs.attach(true, false, false);
         } else {
-            source = new StallSource(programs, threshold, settings.timesMethods(), context);
+            source = new StallSource(programs, threshold, settings, context);
         }
 
         context.shareThreadSlots(programs.map("slots").fd(), programs.slotLayout());

@@ -17,10 +17,8 @@ import dev.bpfjfr.linux.bpf.Links;
 import dev.bpfjfr.linux.libbpf.BpfObject;
 import dev.bpfjfr.linux.libbpf.BpfProgram;
 import dev.bpfjfr.linux.libbpf.ObjectMap;
-import dev.bpfjfr.linux.probe.Probe;
 import dev.bpfjfr.linux.probe.Providers;
 import dev.bpfjfr.linux.probe.Scope;
-import dev.bpfjfr.linux.process.Tracee;
 import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.threads.Phase;
 import dev.bpfjfr.protocol.threads.SlotLayout;
@@ -37,7 +35,7 @@ final class StallPrograms {
     private static final String PREFIX = "bpfjfr_";
     private static final List<String> LIFECYCLE = List.of("thread_end", "thread_start");
     private static final List<String> SCHEDULER =
-            List.of("sched_migrate", "sched_switch", "sched_wakeup", "sched_wakeup_new");
+            List.of("sched_migrate", "sched_switch", "sched_wakeup", "sched_wakeup_new", "thread_rename");
 
     private static final List<String> NETWORK = List.of("tcp_state", "tcp_retransmit");
 
@@ -45,10 +43,15 @@ final class StallPrograms {
     private final CTypes types;
     private final Syscalls syscalls;
     private final SlotLayout slotLayout;
-    private final Tracee tracee;
+    private final FeatureContext context;
     private final ByteBuffer shared;
     private final CEnum causeNumbers;
     private final CMember thresholds;
+    private final CMember allowances;
+    private final CMember retransmitAllowance;
+    private final CMember period;
+    private final CMember periodCounts;
+    private final CMember omittedRetransmits;
     private final CMember dropped;
     private final CMember untracked;
     private final CMember scanResets;
@@ -62,15 +65,16 @@ final class StallPrograms {
     StallPrograms(boolean causes, boolean recordIdle, FeatureContext context) throws BpfException {
         Resources owner = context.resources();
         object = owner.own(BuiltIn.open("stalls"));
-        tracee = context.tracee();
+        this.context = context;
         types = CTypes.of(object);
         syscalls = new Syscalls(types);
         slotLayout = slotLayout(types, object.map("slots").maxEntries());
         new Globals(object)
                 .set("jvm_pid", context.jvmHostPid())
+                .set("cpu_count", Cpus.possible())
                 .set("record_idle", recordIdle ? 1 : 0)
                 .set("syscall_traits", syscalls.traits());
-        object.map("cpus").resize(Cpus.possible());
+        object.map("cpus").resize(Cpus.possible() + 1);
         List<String> ofCauses = causeHookNames();
         for (List<String> optional : List.of(ofCauses, NETWORK)) {
             for (String name : optional) {
@@ -86,6 +90,11 @@ final class StallPrograms {
         CMember global = types.global(".bss", "shared");
         causeNumbers = types.enumeration("stall_cause");
         thresholds = global.member("thresholds");
+        allowances = global.member("allowances");
+        retransmitAllowance = global.member("retransmit_allowance");
+        period = global.member("period");
+        periodCounts = global.member("counts");
+        omittedRetransmits = global.member("omitted_retransmits");
         dropped = global.member("dropped");
         untracked = global.member("untracked");
         scanResets = global.member("scan_resets");
@@ -164,6 +173,27 @@ final class StallPrograms {
         thresholds.element(causeNumbers.value(cause.name())).write(shared, 0, nanos);
     }
 
+    /** @param perPeriod see {@code allowances} in records.h */
+    void setAllowance(StallCause cause, int perPeriod) {
+        allowances.element(causeNumbers.value(cause.name())).write(shared, 0, perPeriod);
+    }
+
+    void setRetransmitAllowance(int perPeriod) {
+        retransmitAllowance.write(shared, 0, perPeriod);
+    }
+
+    /** Renews the allowances, and returns the number of the period that begins. */
+    int beginPeriod() {
+        int next = period.readInt(shared, 0) + 1;
+        period.write(shared, 0, next);
+        shared.put(periodCounts.offset(), new byte[periodCounts.size()]);
+        return next;
+    }
+
+    long omittedRetransmits() {
+        return omittedRetransmits.read(shared, 0);
+    }
+
     /** Whether threads are followed, so that their slots mean something. */
     boolean followsThreads() {
         return scheduler.attached;
@@ -234,11 +264,19 @@ final class StallPrograms {
         }
 
         private void attach(BpfProgram program) throws BpfException {
-            if (program.autoload()) {
-                Probe probe = isOnPerfEvent(program)
-                        ? Providers.probe("software", "page-faults:1")
-                        : Providers.ofSection(program);
-                probe.attach(program, Scope.host(tracee), links);
+            if (!program.autoload()) {
+                return;
+            }
+            Scope scope = Scope.host(context.tracee());
+            if (!isOnPerfEvent(program)) {
+                Providers.ofSection(program).attach(program, scope, links);
+                return;
+            }
+            try {
+                Providers.probe("software", "page-faults:1").attach(program, scope, links);
+            } catch (BpfException e) {
+                context.degrade(e.whileTrying("tell page faults from other sleeps")
+                                .getMessage() + " They are recorded as " + StallCause.BLOCKED.type() + ".");
             }
         }
 

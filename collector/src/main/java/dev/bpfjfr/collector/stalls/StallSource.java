@@ -1,6 +1,5 @@
 package dev.bpfjfr.collector.stalls;
 
-import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.collector.core.FeatureContext;
@@ -11,18 +10,13 @@ import dev.bpfjfr.collector.ctypes.CTypes;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.bpf.RingBuffer;
 import dev.bpfjfr.linux.libbpf.ObjectMap;
-import dev.bpfjfr.linux.time.KernelClock;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
-import dev.bpfjfr.protocol.catalog.StallCause;
-import dev.bpfjfr.protocol.layout.OsThread;
 import dev.bpfjfr.protocol.layout.RecordWriter;
 import dev.bpfjfr.protocol.threads.ThreadSlots;
 import dev.bpfjfr.protocol.threads.ThreadStates;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -32,41 +26,34 @@ final class StallSource implements Source, RingBuffer.Handler {
         RECORD_STALL,
         RECORD_RETRANSMIT,
         RECORD_THREAD_END,
+        RECORD_PERIOD_END,
         RECORD_ALERT
     }
 
     private final StallPrograms programs;
     private final boolean alwaysFollows;
     private final FeatureContext context;
-    private final int jvmPid;
-
     private final CMember kind;
     private final Map<Integer, RecordKind> kinds;
     private final CMember alertWatch;
     private final CMember retransmitTime;
     private final EndpointsReader retransmitEnds;
-    private final CMember lastSlot;
-    private final StallDecoder decoder;
-
+    private final CMember slotCopy;
     private final KernelStacks stacks;
-    private final EmittedRanges emitted = new EmittedRanges();
-    private final StallWriter stalls;
-    private final ThreadStates threads;
-    private final ThreadSummaries summaries = new ThreadSummaries(this::writeSummary);
-    private final Output summaryOutput;
+    private final OmittedWriter omitted;
+    private final StallRecorder stalls;
+    private final SummaryRecorder summaries;
     private final Output retransmits;
     private final RingBuffer ring;
     private @Nullable BpfException failure;
     private long reportedDrops;
+    private long reportedRetransmits;
 
-    /** @param alwaysFollows whether to keep the threads' totals even while no recording wants an event of them */
-    StallSource(StallPrograms programs, Duration threshold, boolean alwaysFollows, FeatureContext context)
+    StallSource(StallPrograms programs, Duration threshold, StallSettings settings, FeatureContext context)
             throws BpfException {
         this.programs = programs;
-        this.alwaysFollows = alwaysFollows;
         this.context = context;
-        jvmPid = context.tracee().localPid();
-
+        alwaysFollows = settings.timesMethods();
         CTypes types = programs.types();
         kind = types.struct("stall_header").member("kind");
         kinds = kind.asEnum().matching(RecordKind.values());
@@ -74,15 +61,13 @@ final class StallSource implements Source, RingBuffer.Handler {
         CMember retransmit = types.struct("retransmit");
         retransmitTime = retransmit.member("time_ns");
         retransmitEnds = new EndpointsReader(retransmit.member("endpoints"));
-        lastSlot = types.struct("thread_end").member("slot");
-        decoder = new StallDecoder(types, programs.syscalls(), jvmPid, context.jvmHostPid());
-
+        slotCopy = types.struct("thread_end").member("slot");
         stacks = new KernelStacks(programs);
-        stalls = new StallWriter(threshold, stacks, context);
-        threads = new ThreadSlots(
-                programs.map("slots").readOnlyValue(context.resources()), programs.slotLayout(), KernelClock::now);
-        summaryOutput = context.output(KernelEvents.THREAD_SUMMARY);
+        omitted = new OmittedWriter(stacks, context);
+        stalls = new StallRecorder(programs, threshold, settings.throttle(), stacks, omitted, context);
+        summaries = new SummaryRecorder(programs, settings.throttle(), context);
         retransmits = context.output(KernelEvents.TCP_RETRANSMIT);
+        programs.setRetransmitAllowance(settings.throttle().perSecond());
         ObjectMap records = programs.map("records");
         ring = RingBuffer.map(records.fd(), records.maxEntries(), context.resources());
         // Stall records are rare, so this ring must not shorten the poller's pause.
@@ -92,13 +77,8 @@ final class StallSource implements Source, RingBuffer.Handler {
 
     @Override
     public void settingsChanged() throws BpfException {
-        boolean anyStall = false;
-        for (StallCause cause : StallCause.values()) {
-            Output output = stalls.output(cause);
-            programs.setThreshold(cause, output.isEnabled() ? output.threshold() : Long.MAX_VALUE);
-            anyStall |= output.isEnabled();
-        }
-        programs.attach(anyStall || summaryOutput.isEnabled() || alwaysFollows, anyStall, retransmits.isEnabled());
+        boolean anyStall = stalls.applySettings();
+        programs.attach(anyStall || summaries.isWanted() || alwaysFollows, anyStall, retransmits.isEnabled());
     }
 
     @Override
@@ -121,11 +101,11 @@ final class StallSource implements Source, RingBuffer.Handler {
         switch (requireNonNull(kinds.get(kind.readInt(data, offset)))) {
             case RECORD_ALERT -> context.alert(alertWatch.readInt(data, offset));
             case RECORD_RETRANSMIT -> writeRetransmit(data, offset);
-            case RECORD_THREAD_END ->
-                threadEnded(ThreadSlots.ofCopy(lastSlot.slice(data, offset), programs.slotLayout()));
+            case RECORD_PERIOD_END -> summaries.endPeriod(threadIn(data, offset));
+            case RECORD_THREAD_END -> threadEnded(threadIn(data, offset));
             case RECORD_STALL -> {
                 try {
-                    write(decoder.decode(data, offset));
+                    stalls.record(data, offset);
                 } catch (BpfException e) {
                     failure = e;
                 }
@@ -133,15 +113,12 @@ final class StallSource implements Source, RingBuffer.Handler {
         }
     }
 
-    private void write(Stall stall) throws BpfException {
-        Stall remainder = emitted.remainder(stall);
-        if (remainder != null) {
-            stalls.write(remainder);
-        }
+    private ThreadStates.Reader threadIn(ByteBuffer data, int offset) {
+        return ThreadSlots.ofCopy(slotCopy.slice(data, offset), programs.slotLayout());
     }
 
     private void threadEnded(ThreadStates.Reader last) {
-        emitted.threadEnded(last.tid());
+        stalls.threadEnded(last.tid());
         if (programs.followsThreads()) {
             summaries.threadEnded(last);
         }
@@ -156,22 +133,14 @@ final class StallSource implements Source, RingBuffer.Handler {
         retransmits.emit(retransmitTime.read(data, offset), null, record);
     }
 
-    private void writeSummary(ThreadSummaries.Period period) {
-        RecordWriter record = summaryOutput
-                .newRecord()
-                .set(KernelEvents.ON_CPU_TIME, period.onCpuNanos())
-                .set(KernelEvents.RUN_QUEUE_TIME, period.runQueueNanos())
-                .set(KernelEvents.BLOCKED_TIME, period.sleepNanos())
-                .set(KernelEvents.IDLE_TIME, period.idleNanos());
-        long start = period.start() + StallWriter.START_OFFSET_NANOS;
-        summaryOutput.emit(
-                start, period.end() - start, new OsThread(period.tid(), jvmPid, period.threadName()), record);
-    }
-
     @Override
-    public void eachSecond() {
+    public void eachSecond() throws BpfException {
+        stalls.endPeriod(() -> drain(false));
+        long omittedRetransmits = programs.omittedRetransmits();
+        omitted.write(retransmits, omittedRetransmits - reportedRetransmits);
+        reportedRetransmits = omittedRetransmits;
         if (programs.followsThreads()) {
-            summaries.endPeriods(threads, KernelClock.now(), false);
+            summaries.eachSecond(omitted);
         }
         long drops = programs.dropped();
         context.lost(FeatureNames.STALLS, drops - reportedDrops);
@@ -182,24 +151,14 @@ final class StallSource implements Source, RingBuffer.Handler {
         }
     }
 
+    /** The stalls in progress have a period of their own, so that they crowd out none that has ended. */
     @Override
     public void chunkEnding() throws BpfException {
-        if (!programs.followsThreads()) {
-            return;
+        if (programs.followsThreads()) {
+            stalls.recordUnfinished(() -> drain(true));
+            stalls.endPeriod(() -> drain(true));
+            summaries.chunkEnding(omitted);
+            stacks.forget();
         }
-        ByteBuffer bytes = ByteBuffer.wrap(programs.unfinished()).order(LITTLE_ENDIAN);
-        List<Stall> unfinished = new ArrayList<>();
-        for (int at = 0; at < bytes.limit(); at += decoder.bytes()) {
-            Stall stall = decoder.decode(bytes, at);
-            unfinished.add(stall);
-            emitted.track(stall.thread().tid());
-        }
-        // A stall that ended before the iterator came to it is in the ring by now, and must be written first.
-        drain(true);
-        for (Stall stall : unfinished) {
-            write(stall);
-        }
-        summaries.endPeriods(threads, KernelClock.now(), true);
-        stacks.forget();
     }
 }

@@ -6,6 +6,7 @@ import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.catalog.StallCause.Fields;
 import dev.bpfjfr.protocol.layout.Field;
 import dev.bpfjfr.protocol.layout.OsThread;
+import java.nio.LongBuffer;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +45,7 @@ class EmittedRangesTest {
                 false,
                 start,
                 end,
-                List.of(),
+                LongBuffer.allocate(0),
                 payload);
     }
 
@@ -99,9 +100,29 @@ class EmittedRangesTest {
     }
 
     @Test
+    void aStallWhoseThreadEndsBeforeTheIteratorsReportIsReadIsWrittenOnce() {
+        assertThat(emitted.remainder(stall(10, 50, 1, 40))).isNotNull();
+        emitted.threadEnded(TID);
+
+        assertThat(emitted.mayRepeat(TID, 10)).isTrue();
+        assertThat(emitted.remainder(stall(10, 45, 1, 35))).isNull();
+    }
+
+    @Test
+    void afterTheChunksEndOnlyAStallThatBeganBeforeItMayRepeat() {
+        emitted.remainder(stall(10, 50, 1, 40));
+        emitted.settle();
+
+        assertThat(emitted.mayRepeat(TID, 10)).isTrue();
+        assertThat(emitted.mayRepeat(TID, 50)).isFalse();
+        assertThat(emitted.mayRepeat(TID + 1, 10)).isFalse();
+    }
+
+    @Test
     void aThreadThatGetsTheSameIdStartsAfresh() {
         emitted.remainder(stall(10, 50, 1, 40));
         emitted.threadEnded(TID);
+        emitted.settle();
 
         assertThat(emitted.remainder(stall(40, 60, 1, 20))).isEqualTo(stall(40, 60, 1, 20));
     }

@@ -14,7 +14,7 @@ import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.catalog.StallCause.Fields;
 import dev.bpfjfr.protocol.layout.OsThread;
 import java.nio.ByteBuffer;
-import java.util.List;
+import java.nio.LongBuffer;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,7 +23,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Reads records that the test lays out by the BTF of the compiled object, which is never loaded. */
 class StallDecoderTest {
     private static final int JVM_PID = 5;
-    private static final int JVM_HOST_PID = 5005;
 
     /** A record is seldom the first in its ring. */
     private static final int BASE = 24;
@@ -68,7 +67,7 @@ class StallDecoderTest {
 
     private Stall decode(StallCause cause) {
         setEnum("header.cause", cause.name());
-        return new StallDecoder(types, new Syscalls(types), JVM_PID, JVM_HOST_PID).decode(data, BASE);
+        return new StallDecoder(types, new Syscalls(types), JVM_PID).decode(data, BASE);
     }
 
     @Test
@@ -104,7 +103,7 @@ class StallDecoderTest {
                         true,
                         200,
                         800,
-                        List.of(-4096L),
+                        LongBuffer.wrap(new long[] {-4096}),
                         stall.payload()));
         assertThat(stall.payload().keySet()).isSubsetOf(cause.payload());
     }
@@ -149,25 +148,21 @@ class StallDecoderTest {
     @Test
     void aCulpritIsNamedOnlyAsFarAsItIsKnown() {
         set("payload.run_queue.cpu", 1);
-        assertThat(decode(StallCause.RUN_QUEUE).payload()).isEqualTo(Map.of(Fields.CPU, 1L));
+        assertThat(decode(StallCause.RUN_QUEUE).payload())
+                .isEqualTo(Map.of(Fields.CPU, 1L, Fields.CPU_IDLE_TIME, 0L, Fields.SEVERAL_CULPRITS, false));
 
-        set("payload.run_queue.culprit.host_id", 6006);
+        set("payload.run_queue.culprit.host_pid", 6006);
         set("payload.run_queue.culprit.name", "hog");
         set("payload.run_queue.culprit_time", 40);
+        setSubject("WHOLE_PATH", "batch\0pods\0");
         assertThat(decode(StallCause.RUN_QUEUE).payload())
-                .isEqualTo(Map.of(
-                        Fields.CPU,
-                        1L,
-                        Fields.CULPRIT_HOST_PID,
-                        6006L,
-                        Fields.CULPRIT_NAME,
-                        "hog",
-                        Fields.CULPRIT_TIME,
-                        40L));
+                .containsEntry(Fields.CULPRIT_HOST_PID, 6006L)
+                .containsEntry(Fields.CULPRIT_NAME, "hog")
+                .containsEntry(Fields.CULPRIT_CGROUP, "/pods/batch")
+                .containsEntry(Fields.CULPRIT_TIME, 40L)
+                .doesNotContainKey(Fields.CULPRIT_PID);
 
-        set("payload.run_queue.culprit.pid", JVM_PID);
-        assertThat(decode(StallCause.RUN_QUEUE).payload())
-                .containsEntry(Fields.CULPRIT_PID, (long) JVM_PID)
-                .containsEntry(Fields.CULPRIT_HOST_PID, (long) JVM_HOST_PID);
+        set("payload.run_queue.culprit.pid", 77);
+        assertThat(decode(StallCause.RUN_QUEUE).payload()).containsEntry(Fields.CULPRIT_PID, 77L);
     }
 }

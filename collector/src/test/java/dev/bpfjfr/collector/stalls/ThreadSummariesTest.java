@@ -28,9 +28,13 @@ class ThreadSummariesTest {
         long trackedSince = 1000;
         long now = trackedSince;
         Phase phase = Phase.RUNNING;
+        long phaseStart = now;
+        long stolen;
+        int tid = 7;
 
         void spend(Phase next, long length) {
             phase = next;
+            phaseStart = now;
             nanos.merge(next, length, Long::sum);
             now += length;
         }
@@ -44,6 +48,8 @@ class ThreadSummariesTest {
             totals.phase = phase;
             totals.trackedSince = trackedSince;
             totals.time = now;
+            totals.phaseStart = phaseStart;
+            totals.stolenNanos = stolen;
             totals.runQueueNanos = in(Phase.QUEUED);
             totals.sleepNanos = in(Phase.ASLEEP) + in(Phase.IDLE);
             totals.idleNanos = in(Phase.IDLE);
@@ -52,7 +58,7 @@ class ThreadSummariesTest {
 
         @Override
         public int tid() {
-            return 7;
+            return tid;
         }
 
         @Override
@@ -107,11 +113,13 @@ class ThreadSummariesTest {
         Simulated thread = new Simulated();
         for (Step step : life) {
             thread.spend(step.phase, step.nanos);
-            if (step.then != Then.NOTHING) {
-                summaries.endPeriods(thread, thread.now, step.then == Then.CHUNK_ENDS);
+            if (step.then == Then.CHUNK_ENDS) {
+                summaries.endAllPeriods(thread);
+            } else if (step.then == Then.SECOND_ENDS) {
+                summaries.endPeriodsOfBusyThreads(thread, 1);
             }
         }
-        summaries.threadEnded(thread);
+        summaries.threadEnded(thread, lifeNanos -> true);
 
         long covered = thread.trackedSince;
         for (Period period : periods) {
@@ -132,7 +140,7 @@ class ThreadSummariesTest {
         for (Step step : life) {
             thread.spend(step.phase, step.nanos);
             thread.nanos.merge(step.phase, random.nextLong(-5000, 5000), Long::sum);
-            summaries.endPeriods(thread, thread.now, true);
+            summaries.endAllPeriods(thread);
         }
 
         assertThat(periods).allSatisfy(period -> {
@@ -148,10 +156,10 @@ class ThreadSummariesTest {
         Simulated thread = new Simulated();
         thread.spend(Phase.IDLE, 500);
 
-        summaries.endPeriods(thread, thread.now, false);
+        summaries.endPeriodsOfBusyThreads(thread, 1);
         assertThat(periods).isEmpty();
 
-        summaries.endPeriods(thread, thread.now, true);
+        summaries.endAllPeriods(thread);
         assertThat(periods).containsExactly(new Period(7, "worker", 1000, 1500, 0, 500, 500));
     }
 
@@ -160,15 +168,72 @@ class ThreadSummariesTest {
         ThreadSummaries summaries = summaries();
         Simulated thread = new Simulated();
         thread.spend(Phase.QUEUED, 500);
-        summaries.endPeriods(thread, thread.now, false);
+        thread.spend(Phase.RUNNING, 0);
+        summaries.endPeriodsOfBusyThreads(thread, 1);
 
         thread.nanos.clear();
         thread.now = 9000;
         thread.trackedSince = 9000;
         thread.spend(Phase.QUEUED, 100);
-        summaries.endPeriods(thread, thread.now, false);
+        thread.spend(Phase.RUNNING, 0);
+        summaries.endPeriodsOfBusyThreads(thread, 1);
 
         assertThat(periods).last().isEqualTo(new Period(7, "worker", 9000, 9100, 100, 0, 0));
+    }
+
+    @Test
+    void aThreadThatCannotBeReadForLongDoesNotStartAgainFromItsBirth() {
+        ThreadSummaries summaries = summaries();
+        Simulated thread = new Simulated();
+        thread.spend(Phase.RUNNING, 500);
+        summaries.endAllPeriods(thread);
+        for (int second = 0; second < 60; second++) {
+            thread.spend(Phase.UNKNOWN, 1_000_000_000);
+            summaries.endPeriodsOfBusyThreads(thread, 1);
+        }
+        thread.spend(Phase.RUNNING, 500);
+        summaries.endAllPeriods(thread);
+
+        assertThat(periods).extracting(Period::start).containsExactly(1000L, 1500L);
+    }
+
+    @Test
+    void aCorrectionThatDoesNotFitInOnePeriodGoesIntoTheNext() {
+        ThreadSummaries summaries = summaries();
+        Simulated thread = new Simulated();
+        for (long length : new long[] {1000, 100, 1000}) {
+            thread.spend(Phase.RUNNING, length);
+            summaries.endAllPeriods(thread);
+            thread.stolen = 300;
+        }
+
+        assertThat(periods).extracting(Period::runQueueNanos).containsExactly(0L, 100L, 200L);
+    }
+
+    @Test
+    void busyThreadsTakeTurns() {
+        List<Simulated> threads = List.of(new Simulated(), new Simulated(), new Simulated());
+        ThreadStates all = new ThreadStates() {
+            @Override
+            public Reader find(int tid) {
+                return threads.get(tid - 1);
+            }
+
+            @Override
+            public void forEach(Consumer<Reader> action) {
+                threads.forEach(action);
+            }
+        };
+        ThreadSummaries summaries = summaries();
+        for (int second = 0; second < 3; second++) {
+            for (int i = 0; i < threads.size(); i++) {
+                threads.get(i).tid = i + 1;
+                threads.get(i).spend(Phase.RUNNING, 100);
+            }
+            summaries.endPeriodsOfBusyThreads(all, 2);
+        }
+
+        assertThat(periods).extracting(Period::tid).containsExactly(1, 2, 3, 1, 2, 1);
     }
 
     @Test
@@ -177,8 +242,8 @@ class ThreadSummariesTest {
         Simulated thread = new Simulated();
         thread.spend(Phase.UNKNOWN, 500);
 
-        summaries.endPeriods(thread, thread.now, true);
-        summaries.threadEnded(thread);
+        summaries.endAllPeriods(thread);
+        summaries.threadEnded(thread, lifeNanos -> true);
 
         assertThat(periods).isEmpty();
     }

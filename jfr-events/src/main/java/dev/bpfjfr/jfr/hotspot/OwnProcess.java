@@ -12,6 +12,10 @@ import org.jspecify.annotations.Nullable;
 /** Reads this process's memory with process_vm_readv(2), so that a stale pointer gives an error instead of a crash. */
 final class OwnProcess {
     private static final long GETTID = Platform.isARM() ? 178 : 186;
+    private static final long PRCTL = Platform.isARM() ? 167 : 157;
+    private static final long PR_SET_NAME = 15;
+    private static final long PR_GET_NAME = 16;
+    private static final int NAME_BYTES = 16;
     private static final long TGKILL = Platform.isARM() ? 131 : 234;
     private static final long GET_ROBUST_LIST = Platform.isARM() ? 100 : 274;
     private static final long PROCESS_VM_READV = Platform.isARM() ? 270 : 310;
@@ -32,6 +36,24 @@ final class OwnProcess {
 
     static int currentTid() {
         return (int) syscall(GETTID, 0, 0, 0, 0, 0, 0);
+    }
+
+    /** Gives the current OS thread another name while an action runs. */
+    static void renameDuring(String name, Runnable action) {
+        long original = Native.malloc(2L * NAME_BYTES);
+        boolean renamed = original != 0 && syscall(PRCTL, PR_GET_NAME, original, 0, 0, 0, 0) == 0;
+        try {
+            if (renamed) {
+                new Pointer(original).setString(NAME_BYTES, name);
+                syscall(PRCTL, PR_SET_NAME, original + NAME_BYTES, 0, 0, 0, 0);
+            }
+            action.run();
+        } finally {
+            if (renamed) {
+                syscall(PRCTL, PR_SET_NAME, original, 0, 0, 0, 0);
+            }
+            Native.free(original);
+        }
     }
 
     /** The word at {@code address}, or 0 if it is not mapped. */

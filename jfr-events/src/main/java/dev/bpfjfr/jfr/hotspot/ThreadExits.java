@@ -21,11 +21,19 @@ final class ThreadExits {
     private static final String HOLDER = "java/lang/BpfjfrThreadExit";
     private static final String FIELD = "listener";
     private static final String RUNNABLE = "Ljava/lang/Runnable;";
+
+    /** The OS thread of {@code main} goes on as {@code DestroyJavaVM}. This name tells stalls.bpf.c when. */
+    private static final String HANDOVER_NAME = "bpfjfr:";
+
     private static final int MAX_UNREAD = 1 << 15;
 
     private final Queue<Exit> unread = new ConcurrentLinkedQueue<>();
     private final AtomicInteger unreadCount = new AtomicInteger();
     private final JavaThreads threads;
+
+    /** That of {@code main}, if it is still running. */
+    private final long oldestThreadId =
+            JavaThreads.all().stream().mapToLong(Thread::getId).min().orElse(0);
 
     ThreadExits(JavaThreads threads) {
         this.threads = threads;
@@ -54,7 +62,11 @@ final class ThreadExits {
 
     private void recordExitQuietly() {
         try {
-            recordExit();
+            if (Thread.currentThread().getId() == oldestThreadId) {
+                OwnProcess.renameDuring(HANDOVER_NAME, this::recordExit);
+            } else {
+                recordExit();
+            }
         } catch (Throwable e) {
             // The rest of Thread.exit() must still run. The only loss is that this thread's unread records name no
             // thread.

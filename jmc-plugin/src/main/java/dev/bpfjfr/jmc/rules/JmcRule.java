@@ -11,6 +11,7 @@ import dev.bpfjfr.analysis.rules.PageFaultRule;
 import dev.bpfjfr.analysis.rules.Rule;
 import dev.bpfjfr.analysis.rules.SlowDiskRule;
 import dev.bpfjfr.analysis.rules.SlowdownAfterLoadRule;
+import dev.bpfjfr.analysis.rules.StoppedRule;
 import dev.bpfjfr.analysis.rules.StretchedPauseRule;
 import dev.bpfjfr.analysis.rules.TcpRetransmitRule;
 import dev.bpfjfr.analysis.rules.Verdict;
@@ -70,6 +71,12 @@ public abstract class JmcRule implements IRule {
     public static final class MemoryReclaim extends JmcRule {
         public MemoryReclaim() {
             super(new MemoryReclaimRule());
+        }
+    }
+
+    public static final class Stopped extends JmcRule {
+        public Stopped() {
+            super(new StoppedRule());
         }
     }
 

@@ -12,6 +12,7 @@ public final class Catalog {
         return Stream.concat(
                         Stream.of(StallCause.values()).map(StallCause::layout),
                         Stream.of(
+                                OmittedEvent.LAYOUT,
                                 KernelEvents.TCP_RETRANSMIT,
                                 KernelEvents.THREAD_SUMMARY,
                                 KernelEvents.METHOD_CALL,

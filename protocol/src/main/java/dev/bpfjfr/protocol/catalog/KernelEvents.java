@@ -10,7 +10,10 @@ public final class KernelEvents {
 
     public static final Field ON_CPU_TIME = Field.number("onCpuTime", "On CPU", "Running", Unit.NANOSECONDS);
     public static final Field RUN_QUEUE_TIME = Field.number(
-            "runQueueTime", "Run Queue", "Runnable but not running, throttling included", Unit.NANOSECONDS);
+            "runQueueTime",
+            "Run Queue",
+            "Runnable but not running, with throttling and what a hypervisor took",
+            Unit.NANOSECONDS);
     public static final Field BLOCKED_TIME =
             Field.number("blockedTime", "Blocked", "Asleep, for whatever reason", Unit.NANOSECONDS);
     public static final Field IDLE_TIME = Field.number(

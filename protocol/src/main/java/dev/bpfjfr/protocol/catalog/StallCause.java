@@ -17,7 +17,15 @@ public enum StallCause {
             new Legend("run queue", 0xe8745f),
             type("RunQueueWait", "Run Queue Wait", "A runnable thread waited for a CPU"),
             Fields.CULPRIT_NAME,
-            List.of(Fields.CULPRIT_NAME, Fields.CULPRIT_PID, Fields.CULPRIT_HOST_PID, Fields.CULPRIT_TIME, Fields.CPU)),
+            List.of(
+                    Fields.CULPRIT_NAME,
+                    Fields.CULPRIT_PID,
+                    Fields.CULPRIT_HOST_PID,
+                    Fields.CULPRIT_CGROUP,
+                    Fields.CULPRIT_TIME,
+                    Fields.SEVERAL_CULPRITS,
+                    Fields.CPU,
+                    Fields.CPU_IDLE_TIME)),
     THROTTLE(
             new CauseId("throttle"),
             new Legend("CPU quota", 0xc58ad6),
@@ -42,7 +50,13 @@ public enum StallCause {
             new Legend("memory reclaim", 0x3fb8a0),
             type("MemoryReclaim", "Memory Reclaim", "A thread had to free or compact memory before it got any"),
             Fields.RECLAIM_KIND,
-            List.of(Fields.RECLAIM_KIND));
+            List.of(Fields.RECLAIM_KIND)),
+    STOPPED(
+            new CauseId("stopped"),
+            new Legend("stopped", 0x9aa0a6),
+            type("Stopped", "Stopped", "A thread was stopped by a signal or a debugger, or frozen with its cgroup"),
+            Fields.STOP_KIND,
+            List.of(Fields.STOP_KIND));
 
     /** How the cause is shown in a chart. */
     public record Legend(String label, int rgb) {}
@@ -50,11 +64,26 @@ public enum StallCause {
     /** The fields of stalls. A time span in a payload is a part of the stall's duration. */
     public static final class Fields {
         public static final Field CULPRIT_NAME = Field.text(
-                "culpritName", "Culprit", "The process, or thread of this JVM, that held the CPU longest meanwhile");
+                "culpritName",
+                "Culprit",
+                "The process, or a thread of this JVM, that held the CPU longest meanwhile. The JVM's threads count as one, as do processes of one name in one cgroup");
         public static final Field CULPRIT_PID =
                 Field.integer("culpritPid", "Culprit Process Id", "Absent if it is outside the JVM's PID namespace");
         public static final Field CULPRIT_HOST_PID =
                 Field.integer("culpritHostPid", "Culprit Host Process Id", "As the host sees it");
+        public static final Field CULPRIT_CGROUP = Field.text(
+                "culpritCgroup",
+                "Culprit Control Group",
+                "From the root of the host's hierarchy. Absent for this JVM's threads");
+        public static final Field SEVERAL_CULPRITS = Field.flag(
+                "severalCulprits",
+                "Several Culprits",
+                "The culprit time is that of several threads or processes, of which one is named");
+        public static final Field CPU_IDLE_TIME = Field.number(
+                "cpuIdleTime",
+                "CPU Idle Time",
+                "How long the CPU ran no task, as when a hypervisor did not run it",
+                Unit.NANOSECONDS);
         public static final Field CULPRIT_TIME = Field.number(
                 "culpritTime",
                 "Culprit Time",
@@ -68,7 +97,7 @@ public enum StallCause {
         public static final Field ADDRESS = Field.number("address", "Address", "Of the first fault", Unit.ADDRESS);
         public static final Field PATH = Field.text("path", "Path", "The mapped file. Absent for other memory");
         public static final Field SYSCALL =
-                Field.text("syscall", "System Call", "Absent if the thread was stopped, or slept outside any");
+                Field.text("syscall", "System Call", "Absent if the thread slept outside any");
         public static final Field TARGET = Field.text("target", "Target", "The file's path, or the socket's peer");
         public static final Field IDLE =
                 Field.flag("idle", "Idle", "It was a wait for work, which only idle=on records");
@@ -77,6 +106,7 @@ public enum StallCause {
         public static final Field SLEEP_TIME = Field.number(
                 "sleepTime", "Sleep Time", "Their total. The rest was spent between them", Unit.NANOSECONDS);
         public static final Field RECLAIM_KIND = Field.text("kind", "Kind", "What it did");
+        public static final Field STOP_KIND = Field.text("kind", "Kind", "What stopped it");
 
         public static final Field VIRTUAL_THREAD =
                 Field.text("virtualThread", "Virtual Thread", "The one that the thread was carrying");

@@ -4,20 +4,41 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Fills one record of a layout from {@link Layout#of}. Fields that are not set are absent. */
 public final class RecordWriter {
     private final Layout layout;
+    private final int fixedBytes;
     private ByteBuffer bytes;
 
     public RecordWriter(Layout layout) {
         this.layout = layout;
+        fixedBytes = fixedBytes(layout);
+        bytes = ByteBuffer.allocate(fixedBytes + 128).order(LITTLE_ENDIAN);
+        clear();
+    }
+
+    /** Goes on with a copy of a record that another writer has finished. */
+    public RecordWriter(Layout layout, ByteBuffer data, int offset, int length) {
+        this.layout = layout;
+        fixedBytes = fixedBytes(layout);
+        bytes = ByteBuffer.allocate(length).order(LITTLE_ENDIAN).put(data.slice(offset, length));
+    }
+
+    private static int fixedBytes(Layout layout) {
         int fixed = 0;
         for (Field field : layout.fields()) {
             fixed = Math.max(fixed, offset(field) + field.shape().bits() / Byte.SIZE);
         }
-        bytes = ByteBuffer.allocate(fixed + 128).order(LITTLE_ENDIAN).position(fixed);
+        return fixed;
+    }
+
+    /** Begins another record in the same memory, which overwrites what {@link #finish} returned. */
+    public RecordWriter clear() {
+        Arrays.fill(bytes.array(), 0, fixedBytes, (byte) 0);
+        bytes.position(fixedBytes);
         for (Field field : layout.fields()) {
             if (field.shape() instanceof Shape.Text) {
                 bytes.putLong(offset(field), -1);
@@ -25,12 +46,7 @@ public final class RecordWriter {
                 putNumber(field, -1L << (integer.bits() - 1));
             }
         }
-    }
-
-    /** Goes on with a copy of a record that another writer has finished. */
-    public RecordWriter(Layout layout, ByteBuffer data, int offset, int length) {
-        this.layout = layout;
-        bytes = ByteBuffer.allocate(length).order(LITTLE_ENDIAN).put(data.slice(offset, length));
+        return this;
     }
 
     public RecordWriter set(Field field, @Nullable Number value) {
@@ -75,9 +91,9 @@ public final class RecordWriter {
     }
 
     private Field placed(Field wanted) {
-        for (Field field : layout.fields()) {
-            if (field.name().equals(wanted.name())) {
-                return field;
+        for (int i = 0; i < layout.fields().size(); i++) {
+            if (layout.fields().get(i).name().equals(wanted.name())) {
+                return layout.fields().get(i);
             }
         }
         throw new IllegalArgumentException(layout.name() + " has no field " + wanted.name());

@@ -11,6 +11,8 @@ public interface Control {
     /**
      * Whether any recording wants a type, and with what threshold in nanoseconds. Until this is called, each type counts
      * as enabled, with its layout's threshold.
+     *
+     * @param thresholdIsSet whether a recording's settings name the threshold, even if with its default value
      */
-    void enable(int type, boolean enabled, long threshold);
+    void enable(int type, boolean enabled, long threshold, boolean thresholdIsSet);
 }

@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
  * A stall whose record still lacks its Java stack. Instants are nanoseconds on the host's CLOCK_MONOTONIC.
  *
  * @param stackValidFrom from here to {@code stackValidUntil}, the thread's Java stack was that of the stall
- * @param fields the record, from index 0 to the limit
+ * @param fields the record, from index 0 to the limit. It is valid only during the call that is given it
  */
 public record StallRecord(
         long start, long duration, OsThread thread, long stackValidFrom, long stackValidUntil, ByteBuffer fields) {}

@@ -33,6 +33,9 @@ public record SlotLayout(
         RUN_QUEUE_NS,
         SLEEP_NS,
         IDLE_NS,
+        STOLEN_NS,
+        RUNTIME_NS,
+        STALE_PHASE_NS,
         NAME
     }
 

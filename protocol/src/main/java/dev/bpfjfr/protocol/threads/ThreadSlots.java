@@ -34,6 +34,9 @@ public final class ThreadSlots implements ThreadStates {
     private final int runQueueAt;
     private final int sleepAt;
     private final int idleAt;
+    private final int stolenAt;
+    private final int runtimeAt;
+    private final int stalePhaseAt;
     private final int nameAt;
 
     public ThreadSlots(ByteBuffer bytes, SlotLayout layout, LongSupplier clock) {
@@ -55,6 +58,9 @@ public final class ThreadSlots implements ThreadStates {
         runQueueAt = layout.offset(Member.RUN_QUEUE_NS);
         sleepAt = layout.offset(Member.SLEEP_NS);
         idleAt = layout.offset(Member.IDLE_NS);
+        stolenAt = layout.offset(Member.STOLEN_NS);
+        runtimeAt = layout.offset(Member.RUNTIME_NS);
+        stalePhaseAt = layout.offset(Member.STALE_PHASE_NS);
         nameAt = layout.offset(Member.NAME);
     }
 
@@ -178,6 +184,10 @@ public final class ThreadSlots implements ThreadStates {
                 totals.runQueueNanos = word(index, runQueueAt) + (phase == Phase.QUEUED ? current : 0);
                 totals.sleepNanos = word(index, sleepAt) + (phase == Phase.ASLEEP || phase == Phase.IDLE ? current : 0);
                 totals.idleNanos = word(index, idleAt) + (phase == Phase.IDLE ? current : 0);
+                totals.stolenNanos = word(index, stolenAt);
+                totals.phaseStart = phaseStart;
+                totals.phaseIsStale = word(index, stalePhaseAt) == phaseStart;
+                totals.cpuClockAtLastSwitch = word(index, runtimeAt);
                 if (version % 2 == 0 && version == version(index)) {
                     return true;
                 }

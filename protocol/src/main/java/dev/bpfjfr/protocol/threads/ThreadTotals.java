@@ -18,4 +18,25 @@ public final class ThreadTotals {
     public long sleepNanos;
 
     public long idleNanos;
+
+    /** What a hypervisor or interrupts took while the thread was on a CPU. It grows only when the thread leaves one. */
+    public long stolenNanos;
+
+    /** The totals assume that the phase has lasted from here to {@link #time}. */
+    public long phaseStart;
+
+    /** Whether the phase is known to have ended without the source seeing when. */
+    public boolean phaseIsStale;
+
+    /** What the thread's own CPU clock showed when it last left a CPU. */
+    public long cpuClockAtLastSwitch;
+
+    /** Takes back the end of the present phase, so that the totals are those of an earlier instant in it. */
+    public void rewindTo(long instant) {
+        long excess = time - Math.max(phaseStart, Math.min(time, instant));
+        time -= excess;
+        runQueueNanos -= phase == Phase.QUEUED ? excess : 0;
+        sleepNanos -= phase == Phase.ASLEEP || phase == Phase.IDLE ? excess : 0;
+        idleNanos -= phase == Phase.IDLE ? excess : 0;
+    }
 }

@@ -26,10 +26,10 @@ sealed interface ControlMessage {
     }
 
     @WireTag('e')
-    record Enable(int type, boolean enabled, long threshold) implements ControlMessage {
+    record Enable(int type, boolean enabled, long threshold, boolean thresholdIsSet) implements ControlMessage {
         @Override
         public void deliver(Control control) {
-            control.enable(type, enabled, threshold);
+            control.enable(type, enabled, threshold, thresholdIsSet);
         }
     }
 }

@@ -48,7 +48,7 @@ public final class StreamControl implements Control {
     }
 
     @Override
-    public void enable(int type, boolean enabled, long threshold) {
-        send(new ControlMessage.Enable(type, enabled, threshold));
+    public void enable(int type, boolean enabled, long threshold, boolean thresholdIsSet) {
+        send(new ControlMessage.Enable(type, enabled, threshold, thresholdIsSet));
     }
 }

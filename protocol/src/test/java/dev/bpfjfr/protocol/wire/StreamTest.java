@@ -126,7 +126,7 @@ public class StreamTest {
         Consumer<Control> ask = control -> {
             control.snapshot(true);
             control.flush(9, true);
-            control.enable(3, false, 20);
+            control.enable(3, false, 20, true);
         };
         List<List<Object>> direct = new ArrayList<>();
         List<List<Object>> streamed = new ArrayList<>();

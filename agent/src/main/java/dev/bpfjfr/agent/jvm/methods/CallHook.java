@@ -150,11 +150,13 @@ final class CallHook extends BpfjfrCalls {
         long duration = end.time - began;
         RecordWriter record = new RecordWriter(timed.layout()).set(KernelEvents.METHOD, method);
         if (frame.isComparableTo(end)) {
-            long queued = end.runQueueNanos - frame.runQueueNanos;
-            long asleep = end.sleepNanos - frame.sleepNanos;
-            record.set(KernelEvents.ON_CPU_TIME, Math.max(0, duration - queued - asleep))
+            // After a missed hook, the kernel's own figures can move time from before the call between the two totals.
+            long moreQueued = end.runQueueNanos - frame.runQueueNanos;
+            long offCpu = Math.max(0, Math.min(duration, moreQueued + end.sleepNanos - frame.sleepNanos));
+            long queued = Math.max(0, Math.min(offCpu, moreQueued));
+            record.set(KernelEvents.ON_CPU_TIME, duration - offCpu)
                     .set(KernelEvents.RUN_QUEUE_TIME, queued)
-                    .set(KernelEvents.BLOCKED_TIME, asleep);
+                    .set(KernelEvents.BLOCKED_TIME, offCpu - queued);
         }
         for (int i = 0; before != null && after != null && i < after.length; i++) {
             record.set(timed.counterFields().get(i), ThreadCounters.change(before[i], after[i]));

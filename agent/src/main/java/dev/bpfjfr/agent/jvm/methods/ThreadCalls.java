@@ -96,10 +96,13 @@ final class ThreadCalls {
         if (reader != null && !(sources.current().equals(source) && reader.read(totals))) {
             reader = null;
         }
-        // This thread is running, so a source that says otherwise has missed a switch.
-        boolean known = reader != null && totals.phase == Phase.RUNNING;
+        boolean known = reader != null && totals.phase != Phase.UNKNOWN;
         frame.source = known ? source : null;
         frame.time = known ? KernelClock.toNanoTime(totals.time) : System.nanoTime();
+        if (known && totals.phase != Phase.RUNNING) {
+            // This thread is running, so the source has missed a switch. The thread's own clock tells how long ago.
+            totals.rewindTo(totals.time - (CurrentThread.cpuTime() - totals.cpuClockAtLastSwitch));
+        }
         frame.trackedSince = totals.trackedSince;
         frame.runQueueNanos = totals.runQueueNanos;
         frame.sleepNanos = totals.sleepNanos;

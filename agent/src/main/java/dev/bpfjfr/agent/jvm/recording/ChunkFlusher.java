@@ -3,11 +3,13 @@ package dev.bpfjfr.agent.jvm.recording;
 import dev.bpfjfr.agent.console.Console;
 import dev.bpfjfr.jfr.ChunkHooks;
 import dev.bpfjfr.jfr.VersionEvent;
+import dev.bpfjfr.protocol.catalog.Catalog;
 import dev.bpfjfr.protocol.messages.Control;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import jdk.jfr.FlightRecorder;
 import jdk.jfr.Recording;
 import jdk.jfr.RecordingState;
@@ -28,8 +30,9 @@ public final class ChunkFlusher {
     private final Version version = Version.ofThisJar();
 
     private volatile Set<Long> knownRecordings;
+    private volatile Set<String> namedSettings = namedSettings();
     private volatile @Nullable Control collector;
-    private volatile EventSettingsPoller settingsPoller = new EventSettingsPoller(threshold -> {});
+    private volatile EventSettingsPoller settingsPoller = new EventSettingsPoller((threshold, isSet) -> {});
     private long requested;
     private long completed;
     private boolean overdue;
@@ -63,6 +66,7 @@ public final class ChunkFlusher {
     public synchronized void connect(Control control, EventSettingsPoller settings) {
         Repository.makePrivate();
         settingsPoller = settings;
+        settings.setNamedSettings(namedSettings);
         collector = control;
         expected = true;
         if (requested > completed) {
@@ -97,6 +101,8 @@ public final class ChunkFlusher {
         Set<Long> running = runningRecordings();
         boolean newRecording = !knownRecordings.containsAll(running);
         knownRecordings = running;
+        namedSettings = namedSettings();
+        settingsPoller.setNamedSettings(namedSettings);
         Control control = collector;
         if (control != null) {
             Repository.makePrivate();
@@ -187,13 +193,22 @@ public final class ChunkFlusher {
     }
 
     static Set<Long> runningRecordings() {
+        return running().map(Recording::getId).collect(Collectors.toSet());
+    }
+
+    private static Set<String> namedSettings() {
+        return running()
+                .flatMap(recording -> recording.getSettings().keySet().stream())
+                .filter(Catalog::isAgentType)
+                .collect(Collectors.toSet());
+    }
+
+    private static Stream<Recording> running() {
         if (!FlightRecorder.isInitialized()) {
-            return Set.of();
+            return Stream.empty();
         }
         // During a dump the list has a null for JFR's own temporary recording.
         return FlightRecorder.getFlightRecorder().getRecordings().stream()
-                .filter(recording -> recording != null && recording.getState() == RecordingState.RUNNING)
-                .map(Recording::getId)
-                .collect(Collectors.toSet());
+                .filter(recording -> recording != null && recording.getState() == RecordingState.RUNNING);
     }
 }

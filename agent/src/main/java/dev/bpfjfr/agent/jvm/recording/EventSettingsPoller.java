@@ -5,8 +5,8 @@ import dev.bpfjfr.protocol.layout.Layout;
 import dev.bpfjfr.protocol.messages.Control;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.function.LongConsumer;
 
 /** Tells the collector which types some recording wants. JFR announces no change to a running recording, so this polls. */
 public final class EventSettingsPoller {
@@ -15,34 +15,47 @@ public final class EventSettingsPoller {
     /** -XX:StartFlightRecording takes effect only after the agent has started, so a new type is not disabled at once. */
     private static final long GRACE_NANOS = 5 * POLL_NANOS;
 
+    /** Is told of the enabled types that have a threshold, whenever their settings may have changed. */
+    public interface Listener {
+        void changed(long lowestThreshold, boolean anyThresholdIsSet);
+    }
+
     /** What the collector has been told of a type. */
     private static final class Setting {
         final EventRelay.Type type;
+        final Layout layout;
         boolean enabled = true;
         long threshold;
+        boolean thresholdIsSet;
 
-        Setting(EventRelay.Type type, long threshold) {
+        Setting(EventRelay.Type type, Layout layout) {
             this.type = type;
-            this.threshold = threshold;
+            this.layout = layout;
+            threshold = layout.threshold();
         }
     }
 
     private final List<Setting> settings = new ArrayList<>();
-    private final LongConsumer lowestThreshold;
+    private final Listener listener;
+    private volatile Set<String> namedSettings = Set.of();
     private volatile long nextPoll;
     private long graceEnds;
 
-    /** @param lowestThreshold is given the lowest threshold of the enabled types, whenever that may have changed */
-    public EventSettingsPoller(LongConsumer lowestThreshold) {
-        this.lowestThreshold = lowestThreshold;
+    public EventSettingsPoller(Listener listener) {
+        this.listener = listener;
         nextPoll = System.nanoTime();
     }
 
-    public synchronized void add(EventRelay.Type type, long threshold) {
-        settings.add(new Setting(type, threshold));
+    public synchronized void add(EventRelay.Type type, Layout layout) {
+        settings.add(new Setting(type, layout));
         nextPoll = System.nanoTime();
         graceEnds = nextPoll + GRACE_NANOS;
-        tellLowestThreshold();
+        tellListener();
+    }
+
+    /** @param names the keys of the running recordings' settings. Only they show a threshold that is set to its default */
+    void setNamedSettings(Set<String> names) {
+        namedSettings = names;
     }
 
     void pollIfDue(Control control) {
@@ -60,25 +73,35 @@ public final class EventSettingsPoller {
             if (!enabled && graceful && now - graceEnds < 0) {
                 continue;
             }
-            long threshold =
-                    enabled && setting.threshold != Layout.NO_THRESHOLD ? setting.type.threshold() : setting.threshold;
-            // The conversion from ticks varies with each calibration, so a tiny change is ignored.
-            if (enabled != setting.enabled || Math.abs(threshold - setting.threshold) > threshold / 1000) {
+            boolean hasThreshold = enabled && setting.threshold != Layout.NO_THRESHOLD;
+            long threshold = hasThreshold ? setting.type.threshold() : setting.threshold;
+            boolean isSet = hasThreshold
+                    && (differ(threshold, setting.layout.threshold())
+                            || namedSettings.contains(setting.layout.name() + "#threshold"));
+            if (enabled != setting.enabled || differ(threshold, setting.threshold) || isSet != setting.thresholdIsSet) {
                 setting.enabled = enabled;
                 setting.threshold = threshold;
-                control.enable(type, enabled, threshold);
-                tellLowestThreshold();
+                setting.thresholdIsSet = isSet;
+                control.enable(type, enabled, threshold, isSet);
+                tellListener();
             }
         }
     }
 
-    private void tellLowestThreshold() {
+    /** The conversion from ticks varies with each calibration, so a tiny difference is none. */
+    private static boolean differ(long threshold, long other) {
+        return Math.abs(threshold - other) > Math.max(1, threshold / 1000);
+    }
+
+    private void tellListener() {
         long lowest = Long.MAX_VALUE;
+        boolean anyIsSet = false;
         for (Setting setting : settings) {
             if (setting.enabled && setting.threshold != Layout.NO_THRESHOLD) {
                 lowest = Math.min(lowest, setting.threshold);
+                anyIsSet |= setting.thresholdIsSet;
             }
         }
-        lowestThreshold.accept(lowest);
+        listener.changed(lowest, anyIsSet);
     }
 }

@@ -27,9 +27,12 @@ final class StackCaptures {
 
     /** Those that were asked for between two times, earliest first. */
     synchronized List<StackCapture> between(int tid, long from, long to) {
-        return byThread.getOrDefault(tid, List.of()).stream()
-                .filter(capture -> capture.requestedAt >= from && capture.requestedAt <= to)
-                .toList();
+        List<StackCapture> all = byThread.get(tid);
+        return all == null
+                ? List.of()
+                : all.stream()
+                        .filter(capture -> capture.requestedAt >= from && capture.requestedAt <= to)
+                        .toList();
     }
 
     /** Drops a stack one sweep after its stall was seen to be over, by when the stall's record has been read. */

@@ -6,6 +6,7 @@ import dev.bpfjfr.linux.time.KernelClock;
 import dev.bpfjfr.protocol.OutOfMemoryBackoff;
 import dev.bpfjfr.protocol.threads.ThreadSlots;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class StackSamplers {
     static final int MAX_THREADS = 8;
 
+    private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(5);
     private static final int RESET_TRIES = 6;
     private static final long RESET_NANOS = 100_000;
 
@@ -29,52 +31,89 @@ final class StackSamplers {
     private final ThreadStacks stacks;
     private final StallDetector detector;
     private final StackCaptures captures;
+    private final StackBudget budget;
+    private volatile long nextStart = System.nanoTime();
 
-    StackSamplers(ThreadSlots slots, ThreadStacks stacks, StallDetector detector, StackCaptures captures) {
+    StackSamplers(
+            ThreadSlots slots,
+            ThreadStacks stacks,
+            StallDetector detector,
+            StackCaptures captures,
+            StackBudget budget) {
+        this.budget = budget;
         this.slots = slots;
         this.stacks = stacks;
         this.detector = detector;
         this.captures = captures;
     }
 
-    void addThread() {
+    /** Charges the CPU time of the thread that created it. */
+    private final class CpuMeter {
+        private long chargedUpTo = CurrentThread.cpuTime();
+
+        void charge() {
+            long now = CurrentThread.cpuTime();
+            budget.spend(now - chargedUpTo);
+            chargedUpTo = now;
+        }
+    }
+
+    /** The threads start each other, so only the first needs this. */
+    void startIfNone() {
+        if (started.get() == 0) {
+            addThread();
+        }
+    }
+
+    private void addThread() {
+        if (System.nanoTime() - nextStart < 0) {
+            return;
+        }
         Thread thread = new Thread(this::run, "bpfjfr-stacks-" + started.incrementAndGet());
         thread.setDaemon(true);
         free.incrementAndGet();
-        thread.start();
+        try {
+            thread.start();
+        } catch (OutOfMemoryError e) {
+            // This is how the JVM reports a limit on threads, which may be lifted. It prints a warning for each try.
+            free.decrementAndGet();
+            started.decrementAndGet();
+            nextStart = System.nanoTime() + RETRY_NANOS;
+        }
     }
 
     private void run() {
         CurrentThread.lowerWakeupLatency();
         int tid = CurrentThread.id();
         int slot = 0;
+        CpuMeter meter = new CpuMeter();
         while (true) {
             try {
-                StallDetector.StackRequest request = awaitRequest();
+                StallDetector.StackRequest request = awaitRequest(meter);
                 if (request == null) {
                     return;
                 }
                 slot = slot != 0 && slots.tid(slot) == tid ? slot : slots.slotOf(tid);
-                take(request, slot);
+                take(request, slot, meter);
             } catch (OutOfMemoryError e) {
                 backoff.pause();
             }
         }
     }
 
-    private StallDetector.@Nullable StackRequest awaitRequest() {
+    private StallDetector.@Nullable StackRequest awaitRequest(CpuMeter meter) {
         detecting.lock();
         try {
             if (free.get() == 1 && started.get() < MAX_THREADS) {
                 addThread();
             }
-            return detector.await();
+            return detector.await(meter::charge);
         } finally {
             detecting.unlock();
         }
     }
 
-    private void take(StallDetector.StackRequest request, int ownSlot) {
+    private void take(StallDetector.StackRequest request, int ownSlot, CpuMeter meter) {
         StackCapture capture = request.capture();
         free.decrementAndGet();
         try {
@@ -102,6 +141,8 @@ final class StackSamplers {
         } finally {
             capture.result.complete(null);
             free.incrementAndGet();
+            meter.charge();
+            budget.spend(-request.reserved());
         }
     }
 }

@@ -17,17 +17,19 @@ import org.jspecify.annotations.Nullable;
  * then polls for as long as the alert says. One thread at a time may wait in it.
  */
 final class StallDetector {
-    static final int STACKS_PER_SECOND = 200;
 
     private static final long NEVER = Long.MAX_VALUE;
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
     /** Polling goes on for this long after a stall, since more tend to follow and an alert is slow while CPUs are scarce. */
     private static final long WATCH_AFTER_STALL = SECOND / 4;
 
-    private static final long TOKEN = SECOND / STACKS_PER_SECOND;
     private static final long MIN_AGE = TimeUnit.MILLISECONDS.toNanos(1);
 
-    record StackRequest(StackCapture capture, Thread thread) {}
+    /** @param reserved what was set aside for it in the budget */
+    record StackRequest(StackCapture capture, Thread thread, long reserved) {}
+
+    /** @param queued how many threads in all wait for a CPU */
+    private record Oldest(int slot, long since, int queued) {}
 
     /** What is known of a slot's thread. */
     private static final class SlotThread {
@@ -39,18 +41,15 @@ final class StallDetector {
 
     private final ThreadSlots slots;
     private final ThreadStacks stacks;
+    private final StackBudget budget;
     private final List<SlotThread> threadsBySlot = new ArrayList<>();
     private volatile long age = NEVER;
     private final AtomicLong watchUntil = new AtomicLong();
     private volatile boolean closed;
     private volatile @Nullable Thread waiter;
 
-    /** The rate limit: a stack may be taken when this is not in the future. */
-    private long nextToken;
-
-    private int cursor;
-
-    StallDetector(ThreadSlots slots, ThreadStacks stacks) {
+    StallDetector(ThreadSlots slots, ThreadStacks stacks, StackBudget budget) {
+        this.budget = budget;
         this.slots = slots;
         this.stacks = stacks;
     }
@@ -74,25 +73,32 @@ final class StallDetector {
         LockSupport.unpark(waiter);
     }
 
-    /** Null once closed. */
+    /**
+     * Null once closed.
+     *
+     * @param chargeCpuTime brings the budget up to date with what the calling thread has used
+     */
     @Nullable
-    StackRequest await() {
+    StackRequest await(Runnable chargeCpuTime) {
         waiter = Thread.currentThread();
         while (!closed) {
+            chargeCpuTime.run();
             long now = KernelClock.now();
-            long minAge = age;
-            long next = minAge != NEVER && now < watchUntil.get() ? now + minAge : NEVER;
-            // Each scan starts after the slot of the last stall, so that no thread uses up the rate limit.
-            int count = minAge == NEVER ? 0 : slots.last();
-            for (int i = 0; i < count; i++) {
-                cursor = cursor % count + 1;
-                long since = unsampledSince(cursor, now);
-                long due = since == NEVER ? NEVER : Math.max(since + minAge, nextToken);
-                StackRequest request = due <= now ? requestFor(cursor, now) : null;
-                if (request != null) {
-                    return request;
+            long least = age;
+            long next = NEVER;
+            if (least != NEVER) {
+                long minAge = budget.age(least);
+                next = now < watchUntil.get() ? now + minAge : NEVER;
+                Oldest oldest = findOldest(now);
+                if (oldest != null) {
+                    long estimate = StackBudget.estimate(slots.phase(oldest.slot) == Phase.QUEUED ? oldest.queued : 0);
+                    long due = Math.max(oldest.since + minAge, now + budget.nanosUntilAffordable(estimate));
+                    StackRequest request = due <= now ? requestFor(oldest.slot, now, estimate) : null;
+                    if (request != null) {
+                        return request;
+                    }
+                    next = due <= now ? now : Math.min(Math.max(next, now + minAge), due);
                 }
-                next = due <= now ? next : Math.min(next, due);
             }
             if (next == NEVER) {
                 LockSupport.park(this);
@@ -102,6 +108,22 @@ final class StallDetector {
             Thread.interrupted();
         }
         return null;
+    }
+
+    /** The oldest stall without a stack is the likeliest to be among the longest. */
+    private @Nullable Oldest findOldest(long now) {
+        int oldest = 0;
+        long oldestSince = NEVER;
+        int queued = 0;
+        for (int slot = slots.last(); slot > 0; slot--) {
+            long since = unsampledSince(slot, now);
+            if (since < oldestSince) {
+                oldest = slot;
+                oldestSince = since;
+            }
+            queued += slots.phase(slot) == Phase.QUEUED && slots.tid(slot) != 0 ? 1 : 0;
+        }
+        return oldest == 0 ? null : new Oldest(oldest, oldestSince, queued);
     }
 
     /** The start of the thread's oldest present stall for which no stack has been asked. */
@@ -131,7 +153,7 @@ final class StallDetector {
         return threadsBySlot.get(slot);
     }
 
-    private @Nullable StackRequest requestFor(int slot, long now) {
+    private @Nullable StackRequest requestFor(int slot, long now, long estimate) {
         SlotThread entry = threadAt(slot);
         int tid = slots.tid(slot);
         entry.lastRequest = now;
@@ -143,7 +165,6 @@ final class StallDetector {
         if (entry.runsNoJava) {
             return null;
         }
-        nextToken = Math.max(nextToken, now - SECOND) + TOKEN;
         watchUntil.accumulateAndGet(now + WATCH_AFTER_STALL, Math::max);
         Thread thread = entry.thread.get();
         if (thread == null || !thread.isAlive()) {
@@ -152,6 +173,11 @@ final class StallDetector {
             // A thread that has hardly run may not have joined the JVM yet.
             entry.runsNoJava = thread == null && now - entry.trackedSince > SECOND && stacks.isKnown(tid);
         }
-        return thread == null ? null : new StackRequest(new StackCapture(slot, tid, KernelClock.now()), thread);
+        if (thread == null) {
+            return null;
+        }
+        StackRequest request = new StackRequest(new StackCapture(slot, tid, KernelClock.now()), thread, estimate);
+        budget.spend(estimate);
+        return request;
     }
 }

@@ -8,6 +8,7 @@ import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.layout.Layout;
 import dev.bpfjfr.protocol.layout.RecordWriter;
 import dev.bpfjfr.protocol.messages.StallRecord;
+import dev.bpfjfr.protocol.messages.Throttle;
 import dev.bpfjfr.protocol.threads.ThreadSlots;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -36,22 +37,26 @@ public final class StallStacks {
     private final List<Pending> pending = new ArrayList<>();
     private final StallDetector detector;
     private final StackCaptures captures;
-
-    private StallStacks(StallDetector detector, StackCaptures captures) {
-        this.detector = detector;
-        this.captures = captures;
-    }
+    private final StackBudget budget;
+    private final StackSamplers samplers;
 
     /** Starts the threads that take stacks. They take none until there is a threshold. */
-    public static StallStacks start(ThreadSlots slots, ThreadStacks stacks) {
-        StallStacks started = new StallStacks(new StallDetector(slots, stacks), new StackCaptures(slots));
-        new StackSamplers(slots, stacks, started.detector, started.captures).addThread();
-        return started;
+    public StallStacks(ThreadSlots slots, ThreadStacks stacks, Throttle throttle) {
+        budget = new StackBudget(throttle, System::nanoTime);
+        detector = new StallDetector(slots, stacks, budget);
+        captures = new StackCaptures(slots);
+        samplers = new StackSamplers(slots, stacks, detector, captures, budget);
+        samplers.startIfNone();
     }
 
-    /** The shortest stall that any recording wants, or {@link Long#MAX_VALUE}. Any thread may call this. */
-    public void setThreshold(long nanos) {
-        detector.setThreshold(nanos);
+    /**
+     * Any thread may call this.
+     *
+     * @param threshold the shortest stall that any recording wants, or {@link Long#MAX_VALUE}
+     */
+    public void configure(long threshold, boolean isThrottled) {
+        budget.setThrottled(isThrottled);
+        detector.setThreshold(threshold);
     }
 
     public void alert(long watchNanos) {
@@ -64,11 +69,17 @@ public final class StallStacks {
             // The quota holds the poller too, so it would pass on the next alert too late.
             detector.watchFor(WATCH_AFTER_THROTTLE_NANOS);
         }
+        List<StackCapture> during =
+                captures.between(stall.thread().tid(), stall.stackValidFrom(), stall.stackValidUntil());
+        if (during.isEmpty()) {
+            commit(type, stall, stall.fields());
+            return;
+        }
         Pending waiting = new Pending(
                 type,
                 stall,
                 new RecordWriter(layout, stall.fields(), 0, stall.fields().limit()),
-                captures.between(stall.thread().tid(), stall.stackValidFrom(), stall.stackValidUntil()),
+                during,
                 System.nanoTime() + STACK_TIMEOUT_NANOS);
         if (waiting.isSettled()) {
             commit(waiting);
@@ -77,7 +88,7 @@ public final class StallStacks {
         }
     }
 
-    private static void commit(Pending settled) {
+    private void commit(Pending settled) {
         StallRecord stall = settled.stall;
         // The latest stack is nearest to the stall's longest sleep, or to the queueing that followed a sleep.
         for (int i = settled.captures.size() - 1; i >= 0; i--) {
@@ -89,9 +100,12 @@ public final class StallStacks {
                 break;
             }
         }
-        ByteBuffer bytes = settled.record.finish();
-        settled.type.commit(
-                KernelClock.toNanoTime(stall.start()), stall.duration(), stall.thread(), bytes, 0, bytes.limit());
+        commit(settled.type, stall, settled.record.finish());
+    }
+
+    private void commit(EventRelay.Type type, StallRecord stall, ByteBuffer bytes) {
+        budget.spendOnEvent(bytes.limit());
+        type.commit(KernelClock.toNanoTime(stall.start()), stall.duration(), stall.thread(), bytes, 0, bytes.limit());
     }
 
     public void commitSettled() {
@@ -101,6 +115,7 @@ public final class StallStacks {
             }
         }
         captures.sweepIfDue();
+        samplers.startIfNone();
     }
 
     public void commitAll() {

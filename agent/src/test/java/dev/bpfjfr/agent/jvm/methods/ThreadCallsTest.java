@@ -8,6 +8,7 @@ import dev.bpfjfr.linux.process.CurrentThread;
 import dev.bpfjfr.protocol.threads.Phase;
 import dev.bpfjfr.protocol.threads.ThreadStates;
 import dev.bpfjfr.protocol.threads.ThreadTotals;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
@@ -39,6 +40,7 @@ class ThreadCallsTest {
         public boolean read(ThreadTotals totals) {
             totals.phase = phase;
             totals.trackedSince = trackedSince;
+            totals.time = sleepNanos;
             totals.sleepNanos = sleepNanos;
             return true;
         }
@@ -100,11 +102,26 @@ class ThreadCallsTest {
     }
 
     @Test
-    void aSourceThatMissedTheWakeUpGivesNoTimes() {
+    void aSourceThatHasYetToSeeTheThreadGivesNoTimes() {
         Frame call = enter();
-        unprivileged.phase = Phase.ASLEEP;
+        unprivileged.phase = Phase.UNKNOWN;
 
         assertThat(hasTimes(call)).isFalse();
+    }
+
+    @Test
+    void afterAMissedSwitchWhatTheThreadHasRunSinceIsNoSleep() {
+        Source late = new Source(TimeUnit.HOURS.toNanos(2));
+        sources.takeOver(late);
+        Frame call = enter();
+        late.phase = Phase.ASLEEP;
+
+        long ranBefore = CurrentThread.cpuTime();
+        Frame end = calls.readEnd();
+        long ranAfter = CurrentThread.cpuTime();
+
+        assertThat(call.isComparableTo(end)).isTrue();
+        assertThat(late.sleepNanos - end.sleepNanos).isBetween(ranBefore, ranAfter);
     }
 
     @Test

@@ -1,0 +1,148 @@
+package dev.bpfjfr.collector.stalls;
+
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
+import dev.bpfjfr.collector.ctypes.CMember;
+import dev.bpfjfr.collector.ctypes.CTypes;
+import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.bpf.MapAccess;
+import dev.bpfjfr.protocol.catalog.StallCause;
+import dev.bpfjfr.protocol.catalog.StallCause.Fields;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Adds up the stalls of a period that get no event: those in the kernel's map, and those that the collector omits. */
+final class OmittedStalls {
+    /** As many again as the kernel tells apart. The totals of further subjects are pooled. */
+    private static final int MAX_SUBJECTS = 16;
+
+    private static final long NO_SUBJECT = 0;
+
+    /** Similar stalls. The first describes them all. */
+    static final class Total {
+        final Stall first;
+        final boolean sharesSubject;
+        long count;
+        long nanos;
+        long culpritNanos;
+
+        Total(Stall first, boolean sharesSubject) {
+            this.first = first;
+            this.sharesSubject = sharesSubject;
+        }
+
+        void add(Sums sums) {
+            count += sums.count;
+            nanos += sums.nanos;
+            culpritNanos += sums.culpritNanos;
+        }
+    }
+
+    private record Sums(long count, long nanos, long culpritNanos) {
+        static final Sums ZERO = new Sums(0, 0, 0);
+
+        Sums minus(Sums other) {
+            return new Sums(count - other.count, nanos - other.nanos, culpritNanos - other.culpritNanos);
+        }
+    }
+
+    private record Key(StallCause cause, int traits, long subject) {}
+
+    private final Map<Key, Total> totals = new HashMap<>();
+    private final Map<ByteBuffer, Sums> alreadyRead = new HashMap<>();
+    private final StallDecoder decoder;
+    private final StallWriter writer;
+    private final CMember traits;
+    private final CMember subjectHash;
+    private final CMember culpritTime;
+    private final CMember sumOfCounts;
+    private final CMember sumOfTimes;
+    private final CMember sumOfCulpritTimes;
+    private final CMember keyPeriod;
+    private final CMember keySubject;
+
+    OmittedStalls(CTypes types, StallDecoder decoder, StallWriter writer) {
+        this.decoder = decoder;
+        this.writer = writer;
+        CMember stall = types.struct("stall");
+        traits = stall.member("header").member("traits");
+        subjectHash = stall.member("header").member("subject_hash");
+        culpritTime = stall.member("payload").member("run_queue").member("culprit_time");
+        sumOfCounts = stall.member("omitted").member("count");
+        sumOfTimes = stall.member("omitted").member("time");
+        sumOfCulpritTimes = stall.member("omitted").member("culprit_time");
+        keyPeriod = types.struct("omitted_key").member("period");
+        keySubject = types.struct("omitted_key").member("subject");
+    }
+
+    /** @param decoded see {@link StallSelection.Outcome} */
+    void add(ByteBuffer data, int base, @Nullable Stall decoded) {
+        StallCause cause = decoded == null ? decoder.cause(data, base) : decoded.cause();
+        Key key = new Key(cause, traits.readInt(data, base), subjectHash.read(data, base));
+        if (totals.size() >= MAX_SUBJECTS && !totals.containsKey(key)) {
+            key = new Key(cause, key.traits, NO_SUBJECT);
+        }
+        Total total = totals.get(key);
+        if (total == null) {
+            total = new Total(decoded == null ? decoder.decode(data, base) : decoded, key.subject != NO_SUBJECT);
+            totals.put(key, total);
+        }
+        long nanos = decoded == null ? decoder.nanos(data, base) : decoded.nanos();
+        long held = 0;
+        if (cause == StallCause.RUN_QUEUE) {
+            held = decoded == null
+                    ? culpritTime.read(data, base)
+                    : (Long) decoded.payload().getOrDefault(Fields.CULPRIT_TIME, 0L);
+        }
+        // A stall is counted with its first piece.
+        total.count += decoded == null || decoded.earlierNanos() == 0 ? 1 : 0;
+        total.nanos += nanos;
+        total.culpritNanos += Math.min(held, nanos);
+    }
+
+    /**
+     * Adds the kernel's totals of the periods before this one. A hook that began in a period can add to its totals just
+     * after it has ended, so they are read once more a period later, and only then deleted.
+     */
+    void addFrom(MapAccess map, int period) throws BpfException {
+        List<byte[]> keys = new ArrayList<>();
+        for (byte[] key = map.nextKey(null); key != null; key = map.nextKey(key)) {
+            keys.add(key);
+        }
+        for (byte[] bytes : keys) {
+            ByteBuffer key = ByteBuffer.wrap(bytes).order(LITTLE_ENDIAN);
+            int age = period - keyPeriod.readInt(key, 0);
+            ByteBuffer value = age == 0 ? null : map.lookup(bytes);
+            if (value == null) {
+                continue;
+            }
+            Sums sums =
+                    new Sums(sumOfCounts.read(value, 0), sumOfTimes.read(value, 0), sumOfCulpritTimes.read(value, 0));
+            Sums more = sums.minus(alreadyRead.getOrDefault(key, Sums.ZERO));
+            if (!more.equals(Sums.ZERO)) {
+                Stall first = writer.withTrueCause(decoder.decode(value, 0));
+                long subject = keySubject.read(key, 0);
+                totals.computeIfAbsent(
+                                new Key(first.cause(), traits.readInt(value, 0), subject),
+                                unused -> new Total(first, subject != NO_SUBJECT))
+                        .add(more);
+            }
+            if (age == 1) {
+                alreadyRead.put(key, sums);
+            } else {
+                alreadyRead.remove(key);
+                map.delete(bytes);
+            }
+        }
+    }
+
+    List<Total> endPeriod() {
+        List<Total> ended = List.copyOf(totals.values());
+        totals.clear();
+        return ended;
+    }
+}

@@ -1,0 +1,130 @@
+package dev.bpfjfr.collector.stalls;
+
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
+import dev.bpfjfr.collector.core.FeatureContext;
+import dev.bpfjfr.collector.core.Output;
+import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.protocol.catalog.StallCause;
+import dev.bpfjfr.protocol.messages.Throttle;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Puts each stall into the recording once: as an event, or in a total if the throttle leaves it out. */
+final class StallRecorder implements StallSelection.Outcome {
+    /** For events without their Java stacks, at the default rate. See "The budget" in docs/stalls.md. */
+    private static final int BYTES_PER_SECOND = 64_000;
+
+    interface Drain {
+        void run() throws BpfException;
+    }
+
+    private final StallPrograms programs;
+    private final Throttle throttle;
+    private final StallDecoder decoder;
+    private final StallWriter writer;
+    private final OmittedStalls omitted;
+    private final OmittedWriter omittedWriter;
+    private final StallSelection selection;
+    private final EmittedRanges emitted = new EmittedRanges();
+
+    StallRecorder(
+            StallPrograms programs,
+            Duration threshold,
+            Throttle throttle,
+            KernelStacks stacks,
+            OmittedWriter omittedWriter,
+            FeatureContext context) {
+        this.programs = programs;
+        this.throttle = throttle;
+        this.omittedWriter = omittedWriter;
+        decoder = new StallDecoder(
+                programs.types(), programs.syscalls(), context.tracee().localPid());
+        writer = new StallWriter(threshold, stacks, context);
+        omitted = new OmittedStalls(programs.types(), decoder, writer);
+        selection = new StallSelection(
+                decoder.bytes(), throttle.perSecond(), (long) (BYTES_PER_SECOND * throttle.scale()), this);
+    }
+
+    /** Tells the kernel the recordings' settings, and returns whether they are a reason to hook the scheduler. */
+    boolean applySettings() {
+        boolean wanted = false;
+        for (StallCause cause : StallCause.values()) {
+            Output output = writer.output(cause);
+            programs.setThreshold(cause, output.isEnabled() ? output.threshold() : Long.MAX_VALUE);
+            programs.setAllowance(cause, allowance(cause));
+            // Settings files that turn stalls off may be older than kernel.Stopped.
+            wanted |= output.isEnabled() && cause != StallCause.STOPPED;
+        }
+        return wanted;
+    }
+
+    private int allowance(StallCause cause) {
+        return throttle.forStalls(writer.output(cause).thresholdIsSet());
+    }
+
+    /** Takes a {@code struct stall}. */
+    void record(ByteBuffer data, int base) throws BpfException {
+        StallCause cause = decoder.cause(data, base);
+        long nanos = decoder.nanos(data, base);
+        Stall decoded = null;
+        if (allowance(cause) == Throttle.UNLIMITED
+                || decoder.mayBeOverHigh(data, base)
+                || emitted.mayRepeat(decoder.tid(data, base), decoder.start(data, base))) {
+            Stall whole = writer.withTrueCause(decoder.decode(data, base));
+            cause = whole.cause();
+            Output output = writer.output(cause);
+            // The kernel could not know which of two causes' settings apply.
+            boolean unwanted = decoder.mayBeOverHigh(data, base) && (!output.isEnabled() || nanos < output.threshold());
+            decoded = unwanted ? null : emitted.remainder(whole);
+            if (decoded == null) {
+                return;
+            } else if (allowance(cause) == Throttle.UNLIMITED) {
+                writer.write(decoded);
+                return;
+            }
+        }
+        selection.offer(data, base, nanos, decoded);
+    }
+
+    @Override
+    public int write(ByteBuffer record, @Nullable Stall decoded) throws BpfException {
+        return writer.write(decoded == null ? decoder.decode(record, 0) : decoded);
+    }
+
+    @Override
+    public void omit(ByteBuffer record, int base, @Nullable Stall decoded) {
+        omitted.add(record, base, decoded);
+    }
+
+    void threadEnded(int tid) {
+        emitted.threadEnded(tid);
+    }
+
+    /** @param drain hands over the ring's records */
+    void endPeriod(Drain drain) throws BpfException {
+        int period = programs.beginPeriod();
+        drain.run();
+        selection.endPeriod();
+        omitted.addFrom(programs.map("omitted").entries(), period);
+        omittedWriter.endPeriod();
+        for (OmittedStalls.Total total : omitted.endPeriod()) {
+            omittedWriter.write(total);
+        }
+        emitted.settle();
+    }
+
+    /** Takes the stalls in progress, as far as they have come. */
+    void recordUnfinished(Drain drain) throws BpfException {
+        ByteBuffer records = ByteBuffer.wrap(programs.unfinished()).order(LITTLE_ENDIAN);
+        for (int at = 0; at < records.limit(); at += decoder.bytes()) {
+            emitted.track(decoder.tid(records, at));
+        }
+        // A stall that ended before the iterator came to it is in the ring by now, and must be taken first.
+        drain.run();
+        for (int at = 0; at < records.limit(); at += decoder.bytes()) {
+            record(records, at);
+        }
+    }
+}
