@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0
 /* Native methods of Workloads.java, for calls that Java cannot make or cannot count. */
 #define _GNU_SOURCE
+#include <linux/io_uring.h>
 #include <sched.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -39,6 +41,14 @@ void NATIVE(flood)(void *env, void *type, int count)
 void NATIVE(nap)(void *env, void *type, int millis)
 {
 	usleep(millis * 1000);
+}
+
+/* The kernel adds a thread to the process, which goes to sleep after a millisecond without work. */
+int NATIVE(openPolledRing)(void *env, void *type)
+{
+	struct io_uring_params parameters = { .flags = IORING_SETUP_SQPOLL, .sq_thread_idle = 1 };
+
+	return syscall(SYS_io_uring_setup, 8, &parameters);
 }
 
 /* Computes for 5 ms and sleeps for 20 on each CPU in turn. Returns its own CPU time. */

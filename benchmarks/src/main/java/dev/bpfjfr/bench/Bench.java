@@ -21,6 +21,7 @@ public final class Bench {
         rows.put("syscalls", EventCosts::syscalls);
         rows.put("service", DefaultCosts::service);
         rows.put("switches", DefaultCosts::switches);
+        rows.put("storm", StormCosts::storms);
         rows.put("idle", DefaultCosts::idle);
         rows.put("start", StartCosts::start);
         rows.put("method", EventCosts::method);

@@ -6,6 +6,7 @@ import dev.bpfjfr.it.apps.Identities;
 import dev.bpfjfr.it.support.Jdk;
 import dev.bpfjfr.it.support.Jvm;
 import dev.bpfjfr.it.support.Recorded;
+import dev.bpfjfr.it.support.Stalled;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -40,6 +41,10 @@ class ThreadIdentityIT {
                 .allSatisfy(summary -> assertThat(summary.getStartTime()).isAfter(mainEnded.minus(half)));
         assertThat(recorded.on("main", "kernel.ThreadSummary"))
                 .allSatisfy(summary -> assertThat(summary.getEndTime()).isBefore(mainEnded.plus(half)));
+        assertThat(Stalled.total(recorded.on("main", "kernel.ThreadSummary"), "idleTime"))
+                .as("main's sleep in poll")
+                .isGreaterThan(
+                        Duration.ofMillis(Identities.MAIN_MILLIS * 9 / 10).toNanos());
         assertThat(recorded.on("survivor", "kernel.ThreadSummary")).isNotEmpty();
     }
 

@@ -37,6 +37,23 @@ class OptionsTest {
         assertThat(Options.parse("stalls=OFF").stalls()).isNull();
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            wait=on                    | 200 | 0
+            stalls=on                  | 200 | 0
+            stalls=10ms                | 0   | 0
+            throttle=OFF               | 0   | 0
+            throttle=on,stalls=1ms     | 200 | 200
+            stalls=1ms,throttle=50 / s | 50  | 50
+            throttle=6000/m            | 100 | 100
+            """)
+    void aThresholdTurnsOffOnlyTheDefaultThrottle(String text, int rate, int withJfrThreshold) throws Exception {
+        assertThat(Options.parse(text).throttle().forStalls(false)).isEqualTo(rate);
+        assertThat(Options.parse(text).throttle().forStalls(true)).isEqualTo(withJfrThreshold);
+        assertThat(Options.parse(Options.parse(text).asText()).throttle())
+                .isEqualTo(Options.parse(text).throttle());
+    }
+
     @Test
     void commasDoNotSeparateInsideQuotesBracketsOrACountersSlashes() throws Exception {
         Options options = Options.parse(
@@ -64,6 +81,9 @@ class OptionsTest {
                 "load=a.o,vars.pid=1 | nearest valid option is var.pid=",
                 "wait | it has no '='",
                 "stalls=fast | 'stalls=fast'",
+                "throttle=200 | like 200/s",
+                "throttle=0/s | For no limit, write off",
+                "throttle=200/s,wait=maybe | 'wait=maybe'",
                 "stalls=off,idle=on | with stalls=off no wait is recorded",
                 "method=com.acme.Api.handle | like com.acme.Api#handle",
                 "method=a.B#c,scope=host | Use it after a probe=",

@@ -99,6 +99,19 @@ class RulesTest {
         assertThat(verdict(new SlowDiskRule(), read).severity()).isEqualTo(severity);
     }
 
+    @Test
+    void aStopCountsOnceHoweverManyThreadsItHeldAndInEitherFormat() {
+        Verdict verdict = verdict(
+                new StoppedRule(),
+                PlainEvent.of(StallCause.STOPPED, WORKER, 1000, 3000).with(Fields.STOP_KIND, "signal"),
+                PlainEvent.of(StallCause.STOPPED, Models.OTHER, 1001, 3000).with(Fields.STOP_KIND, "signal"),
+                PlainEvent.of(StallCause.BLOCKED, WORKER, 5000, 5500)
+                        .with(CommonFields.KERNEL_STACK, "schedule\ndo_signal_stop\nget_signal"));
+
+        assertThat(verdict.severity()).isEqualTo(Severity.WARNING);
+        assertThat(verdict.summaryText()).isEqualTo("The process was stopped for 2.5 s, in 2 stops.");
+    }
+
     @Provide
     Arbitrary<List<PlainEvent>> stalls() {
         Arbitrary<RecordedThread> threads =

@@ -13,9 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts each stall into the recording once: as an event, or in a total if the throttle leaves it out. */
 final class StallRecorder implements StallSelection.Outcome {
-    /** For events without their Java stacks, at the default rate. See "The budget" in docs/stalls.md. */
-    private static final int BYTES_PER_SECOND = 64_000;
-
     interface Drain {
         void run() throws BpfException;
     }
@@ -33,6 +30,7 @@ final class StallRecorder implements StallSelection.Outcome {
             StallPrograms programs,
             Duration threshold,
             Throttle throttle,
+            WritingBudget budget,
             KernelStacks stacks,
             OmittedWriter omittedWriter,
             FeatureContext context) {
@@ -43,8 +41,7 @@ final class StallRecorder implements StallSelection.Outcome {
                 programs.types(), programs.syscalls(), context.tracee().localPid());
         writer = new StallWriter(threshold, stacks, context);
         omitted = new OmittedStalls(programs.types(), decoder, writer);
-        selection = new StallSelection(
-                decoder.bytes(), throttle.perSecond(), (long) (BYTES_PER_SECOND * throttle.scale()), this);
+        selection = new StallSelection(decoder.bytes(), throttle.perSecond(), budget::allowsStall, this);
     }
 
     /** Tells the kernel the recordings' settings, and returns whether they are a reason to hook the scheduler. */

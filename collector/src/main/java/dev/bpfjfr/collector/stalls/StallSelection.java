@@ -25,6 +25,11 @@ final class StallSelection {
         void omit(ByteBuffer record, int base, @Nullable Stall decoded) throws BpfException;
     }
 
+    /** See {@link WritingBudget#allowsStall}. */
+    interface Limit {
+        boolean allows(int written, long bytes, boolean isFlood);
+    }
+
     private static final class Candidate {
         final ByteBuffer record;
         long nanos;
@@ -41,14 +46,13 @@ final class StallSelection {
     private final Deque<Candidate> spare = new ArrayDeque<>();
     private final int recordBytes;
     private final int maxCount;
-    private final long maxBytes;
+    private final Limit limit;
     private final Outcome outcome;
 
-    /** @param maxBytes what a period's events may take, which kernel stacks and paths decide */
-    StallSelection(int recordBytes, int maxCount, long maxBytes, Outcome outcome) {
+    StallSelection(int recordBytes, int maxCount, Limit limit, Outcome outcome) {
         this.recordBytes = recordBytes;
         this.maxCount = maxCount;
-        this.maxBytes = maxBytes;
+        this.limit = limit;
         this.outcome = outcome;
     }
 
@@ -72,19 +76,20 @@ final class StallSelection {
 
     /** Writes them longest first. */
     void endPeriod() throws BpfException {
+        boolean isFlood = held.size() == maxCount;
         List<Candidate> ascending = new ArrayList<>(held.size());
         while (!held.isEmpty()) {
             ascending.add(held.remove());
         }
         spare.addAll(ascending);
+        int left = ascending.size();
         long bytes = 0;
-        for (int i = ascending.size() - 1; i >= 0; i--) {
-            Candidate candidate = ascending.get(i);
-            if (bytes < maxBytes) {
-                bytes += outcome.write(candidate.record, candidate.decoded);
-            } else {
-                outcome.omit(candidate.record, 0, candidate.decoded);
-            }
+        while (left > 0 && limit.allows(ascending.size() - left, bytes, isFlood)) {
+            Candidate longest = ascending.get(--left);
+            bytes += outcome.write(longest.record, longest.decoded);
+        }
+        for (Candidate shorter : ascending.subList(0, left)) {
+            outcome.omit(shorter.record, 0, shorter.decoded);
         }
     }
 }

@@ -39,7 +39,9 @@ final class StallSource implements Source, RingBuffer.Handler {
     private final CMember retransmitTime;
     private final EndpointsReader retransmitEnds;
     private final CMember slotCopy;
+    private final ThreadSlots.Copies slotCopies;
     private final KernelStacks stacks;
+    private final WritingBudget budget;
     private final OmittedWriter omitted;
     private final StallRecorder stalls;
     private final SummaryRecorder summaries;
@@ -62,9 +64,11 @@ final class StallSource implements Source, RingBuffer.Handler {
         retransmitTime = retransmit.member("time_ns");
         retransmitEnds = new EndpointsReader(retransmit.member("endpoints"));
         slotCopy = types.struct("thread_end").member("slot");
+        slotCopies = new ThreadSlots.Copies(programs.slotLayout());
         stacks = new KernelStacks(programs);
+        budget = new WritingBudget(settings.throttle().isDefault());
         omitted = new OmittedWriter(stacks, context);
-        stalls = new StallRecorder(programs, threshold, settings.throttle(), stacks, omitted, context);
+        stalls = new StallRecorder(programs, threshold, settings.throttle(), budget, stacks, omitted, context);
         summaries = new SummaryRecorder(programs, settings.throttle(), context);
         retransmits = context.output(KernelEvents.TCP_RETRANSMIT);
         programs.setRetransmitAllowance(settings.throttle().perSecond());
@@ -114,7 +118,7 @@ final class StallSource implements Source, RingBuffer.Handler {
     }
 
     private ThreadStates.Reader threadIn(ByteBuffer data, int offset) {
-        return ThreadSlots.ofCopy(slotCopy.slice(data, offset), programs.slotLayout());
+        return slotCopies.read(data, offset + slotCopy.offset());
     }
 
     private void threadEnded(ThreadStates.Reader last) {
@@ -135,13 +139,15 @@ final class StallSource implements Source, RingBuffer.Handler {
 
     @Override
     public void eachSecond() throws BpfException {
+        budget.begin();
         stalls.endPeriod(() -> drain(false));
         long omittedRetransmits = programs.omittedRetransmits();
         omitted.write(retransmits, omittedRetransmits - reportedRetransmits);
         reportedRetransmits = omittedRetransmits;
         if (programs.followsThreads()) {
-            summaries.eachSecond(omitted);
+            summaries.eachSecond(budget, omitted);
         }
+        budget.end();
         long drops = programs.dropped();
         context.lost(FeatureNames.STALLS, drops - reportedDrops);
         reportedDrops = drops;
@@ -156,6 +162,7 @@ final class StallSource implements Source, RingBuffer.Handler {
     public void chunkEnding() throws BpfException {
         if (programs.followsThreads()) {
             stalls.recordUnfinished(() -> drain(true));
+            budget.begin();
             stalls.endPeriod(() -> drain(true));
             summaries.chunkEnding(omitted);
             stacks.forget();

@@ -61,8 +61,8 @@ final class SummaryRecorder {
         });
     }
 
-    void eachSecond(OmittedWriter omittedWriter) {
-        summaries.endPeriodsOfBusyThreads(threads, perSecond);
+    void eachSecond(WritingBudget budget, OmittedWriter omittedWriter) {
+        summaries.endPeriodsOfBusyThreads(threads, written -> written < perSecond && budget.allowsSummary(written));
         reportOmitted(omittedWriter);
     }
 

@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Locale;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The names of this architecture's system calls, and what the stall programs need to know of each. */
@@ -42,9 +41,10 @@ final class Syscalls {
     /** Null for a negative number, which stands for no call. */
     @Nullable
     String name(int number) {
-        return number < 0
-                ? null
-                : Objects.requireNonNullElse(number < names.length ? names[number] : null, "syscall " + number);
+        if (number < 0) {
+            return null;
+        }
+        return number < names.length && names[number] != null ? names[number] : "syscall " + number;
     }
 
     byte[] traits() {

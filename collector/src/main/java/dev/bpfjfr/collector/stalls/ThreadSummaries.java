@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 import java.util.function.LongPredicate;
 
 /** Cuts each thread's running totals into periods, which follow each other without a gap or an overlap. */
@@ -55,20 +56,19 @@ final class ThreadSummaries {
     }
 
     /**
-     * Ends the periods of up to {@code most} threads that did more than sleep. Those with the oldest periods go first. A period
+     * Ends the periods of threads that did more than sleep, while {@code allows} accepts their number so far. Those with the oldest periods go first. A period
      * ends where the thread was last seen, since a phase off the CPU may have ended unseen.
      */
-    void endPeriodsOfBusyThreads(ThreadStates states, int most) {
+    void endPeriodsOfBusyThreads(ThreadStates states, IntPredicate allows) {
         forEach(states, (thread, emitted) -> {
             rewindToLastSeen();
             if (totals.sleepNanos - emitted.sleepNanos < totals.time - emitted.time) {
                 due.add(new Due(thread, emitted));
             }
         });
-        if (due.size() > most) {
-            due.sort(Comparator.comparingLong(each -> each.emitted.time));
-        }
-        for (Due each : due.subList(0, Math.min(most, due.size()))) {
+        due.sort(Comparator.comparingLong(each -> each.emitted.time));
+        for (int i = 0; i < due.size() && allows.test(i); i++) {
+            Due each = due.get(i);
             if (each.thread.read(totals) && totals.phase != Phase.UNKNOWN) {
                 rewindToLastSeen();
                 endPeriod(each.thread, emittedOf(each.thread));

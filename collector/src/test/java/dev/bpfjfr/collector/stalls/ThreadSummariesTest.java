@@ -116,7 +116,7 @@ class ThreadSummariesTest {
             if (step.then == Then.CHUNK_ENDS) {
                 summaries.endAllPeriods(thread);
             } else if (step.then == Then.SECOND_ENDS) {
-                summaries.endPeriodsOfBusyThreads(thread, 1);
+                summaries.endPeriodsOfBusyThreads(thread, count -> count < 1);
             }
         }
         summaries.threadEnded(thread, lifeNanos -> true);
@@ -156,7 +156,7 @@ class ThreadSummariesTest {
         Simulated thread = new Simulated();
         thread.spend(Phase.IDLE, 500);
 
-        summaries.endPeriodsOfBusyThreads(thread, 1);
+        summaries.endPeriodsOfBusyThreads(thread, count -> count < 1);
         assertThat(periods).isEmpty();
 
         summaries.endAllPeriods(thread);
@@ -169,14 +169,14 @@ class ThreadSummariesTest {
         Simulated thread = new Simulated();
         thread.spend(Phase.QUEUED, 500);
         thread.spend(Phase.RUNNING, 0);
-        summaries.endPeriodsOfBusyThreads(thread, 1);
+        summaries.endPeriodsOfBusyThreads(thread, count -> count < 1);
 
         thread.nanos.clear();
         thread.now = 9000;
         thread.trackedSince = 9000;
         thread.spend(Phase.QUEUED, 100);
         thread.spend(Phase.RUNNING, 0);
-        summaries.endPeriodsOfBusyThreads(thread, 1);
+        summaries.endPeriodsOfBusyThreads(thread, count -> count < 1);
 
         assertThat(periods).last().isEqualTo(new Period(7, "worker", 9000, 9100, 100, 0, 0));
     }
@@ -189,7 +189,7 @@ class ThreadSummariesTest {
         summaries.endAllPeriods(thread);
         for (int second = 0; second < 60; second++) {
             thread.spend(Phase.UNKNOWN, 1_000_000_000);
-            summaries.endPeriodsOfBusyThreads(thread, 1);
+            summaries.endPeriodsOfBusyThreads(thread, count -> count < 1);
         }
         thread.spend(Phase.RUNNING, 500);
         summaries.endAllPeriods(thread);
@@ -230,7 +230,7 @@ class ThreadSummariesTest {
                 threads.get(i).tid = i + 1;
                 threads.get(i).spend(Phase.RUNNING, 100);
             }
-            summaries.endPeriodsOfBusyThreads(all, 2);
+            summaries.endPeriodsOfBusyThreads(all, count -> count < 2);
         }
 
         assertThat(periods).extracting(Period::tid).containsExactly(1, 2, 3, 1, 2, 1);

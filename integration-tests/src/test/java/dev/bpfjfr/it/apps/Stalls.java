@@ -175,8 +175,7 @@ public final class Stalls {
 
     /** Only in a guest, where the JDK is on a file system that asks the host for each page. */
     private static void faultOnSharedFolder() throws Exception {
-        Path path = Path.of(System.getProperty("java.home"), "jmods", "java.base.jmod")
-                .toRealPath();
+        Path path = Path.of(System.getProperty("java.home"), "lib", "modules").toRealPath();
         try (FileChannel file = FileChannel.open(path);
                 Recording everyFault = new Recording()) {
             // An emulated CPU is slow beside the host's disk, so these sleeps are brief and far apart.

@@ -30,6 +30,8 @@ final class Workloads {
 
     private static native long hop(int hops);
 
+    private static native int openPolledRing();
+
     static void run(String step, int[] numbers, Marks marks) throws Exception {
         FutureTask<?> task = new FutureTask<>(() -> {
             perform(step, numbers.length == 0 ? 0 : numbers[0], marks);
@@ -59,6 +61,11 @@ final class Workloads {
             }
             case "flood-unread" -> floodUnread(number);
             case "nap" -> nap(number);
+            case "poll-ring" -> {
+                if (openPolledRing() < 0) {
+                    throw new IOException("io_uring_setup failed");
+                }
+            }
             case "hop" -> hop(number);
             case "spin" -> spin(number);
             case "hogs" -> startHogs();

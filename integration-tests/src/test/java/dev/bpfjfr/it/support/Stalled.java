@@ -15,7 +15,12 @@ import jdk.jfr.consumer.RecordedEvent;
 /** Compares the stalls in a recording with what a workload says that it planted. */
 public record Stalled(Recorded recorded) {
     public static final List<String> TYPES = List.of(
-            "kernel.RunQueueWait", "kernel.CpuThrottle", "kernel.PageFault", "kernel.Blocked", "kernel.MemoryReclaim");
+            "kernel.RunQueueWait",
+            "kernel.CpuThrottle",
+            "kernel.PageFault",
+            "kernel.Blocked",
+            "kernel.MemoryReclaim",
+            "kernel.Stopped");
 
     public List<RecordedEvent> all() {
         return TYPES.stream()
@@ -76,7 +81,7 @@ public record Stalled(Recorded recorded) {
                 .as(
                         "gaps that are a %s, of %s",
                         type, gaps.stream().map(gap -> gap.getLong("nanos")).toList())
-                .isGreaterThanOrEqualTo(gaps.size() * 2 / 3);
+                .isGreaterThanOrEqualTo(gaps.size() * 17 / 20);
         assertThat(stalls)
                 .allSatisfy(stall ->
                         assertThat(stall.getString("kernelStack")).isNotBlank().doesNotContain("0x"));
@@ -102,9 +107,13 @@ public record Stalled(Recorded recorded) {
                     .filter(stall -> planted.getString("target").equals(stall.getString("target")))
                     .forEach(stalls::add);
         }
+        // A thread that was queued for most of a wait may have slept for less than the threshold.
+        int surelyLong = (int) planted(thread).stream()
+                .filter(wait -> asleep(List.of(wait)) > 15_000_000)
+                .count();
         assertThat(stalls)
                 .as("stalls of " + thread)
-                .hasSizeBetween(planted(thread).size() * 3 / 4, planted(thread).size())
+                .hasSizeBetween(surelyLong, planted(thread).size())
                 .isNotEmpty()
                 .allSatisfy(stall -> {
                     assertThat(stall.getString("syscall")).isEqualTo(syscall);
@@ -114,7 +123,7 @@ public record Stalled(Recorded recorded) {
                 });
         assertThat(stalls)
                 .filteredOn(stall -> stall.getString("javaStack") != null)
-                .isNotEmpty()
+                .hasSizeGreaterThanOrEqualTo(Math.max(1, stalls.size() * 9 / 10))
                 .allMatch(stall -> hasFrame(stall, javaFrame));
         return stalls;
     }

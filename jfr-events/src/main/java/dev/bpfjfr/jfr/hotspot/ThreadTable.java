@@ -3,6 +3,7 @@ package dev.bpfjfr.jfr.hotspot;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -89,7 +90,8 @@ final class ThreadTable {
         long after = Long.MIN_VALUE;
         long beforeLast = Long.MIN_VALUE;
         long last = 0;
-        for (ThreadExits.Exit exit : ended.getOrDefault(tid, new ArrayDeque<>(0))) {
+        for (ThreadExits.Exit exit :
+                Objects.<Iterable<ThreadExits.Exit>>requireNonNullElse(ended.get(tid), List.of())) {
             if (time <= exit.nanoTime()) {
                 return new Answer(tid, exit.jfrId(), after, after, exit.nanoTime());
             }

@@ -16,7 +16,7 @@ public record Throttle(int perSecond, boolean isDefault, boolean thresholdIsSet)
         return isDefault && (thresholdIsSet || settingSetsThreshold) ? UNLIMITED : perSecond;
     }
 
-    /** The budgets for CPU time and bytes grow by this factor. A rate under the default does not shrink them. */
+    /** The budgets for stacks and summaries grow by this factor. A rate under the default does not shrink them. */
     public double scale() {
         return Math.max(1, (double) perSecond / DEFAULT_PER_SECOND);
     }

@@ -1,5 +1,6 @@
 package dev.bpfjfr.protocol.threads;
 
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.bpfjfr.protocol.threads.SlotLayout.Member;
@@ -64,9 +65,19 @@ public final class ThreadSlots implements ThreadStates {
         nameAt = layout.offset(Member.NAME);
     }
 
-    /** Reads a copy of one slot. Its totals end at the thread's last change of phase. */
-    public static Reader ofCopy(ByteBuffer slot, SlotLayout layout) {
-        return new ThreadSlots(slot, layout, () -> 0).new Slot(0);
+    /** Reads copies of slots, one at a time. */
+    public static final class Copies {
+        private final ThreadSlots one;
+
+        public Copies(SlotLayout layout) {
+            one = new ThreadSlots(ByteBuffer.allocate(layout.slotBytes()).order(LITTLE_ENDIAN), layout, () -> 0);
+        }
+
+        /** Its totals end at the thread's last change of phase. It is valid until the next call. */
+        public Reader read(ByteBuffer data, int offset) {
+            one.bytes.put(0, data, offset, one.slotBytes);
+            return one.new Slot(0);
+        }
     }
 
     @Override
@@ -208,7 +219,9 @@ public final class ThreadSlots implements ThreadStates {
             while (length < layout.nameBytes() && bytes.get(start + length) != 0) {
                 length++;
             }
-            return UTF_8.decode(bytes.slice(start, length)).toString();
+            byte[] name = new byte[length];
+            bytes.get(start, name);
+            return new String(name, UTF_8);
         }
     }
 }

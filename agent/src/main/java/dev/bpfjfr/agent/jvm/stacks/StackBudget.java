@@ -10,14 +10,20 @@ import java.util.function.LongSupplier;
  * low, a stall must last longer to get a stack, so the longest stalls have theirs in any flood. Any thread may use it.
  */
 final class StackBudget {
-    /** 1% of a core, or 100 kB of events. */
-    private static final long NANOS_PER_SECOND = TimeUnit.MILLISECONDS.toNanos(10);
+    /** 0.6% of a core, or 100 kB of events. */
+    private static final long NANOS_PER_SECOND = TimeUnit.MILLISECONDS.toNanos(6);
 
-    private static final long NANOS_PER_BYTE = 100;
-    private static final int BURST_SECONDS = 6;
+    private static final long NANOS_PER_BYTE = 60;
+
+    /** A flood keeps the poller busy, so it leaves stacks only a quarter of their budget. */
+    private static final long NANOS_PER_EVENT = 45_000;
+
+    private static final int PRICED_EVENTS = 100;
+    private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
+    private static final int BURST_SECONDS = 8;
 
     /** Without a throttle, bytes are free and stacks may take a tenth of a core. */
-    private static final int MAX_SCALE = 10;
+    private static final int MAX_SCALE = 16;
 
     /** The age that a stall needs doubles this often while the second half of the burst is spent. */
     private static final int DOUBLINGS = 8;
@@ -31,12 +37,18 @@ final class StackBudget {
     private final TokenBucket throttled;
     private final TokenBucket unthrottled;
     private final long nanosPerByte;
+    private final LongSupplier nanoTime;
     private volatile TokenBucket bucket;
+    private long secondBegan;
+    private long events;
+    private long eventBytes;
 
     StackBudget(Throttle throttle, LongSupplier nanoTime) {
         throttled = bucket(Math.min(MAX_SCALE, throttle.scale()), nanoTime);
         unthrottled = bucket(MAX_SCALE, nanoTime);
         bucket = throttled;
+        this.nanoTime = nanoTime;
+        secondBegan = nanoTime.getAsLong();
         nanosPerByte = (long) (NANOS_PER_BYTE * Math.min(MAX_SCALE, throttle.scale()) / throttle.scale());
     }
 
@@ -54,8 +66,23 @@ final class StackBudget {
         bucket.spend(cpuNanos);
     }
 
+    /** Only the thread that commits events may call this. */
     void spendOnEvent(int bytes) {
-        throttled.spend(bucket.equals(throttled) ? bytes * nanosPerByte : 0);
+        long now = nanoTime.getAsLong();
+        // Events come in a batch each second.
+        if (now - secondBegan >= SECOND * 9 / 10) {
+            secondBegan = now;
+            events = 0;
+            eventBytes = 0;
+        }
+        long paid = priceOfEvents();
+        events++;
+        eventBytes += bytes;
+        throttled.spend(bucket.equals(throttled) ? priceOfEvents() - paid : 0);
+    }
+
+    private long priceOfEvents() {
+        return Math.max(eventBytes * nanosPerByte, Math.min(events, PRICED_EVENTS) * NANOS_PER_EVENT);
     }
 
     /** What a request will cost. It is set aside beforehand, since a request cannot be cancelled. */

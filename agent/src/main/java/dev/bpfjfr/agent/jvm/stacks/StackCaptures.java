@@ -27,12 +27,13 @@ final class StackCaptures {
 
     /** Those that were asked for between two times, earliest first. */
     synchronized List<StackCapture> between(int tid, long from, long to) {
-        List<StackCapture> all = byThread.get(tid);
-        return all == null
-                ? List.of()
-                : all.stream()
-                        .filter(capture -> capture.requestedAt >= from && capture.requestedAt <= to)
-                        .toList();
+        List<StackCapture> found = new ArrayList<>(0);
+        for (StackCapture capture : byThread.getOrDefault(tid, List.of())) {
+            if (capture.requestedAt >= from && capture.requestedAt <= to) {
+                found.add(capture);
+            }
+        }
+        return found;
     }
 
     /** Drops a stack one sweep after its stall was seen to be over, by when the stall's record has been read. */

@@ -6,8 +6,6 @@ import dev.bpfjfr.linux.time.KernelClock;
 import dev.bpfjfr.protocol.OutOfMemoryBackoff;
 import dev.bpfjfr.protocol.threads.ThreadSlots;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -17,22 +15,18 @@ import org.jspecify.annotations.Nullable;
  * takes over the detector.
  */
 final class StackSamplers {
-    static final int MAX_THREADS = 8;
 
-    private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(5);
     private static final int RESET_TRIES = 6;
     private static final long RESET_NANOS = 100_000;
 
     private final ReentrantLock detecting = new ReentrantLock();
-    private final AtomicInteger started = new AtomicInteger();
+    private final SamplerPool pool = new SamplerPool(this::startThread, System::nanoTime);
     private final OutOfMemoryBackoff backoff = new OutOfMemoryBackoff();
-    private final AtomicInteger free = new AtomicInteger();
     private final ThreadSlots slots;
     private final ThreadStacks stacks;
     private final StallDetector detector;
     private final StackCaptures captures;
     private final StackBudget budget;
-    private volatile long nextStart = System.nanoTime();
 
     StackSamplers(
             ThreadSlots slots,
@@ -58,28 +52,14 @@ final class StackSamplers {
         }
     }
 
-    /** The threads start each other, so only the first needs this. */
     void startIfNone() {
-        if (started.get() == 0) {
-            addThread();
-        }
+        pool.startIfNone();
     }
 
-    private void addThread() {
-        if (System.nanoTime() - nextStart < 0) {
-            return;
-        }
-        Thread thread = new Thread(this::run, "bpfjfr-stacks-" + started.incrementAndGet());
+    private void startThread(String name) {
+        Thread thread = new Thread(this::run, name);
         thread.setDaemon(true);
-        free.incrementAndGet();
-        try {
-            thread.start();
-        } catch (OutOfMemoryError e) {
-            // This is how the JVM reports a limit on threads, which may be lifted. It prints a warning for each try.
-            free.decrementAndGet();
-            started.decrementAndGet();
-            nextStart = System.nanoTime() + RETRY_NANOS;
-        }
+        thread.start();
     }
 
     private void run() {
@@ -104,9 +84,7 @@ final class StackSamplers {
     private StallDetector.@Nullable StackRequest awaitRequest(CpuMeter meter) {
         detecting.lock();
         try {
-            if (free.get() == 1 && started.get() < MAX_THREADS) {
-                addThread();
-            }
+            pool.startSuccessorIfNone();
             return detector.await(meter::charge);
         } finally {
             detecting.unlock();
@@ -115,7 +93,7 @@ final class StackSamplers {
 
     private void take(StallDetector.StackRequest request, int ownSlot, CpuMeter meter) {
         StackCapture capture = request.capture();
-        free.decrementAndGet();
+        pool.setBusy(true);
         try {
             captures.add(capture);
             ThreadStacks.Stack stack = stacks.take(request.thread());
@@ -140,7 +118,7 @@ final class StackSamplers {
             capture.result.complete(null);
         } finally {
             capture.result.complete(null);
-            free.incrementAndGet();
+            pool.setBusy(false);
             meter.charge();
             budget.spend(-request.reserved());
         }

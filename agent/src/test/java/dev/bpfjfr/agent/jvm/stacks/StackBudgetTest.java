@@ -1,0 +1,57 @@
+package dev.bpfjfr.agent.jvm.stacks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bpfjfr.protocol.messages.Throttle;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class StackBudgetTest {
+    private static final long MS = 1_000_000;
+    private static final long LEAST_AGE = 8 * MS;
+
+    private long now;
+    private final StackBudget budget =
+            new StackBudget(new Throttle(Throttle.DEFAULT_PER_SECOND, true, false), () -> now);
+
+    /** Asks for a stack each millisecond for a minute, of a stall of that age. Returns how many were granted. */
+    private long flood(long age, long cost, int bytes) {
+        long granted = 0;
+        for (long end = now + 60_000 * MS; now < end; now += MS) {
+            if (age >= budget.age(LEAST_AGE) && budget.nanosUntilAffordable(StackBudget.estimate(0)) == 0) {
+                budget.spend(cost);
+                budget.spendOnEvent(bytes);
+                granted++;
+            }
+        }
+        return granted;
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {100_000, 5 * MS, 100 * MS})
+    void stacksTakeUnderOnePercentOfACoreWhateverEachCosts(long cost) {
+        assertThat(flood(5000 * MS, cost, 0) * cost).isBetween(100 * MS, 600 * MS);
+    }
+
+    @Test
+    void deepStacksFillNoMoreThanSevenMegabytesAMinute() {
+        assertThat(flood(5000 * MS, 0, 8000) * 8000).isBetween(5_000_000L, 7_000_000L);
+    }
+
+    @Test
+    void aFloodOfShortStallsLeavesEnoughForALongOne() {
+        flood(15 * MS, 200_000, 400);
+
+        assertThat(budget.age(LEAST_AGE)).isLessThan(100 * MS);
+        assertThat(budget.nanosUntilAffordable(StackBudget.estimate(16))).isZero();
+    }
+
+    @Test
+    void withoutAThrottleBytesAreFree() {
+        budget.setThrottled(false);
+        budget.spendOnEvent(Integer.MAX_VALUE);
+
+        assertThat(budget.age(LEAST_AGE)).isEqualTo(LEAST_AGE);
+    }
+}
