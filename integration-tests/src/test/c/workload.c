@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <time.h>
 #include <unistd.h>
+#include <sys/timerfd.h>
 
 #define NATIVE(name) Java_dev_bpfjfr_it_apps_Workloads_##name
 
@@ -39,6 +40,18 @@ void NATIVE(flood)(void *env, void *type, int count)
 void NATIVE(nap)(void *env, void *type, int millis)
 {
 	usleep(millis * 1000);
+}
+
+/* Unlike a nap, which counts as a wait for work, this is one kernel.Blocked. */
+void NATIVE(stall)(void *env, void *type, int millis)
+{
+	struct itimerspec once = { .it_value = { millis / 1000, millis % 1000 * 1000000L } };
+	int timer = timerfd_create(CLOCK_MONOTONIC, 0);
+	unsigned long long expirations;
+
+	timerfd_settime(timer, 0, &once, NULL);
+	read(timer, &expirations, sizeof(expirations));
+	close(timer);
 }
 
 /* Computes for 5 ms and sleeps for 20 on each CPU in turn. Returns its own CPU time. */

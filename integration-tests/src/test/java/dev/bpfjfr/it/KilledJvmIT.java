@@ -32,13 +32,17 @@ class KilledJvmIT {
         return new Commands(directory).run("explain", file, "kernel.Blocked", "--top", 1000);
     }
 
-    private static long naps(Child.Result explained) {
-        return explained.out().lines().filter(line -> line.contains(" on nap")).count();
+    private static long stalls(Child.Result explained) {
+        return explained
+                .out()
+                .lines()
+                .filter(line -> line.contains(" on stall"))
+                .count();
     }
 
-    /** Returns the repository, once JFR has flushed that many naps to it. */
-    private Path awaitNaps(int count) throws Exception {
-        Child.await(() -> naps(explain("chunks")) == count);
+    /** Returns the repository, once JFR has flushed that many stalls to it. */
+    private Path awaitStalls(int count) throws Exception {
+        Child.await(() -> stalls(explain("chunks")) == count);
         return directory
                 .resolve("chunks")
                 .resolve(KernelFiles.names(directory + "/chunks").get(0));
@@ -49,9 +53,9 @@ class KilledJvmIT {
     void theCommandsFindTheLastMinutesOfBothAWholeAndAnUnfinishedChunk(Jdk jdk, String ending) throws Exception {
         Jvm jvm = jvm(jdk).flags("-Xmx64m", "-XX:+ExitOnOutOfMemoryError").recording("wait=on,programs=off");
         Path repository;
-        try (Child app = jvm.start("native", "nap:100", "dump", "nap:100", "pause", "exhaust-heap")) {
+        try (Child app = jvm.start("native", "stall:100", "dump", "stall:100", "pause", "exhaust-heap")) {
             app.awaitLine("paused");
-            repository = awaitNaps(2);
+            repository = awaitStalls(2);
             assertThat(explain("recording.jfr").err()).contains("(pid " + app.pid() + ") is still recording");
 
             boolean killed = ending.equals("SIGKILL");
@@ -60,7 +64,7 @@ class KilledJvmIT {
 
         Child.Result explained = explain("recording.jfr");
         assertThat(explained.err()).hasLineCount(1).contains("Reading its last minutes from " + repository);
-        assertThat(naps(explained)).isEqualTo(2);
+        assertThat(stalls(explained)).isEqualTo(2);
         assertThat(new Commands(directory).run("report", repository).quietOutput())
                 .contains(repository.getFileName() + " covers");
     }
@@ -69,17 +73,17 @@ class KilledJvmIT {
     void aRestartKeepsTheWayToTheKilledJvmsChunksUntilTheyAreDeleted() throws Exception {
         Jvm jvm = jvm(Jdk.V17).flags("-XX:TieredStopAtLevel=1").recording("wait=on,programs=off");
         Path repository;
-        try (Child app = jvm.start("native", "nap:100", "pause")) {
+        try (Child app = jvm.start("native", "stall:100", "pause")) {
             app.awaitLine("paused");
-            repository = awaitNaps(1);
+            repository = awaitStalls(1);
         }
 
-        assertThat(jvm.run("native", "nap:100", "nap:100").err())
+        assertThat(jvm.run("native", "stall:100", "stall:100").err())
                 .hasLineCount(1)
                 .contains("ended without writing recording.jfr", "report " + repository);
         Child.Result explained = explain("recording.jfr");
         assertThat(explained.err()).hasLineCount(1).contains("An earlier JVM", repository.toString());
-        assertThat(naps(explained)).isEqualTo(2);
+        assertThat(stalls(explained)).isEqualTo(2);
 
         Child.run(directory, "rm", "-r", repository).quietOutput();
         jvm.run("hello").quietOutput();
@@ -88,11 +92,11 @@ class KilledJvmIT {
 
     @Test
     void attachWritesItsFileFromTheChunks() throws Exception {
-        try (Child app = jvm(Jdk.V17).start("native", "pause", "nap:100", "pause")) {
+        try (Child app = jvm(Jdk.V17).start("native", "pause", "stall:100", "pause")) {
             app.awaitLine("paused");
             try (Child attach = Attach.start(directory, app.pid(), "file=recording.jfr,programs=off")) {
                 app.resume();
-                Path repository = awaitNaps(1);
+                Path repository = awaitStalls(1);
                 List<Path> temporary = app.descriptors().stream()
                         .filter(file -> file.matches("/tmp/bpfjfr-.*"))
                         .map(Path::of)
@@ -107,7 +111,7 @@ class KilledJvmIT {
                 assertThat(result.status()).isZero();
             }
         }
-        assertThat(Recorded.read(directory.resolve("recording.jfr")).on("nap", "kernel.Blocked"))
+        assertThat(Recorded.read(directory.resolve("recording.jfr")).on("stall", "kernel.Blocked"))
                 .hasSize(1);
     }
 

@@ -11,6 +11,7 @@ import dev.bpfjfr.it.support.Recorded;
 import dev.bpfjfr.linux.KernelFiles;
 import java.nio.file.Path;
 import java.util.List;
+import jdk.jfr.consumer.RecordedEvent;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -59,10 +60,16 @@ class ProgramStormIT {
 
         Recorded recorded = jvm.recorded();
         assertThat(recorded.lost("programs")).isPositive();
-        assertThat(recorded.where("bpf.ProgramLoad", "loaderPid", (int) loaderPid))
-                .extracting(load -> load.getString("programName"))
+        // The loader's libbpf adds programs of its own, to test the kernel. Those all have one tag.
+        List<RecordedEvent> loads = recorded.where("bpf.ProgramLoad", "loaderPid", (int) loaderPid);
+        assertThat(loads)
                 .as("a skipped record never gives a program its subprogram's name")
-                .contains(Bystanders.NAME)
-                .allMatch(name -> name == null || name.equals(Bystanders.NAME));
+                .noneMatch(load -> Bystanders.SUBPROGRAM.equals(load.getString("programName")));
+        assertThat(loads)
+                .filteredOn(load -> Bystanders.NAME.equals(load.getString("programName")))
+                .extracting(load -> load.getString("tag"))
+                .as("nor the name of the program before it")
+                .isNotEmpty()
+                .doesNotContain(loads.get(0).getString("tag"));
     }
 }

@@ -9,6 +9,7 @@ import dev.bpfjfr.it.support.Jdk;
 import dev.bpfjfr.it.support.Jvm;
 import dev.bpfjfr.it.support.Recorded;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -32,15 +33,17 @@ class StoppedAttachIT {
     @ParameterizedTest
     @EnumSource
     void theApplicationEndsAndTheRecordingIsKept(Jdk jdk) throws Exception {
-        try (Child app = jvm(jdk).start("native", "pause", "nap:100", "dump", "pause", "exit:7")) {
+        try (Child app = jvm(jdk).start("native", "pause", "stall:100", "dump", "pause", "exit:7")) {
             app.awaitLine("paused");
             try (Child attach = Attach.start(directory, app.pid(), "file=recording.jfr,programs=off")) {
                 app.resume();
                 app.awaitLine("paused");
                 attach.freeze();
 
+                long start = System.nanoTime();
                 Child.Result ended = app.finish();
 
+                assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(Duration.ofSeconds(3));
                 assertThat(ended.status()).isEqualTo(7);
                 assertThat(ended.err())
                         .contains("the 'attach' command (pid " + attach.pid() + ") does not answer", "kill -CONT")
@@ -48,7 +51,7 @@ class StoppedAttachIT {
                 Matcher kept = Pattern.compile("It is in (\\S+\\.jfr)").matcher(ended.err());
                 assertThat(kept.find()).as(ended.err()).isTrue();
                 Recorded recorded = Recorded.read(Path.of(kept.group(1)));
-                assertThat(recorded.on("nap", "kernel.Blocked")).hasSize(1);
+                assertThat(recorded.on("stall", "kernel.Blocked")).hasSize(1);
                 assertThat(recorded.feature("flush").getString("reason")).contains("does not answer");
 
                 attach.thaw();
@@ -62,7 +65,7 @@ class StoppedAttachIT {
     @Test
     void dumpsGoOnMeanwhileAndTheSessionResumes() throws Exception {
         Jvm jvm = jvm(Jdk.V17);
-        try (Child app = jvm.start("native", "pause", "dump", "dump", "pause", "nap:100")) {
+        try (Child app = jvm.start("native", "pause", "dump", "dump", "pause", "stall:100")) {
             app.awaitLine("paused");
             try (Child attach = Attach.start(directory, app.pid(), "file=recording.jfr,programs=off")) {
                 attach.freeze();
@@ -75,6 +78,6 @@ class StoppedAttachIT {
                 attach.finish().quietOutput();
             }
         }
-        assertThat(jvm.recorded().on("nap", "kernel.Blocked")).hasSize(1);
+        assertThat(jvm.recorded().on("stall", "kernel.Blocked")).hasSize(1);
     }
 }

@@ -28,6 +28,8 @@ final class Workloads {
 
     private static native void nap(int millis);
 
+    private static native void stall(int millis);
+
     private static native long hop(int hops);
 
     static void run(String step, int[] numbers, Marks marks) throws Exception {
@@ -59,6 +61,7 @@ final class Workloads {
             }
             case "flood-unread" -> floodUnread(number);
             case "nap" -> nap(number);
+            case "stall" -> stall(number);
             case "hop" -> hop(number);
             case "spin" -> spin(number);
             case "hogs" -> startHogs();
