@@ -35,7 +35,6 @@ class StockRulesIT {
                 .recording("wait=on,method=" + Throws.class.getName() + "#work")
                 .record();
 
-        System.out.println(verdicts(recorded.jmc()));
         assertThat(recorded.events("kernel.MethodCall")).hasSize(1);
         assertThat(recorded.texts("jdk.JavaErrorThrow", "message")).containsOnly(Throws.MESSAGE);
         assertThat(verdicts(recorded.jmc())).containsEntry("Errors", Severity.OK);
