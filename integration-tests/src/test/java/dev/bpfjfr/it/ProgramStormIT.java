@@ -11,6 +11,7 @@ import dev.bpfjfr.it.support.Recorded;
 import dev.bpfjfr.linux.KernelFiles;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import jdk.jfr.consumer.RecordedEvent;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,6 +25,21 @@ class ProgramStormIT {
     private static int niceOf(String thread) {
         String stat = KernelFiles.text(thread + "/stat");
         return Integer.parseInt(stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1)[16]);
+    }
+
+    private static long cpuNanosOf(String thread) {
+        return Long.parseLong(KernelFiles.text(thread + "/schedstat").split(" ", -1)[0]);
+    }
+
+    /** Measures for a second of the loader's CPU time. Beyond its share, the reader may have 50 ms saved up. */
+    private static void assertWithinBudget(String reader, String loader) throws Exception {
+        long start = System.nanoTime();
+        long readerBefore = cpuNanosOf(reader);
+        long loaderBefore = cpuNanosOf(loader);
+        Child.await(() -> cpuNanosOf(loader) - loaderBefore > TimeUnit.SECONDS.toNanos(1));
+
+        assertThat(cpuNanosOf(reader) - readerBefore)
+                .isLessThan((System.nanoTime() - start) / 200 + TimeUnit.MILLISECONDS.toNanos(50));
     }
 
     @ParameterizedTest
@@ -54,6 +70,7 @@ class ProgramStormIT {
                         .isEmpty());
                 Child.await(() -> niceOf(reader) >= nice);
                 assertThat(niceOf(reader)).isEqualTo(nice);
+                assertWithinBudget(reader, "/proc/" + loaderPid);
             }
             app.finish().quietOutput();
         }
