@@ -17,24 +17,28 @@ final class UnwrittenRuns {
     static Path resolve(Path file) {
         RunList.Snapshot list = RunList.read(file);
         List<Run> runs = list.runs();
-        Path source = file;
-        for (int i = 0; i < runs.size(); i++) {
-            Run run = runs.get(i);
-            String jvm = "(pid " + run.pid() + ")";
-            if (i < runs.size() - 1 && run.mayHaveChunks()) {
-                warn("An earlier JVM " + jvm + " ended without writing " + file + ". " + howToRead(run));
-            } else if (i < runs.size() - 1 || run.repository() == null) {
-                continue;
-            } else if (list.ownerIsAlive()) {
-                warn("A JVM " + jvm + " is still recording, and writes " + file + " when it ends. " + howToRead(run));
-            } else {
-                source = afterKill(file, run, "The last JVM " + jvm + " ended without writing " + file + ". ");
+        if (runs.isEmpty()) {
+            return file;
+        }
+        for (Run earlier : runs.subList(0, runs.size() - 1)) {
+            if (earlier.mayHaveChunks()) {
+                warn("An earlier JVM (pid " + earlier.pid() + ") ended without writing " + file + ". "
+                        + howToRead(earlier));
             }
         }
-        return source;
+        Run last = runs.get(runs.size() - 1);
+        if (last.repository() == null) {
+            return file;
+        } else if (list.ownerIsAlive()) {
+            warn("A JVM (pid " + last.pid() + ") is still recording, and writes " + file + " when it ends. "
+                    + howToRead(last));
+            return file;
+        }
+        return afterKill(file, last);
     }
 
-    private static Path afterKill(Path file, Run run, String fact) {
+    private static Path afterKill(Path file, Run run) {
+        String fact = "The last JVM (pid " + run.pid() + ") ended without writing " + file + ". ";
         boolean empty = !Files.isRegularFile(file) || file.toFile().length() == 0;
         String older = empty ? "" : "The file is older than that run, or was cut short. ";
         if (!run.mayHaveChunks()) {

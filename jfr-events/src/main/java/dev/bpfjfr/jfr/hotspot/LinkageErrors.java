@@ -70,7 +70,9 @@ public final class LinkageErrors {
         field.setAccessible(true);
         field.set(null, filter);
         // A dry run, so that nothing is left to load inside the constructor of an application's error.
-        var unused = filter.test(NoSuchMethodError.class);
+        if (!filter.test(NoSuchMethodError.class)) {
+            throw new IllegalStateException("the filter does not know the agent's own thread");
+        }
         jdk.prepend(lookup.lookupClass(), "traceError", descriptor, new Prologue(holder));
     }
 
