@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
+#include <sys/timerfd.h>
 
 #define NATIVE(name) Java_dev_bpfjfr_it_apps_Workloads_##name
 
@@ -49,6 +50,18 @@ int NATIVE(openPolledRing)(void *env, void *type)
 	struct io_uring_params parameters = { .flags = IORING_SETUP_SQPOLL, .sq_thread_idle = 1 };
 
 	return syscall(SYS_io_uring_setup, 8, &parameters);
+}
+
+/* Unlike a nap, which counts as a wait for work, this is one kernel.Blocked. */
+void NATIVE(stall)(void *env, void *type, int millis)
+{
+	struct itimerspec once = { .it_value = { millis / 1000, millis % 1000 * 1000000L } };
+	int timer = timerfd_create(CLOCK_MONOTONIC, 0);
+	unsigned long long expirations;
+
+	timerfd_settime(timer, 0, &once, NULL);
+	read(timer, &expirations, sizeof(expirations));
+	close(timer);
 }
 
 /* Computes for 5 ms and sleeps for 20 on each CPU in turn. Returns its own CPU time. */

@@ -35,7 +35,7 @@ class Arm64StallsGuestIT {
                 directory,
                 java("all.jfr", "fifo remote-fault")
                         + "\necho 3 >/proc/sys/kernel/perf_event_paranoid\n"
-                        + "setpriv --bounding-set=-sys_admin " + java("paranoid.jfr", "fifo"));
+                        + "/usr/bin/setpriv --bounding-set=-sys_admin " + java("paranoid.jfr", "fifo"));
         assertThat(result.status()).as(result.err()).isZero();
 
         Stalled all = new Stalled(Recorded.read(directory.resolve("all.jfr")));

@@ -11,6 +11,8 @@ import dev.bpfjfr.it.support.Recorded;
 import dev.bpfjfr.linux.KernelFiles;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import jdk.jfr.consumer.RecordedEvent;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -23,6 +25,21 @@ class ProgramStormIT {
     private static int niceOf(String thread) {
         String stat = KernelFiles.text(thread + "/stat");
         return Integer.parseInt(stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1)[16]);
+    }
+
+    private static long cpuNanosOf(String thread) {
+        return Long.parseLong(KernelFiles.text(thread + "/schedstat").split(" ", -1)[0]);
+    }
+
+    /** Measures for a second of the loader's CPU time. Beyond its share, the reader may have 50 ms saved up. */
+    private static void assertWithinBudget(String reader, String loader) throws Exception {
+        long start = System.nanoTime();
+        long readerBefore = cpuNanosOf(reader);
+        long loaderBefore = cpuNanosOf(loader);
+        Child.await(() -> cpuNanosOf(loader) - loaderBefore > TimeUnit.SECONDS.toNanos(1));
+
+        assertThat(cpuNanosOf(reader) - readerBefore)
+                .isLessThan((System.nanoTime() - start) / 200 + TimeUnit.MILLISECONDS.toNanos(50));
     }
 
     @ParameterizedTest
@@ -53,16 +70,23 @@ class ProgramStormIT {
                         .isEmpty());
                 Child.await(() -> niceOf(reader) >= nice);
                 assertThat(niceOf(reader)).isEqualTo(nice);
+                assertWithinBudget(reader, "/proc/" + loaderPid);
             }
             app.finish().quietOutput();
         }
 
         Recorded recorded = jvm.recorded();
         assertThat(recorded.lost("programs")).isPositive();
-        assertThat(recorded.where("bpf.ProgramLoad", "loaderPid", (int) loaderPid))
-                .extracting(load -> load.getString("programName"))
+        // The loader's libbpf adds programs of its own, to test the kernel. Those all have one tag.
+        List<RecordedEvent> loads = recorded.where("bpf.ProgramLoad", "loaderPid", (int) loaderPid);
+        assertThat(loads)
                 .as("a skipped record never gives a program its subprogram's name")
-                .contains(Bystanders.NAME)
-                .allMatch(name -> name == null || name.equals(Bystanders.NAME));
+                .noneMatch(load -> Bystanders.SUBPROGRAM.equals(load.getString("programName")));
+        assertThat(loads)
+                .filteredOn(load -> Bystanders.NAME.equals(load.getString("programName")))
+                .extracting(load -> load.getString("tag"))
+                .as("nor the name of the program before it")
+                .isNotEmpty()
+                .doesNotContain(loads.get(0).getString("tag"));
     }
 }

@@ -28,6 +28,8 @@ final class Workloads {
 
     private static native void nap(int millis);
 
+    private static native void stall(int millis);
+
     private static native long hop(int hops);
 
     private static native int openPolledRing();
@@ -66,6 +68,8 @@ final class Workloads {
                     throw new IOException("io_uring_setup failed");
                 }
             }
+
+            case "stall" -> stall(number);
             case "hop" -> hop(number);
             case "spin" -> spin(number);
             case "hogs" -> startHogs();

@@ -35,7 +35,8 @@ class CatalogTest {
     void theCatalogueListsEveryTypeThatIsDeclaredOnce() throws Exception {
         List<Object> declared = new ArrayList<>(
                 Stream.of(StallCause.values()).map(StallCause::layout).toList());
-        for (Class<?> group : List.of(AgentEvents.class, KernelEvents.class, ProbeEvents.class, ProgramEvents.class)) {
+        for (Class<?> group : List.of(
+                AgentEvents.class, KernelEvents.class, OmittedEvent.class, ProbeEvents.class, ProgramEvents.class)) {
             for (java.lang.reflect.Field constant : group.getFields()) {
                 if (constant.getType() == Layout.class) {
                     declared.add(constant.get(null));
