@@ -10,96 +10,128 @@ import java.util.function.LongSupplier;
  * low, a stall must last longer to get a stack, so the longest stalls have theirs in any flood. Any thread may use it.
  */
 final class StackBudget {
-    /** 0.6% of a core, or 100 kB of events. */
-    private static final long NANOS_PER_SECOND = TimeUnit.MILLISECONDS.toNanos(6);
-
-    private static final long NANOS_PER_BYTE = 60;
-
-    /** A flood keeps the poller busy, so it leaves stacks only a quarter of their budget. */
-    private static final long NANOS_PER_EVENT = 45_000;
-
-    private static final int PRICED_EVENTS = 100;
+    private static final long MILLISECOND = TimeUnit.MILLISECONDS.toNanos(1);
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
-    private static final int BURST_SECONDS = 8;
 
-    /** Without a throttle, bytes are free and stacks may take a tenth of a core. */
-    private static final int MAX_SCALE = 16;
+    /** With this, the usual budget buys 80 kB of events a second. */
+    private static final long NANOS_PER_BYTE = 150;
+
+    /** Without a throttle, bytes are free and the usual budget is this many times as large. */
+    private static final int MAX_SCALE = 8;
+
+    /** This many stalls in a second are a flood, and so are this many queued threads for each CPU. */
+    private static final int FLOOD_RATE = 100;
+
+    private static final int FLOOD_QUEUED_PER_CPU = 5;
+
+    /** A little more than the time from one batch of events to the next. */
+    private static final long FLOOD_NANOS = 1500 * MILLISECOND;
 
     /** The age that a stall needs doubles this often while the second half of the burst is spent. */
     private static final int DOUBLINGS = 8;
 
-    private static final long MAX_AGE = TimeUnit.SECONDS.toNanos(1);
-    private static final long HANDSHAKE_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
+    private static final long MAX_AGE = SECOND;
+    private static final long HANDSHAKE_NANOS = 200_000;
 
     /** HotSpot polls until the target has run, which takes about one time slice for each thread that is queued. */
-    private static final long NANOS_PER_QUEUED_THREAD = TimeUnit.MICROSECONDS.toNanos(40);
+    private static final long NANOS_PER_QUEUED_THREAD = 40_000;
 
-    private final TokenBucket throttled;
+    private final TokenBucket usual;
+    private final TokenBucket inFlood;
     private final TokenBucket unthrottled;
     private final long nanosPerByte;
+    private final int cpus;
     private final LongSupplier nanoTime;
-    private volatile TokenBucket bucket;
-    private long secondBegan;
-    private long events;
-    private long eventBytes;
+    private final Rate requests = new Rate();
+    private final Rate events = new Rate();
+    private boolean isThrottled = true;
+    private long floodEnds;
 
-    StackBudget(Throttle throttle, LongSupplier nanoTime) {
-        throttled = bucket(Math.min(MAX_SCALE, throttle.scale()), nanoTime);
-        unthrottled = bucket(MAX_SCALE, nanoTime);
-        bucket = throttled;
+    StackBudget(Throttle throttle, int cpus, LongSupplier nanoTime) {
+        this.cpus = cpus;
         this.nanoTime = nanoTime;
-        secondBegan = nanoTime.getAsLong();
-        nanosPerByte = (long) (NANOS_PER_BYTE * Math.min(MAX_SCALE, throttle.scale()) / throttle.scale());
+        double scale = Math.min(MAX_SCALE, throttle.scale());
+        usual = bucket(12 * scale, 400 * scale, nanoTime);
+        // The poller is busy then, and needs most of what the agent may take.
+        inFlood = bucket(3 * scale, 30 * scale, nanoTime);
+        unthrottled = bucket(12 * MAX_SCALE, 400 * MAX_SCALE, nanoTime);
+        nanosPerByte = (long) (NANOS_PER_BYTE * scale / throttle.scale());
+        floodEnds = nanoTime.getAsLong();
     }
 
-    private static TokenBucket bucket(double scale, LongSupplier nanoTime) {
-        long perSecond = (long) (NANOS_PER_SECOND * scale);
-        return new TokenBucket(perSecond, BURST_SECONDS * perSecond, nanoTime);
+    private static TokenBucket bucket(double millisPerSecond, double burstMillis, LongSupplier nanoTime) {
+        return new TokenBucket((long) (millisPerSecond * MILLISECOND), (long) (burstMillis * MILLISECOND), nanoTime);
     }
 
-    void setThrottled(boolean isThrottled) {
-        bucket = isThrottled ? throttled : unthrottled;
-    }
+    /** Declares a flood when something happens too often. */
+    private final class Rate {
+        private long since;
+        private int count;
 
-    /** A negative amount gives back what {@link #estimate} had set aside. */
-    void spend(long cpuNanos) {
-        bucket.spend(cpuNanos);
-    }
-
-    /** Only the thread that commits events may call this. */
-    void spendOnEvent(int bytes) {
-        long now = nanoTime.getAsLong();
-        // Events come in a batch each second.
-        if (now - secondBegan >= SECOND * 9 / 10) {
-            secondBegan = now;
-            events = 0;
-            eventBytes = 0;
+        void count() {
+            long now = nanoTime.getAsLong();
+            if (count == 0 || now - since > SECOND * 9 / 10) {
+                since = now;
+                count = 0;
+            }
+            if (++count >= FLOOD_RATE) {
+                floodEnds = now + FLOOD_NANOS;
+            }
         }
-        long paid = priceOfEvents();
-        events++;
-        eventBytes += bytes;
-        throttled.spend(bucket.equals(throttled) ? priceOfEvents() - paid : 0);
     }
 
-    private long priceOfEvents() {
-        return Math.max(eventBytes * nanosPerByte, Math.min(events, PRICED_EVENTS) * NANOS_PER_EVENT);
+    private boolean isFlood() {
+        return nanoTime.getAsLong() - floodEnds < 0;
     }
 
-    /** What a request will cost. It is set aside beforehand, since a request cannot be cancelled. */
+    private TokenBucket bucket() {
+        return !isThrottled ? unthrottled : isFlood() ? inFlood : usual;
+    }
+
+    synchronized void setThrottled(boolean throttled) {
+        isThrottled = throttled;
+    }
+
+    /** @param queued how many threads wait for a CPU */
+    synchronized void noteQueued(int queued) {
+        if (queued >= FLOOD_QUEUED_PER_CPU * cpus) {
+            floodEnds = nanoTime.getAsLong() + FLOOD_NANOS;
+        }
+    }
+
+    synchronized void spend(long cpuNanos) {
+        bucket().spend(cpuNanos);
+    }
+
+    /** In a flood, the collector limits the bytes that are not the stack's. */
+    synchronized void spendOnEvent(int bytes, int stackBytes) {
+        events.count();
+        spend(!isThrottled ? 0 : nanosPerByte * (isFlood() ? stackBytes : bytes));
+    }
+
+    /** What a request will cost, for a thread that may have to wait for that many others. */
     static long estimate(int queuedAhead) {
         return HANDSHAKE_NANOS + queuedAhead * NANOS_PER_QUEUED_THREAD;
     }
 
-    /** How long until such a request may be made; 0 if it may now. */
-    long nanosUntilAffordable(long estimate) {
-        TokenBucket current = bucket;
-        return current.nanosUntil(Math.min(estimate, current.burst() - HANDSHAKE_NANOS));
+    /** Sets the cost of a request aside, since it cannot be cancelled. Returns what gives that back. */
+    synchronized Runnable reserve(long estimate) {
+        TokenBucket bucket = bucket();
+        requests.count();
+        bucket.spend(estimate);
+        return () -> bucket.spend(-estimate);
+    }
+
+    /** How long until such a request may be made, unless a flood ends first; 0 if it may now. */
+    synchronized long nanosUntilAffordable(long estimate) {
+        TokenBucket bucket = bucket();
+        return bucket.nanosUntil(Math.min(estimate, bucket.burst() * 9 / 10));
     }
 
     /** The age from which a stall gets a stack now, given that at which it would with a full budget. */
-    long age(long least) {
-        TokenBucket current = bucket;
-        double shortage = Math.min(1, Math.max(0, 1 - 2.0 * current.balance() / current.burst()));
+    synchronized long age(long least) {
+        TokenBucket bucket = bucket();
+        double shortage = Math.min(1, Math.max(0, 1 - 2.0 * bucket.balance() / bucket.burst()));
         return Math.max(least, Math.min(MAX_AGE, (long) (least * Math.pow(2, DOUBLINGS * shortage))));
     }
 }

@@ -120,7 +120,7 @@ final class StackSamplers {
             capture.result.complete(null);
             pool.setBusy(false);
             meter.charge();
-            budget.spend(-request.reserved());
+            request.refund().run();
         }
     }
 }

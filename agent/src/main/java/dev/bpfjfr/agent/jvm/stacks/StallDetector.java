@@ -25,8 +25,8 @@ final class StallDetector {
 
     private static final long MIN_AGE = TimeUnit.MILLISECONDS.toNanos(1);
 
-    /** @param reserved what was set aside for it in the budget */
-    record StackRequest(StackCapture capture, Thread thread, long reserved) {}
+    /** @param refund gives back what was set aside for it in the budget */
+    record StackRequest(StackCapture capture, Thread thread, Runnable refund) {}
 
     /** @param queued how many threads in all wait for a CPU */
     private record Oldest(int slot, long since, int queued) {}
@@ -87,9 +87,9 @@ final class StallDetector {
             long least = age;
             long next = NEVER;
             if (least != NEVER) {
+                Oldest oldest = findOldest(now);
                 long minAge = budget.age(least);
                 next = now < watchUntil.get() ? now + minAge : NEVER;
-                Oldest oldest = findOldest(now);
                 if (oldest != null) {
                     long estimate = StackBudget.estimate(slots.phase(oldest.slot) == Phase.QUEUED ? oldest.queued : 0);
                     long due = Math.max(oldest.since + minAge, now + budget.nanosUntilAffordable(estimate));
@@ -97,7 +97,7 @@ final class StallDetector {
                     if (request != null) {
                         return request;
                     }
-                    next = due <= now ? now : Math.min(Math.max(next, now + minAge), due);
+                    next = due <= now ? now : Math.min(now + minAge, due);
                 }
             }
             if (next == NEVER) {
@@ -123,6 +123,7 @@ final class StallDetector {
             }
             queued += slots.phase(slot) == Phase.QUEUED && slots.tid(slot) != 0 ? 1 : 0;
         }
+        budget.noteQueued(queued);
         return oldest == 0 ? null : new Oldest(oldest, oldestSince, queued);
     }
 
@@ -176,8 +177,6 @@ final class StallDetector {
         if (thread == null) {
             return null;
         }
-        StackRequest request = new StackRequest(new StackCapture(slot, tid, KernelClock.now()), thread, estimate);
-        budget.spend(estimate);
-        return request;
+        return new StackRequest(new StackCapture(slot, tid, KernelClock.now()), thread, budget.reserve(estimate));
     }
 }

@@ -42,7 +42,7 @@ public final class StallStacks {
 
     /** Starts the threads that take stacks. They take none until there is a threshold. */
     public StallStacks(ThreadSlots slots, ThreadStacks stacks, Throttle throttle) {
-        budget = new StackBudget(throttle, System::nanoTime);
+        budget = new StackBudget(throttle, Runtime.getRuntime().availableProcessors(), System::nanoTime);
         detector = new StallDetector(slots, stacks, budget);
         captures = new StackCaptures(slots);
         samplers = new StackSamplers(slots, stacks, detector, captures, budget);
@@ -104,7 +104,7 @@ public final class StallStacks {
     }
 
     private void commit(EventRelay.Type type, StallRecord stall, ByteBuffer bytes) {
-        budget.spendOnEvent(bytes.limit());
+        budget.spendOnEvent(bytes.limit(), bytes.limit() - stall.fields().limit());
         type.commit(KernelClock.toNanoTime(stall.start()), stall.duration(), stall.thread(), bytes, 0, bytes.limit());
     }
 

@@ -13,7 +13,7 @@ class StackBudgetTest {
 
     private long now;
     private final StackBudget budget =
-            new StackBudget(new Throttle(Throttle.DEFAULT_PER_SECOND, true, false), () -> now);
+            new StackBudget(new Throttle(Throttle.DEFAULT_PER_SECOND, true, false), 2, () -> now);
 
     /** Asks for a stack each millisecond for a minute, of a stall of that age. Returns how many were granted. */
     private long flood(long age, long cost, int bytes) {
@@ -21,7 +21,8 @@ class StackBudgetTest {
         for (long end = now + 60_000 * MS; now < end; now += MS) {
             if (age >= budget.age(LEAST_AGE) && budget.nanosUntilAffordable(StackBudget.estimate(0)) == 0) {
                 budget.spend(cost);
-                budget.spendOnEvent(bytes);
+                budget.reserve(0);
+                budget.spendOnEvent(bytes, bytes);
                 granted++;
             }
         }
@@ -30,13 +31,13 @@ class StackBudgetTest {
 
     @ParameterizedTest
     @ValueSource(longs = {100_000, 5 * MS, 100 * MS})
-    void stacksTakeUnderOnePercentOfACoreWhateverEachCosts(long cost) {
-        assertThat(flood(5000 * MS, cost, 0) * cost).isBetween(100 * MS, 600 * MS);
+    void stacksTakeUnderTwoPercentOfACoreWhateverEachCosts(long cost) {
+        assertThat(flood(5000 * MS, cost, 0) * cost).isBetween(100 * MS, 1200 * MS);
     }
 
     @Test
-    void deepStacksFillNoMoreThanSevenMegabytesAMinute() {
-        assertThat(flood(5000 * MS, 0, 8000) * 8000).isBetween(5_000_000L, 7_000_000L);
+    void deepStacksFillNoMoreThanEightMegabytesAMinute() {
+        assertThat(flood(5000 * MS, 0, 8000) * 8000).isBetween(1_000_000L, 8_000_000L);
     }
 
     @Test
@@ -48,9 +49,28 @@ class StackBudgetTest {
     }
 
     @Test
+    void aDeepRunQueueAllowsOneCostlyRequestAtATime() {
+        budget.noteQueued(2000);
+        long estimate = StackBudget.estimate(2000);
+        assertThat(budget.nanosUntilAffordable(estimate)).isZero();
+
+        budget.reserve(estimate);
+        assertThat(budget.nanosUntilAffordable(estimate)).isPositive();
+    }
+
+    @Test
+    void aFewStallsASecondAllGetStacks() {
+        for (int stall = 0; stall < 1000; stall++, now += 100 * MS) {
+            assertThat(budget.age(LEAST_AGE)).isEqualTo(LEAST_AGE);
+            budget.spend(500_000);
+            budget.spendOnEvent(5000, 4500);
+        }
+    }
+
+    @Test
     void withoutAThrottleBytesAreFree() {
         budget.setThrottled(false);
-        budget.spendOnEvent(Integer.MAX_VALUE);
+        budget.spendOnEvent(Integer.MAX_VALUE, Integer.MAX_VALUE);
 
         assertThat(budget.age(LEAST_AGE)).isEqualTo(LEAST_AGE);
     }
