@@ -1,18 +1,15 @@
 package dev.bpfjfr.collector.core;
 
 import dev.bpfjfr.linux.process.CurrentThread;
+import dev.bpfjfr.protocol.TokenBucket;
 import java.time.Duration;
 import java.util.function.LongSupplier;
 
 /** A token bucket of CPU time, for work whose amount the agent does not decide. Any thread may use it. */
 public final class CpuBudget {
-    private final double shareOfCore;
-    private final long burstNanos;
+    private final TokenBucket nanos;
     private final long reserveNanos;
-    private final LongSupplier wallClock;
     private final LongSupplier threadClock;
-    private double balance;
-    private long refilledAt;
 
     /**
      * @param shareOfCore the long-term average, as 0.005 for half a percent
@@ -24,13 +21,9 @@ public final class CpuBudget {
     }
 
     CpuBudget(double shareOfCore, Duration burst, Duration reserve, LongSupplier wallClock, LongSupplier threadClock) {
-        this.shareOfCore = shareOfCore;
-        burstNanos = burst.toNanos();
+        nanos = new TokenBucket(Math.round(shareOfCore * 1e9), burst.toNanos(), wallClock);
         reserveNanos = reserve.toNanos();
-        this.wallClock = wallClock;
         this.threadClock = threadClock;
-        balance = (double) burstNanos;
-        refilledAt = wallClock.getAsLong();
     }
 
     /** Charges one thread's CPU time to the budget, from its creation on. Only that thread may use it. */
@@ -41,7 +34,7 @@ public final class CpuBudget {
 
         public void charge() {
             long now = threadClock.getAsLong();
-            spend(now - chargedUpTo);
+            nanos.spend(now - chargedUpTo);
             chargedUpTo = now;
         }
     }
@@ -52,23 +45,15 @@ public final class CpuBudget {
 
     /** Whether only the reserve is left, so that the work should go on in a cheaper way. */
     public boolean isLow() {
-        return spend(0) < reserveNanos;
+        return nanos.balance() < reserveNanos;
     }
 
     public boolean isSpent() {
-        return spend(0) <= 0;
+        return nanos.balance() <= 0;
     }
 
     /** Forgives what was charged so far. */
-    public synchronized void refill() {
-        balance = (double) burstNanos;
-    }
-
-    /** Returns the balance. Work that overran leaves it negative, so that the average holds. */
-    private synchronized double spend(long nanos) {
-        long now = wallClock.getAsLong();
-        balance = Math.min((double) burstNanos, balance + (now - refilledAt) * shareOfCore) - nanos;
-        refilledAt = now;
-        return balance;
+    public void refill() {
+        nanos.spend(nanos.balance() - nanos.burst());
     }
 }
