@@ -23,9 +23,8 @@ class Arm64StallsGuestIT {
         return Arrays.stream(System.getProperty("kernels", "6.1").split(",")).map(kernel -> new Guest("arm64", kernel));
     }
 
-    private static String java(String file, String steps) {
-        return Guest.java("wait=on,programs=off,file=" + file, Stalls.class, steps)
-                .replaceFirst("java ", "java -Dfifo.millis=5000 ");
+    private static String java(String options, String steps) {
+        return Guest.java(options, Stalls.class, steps).replaceFirst("java ", "java -Dfifo.millis=5000 ");
     }
 
     @ParameterizedTest
@@ -33,9 +32,10 @@ class Arm64StallsGuestIT {
     void stallsAreFoundAndOutliveARefusedPerfEvent(Guest guest, @TempDir Path directory) throws Exception {
         Child.Result result = guest.run(
                 directory,
-                java("all.jfr", "fifo remote-fault")
+                java("file=all.jfr," + Guest.STALLS_WITH_STACKS, "fifo remote-fault")
                         + "\necho 3 >/proc/sys/kernel/perf_event_paranoid\n"
-                        + "/usr/bin/setpriv --bounding-set=-sys_admin " + java("paranoid.jfr", "fifo"));
+                        + "/usr/bin/setpriv --bounding-set=-sys_admin "
+                        + java("file=paranoid.jfr,wait=on,programs=off", "fifo"));
         assertThat(result.status()).as(result.err()).isZero();
 
         Stalled all = new Stalled(Recorded.read(directory.resolve("all.jfr")));
@@ -46,7 +46,9 @@ class Arm64StallsGuestIT {
         all.assertNoOverlap();
 
         Stalled paranoid = new Stalled(Recorded.read(directory.resolve("paranoid.jfr")));
-        paranoid.waits("fifo", "openat", "fifo_open", "openFifo");
+        assertThat(paranoid.planted("fifo"))
+                .allSatisfy(wait -> assertThat(paranoid.during(wait, "kernel.Blocked"))
+                        .anyMatch(stall -> wait.getString("target").equals(stall.getString("target"))));
         assertThat(paranoid.recorded().feature("stalls").getString("reason"))
                 .startsWith("Cannot tell page faults from other sleeps");
     }

@@ -43,7 +43,7 @@ class StallsGuestIT {
     @MethodSource("kernels")
     void throttlingReclaimAndTheRestAreFound(Guest guest, @TempDir Path directory) throws Exception {
         String java = Guest.java(
-                        "file=recording.jfr,wait=on,programs=off",
+                        "file=recording.jfr," + Guest.STALLS_WITH_STACKS,
                         Stalls.class,
                         "fifo reclaim throttled remote-fault retransmit")
                 .replaceFirst("java ", "java -Dfifo.millis=5000 -Ddeaf=" + Built.DEAF + " ");
