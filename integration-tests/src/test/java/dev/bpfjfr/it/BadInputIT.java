@@ -71,6 +71,7 @@ class BadInputIT {
         mistakes.put(
                 Built.load("unverifiable"),
                 List.of("'careless'", "verifier refused", "*unchecked = 42;", "invalid mem access"));
+        mistakes.put(Built.load("unrelocatable"), List.of("'read_nameless'", "failed to relocate"));
         mistakes.put(
                 Built.load("stale_targets"),
                 List.of("'old_syscall' to kprobe:sys_write", "'no_tracepoint'", "syscalls:sys_enter_lseek"));

@@ -57,6 +57,7 @@ class ReportIT {
     @CsvSource(delimiter = '|', textBlock = """
             starved     | CpuStarvation     | WARNING .* hog \\(pid \\d+\\) had the CPU .* worker was .* Move hog to .*
             crowded     | CpuStarvation     | WARNING .*Waits for a CPU that have no event of their own came to .*
+            hostile     | CpuStarvation     | WARNING .*hog \\(pid \\d+\\) had the CPU .*
             throttled   | CpuThrottling     | WARNING .* by the quota of cgroup /shop\\. .*cpu\\.max.*
             page-faults | PageFaults        | INFO .* on /shop/index\\.bin\\. .* worker was .*Faults.* Load the file .*
             slow-sync   | SlowDisk          | INFO .* on /shop/journal\\.bin\\. .* worker was blocked in .*

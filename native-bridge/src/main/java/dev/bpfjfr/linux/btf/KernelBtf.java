@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The running kernel's own type information. */
 public final class KernelBtf {
-    private static final String PATH = "/sys/kernel/btf/vmlinux";
+    public static final String PATH = "/sys/kernel/btf/vmlinux";
 
     private static final String TRACEPOINT_PREFIX = "btf_trace_";
 

@@ -2,11 +2,13 @@ package dev.bpfjfr.linux.libbpf;
 
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.CStrings;
+import dev.bpfjfr.linux.Capability;
 import dev.bpfjfr.linux.Errno;
 import dev.bpfjfr.linux.Resource;
 import dev.bpfjfr.linux.Resources;
 import dev.bpfjfr.linux.Spelling;
 import dev.bpfjfr.linux.btf.Btf;
+import dev.bpfjfr.linux.btf.KernelBtf;
 import dev.bpfjfr.linux.sys.Libbpf;
 import dev.bpfjfr.linux.sys.NativeMemory;
 import java.util.ArrayList;
@@ -36,12 +38,16 @@ public final class BpfObject implements Resource {
         this.name = name;
         try (Resources opened = new Resources();
                 NativeMemory options = NativeMemory.zeroed(OPEN_OPTIONS_SIZE);
+                NativeMemory kernelBtf = NativeMemory.cString(KernelBtf.PATH);
                 NativeMemory cName = NativeMemory.cString(name.replaceAll("\\W", "_"))) {
             long content = opened.own(NativeMemory.copyOf(elf)).address();
             verifierLog = opened.own(NativeMemory.zeroed(VERIFIER_LOG_SIZE));
             options.bytes()
                     .putLong(0, OPEN_OPTIONS_SIZE)
                     .putLong(8, cName.address())
+                    // btf_custom_path. Without it, libbpf looks in modules for a type that the kernel lacks. That
+                    // takes CAP_SYS_ADMIN, and libbpf 1.1 fails the load if it is refused.
+                    .putLong(48, Capability.CAP_SYS_ADMIN.isHeld() ? 0 : kernelBtf.address())
                     .putLong(56, verifierLog.address())
                     .putLong(64, VERIFIER_LOG_SIZE);
             List<String> warnings = new ArrayList<>();

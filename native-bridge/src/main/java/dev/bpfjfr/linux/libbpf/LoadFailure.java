@@ -30,9 +30,11 @@ final class LoadFailure {
     static BpfException ofLoad(BpfObject object, Errno errno, List<String> warnings, String log) throws BpfException {
         String all = String.join("\n", warnings);
         Matcher named = PROGRAM.matcher(all);
+        // libbpf also calls a subprogram "prog".
+        List<String> programs = object.programs().stream().map(BpfProgram::name).toList();
         String program = null;
         while (named.find()) {
-            program = named.group(1);
+            program = programs.contains(named.group(1)) ? named.group(1) : program;
         }
         String action = "load " + (program == null ? "" : "program '" + program + "' of ") + object.name();
         Matcher noTarget = NO_TARGET.matcher(all);
