@@ -69,7 +69,14 @@ final class ThreadTable {
     /** The JFR id of the thread that had {@code tid} at {@code end}, or 0 if another had it since {@code start}. */
     long jfrIdThroughout(int tid, long start, long end) {
         Answer answer = answer(tid, end, end);
-        return start > answer.predecessorExit ? answer.jfrId : 0;
+        if (start > answer.predecessorExit) {
+            return answer.jfrId;
+        } else if (answer.jfrId != 0) {
+            return 0;
+        }
+        // Among thousands of runnable threads, one can wait seconds for a CPU between Thread.exit() and its end.
+        Answer exiting = answer(tid, start, start);
+        return exiting.until == answer.predecessorExit ? exiting.jfrId : 0;
     }
 
     private Answer answer(int tid, long earliest, long latest) {

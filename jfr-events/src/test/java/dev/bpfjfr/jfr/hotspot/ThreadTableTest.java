@@ -91,6 +91,17 @@ class ThreadTableTest {
     }
 
     @Test
+    void aThreadThatTakesSecondsToExitKeepsTheEventThatItBegan() {
+        exits.add(new ThreadExits.Exit(TID, 1, 50));
+        exits.add(new ThreadExits.Exit(TID, 2, 150));
+        now = 9_000_000_000L;
+
+        assertThat(table.jfrIdThroughout(TID, 100, 8_000_000_000L)).isEqualTo(2);
+        assertThat(table.jfrIdThroughout(TID, 40, 8_000_000_000L)).isZero();
+        assertThat(table.jfrIdThroughout(TID, 7_000_000_000L, 8_000_000_000L)).isZero();
+    }
+
+    @Test
     void withoutExitsAnAnswerIsNotKeptForLaterTimes() {
         ThreadTable blind = ThreadTable.withoutExits(tid -> running, () -> now);
         running = 1;
