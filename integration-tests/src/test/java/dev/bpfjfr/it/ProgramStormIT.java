@@ -1,5 +1,6 @@
 package dev.bpfjfr.it;
 
+import static dev.bpfjfr.it.support.Child.niceOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bpfjfr.it.support.Built;
@@ -21,11 +22,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ProgramStormIT {
     @TempDir
     Path directory;
-
-    private static int niceOf(String thread) {
-        String stat = KernelFiles.text(thread + "/stat");
-        return Integer.parseInt(stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1)[16]);
-    }
 
     private static long cpuNanosOf(String thread) {
         return Long.parseLong(KernelFiles.text(thread + "/schedstat").split(" ", -1)[0]);

@@ -14,6 +14,7 @@ import dev.bpfjfr.it.support.Stalled;
 import dev.bpfjfr.linux.KernelFiles;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Collectors;
 import jdk.jfr.consumer.RecordedEvent;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -107,6 +108,39 @@ class StallSettingsIT {
             app.awaitLine("paused");
 
             new Stalled(jvm.dump(app)).assertWaits("fifo", "openat", "fifo_open", "openFifo");
+        }
+    }
+
+    @Test
+    void noStackIsWatchedForWhileOnlyStopsAreWanted() throws Exception {
+        String others = Stalled.TYPES.stream()
+                .filter(type -> !type.equals("kernel.Stopped"))
+                .map(type -> "+" + type + "#enabled=false")
+                .collect(Collectors.joining(","));
+        Jvm jvm = new Jvm(Jdk.V25, directory)
+                .flags("-Xlog:jfr+startup=off", "-XX:StartFlightRecording:" + others)
+                .agent("wait=on,record=off,programs=off");
+        try (Child app = jvm.start("pause")) {
+            app.awaitLine("paused");
+            String status = app.thread("bpfjfr-stacks-1") + "/status";
+            Child.await(() -> {
+                long before = Long.parseLong(KernelFiles.fields(status).get("voluntary_ctxt_switches"));
+                Thread.sleep(1000);
+                return Long.parseLong(KernelFiles.fields(status).get("voluntary_ctxt_switches")) - before < 8;
+            });
+            app.finish().quietOutput();
+        }
+    }
+
+    @Test
+    void threadsThatStartEachOtherRaiseTheirPriorityOnlyOnce() throws Exception {
+        Jvm jvm = jvm("").under("nice", "-n", "39");
+        try (Child app = jvm.start("fifo", "pause")) {
+            app.awaitLine("paused");
+
+            for (String thread : List.of("bpfjfr-stacks-1", "bpfjfr-stacks-2")) {
+                assertThat(Child.niceOf(app.thread(thread))).as(thread).isEqualTo(19 - 15);
+            }
         }
     }
 

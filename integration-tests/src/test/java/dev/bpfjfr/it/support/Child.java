@@ -76,6 +76,12 @@ public final class Child implements AutoCloseable {
                         Objects.requireNonNull(companion, "no thread " + name).thread(name));
     }
 
+    /** @param thread its directory in /proc */
+    public static int niceOf(String thread) {
+        String stat = KernelFiles.text(thread + "/stat");
+        return Integer.parseInt(stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1)[16]);
+    }
+
     public long pid() {
         return process.pid();
     }

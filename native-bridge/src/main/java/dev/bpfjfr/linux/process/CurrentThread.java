@@ -40,13 +40,14 @@ public final class CurrentThread {
 
     /**
      * Lowers the calling thread's wake-up latency, for a thread that does little work but must do it on time. It asks
-     * for a nice value 15 below its own, which needs CAP_SYS_NICE, and a short time slice, which needs Linux 6.12.
-     * Either one helps, and failure is ignored. A thread that the user gave another policy than SCHED_OTHER keeps it.
+     * for a nice value 15 below the process's, which needs CAP_SYS_NICE, and a short time slice, which needs Linux 6.12.
+     * Either one helps, and failure is ignored. A process that the user gave another policy than SCHED_OTHER keeps it.
      *
      * @return undoes it, when run on the same thread
      */
     public static Runnable lowerWakeupLatency() {
-        String stat = KernelFiles.text("/proc/thread-self/stat");
+        // The thread's own nice value is no measure, as it may be inherited from a thread that has called this.
+        String stat = KernelFiles.text("/proc/self/stat");
         String[] fields =
                 stat == null ? null : stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
         if (fields == null || !fields[POLICY_AFTER_NAME].equals("0")) {

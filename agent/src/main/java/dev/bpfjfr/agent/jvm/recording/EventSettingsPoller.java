@@ -1,6 +1,7 @@
 package dev.bpfjfr.agent.jvm.recording;
 
 import dev.bpfjfr.jfr.EventRelay;
+import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.layout.Layout;
 import dev.bpfjfr.protocol.messages.Control;
 import java.util.ArrayList;
@@ -97,7 +98,10 @@ public final class EventSettingsPoller {
         long lowest = Long.MAX_VALUE;
         boolean anyIsSet = false;
         for (Setting setting : settings) {
-            if (setting.enabled && setting.threshold != Layout.NO_THRESHOLD) {
+            // No stack can be taken while the process is stopped, and older settings files do not know that type.
+            if (setting.enabled
+                    && setting.threshold != Layout.NO_THRESHOLD
+                    && !setting.layout.name().equals(StallCause.STOPPED.type())) {
                 lowest = Math.min(lowest, setting.threshold);
                 anyIsSet |= setting.thresholdIsSet;
             }
