@@ -3,10 +3,13 @@ package dev.bpfjfr.it;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.bpfjfr.it.apps.Stalls;
 import dev.bpfjfr.it.support.Built;
+import dev.bpfjfr.it.support.Child;
 import dev.bpfjfr.it.support.Jdk;
 import dev.bpfjfr.it.support.Jvm;
 import dev.bpfjfr.it.support.Stored;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,6 +30,7 @@ import org.openjdk.jmc.common.item.Aggregators;
 import org.openjdk.jmc.common.item.IAttribute;
 import org.openjdk.jmc.common.item.IItemCollection;
 import org.openjdk.jmc.common.item.IItemIterable;
+import org.openjdk.jmc.common.item.ItemCollectionToolkit;
 import org.openjdk.jmc.common.item.PersistableItemFilter;
 import org.openjdk.jmc.common.unit.IQuantity;
 import org.openjdk.jmc.common.unit.LinearKindOfQuantity;
@@ -49,6 +53,16 @@ class JmcPagesIT {
                         "programs=off,counter.clock=cpu-clock,probe=syscall:lseek,method=dev.bpfjfr.it.apps.Marks#mark,"
                                 + Built.load("overflow"))
                 .run("marks:20");
+        Jvm stopped = new Jvm(Jdk.V17, Files.createDirectory(directory.resolve("stopped")))
+                .main(Stalls.class)
+                .recording("wait=on,programs=off");
+        try (Child app = stopped.start("starved", "pause")) {
+            app.awaitLine("paused");
+            app.freeze();
+            Thread.sleep(100);
+            app.thaw();
+            app.finish().quietOutput();
+        }
         Path faults = Stored.joined(
                 directory.resolve("faults.jfr"),
                 "starved",
@@ -59,7 +73,8 @@ class JmcPagesIT {
                 "retransmits",
                 "costly",
                 "waits");
-        for (Path file : List.of(faults, directory.resolve("recording.jfr"))) {
+        for (Path file : List.of(
+                faults, directory.resolve("recording.jfr"), stopped.recorded().file())) {
             RECORDINGS.add(JfrLoaderToolkit.loadEvents(file.toFile()));
         }
     }
@@ -83,14 +98,15 @@ class JmcPagesIT {
         return Stream.of(parent.getChildren(name));
     }
 
-    /** The matching events of the first recording that has any. Each alternative of the filter must match too. */
+    /** The matching events of all recordings. Each alternative of the filter must match too. */
     private static IItemCollection select(IState filter) {
         children(filter, "filter").forEach(JmcPagesIT::select);
-        return RECORDINGS.stream()
-                .map(recording -> recording.apply(PersistableItemFilter.readFrom(filter)))
-                .filter(IItemCollection::hasItems)
-                .findFirst()
-                .orElseThrow(() -> new AssertionError("No event matches " + filter.getAttribute("type")));
+        IItemCollection items =
+                ItemCollectionToolkit.merge(RECORDINGS::stream).apply(PersistableItemFilter.readFrom(filter));
+        assertThat(items.hasItems())
+                .as("an event of " + filter.getAttribute("type"))
+                .isTrue();
+        return items;
     }
 
     @ParameterizedTest
@@ -118,11 +134,8 @@ class JmcPagesIT {
         }
         for (String id : ids(page.getChild("listAndChart").getChild("listSettings"))) {
             assertThat(columns).containsKey(id);
-            List<?> values = RECORDINGS.stream()
-                    .map(recording -> recording.apply(PersistableItemFilter.readFrom(page.getChild("pageFilter"))))
-                    .<Object>flatMap(some -> some.values(columns.get(id)).get())
-                    .filter(Objects::nonNull)
-                    .toList();
+            List<?> values =
+                    items.values(columns.get(id)).get().filter(Objects::nonNull).toList();
             assertThat(id.equals(MAY_BE_EMPTY) || !values.isEmpty())
                     .as("a value in " + id)
                     .isTrue();
@@ -142,8 +155,10 @@ class JmcPagesIT {
     void everyRuleHasAPage() throws Exception {
         assertThat(pages().flatMap(page -> children(page.getPayload(), "topic"))
                         .map(topic -> topic.getAttribute("value")))
-                .hasSameElementsAs(
-                        RuleRegistry.getRules().stream().map(IRule::getTopic).toList());
+                .hasSameElementsAs(RuleRegistry.getRules().stream()
+                        .filter(rule -> rule.getClass().getName().startsWith("dev.bpfjfr."))
+                        .map(IRule::getTopic)
+                        .toList());
     }
 
     private static List<String> ids(IState table) {
