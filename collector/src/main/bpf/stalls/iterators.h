@@ -81,6 +81,12 @@ static __always_inline bool has_left(enum phase phase, struct thread *thread, st
 	       (is_on_cpu(task) || switches_of(task) != thread->cycle.switches || (phase >= ASLEEP && !state_of(task)));
 }
 
+/* A hook may have closed the stall since it was copied, and added it to a total. */
+static __always_inline bool is_still_pending(struct thread *thread, struct stall *copy)
+{
+	return thread->has_pending && thread->pending_stall.header.start_ns == copy->header.start_ns;
+}
+
 static __always_inline void report(struct seq_file *out, struct thread *thread, struct stall *stall)
 {
 	classify(COPY_KEY);
@@ -114,7 +120,8 @@ int bpfjfr_unfinished(struct bpf_iter__task *context)
 	}
 
 	if (copy->reclaim_start_ns) {
-		if (copy->has_pending && stall->header.cause != RECLAIM && copy->pending_described)
+		if (copy->has_pending && stall->header.cause != RECLAIM && copy->pending_described &&
+		    is_still_pending(thread, stall))
 			report(out, thread, stall);
 		if (!copy->has_pending || stall->header.cause != RECLAIM)
 			init_stall(stall, slot, RECLAIM, copy->reclaim_start_ns);
@@ -143,7 +150,7 @@ int bpfjfr_unfinished(struct bpf_iter__task *context)
 			copy->gap_ns + (phase == RUNNING ? elapsed(copy->resumed_ns, now) : 0) < MERGE_GAP_NS;
 	}
 	/* If the thread has changed phase since the copy, the stack and subject just read may be of something else. */
-	if (copy->has_pending && copy->pending_described &&
+	if (copy->has_pending && copy->pending_described && is_still_pending(thread, stall) &&
 	    (thread->pending_described || *(volatile __u32 *)&slot->version == version))
 		report(out, thread, stall);
 

@@ -36,6 +36,7 @@ struct stall_header {
 	/* Stalls that agree on these two share a total when they are omitted. See throttle.h. */
 	__u64 subject_hash;
 	__u32 traits;
+	__u32 culprit_hash; /* of the one thread or process that is named; 0 if it stands for several */
 	__u32 frame_count;
 	bool in_progress;
 	bool may_be_over_high; /* only its kernel stack tells whether memory.high made it sleep */
@@ -103,7 +104,7 @@ struct subject {
 
 /* What the stalls that the throttle left out add up to. See throttle.h. */
 struct stall_total {
-	__u64 count, time, culprit_time;
+	__u64 count, time, culprit_time, cpu_idle_time;
 };
 
 struct stall {
@@ -142,7 +143,7 @@ struct {
 struct period_counts {
 	__u32 sent_stalls[LENGTH_CLASSES];
 	__u32 sent_retransmits;
-	__u32 subjects; /* that have a total of their own */
+	__u32 subjects[CAUSE_COUNT]; /* that have a total of their own */
 };
 
 /* The collector maps this. The JVM never gets it, for it holds kernel addresses. */

@@ -8,7 +8,7 @@
 #include "targets.h"
 
 #define SHORTEST_CLASS_SHIFT 17 /* about 0.1 ms */
-#define MAX_SUBJECTS 16
+#define MAX_SUBJECTS 16 /* for each cause, so that many peers crowd out no culprit */
 #define NO_STACK_TRAIT (1 << 9)
 
 /* Stalls with equal keys share a total. */
@@ -21,7 +21,7 @@ struct omitted_key {
 /* A value is the first of its stalls, which describes them all. The collector deletes it after its period. */
 struct {
 	__uint(type, BPF_MAP_TYPE_HASH);
-	__uint(max_entries, 256);
+	__uint(max_entries, 512);
 	__type(key, struct omitted_key);
 	__type(value, struct stall);
 } omitted SEC(".maps");
@@ -32,12 +32,14 @@ static __always_inline __u32 allowance_of(__u64 cause)
 	return cause < CAUSE_COUNT ? shared.allowances[cause] : 0;
 }
 
-/* 0 if the stall must be sent. */
-static __always_inline __u32 allowance_for(struct stall_header *header)
+/* 0 if the stall must be sent. See StallRecorder.record. */
+static __always_inline __u32 allowance_for(__u32 key, struct stall_header *header)
 {
 	__u32 allowance = allowance_of(header->cause);
 	bool settings_differ = allowance != allowance_of(RECLAIM) || threshold_of(header->cause) != threshold_of(RECLAIM);
 
+	if (header->cause == STOPPED && key == jvm_pid)
+		return 0;
 	return header->may_be_over_high && settings_differ ? 0 : allowance;
 }
 
@@ -110,6 +112,16 @@ static __always_inline __u32 traits_of_stall(struct stall *stall)
 	       stall->subject.kind << 4 | stall->header.cause;
 }
 
+static __always_inline __u32 culprit_hash(struct stall *stall)
+{
+	struct cpu_holder *culprit = &stall->payload.run_queue.culprit;
+	__u64 *name = (__u64 *)culprit->name;
+
+	if (stall->header.cause != RUN_QUEUE || stall->payload.run_queue.several_culprits)
+		return 0;
+	return mix(mix(mix(0, culprit->host_pid), name[0]), name[1]) >> 32 | 1;
+}
+
 __noinline int classify(__u32 key)
 {
 	struct thread *thread = thread_of(key);
@@ -117,6 +129,7 @@ __noinline int classify(__u32 key)
 	if (thread) {
 		thread->pending_stall.header.traits = traits_of_stall(&thread->pending_stall);
 		thread->pending_stall.header.subject_hash = subject_hash(key);
+		thread->pending_stall.header.culprit_hash = culprit_hash(&thread->pending_stall);
 	}
 	return 0;
 }
@@ -130,22 +143,26 @@ __noinline int add_to_omitted(__u32 key, bool may_create)
 	struct thread *thread = thread_of(key);
 	struct omitted_key id = { .period = shared.period };
 	struct stall *stall, *total;
-	__u64 from, time;
+	__u64 from, time, cause;
 
 	if (!thread)
 		return false;
 	stall = &thread->pending_stall;
+	cause = stall->header.cause;
+	asm volatile("" : "+r"(cause));
+	if (cause >= CAUSE_COUNT)
+		return false;
 	classify(key);
 	id.traits = stall->header.traits & ~(may_create ? 0 : NO_STACK_TRAIT);
 	id.subject = stall->header.subject_hash;
 	total = bpf_map_lookup_elem(&omitted, &id);
-	if (!total && shared.counts.subjects >= MAX_SUBJECTS) {
+	if (!total && shared.counts.subjects[cause] >= MAX_SUBJECTS) {
 		id.subject = 0;
 		total = bpf_map_lookup_elem(&omitted, &id);
 	}
 	if (!total && may_create) {
 		if (!bpf_map_update_elem(&omitted, &id, stall, BPF_NOEXIST))
-			__sync_fetch_and_add(&shared.counts.subjects, 1);
+			__sync_fetch_and_add(&shared.counts.subjects[cause], 1);
 		total = bpf_map_lookup_elem(&omitted, &id);
 	}
 	if (!total)
@@ -154,8 +171,12 @@ __noinline int add_to_omitted(__u32 key, bool may_create)
 	time = elapsed(from, stall->header.end_ns);
 	__sync_fetch_and_add(&total->omitted.count, from == stall->header.start_ns);
 	__sync_fetch_and_add(&total->omitted.time, time);
-	if (stall->header.cause == RUN_QUEUE)
-		__sync_fetch_and_add(&total->omitted.culprit_time, smaller(stall->payload.run_queue.culprit_time, time));
+	if (cause != RUN_QUEUE)
+		return true;
+	__sync_fetch_and_add(&total->omitted.culprit_time, smaller(stall->payload.run_queue.culprit_time, time));
+	__sync_fetch_and_add(&total->omitted.cpu_idle_time, smaller(stall->payload.run_queue.cpu_idle_time, time));
+	if (total->header.culprit_hash != stall->header.culprit_hash)
+		total->header.culprit_hash = 0;
 	return true;
 }
 
@@ -168,7 +189,7 @@ static __always_inline __u64 class_of(struct stall *stall)
 __noinline int omit_early(__u32 key)
 {
 	struct thread *thread = thread_of(key);
-	__u32 allowance = thread ? allowance_for(&thread->pending_stall.header) : 0;
+	__u32 allowance = thread ? allowance_for(key, &thread->pending_stall.header) : 0;
 
 	return thread && allowance && sent_in_class_or_longer(class_of(&thread->pending_stall)) >= allowance &&
 	       add_to_omitted(key, false);
@@ -184,7 +205,7 @@ __noinline int send_or_omit(__u32 key)
 	if (!thread)
 		return 0;
 	stall = &thread->pending_stall;
-	allowance = allowance_for(&stall->header);
+	allowance = allowance_for(key, &stall->header);
 	classify(key);
 	if (!allowance) {
 		send(stall, sizeof(*stall));

@@ -12,6 +12,7 @@ import dev.bpfjfr.it.support.Jdk;
 import dev.bpfjfr.it.support.Jvm;
 import dev.bpfjfr.it.support.Recorded;
 import dev.bpfjfr.it.support.Stalled;
+import dev.bpfjfr.linux.KernelFiles;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -45,6 +46,7 @@ class ThreadTimesIT {
 
         assertThat(recorded.on("worker", "test.Planted")).hasSize(2000).allSatisfy(clock -> {
             List<RecordedEvent> own = periods.get(clock.getThread().getJavaThreadId());
+            assertThat(own).as("the summaries of " + clock.getThread()).isNotNull();
             long onCpu = clock.getLong("onCpu");
             assertThat(Stalled.total(own, "onCpuTime")).isCloseTo(onCpu, within(Math.max(10_000_000, onCpu / 50)));
             for (int i = 1; i < own.size(); i++) {
@@ -96,6 +98,27 @@ class ThreadTimesIT {
         assertThat(recorded.events("kernel.Blocked"))
                 .noneMatch(stall -> stall.getDuration().toMillis() >= 990);
         assertThat(report()).contains("WARNING Process Stopped.", "in 1 stop.", "by a signal");
+    }
+
+    @Test
+    void theThrottleLosesNoStopOfAProcessWithManyThreads() throws Exception {
+        Jvm jvm = jvm(",throttle=20/s");
+        try (Child app = jvm.start("pause")) {
+            app.awaitLine("paused");
+            String status = "/proc/" + app.pid() + "/status";
+            for (int i = 0; i < 20; i++) {
+                app.freeze();
+                Thread.sleep(40);
+                app.thaw();
+                Child.await(() -> KernelFiles.fields(status).get("State").startsWith("S"));
+                Thread.sleep(40);
+            }
+            app.finish().quietOutput();
+        }
+
+        assertThat(jvm.recorded().where("kernel.Omitted", "omittedType", "kernel.Stopped"))
+                .isNotEmpty();
+        assertThat(report()).contains("in 20 stops.");
     }
 
     @Test

@@ -3,7 +3,6 @@ package dev.bpfjfr.analysis.explain;
 import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.Coverage;
-import dev.bpfjfr.analysis.model.OmittedStalls;
 import dev.bpfjfr.analysis.model.Pauses;
 import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.Stall;
@@ -85,7 +84,7 @@ public final class Explainer {
         if (seesStalls && !watched) {
             notes.add(Template.NOT_WATCHED.of());
         }
-        long omitted = omittedAround(event);
+        long omitted = model.omittedAround(event);
         if (omitted > 0) {
             notes.add(Template.STALLS_OMITTED.of(omitted));
         }
@@ -112,13 +111,6 @@ public final class Explainer {
         addUnrecorded(Activity.Unrecorded.ASLEEP, asleep, parts);
         parts.addAll(tree.parts());
         return new Breakdown(event, parts, notes);
-    }
-
-    private long omittedAround(Occurrence event) {
-        return model.omittedStalls().stream()
-                .filter(total -> event.overlaps(total.period()))
-                .mapToLong(OmittedStalls::count)
-                .sum();
     }
 
     private static void addUnrecorded(Activity.Unrecorded activity, long nanos, List<Part> parts) {

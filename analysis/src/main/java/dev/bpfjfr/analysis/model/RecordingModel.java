@@ -2,6 +2,7 @@ package dev.bpfjfr.analysis.model;
 
 import dev.bpfjfr.analysis.event.Event;
 import dev.bpfjfr.analysis.event.EventSink;
+import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.analysis.programs.ProgramCatalog;
 import dev.bpfjfr.protocol.catalog.StallCause;
 import java.util.Collections;
@@ -69,6 +70,14 @@ public final class RecordingModel {
     /** What the throttle left out. Waits for work are included. */
     public List<OmittedStalls> omittedStalls() {
         return omitted;
+    }
+
+    /** How many stalls the throttle left out of the periods that overlap that time. */
+    public long omittedAround(Interval time) {
+        return omitted.stream()
+                .filter(total -> time.overlaps(total.period()))
+                .mapToLong(OmittedStalls::count)
+                .sum();
     }
 
     /** All of a cause's time: its stalls, and the totals of those that were omitted. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.model.Activity;
+import dev.bpfjfr.analysis.model.Stall;
 import dev.bpfjfr.analysis.model.StallTime;
 import dev.bpfjfr.analysis.model.StallTotal;
 import dev.bpfjfr.analysis.rules.StallRule.Blame;
@@ -76,11 +77,16 @@ final class CpuCulprits {
     }
 
     private static Blame ownThreads(StallTotal<StallTime> pool, double share) {
-        String busiest = heldLongest(pool.stalls(), StallTime::subject)
+        // A total of waits behind several threads has the name of the first, which says little.
+        List<StallTime> telling = pool.stalls().stream()
+                .filter(time -> time instanceof Stall || !culprit(time).several())
+                .toList();
+        StallTotal<StallTime> named = telling.isEmpty() ? pool : StallTotal.of(telling);
+        String busiest = heldLongest(named.stalls(), StallTime::subject)
                 .orElseThrow()
                 .longest()
                 .subject();
-        long heldByAgent = pool.stalls().stream()
+        long heldByAgent = named.stalls().stream()
                 .filter(stall -> RecordedThread.isAgentThread(stall.subject())
                         && !culprit(stall).several())
                 .mapToLong(stall -> stall.details().culpritNanos())

@@ -46,11 +46,16 @@ final class CpuDemand {
                 : model.coverage().start();
     }
 
-    /** The waits of the application's threads for a CPU since the launch. A total does not say whose it is, and counts. */
+    /**
+     * The waits of the application's threads for a CPU since the launch. A total of omitted waits does not say whose they
+     * were, so it counts unless the other threads queued far longer.
+     */
     List<StallTime> waits() {
+        boolean totalsCount = sum(CpuDemand::isHousekeeping, launchEnd, Period::runQueueNanos)
+                <= 4 * sum(thread -> !isHousekeeping(thread), launchEnd, Period::runQueueNanos);
         return model.stallTime(StallCause.RUN_QUEUE).stream()
-                .filter(time ->
-                        time.end() > launchEnd && !(time instanceof Stall stall && isHousekeeping(stall.thread())))
+                .filter(time -> time.end() > launchEnd)
+                .filter(time -> time instanceof Stall stall ? !isHousekeeping(stall.thread()) : totalsCount)
                 .toList();
     }
 

@@ -6,6 +6,7 @@ import dev.bpfjfr.analysis.model.Pauses;
 import dev.bpfjfr.analysis.model.Pauses.Pause;
 import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.Stall;
+import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Phrases;
 import dev.bpfjfr.analysis.text.Template;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
@@ -20,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 public final class StretchedPauseRule extends Rule {
     /** @param main the stall that covers the most of it */
     private record Stretch(Pause pause, long stalled, Stall main) {}
+
+    /** At the default threshold. A shorter pause holds no whole stall. */
+    private static final long SHORTEST_STALL_NANOS = 10_000_000;
 
     private static final Limit PER_SECOND = Limit.millis(
             "StretchedPauses.perSecond",
@@ -54,8 +58,9 @@ public final class StretchedPauseRule extends Rule {
                     }
                 })
                 .toList();
+        List<Phrase> omissions = omissions(model);
         if (stretches.isEmpty()) {
-            return nothingFound(model);
+            return omissions.isEmpty() ? nothingFound(model) : Verdict.notApplicable(omissions.get(0));
         }
         Stretch worst = stretches.stream()
                 .max(Comparator.comparingLong(Stretch::stalled))
@@ -68,14 +73,25 @@ public final class StretchedPauseRule extends Rule {
                         worst.stalled / LONGEST.in(limits)),
                 List.of(Template.PAUSES_STRETCHED.of(
                         paused, stalled, stretches.size(), pauses.all().size())),
-                List.of(Template.WORST_PAUSE.of(
-                        worst.stalled,
-                        worst.pause.nanos(),
-                        Phrases.of(worst.pause.activity()),
-                        worst.pause.start(),
-                        worst.main.thread().name(),
-                        Phrases.of(worst.main.activity()))),
+                Stream.concat(
+                                Stream.of(Template.WORST_PAUSE.of(
+                                        worst.stalled,
+                                        worst.pause.nanos(),
+                                        Phrases.of(worst.pause.activity()),
+                                        worst.pause.start(),
+                                        worst.main.thread().name(),
+                                        Phrases.of(worst.main.activity()))),
+                                omissions.stream())
+                        .toList(),
                 Stream.ofNullable(solution(worst.main)).map(Template::of).toList());
+    }
+
+    /** A total of omitted stalls has no thread or exact time, so it cannot be matched with a pause. */
+    private static List<Phrase> omissions(RecordingModel model) {
+        long pauses = model.pauses().all().stream()
+                .filter(pause -> pause.nanos() >= SHORTEST_STALL_NANOS && model.omittedAround(pause) > 0)
+                .count();
+        return pauses == 0 ? List.of() : List.of(Template.OMITTED_AROUND_PAUSES.of(pauses));
     }
 
     private static Verdict nothingFound(RecordingModel model) {

@@ -83,7 +83,8 @@ public enum Template {
     COVERS("{0} covers {1:duration}."),
     STALLED_TIME("Stalled time of all threads: {0}."),
     STOPPED_TIME("The process was stopped for {0:duration}."),
-    SELECTION("The throttle kept a selection, the longest {0} of {1:count stall}. Totals count them all."),
+    SELECTION(
+            "The throttle kept a selection of {0} of {1:count stall}, the longest of each second. Totals count them all."),
     CAUSE_TOTAL("{0} {1:duration}"),
 
     // Verdicts on stalls.
@@ -146,6 +147,8 @@ public enum Template {
     // Verdicts on pauses.
     NO_PAUSES("The recording has no pause."),
     NO_STALL_IN_PAUSES("No stall was seen in {0:count pause}."),
+    OMITTED_AROUND_PAUSES(
+            "The throttle left out stalls around {0:count pause}. Record with stalls=10ms to see them all."),
     PAUSES_STRETCHED("The JVM was paused for {0:duration}, and for {1:duration} of that a thread that it needed was"
             + " stalled, in {2} of {3:count pause}."),
     WORST_PAUSE("The worst: {0:duration} of {1:duration} {2} at {3:time}, when {4} was {5}."),

@@ -36,6 +36,20 @@ class CpuStarvationRuleTest {
                 .with(Fields.CULPRIT_TIME, heldMillis * MS);
     }
 
+    private static PlainEvent omitted(long count, long millis) {
+        return PlainEvent.of(OmittedEvent.LAYOUT.name(), null, 1000, 2000)
+                .with(OmittedEvent.TYPE, StallCause.RUN_QUEUE.type())
+                .with(OmittedEvent.COUNT, count)
+                .with(OmittedEvent.STALL_TIME, millis * MS);
+    }
+
+    private static PlainEvent omittedBehindOwn(String name) {
+        return omitted(299, 3600)
+                .with(OmittedEvent.SUBJECT, name)
+                .with(OmittedEvent.OWN_CULPRIT, true)
+                .with(Fields.CULPRIT_TIME, 3000 * MS);
+    }
+
     private static PlainEvent summary(RecordedThread thread, long onCpuMillis, long queuedMillis) {
         return PlainEvent.of(KernelEvents.THREAD_SUMMARY.name(), thread, 0, 10_000)
                 .with(KernelEvents.ON_CPU_TIME, onCpuMillis * MS)
@@ -83,18 +97,38 @@ class CpuStarvationRuleTest {
 
     @Test
     void omittedStallsCountInTheTotalAndInTheBlame() {
-        Verdict verdict = verdict(
-                behind("hog", 9, 400, queued(WORKER, 1000, 1400)),
-                PlainEvent.of(OmittedEvent.LAYOUT.name(), null, 1000, 2000)
-                        .with(OmittedEvent.TYPE, StallCause.RUN_QUEUE.type())
-                        .with(OmittedEvent.COUNT, 299L)
-                        .with(OmittedEvent.STALL_TIME, 3600 * MS)
-                        .with(OmittedEvent.SUBJECT, "pool-1")
-                        .with(OmittedEvent.OWN_CULPRIT, true)
-                        .with(Fields.CULPRIT_TIME, 3000 * MS));
+        Verdict verdict = verdict(behind("hog", 9, 400, queued(WORKER, 1000, 1400)), omittedBehindOwn("pool-1"));
 
         assertThat(verdict.summaryText()).contains("for 4.0 s", "in 300 stalls", "own threads", "75.0%");
-        assertThat(verdict.explanationText()).contains("a selection, the longest 1 of 300 stalls");
+        assertThat(verdict.explanationText()).contains("a selection of 1 of 300 stalls");
+    }
+
+    @Test
+    void aTotalOfSeveralCulpritsDoesNotBlameTheFirstOfThem() {
+        Verdict verdict = verdict(
+                behind("pool-1", JVM_PID, 400, queued(WORKER, 1000, 1400)),
+                omittedBehindOwn("bpfjfr-poller").with(Fields.SEVERAL_CULPRITS, true));
+
+        assertThat(verdict.summaryText()).contains("such as pool-1").doesNotContain("bpfjfr");
+    }
+
+    @Test
+    void omittedWaitsOnAnIdleCpuAreNotOfUnknownCause() {
+        assertThat(verdict(omitted(200, 4000).with(Fields.CPU_IDLE_TIME, 3000 * MS))
+                        .summaryText())
+                .contains("ran no task for at least 75.0%");
+    }
+
+    @Test
+    void omittedWaitsOfHousekeepingGiveAnIdleJvmNoVerdict() {
+        PlainEvent housekeeping = summary(RecordedThread.ofVm("vm", "VM Periodic Task Thread"), 10, 3000);
+
+        assertThat(verdict(housekeeping, summary(WORKER, 20, 100), omitted(200, 3000))
+                        .severity())
+                .isEqualTo(Severity.OK);
+        assertThat(verdict(housekeeping, summary(WORKER, 20, 3000), omitted(200, 3000))
+                        .severity())
+                .isEqualTo(Severity.WARNING);
     }
 
     @Test

@@ -7,6 +7,7 @@ import dev.bpfjfr.analysis.event.PlainEvent;
 import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.model.Models;
 import dev.bpfjfr.protocol.catalog.CommonFields;
+import dev.bpfjfr.protocol.catalog.OmittedEvent;
 import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.catalog.StallCause.Fields;
 import java.util.ArrayList;
@@ -110,6 +111,19 @@ class RulesTest {
 
         assertThat(verdict.severity()).isEqualTo(Severity.WARNING);
         assertThat(verdict.summaryText()).isEqualTo("The process was stopped for 2.5 s, in 2 stops.");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1000, NA", "3000, OK"})
+    void aPauseIsNotCalledFineIfStallsAroundItWereOmitted(long periodStart, Severity severity) {
+        Verdict verdict = verdict(
+                new StretchedPauseRule(),
+                PlainEvent.of("jdk.GCPhasePause", null, 1200, 1500),
+                PlainEvent.of(OmittedEvent.LAYOUT.name(), null, periodStart, periodStart + 1000)
+                        .with(OmittedEvent.TYPE, StallCause.RUN_QUEUE.type())
+                        .with(OmittedEvent.COUNT, 50L));
+
+        assertThat(verdict.severity()).isEqualTo(severity);
     }
 
     @Provide

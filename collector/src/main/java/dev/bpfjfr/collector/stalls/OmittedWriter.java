@@ -6,6 +6,7 @@ import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.time.KernelClock;
 import dev.bpfjfr.protocol.catalog.CommonFields;
 import dev.bpfjfr.protocol.catalog.OmittedEvent;
+import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.catalog.StallCause.Fields;
 import dev.bpfjfr.protocol.layout.Field;
 import dev.bpfjfr.protocol.layout.RecordWriter;
@@ -46,11 +47,15 @@ final class OmittedWriter {
                 .set(CommonFields.KERNEL_STACK, stacks.text(first.kernelStack()))
                 .set(Fields.SYSCALL, (String) payload.get(Fields.SYSCALL))
                 .set(Fields.IDLE, Boolean.TRUE.equals(payload.get(Fields.IDLE)));
+        if (first.cause() == StallCause.RUN_QUEUE) {
+            record.set(Fields.CPU_IDLE_TIME, total.cpuIdleNanos);
+        }
         if (total.sharesSubject) {
             record.set(OmittedEvent.SUBJECT, (String) payload.get(first.cause().subject()));
         }
         if (total.sharesSubject && payload.containsKey(Fields.CULPRIT_NAME)) {
             record.set(Fields.CULPRIT_TIME, total.culpritNanos)
+                    .set(Fields.SEVERAL_CULPRITS, total.hasSeveralCulprits())
                     .set(
                             OmittedEvent.OWN_CULPRIT,
                             payload.get(Fields.CULPRIT_PID) instanceof Long pid && pid == jvmPid);

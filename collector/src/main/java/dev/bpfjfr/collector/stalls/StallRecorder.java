@@ -19,6 +19,7 @@ final class StallRecorder implements StallSelection.Outcome {
 
     private final StallPrograms programs;
     private final Throttle throttle;
+    private final int jvmPid;
     private final StallDecoder decoder;
     private final StallWriter writer;
     private final OmittedStalls omitted;
@@ -37,8 +38,8 @@ final class StallRecorder implements StallSelection.Outcome {
         this.programs = programs;
         this.throttle = throttle;
         this.omittedWriter = omittedWriter;
-        decoder = new StallDecoder(
-                programs.types(), programs.syscalls(), context.tracee().localPid());
+        jvmPid = context.tracee().localPid();
+        decoder = new StallDecoder(programs.types(), programs.syscalls(), jvmPid);
         writer = new StallWriter(threshold, stacks, context);
         omitted = new OmittedStalls(programs.types(), decoder, writer);
         selection = new StallSelection(decoder.bytes(), throttle.perSecond(), budget::allowsStall, this);
@@ -66,7 +67,10 @@ final class StallRecorder implements StallSelection.Outcome {
         StallCause cause = decoder.cause(data, base);
         long nanos = decoder.nanos(data, base);
         Stall decoded = null;
-        if (allowance(cause) == Throttle.UNLIMITED
+        // A stop is a stall of every thread. The first thread's events are all kept, so that no stop goes missing.
+        boolean standsForStop = cause == StallCause.STOPPED && decoder.tid(data, base) == jvmPid;
+        if (standsForStop
+                || allowance(cause) == Throttle.UNLIMITED
                 || decoder.mayBeOverHigh(data, base)
                 || emitted.mayRepeat(decoder.tid(data, base), decoder.start(data, base))) {
             Stall whole = writer.withTrueCause(decoder.decode(data, base));
@@ -77,7 +81,7 @@ final class StallRecorder implements StallSelection.Outcome {
             decoded = unwanted ? null : emitted.remainder(whole);
             if (decoded == null) {
                 return;
-            } else if (allowance(cause) == Throttle.UNLIMITED) {
+            } else if (standsForStop || allowance(cause) == Throttle.UNLIMITED) {
                 writer.write(decoded);
                 return;
             }

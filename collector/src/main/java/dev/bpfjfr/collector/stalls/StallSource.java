@@ -66,7 +66,7 @@ final class StallSource implements Source, RingBuffer.Handler {
         slotCopy = types.struct("thread_end").member("slot");
         slotCopies = new ThreadSlots.Copies(programs.slotLayout());
         stacks = new KernelStacks(programs);
-        budget = new WritingBudget(settings.throttle().isDefault());
+        budget = new WritingBudget(settings.throttle().keepsToBudget());
         omitted = new OmittedWriter(stacks, context);
         stalls = new StallRecorder(programs, threshold, settings.throttle(), budget, stacks, omitted, context);
         summaries = new SummaryRecorder(programs, settings.throttle(), context);

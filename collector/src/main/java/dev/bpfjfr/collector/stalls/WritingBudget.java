@@ -4,8 +4,9 @@ import dev.bpfjfr.collector.core.CpuBudget;
 import java.time.Duration;
 
 /**
- * What the events of a period may cost with the default throttle. A rate alone bounds neither, as the size of an event
- * depends on its kernel stack, and its CPU time on the machine. See "The budget" in docs/stalls.md.
+ * What the events of a period may cost at the default rate or a lower one. A rate alone bounds neither, as the size
+ * of an event depends on its kernel stack, and its CPU time on the machine. See "The budget" in
+ * docs/stalls.md.
  */
 final class WritingBudget {
     private static final double SHARE_OF_CORE = 0.006;
@@ -23,7 +24,7 @@ final class WritingBudget {
     private final boolean applies;
     private CpuBudget.Meter meter = cpu.newMeter();
 
-    /** @param applies false if the user chose the rate */
+    /** @param applies false if the user asked for more events */
     WritingBudget(boolean applies) {
         this.applies = applies;
     }

@@ -20,13 +20,14 @@ public final class OmittedEvent {
 
     /** These have the same meaning as in a stall, and are set only along with the subject. */
     public static final List<Field> OF_CULPRIT =
-            List.of(Fields.CULPRIT_PID, Fields.CULPRIT_HOST_PID, Fields.CULPRIT_CGROUP, Fields.SEVERAL_CULPRITS);
+            List.of(Fields.CULPRIT_PID, Fields.CULPRIT_HOST_PID, Fields.CULPRIT_CGROUP);
 
     public static final Layout LAYOUT = KernelEvents.type(
                     "Omitted", "Omitted Events", "The total of similar events that the throttle left out", "Stalls")
             .add(TYPE, COUNT, STALL_TIME, SUBJECT, Fields.SYSCALL, Fields.IDLE)
             .add(OF_CULPRIT)
-            .add(Fields.CULPRIT_TIME, OWN_CULPRIT, CommonFields.KERNEL_STACK.describedAs("That of the first of them"))
+            .add(Fields.SEVERAL_CULPRITS, Fields.CULPRIT_TIME, OWN_CULPRIT, Fields.CPU_IDLE_TIME)
+            .add(CommonFields.KERNEL_STACK.describedAs("That of the first of them"))
             .build(false);
 
     private OmittedEvent() {}

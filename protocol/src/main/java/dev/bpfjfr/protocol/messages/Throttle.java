@@ -16,6 +16,11 @@ public record Throttle(int perSecond, boolean isDefault, boolean thresholdIsSet)
         return isDefault && (thresholdIsSet || settingSetsThreshold) ? UNLIMITED : perSecond;
     }
 
+    /** Whether writing is held to the default's CPU time and bytes, which the user lifts by asking for more events. */
+    public boolean keepsToBudget() {
+        return perSecond != UNLIMITED && perSecond <= DEFAULT_PER_SECOND;
+    }
+
     /** The budgets for stacks and summaries grow by this factor. A rate under the default does not shrink them. */
     public double scale() {
         return Math.max(1, (double) perSecond / DEFAULT_PER_SECOND);
