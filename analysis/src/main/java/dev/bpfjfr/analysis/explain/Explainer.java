@@ -84,9 +84,9 @@ public final class Explainer {
         if (seesStalls && !watched) {
             notes.add(Template.NOT_WATCHED.of());
         }
-        long omitted = model.omittedAround(event);
-        if (omitted > 0) {
-            notes.add(Template.STALLS_OMITTED.of(omitted));
+        boolean omitted = model.hasOmittedAround(event);
+        if (omitted) {
+            notes.add(Template.STALLS_OMITTED.of());
         }
         long asleep = 0;
         if (Pauses.isPause(event.type(), thread)) {
@@ -105,7 +105,7 @@ public final class Explainer {
         }
         List<Part> parts = new ArrayList<>();
         addUnrecorded(
-                watched && omitted == 0 ? Activity.Unrecorded.RUNNING_OR_SHORT_WAITS : Activity.Unrecorded.UNACCOUNTED,
+                watched && !omitted ? Activity.Unrecorded.RUNNING_OR_SHORT_WAITS : Activity.Unrecorded.UNACCOUNTED,
                 tree.uncoveredNanos() - asleep,
                 parts);
         addUnrecorded(Activity.Unrecorded.ASLEEP, asleep, parts);

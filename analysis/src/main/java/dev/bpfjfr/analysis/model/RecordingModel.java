@@ -72,12 +72,9 @@ public final class RecordingModel {
         return omitted;
     }
 
-    /** How many stalls the throttle left out of the periods that overlap that time. */
-    public long omittedAround(Interval time) {
-        return omitted.stream()
-                .filter(total -> time.overlaps(total.period()))
-                .mapToLong(OmittedStalls::count)
-                .sum();
+    /** Whether the throttle left stalls out of a period that overlaps that time. */
+    public boolean hasOmittedAround(Interval time) {
+        return omitted.stream().anyMatch(total -> time.overlaps(total.period()));
     }
 
     /** All of a cause's time: its stalls, and the totals of those that were omitted. */

@@ -89,7 +89,7 @@ public final class StretchedPauseRule extends Rule {
     /** A total of omitted stalls has no thread or exact time, so it cannot be matched with a pause. */
     private static List<Phrase> omissions(RecordingModel model) {
         long pauses = model.pauses().all().stream()
-                .filter(pause -> pause.nanos() >= SHORTEST_STALL_NANOS && model.omittedAround(pause) > 0)
+                .filter(pause -> pause.nanos() >= SHORTEST_STALL_NANOS && model.hasOmittedAround(pause))
                 .count();
         return pauses == 0 ? List.of() : List.of(Template.OMITTED_AROUND_PAUSES.of(pauses));
     }

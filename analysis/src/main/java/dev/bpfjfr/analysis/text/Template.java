@@ -69,7 +69,7 @@ public enum Template {
     STALLS_LOST("Records of {0} were lost, so some stalls may be missing."),
     JFR_LOST("Flight Recorder lost events, so some stalls and waits may be missing."),
     STALLS_OMITTED(
-            "The throttle left out {0:count stall} of this JVM around that time, so some of this event's may be missing."),
+            "The throttle left out stalls around that time, so some may be missing. Record with stalls=10ms to see them all."),
     NO_SUMMARIES("Without kernel.ThreadSummary, a wait for work, as in a selector, passes for running."),
     NOT_WATCHED("The agent did not report that it was watching for stalls all that time."),
     NO_THREAD("It has no thread, so no stall can be matched with it."),

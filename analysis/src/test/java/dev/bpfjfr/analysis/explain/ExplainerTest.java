@@ -15,6 +15,7 @@ import dev.bpfjfr.analysis.text.Template;
 import dev.bpfjfr.protocol.catalog.CommonFields;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
+import dev.bpfjfr.protocol.catalog.OmittedEvent;
 import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.catalog.StallCause.Fields;
 import java.util.List;
@@ -158,6 +159,18 @@ class ExplainerTest {
                 .with(KernelEvents.IDLE_TIME, 980 * MS);
 
         assertThat(tree(REQUEST, summary)).isEqualTo("RUNNING_OR_SHORT_WAITS 20, ASLEEP 80");
+    }
+
+    @Test
+    void stallsThatWereOmittedAtTheTimeGetANote() {
+        RecordingModel model = Models.withAgent(PlainEvent.of(OmittedEvent.LAYOUT.name(), null, 500, 1500)
+                .with(OmittedEvent.TYPE, StallCause.BLOCKED.type())
+                .with(OmittedEvent.COUNT, 50L));
+
+        assertThat(explain(REQUEST, model).notes()).containsExactly(Template.STALLS_OMITTED.of());
+        assertThat(explain(PlainEvent.of("app.Request", WORKER, 2000, 2100), model)
+                        .notes())
+                .isEmpty();
     }
 
     @Test
