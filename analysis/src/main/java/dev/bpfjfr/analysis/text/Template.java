@@ -103,7 +103,7 @@ public enum Template {
     CPU_HELD_BY_SEVERAL("Processes such as {0} had the CPU for at least {1:percent} of that."),
     CPU_HELD_BY_OWN("The JVM's own threads, such as {0}, had the CPU for at least {1:percent} of that."),
     CULPRIT_CGROUP("Its cgroup is {0}."),
-    NO_MAIN_CULPRIT("Nothing is known to have had the CPU for a large part of that."),
+    NO_MAIN_CULPRIT("No single process is known to have had the CPU for a large part of that."),
     CPU_WAS_IDLE("The CPU ran no task for at least {0:percent} of that."),
     STARTING_UP("The JVM was starting up, when some waiting for CPUs is normal."),
     NEARLY_IDLE("The application was nearly idle, so waits for CPUs held up hardly any work."),

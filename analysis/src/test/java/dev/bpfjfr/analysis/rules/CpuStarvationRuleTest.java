@@ -90,7 +90,7 @@ class CpuStarvationRuleTest {
     void anIdleCpuDiffersFromAnUnknownCulprit() {
         PlainEvent wait = queued(WORKER, 1000, 3000);
 
-        assertThat(verdict(wait).summaryText()).contains("Nothing is known");
+        assertThat(verdict(wait).summaryText()).contains("No single process is known");
         assertThat(verdict(wait.with(Fields.CPU_IDLE_TIME, 1500 * MS)).summaryText())
                 .contains("ran no task for at least 75.0%");
     }

@@ -5,8 +5,7 @@ import java.time.Duration;
 
 /**
  * What the events of a period may cost at the default rate or a lower one. A rate alone bounds neither, as the size
- * of an event depends on its kernel stack, and its CPU time on the machine. See "The budget" in
- * docs/stalls.md.
+ * of an event depends on its kernel stack, and its CPU time on the machine. See "The budget" in docs/stalls.md.
  */
 final class WritingBudget {
     private static final double SHARE_OF_CORE = 0.006;

@@ -6,15 +6,15 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
 /**
- * What Java stacks may cost, in nanoseconds of CPU time. The bytes of stall events are paid from it too. As it runs
- * low, a stall must last longer to get a stack, so the longest stalls have theirs in any flood. Any thread may use it.
+ * What Java stacks may cost, in CPU time and in bytes of the recording. As either runs low, a stall must last longer to
+ * get a stack, so that short stalls do not crowd out a long one. Any thread may use it.
  */
 final class StackBudget {
     private static final long MILLISECOND = TimeUnit.MILLISECONDS.toNanos(1);
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
 
-    /** With this, the usual budget buys 80 kB of events a second. */
-    private static final long NANOS_PER_BYTE = 150;
+    private static final long BYTES_PER_SECOND = 70_000;
+    private static final long BURST_SECONDS = 10;
 
     /** Without a throttle, bytes are free and the usual budget is this many times as large. */
     private static final int MAX_SCALE = 8;
@@ -39,7 +39,7 @@ final class StackBudget {
     private final TokenBucket usual;
     private final TokenBucket inFlood;
     private final TokenBucket unthrottled;
-    private final long nanosPerByte;
+    private final TokenBucket bytes;
     private final int cpus;
     private final LongSupplier nanoTime;
     private final Rate requests = new Rate();
@@ -55,7 +55,8 @@ final class StackBudget {
         // The poller is busy then, and needs most of what the agent may take.
         inFlood = bucket(3 * scale, 30 * scale, nanoTime);
         unthrottled = bucket(12 * MAX_SCALE, 400 * MAX_SCALE, nanoTime);
-        nanosPerByte = (long) (NANOS_PER_BYTE * scale / throttle.scale());
+        long bytesPerSecond = (long) (BYTES_PER_SECOND * throttle.scale());
+        bytes = new TokenBucket(bytesPerSecond, bytesPerSecond * BURST_SECONDS, nanoTime);
         floodEnds = nanoTime.getAsLong();
     }
 
@@ -103,10 +104,13 @@ final class StackBudget {
         bucket().spend(cpuNanos);
     }
 
-    /** In a flood, the collector limits the bytes that are not the stack's. */
-    synchronized void spendOnEvent(int bytes, int stackBytes) {
+    synchronized void noteEvent() {
         events.count();
-        spend(!isThrottled ? 0 : nanosPerByte * (isFlood() ? stackBytes : bytes));
+    }
+
+    /** For a stack's text. The collector limits the rest of an event. */
+    synchronized void spendBytes(int count) {
+        bytes.spend(isThrottled ? count : 0);
     }
 
     /** What a request will cost, for a thread that may have to wait for that many others. */
@@ -125,13 +129,17 @@ final class StackBudget {
     /** How long until such a request may be made, unless a flood ends first; 0 if it may now. */
     synchronized long nanosUntilAffordable(long estimate) {
         TokenBucket bucket = bucket();
-        return bucket.nanosUntil(Math.min(estimate, bucket.burst() * 9 / 10));
+        return Math.max(
+                bucket.nanosUntil(Math.min(estimate, bucket.burst() * 9 / 10)), isThrottled ? bytes.nanosUntil(0) : 0);
     }
 
     /** The age from which a stall gets a stack now, given that at which it would with a full budget. */
     synchronized long age(long least) {
-        TokenBucket bucket = bucket();
-        double shortage = Math.min(1, Math.max(0, 1 - 2.0 * bucket.balance() / bucket.burst()));
+        double shortage = Math.max(shortage(bucket()), isThrottled ? shortage(bytes) : 0);
         return Math.max(least, Math.min(MAX_AGE, (long) (least * Math.pow(2, DOUBLINGS * shortage))));
+    }
+
+    private static double shortage(TokenBucket bucket) {
+        return Math.min(1, Math.max(0, 1 - 2.0 * bucket.balance() / bucket.burst()));
     }
 }

@@ -18,6 +18,9 @@ final class StackCapture {
     /** No stall that is still to be read can need it. Only the poller uses this. */
     boolean obsolete;
 
+    /** An event has had its stack. Only the poller uses this. */
+    boolean written;
+
     StackCapture(int slot, int tid, long requestedAt) {
         this.slot = slot;
         this.tid = tid;

@@ -105,6 +105,8 @@ final class StackSamplers {
             if (!frames.isEmpty()) {
                 // Thousands of threads can wait in the same place.
                 String text = String.join("\n", frames).intern();
+                // Now and not with its event, which may come a second later, after hundreds of further requests.
+                budget.spendBytes(text.length());
                 capture.result.complete(new StackCapture.Result(
                         firstNanosleep > capture.requestedAt ? firstNanosleep : returned, text, stack.virtualThread()));
             }

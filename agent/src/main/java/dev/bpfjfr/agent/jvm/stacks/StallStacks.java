@@ -92,8 +92,12 @@ public final class StallStacks {
         StallRecord stall = settled.stall;
         // The latest stack is nearest to the stall's longest sleep, or to the queueing that followed a sleep.
         for (int i = settled.captures.size() - 1; i >= 0; i--) {
-            StackCapture.Result result = settled.captures.get(i).result.getNow(null);
+            StackCapture capture = settled.captures.get(i);
+            StackCapture.Result result = capture.result.getNow(null);
             if (result != null && result.armedAt() <= stall.stackValidUntil()) {
+                // The first copy was paid for when the stack was taken.
+                budget.spendBytes(capture.written ? result.stack().length() : 0);
+                capture.written = true;
                 settled.record
                         .set(CommonFields.JAVA_STACK, result.stack())
                         .set(StallCause.Fields.VIRTUAL_THREAD, result.virtualThread());
@@ -104,7 +108,7 @@ public final class StallStacks {
     }
 
     private void commit(EventRelay.Type type, StallRecord stall, ByteBuffer bytes) {
-        budget.spendOnEvent(bytes.limit(), bytes.limit() - stall.fields().limit());
+        budget.noteEvent();
         type.commit(KernelClock.toNanoTime(stall.start()), stall.duration(), stall.thread(), bytes, 0, bytes.limit());
     }
 

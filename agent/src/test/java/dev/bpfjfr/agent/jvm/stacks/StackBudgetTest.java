@@ -22,7 +22,7 @@ class StackBudgetTest {
             if (age >= budget.age(LEAST_AGE) && budget.nanosUntilAffordable(StackBudget.estimate(0)) == 0) {
                 budget.spend(cost);
                 budget.reserve(0);
-                budget.spendOnEvent(bytes, bytes);
+                budget.spendBytes(bytes);
                 granted++;
             }
         }
@@ -36,8 +36,8 @@ class StackBudgetTest {
     }
 
     @Test
-    void deepStacksFillNoMoreThanEightMegabytesAMinute() {
-        assertThat(flood(5000 * MS, 0, 8000) * 8000).isBetween(1_000_000L, 8_000_000L);
+    void deepStacksFillNoMoreThanFiveMegabytesAMinute() {
+        assertThat(flood(5000 * MS, 0, 8000) * 8000).isBetween(4_000_000L, 5_000_000L);
     }
 
     @Test
@@ -59,18 +59,19 @@ class StackBudgetTest {
     }
 
     @Test
-    void aFewStallsASecondAllGetStacks() {
-        for (int stall = 0; stall < 1000; stall++, now += 100 * MS) {
+    void twentyStallsASecondInAFrameworkAllGetStacks() {
+        for (int stall = 0; stall < 10_000; stall++, now += 50 * MS) {
             assertThat(budget.age(LEAST_AGE)).isEqualTo(LEAST_AGE);
             budget.spend(500_000);
-            budget.spendOnEvent(5000, 4500);
+            budget.spendBytes(3500);
+            budget.noteEvent();
         }
     }
 
     @Test
     void withoutAThrottleBytesAreFree() {
         budget.setThrottled(false);
-        budget.spendOnEvent(Integer.MAX_VALUE, Integer.MAX_VALUE);
+        budget.spendBytes(Integer.MAX_VALUE);
 
         assertThat(budget.age(LEAST_AGE)).isEqualTo(LEAST_AGE);
     }
