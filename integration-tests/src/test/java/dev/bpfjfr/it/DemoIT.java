@@ -14,7 +14,10 @@ import dev.bpfjfr.it.support.Stalled;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import jdk.jfr.consumer.RecordedEvent;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,6 +26,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** One run of the demo on this machine, judged by the demo's own clocks. */
 class DemoIT {
+    /** The methods that sleep and compute by turns. */
+    private static final Map<String, String> SLEEPERS =
+            Map.of("/order", "dev.bpfjfr.samples.Journal#append", "/search", "dev.bpfjfr.samples.SearchIndex#scan");
+
     @TempDir(factory = OnDisk.class)
     static Path directory;
 
@@ -33,14 +40,30 @@ class DemoIT {
     @BeforeAll
     static void run() throws Exception {
         files = Files.createDirectory(directory.resolve("files"));
-        // On a busy machine, other processes cut the planted waits into pieces under the default threshold.
-        String agent = "-javaagent:" + Built.JAR + "=file=demo.jfr,stalls=2ms,load=" + Built.sample(Built.HOST, "syncs")
-                + ",var.target_pid=%p";
+        // On a busy machine, other processes and the hypervisor cut the planted waits into pieces under the default
+        // threshold.
+        String agent = "-javaagent:" + Built.JAR + "=file=demo.jfr,stalls=500us,load="
+                + Built.sample(Built.HOST, "syncs") + ",var.target_pid=%p"
+                + SLEEPERS.values().stream()
+                        .map(method -> ",method=" + method + ",threshold=0,counters=task-clock")
+                        .collect(Collectors.joining());
         Child.run(directory, Jdk.V17.tool("java"), agent, "-jar", Built.ROOT.resolve("samples/target/demo.jar"), files)
                 .quietOutput();
         recorded = Recorded.read(directory.resolve("demo.jfr"));
         explained = Commands.objects(
                 new Commands(directory).json("explain", recorded.file(), "demo.Request", "--top", 200), "events");
+    }
+
+    /** The demo mistakes time that a hypervisor steals for sleep. Perf's task clock does not, so it sets a bound. */
+    private static long planted(String path) {
+        long planted = Stalled.total(recorded.where("demo.Request", "path", path), "planted");
+        if (!SLEEPERS.containsKey(path)) {
+            return planted;
+        }
+        List<RecordedEvent> calls = recorded.where("kernel.MethodCall", "method", SLEEPERS.get(path));
+        return Math.min(
+                planted,
+                Stalled.nanos(calls) - Stalled.total(calls, "taskClock") - Stalled.total(calls, "runQueueTime"));
     }
 
     @ParameterizedTest
@@ -51,9 +74,7 @@ class DemoIT {
         "/stock, kernel.Blocked, on 127.0.0.1:"
     })
     void explainFindsNineTenthsOfThePlantedDelay(String path, String source, String culprit) {
-        long planted = recorded.where("demo.Request", "path", path).stream()
-                .mapToLong(request -> request.getDuration("planted").toNanos())
-                .sum();
+        long planted = planted(path);
         List<JsonObject> parts = explained.stream()
                 .filter(event -> event.getAsJsonObject("fields")
                         .get("path")
@@ -75,9 +96,8 @@ class DemoIT {
     @ParameterizedTest
     @CsvSource({"/order, orders, kernel.Blocked", "/search, search, kernel.PageFault"})
     void mergedSleepsAddUpToWhatTheWorkloadMeasured(String path, String thread, String type) {
-        long planted = Stalled.total(recorded.where("demo.Request", "path", path), "planted");
-
-        assertThat(Stalled.total(recorded.on(thread, type), "sleepTime")).isCloseTo(planted, withinPercentage(10));
+        assertThat(Stalled.total(recorded.on(thread, type), "sleepTime"))
+                .isCloseTo(planted(path), withinPercentage(10));
     }
 
     @Test

@@ -11,9 +11,19 @@ record ThreadClock(long wall, long onCpu, long queued) {
     private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
 
     static ThreadClock now() throws IOException {
-        String[] schedstat =
-                Files.readString(Path.of("/proc/thread-self/schedstat")).split(" ", -1);
-        return new ThreadClock(System.nanoTime(), cpuTime(), Long.parseLong(schedstat[1]));
+        while (true) {
+            long queued = queuedTime();
+            ThreadClock clock = new ThreadClock(System.nanoTime(), cpuTime(), queued);
+            // A preemption between the readings would pass for sleep.
+            if (queuedTime() == queued) {
+                return clock;
+            }
+        }
+    }
+
+    private static long queuedTime() throws IOException {
+        return Long.parseLong(
+                Files.readString(Path.of("/proc/thread-self/schedstat")).split(" ", -1)[1]);
     }
 
     static long cpuTime() {
