@@ -27,7 +27,7 @@ class OverloadIT {
                         + Flood.options(Built.ROOT.resolve("integration-tests/src/test/bpf/flood.bpf.c")) + ","
                         + Built.load("marks") + ",probe=rawtracepoint:sched_wait_task".repeat(7));
         // No CPU's perf buffer holds this many, and the calls return although nothing is being drained.
-        int unread = 170_000;
+        int unread = 180_000;
         Recorded recorded = jvm.record("native", "flood-unread:" + unread, "marks:10", "flood:20000");
 
         Flood.TYPES.forEach((source, type) -> {

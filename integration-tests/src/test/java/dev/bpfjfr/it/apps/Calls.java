@@ -89,8 +89,8 @@ public final class Calls {
         com.sun.management.ThreadMXBean threads =
                 (com.sun.management.ThreadMXBean) java.lang.management.ManagementFactory.getThreadMXBean();
         quickCall();
-        long before = threads.getCurrentThreadAllocatedBytes();
         Planted loop = new Planted();
+        long before = threads.getCurrentThreadAllocatedBytes();
         loop.begin();
         for (int i = 0; i < 1_000_000; i++) {
             quickCall();
