@@ -131,9 +131,11 @@ EXPORT_TYPE(enum, stall_limit);
 EXPORT_TYPE(struct, retransmit);
 EXPORT_TYPE(struct, alert);
 
+#define RING_BYTES (2 << 20)
+
 struct {
 	__uint(type, BPF_MAP_TYPE_RINGBUF);
-	__uint(max_entries, 2 << 20);
+	__uint(max_entries, RING_BYTES);
 } records SEC(".maps");
 
 #define SYMBOL_BATCH 16

@@ -9,6 +9,7 @@
 
 #define SHORTEST_CLASS_SHIFT 17 /* about 0.1 ms */
 #define MAX_SUBJECTS 16 /* for each cause, so that many peers crowd out no culprit */
+#define ALLOWANCE_WHILE_BEHIND 8
 #define NO_STACK_TRAIT (1 << 9)
 
 /* Stalls with equal keys share a total. */
@@ -66,6 +67,14 @@ __noinline __u32 sent_in_class_or_longer(__u64 class)
 			sent += shared.counts.sent_stalls[index];
 	}
 	return sent;
+}
+
+/* While the collector is behind, only the very longest are sent, which leaves room in the ring for the ends of threads. */
+static __always_inline bool may_be_kept(__u64 class, __u32 allowance)
+{
+	bool is_behind = bpf_ringbuf_query(&records, BPF_RB_AVAIL_DATA) > RING_BYTES / 4;
+
+	return sent_in_class_or_longer(class) < (is_behind ? smaller(allowance, ALLOWANCE_WHILE_BEHIND) : allowance);
 }
 
 __noinline __u64 subject_hash(__u32 key)
@@ -191,7 +200,7 @@ __noinline int omit_early(__u32 key)
 	struct thread *thread = thread_of(key);
 	__u32 allowance = thread ? allowance_for(key, &thread->pending_stall.header) : 0;
 
-	return thread && allowance && sent_in_class_or_longer(class_of(&thread->pending_stall)) >= allowance &&
+	return thread && allowance && !may_be_kept(class_of(&thread->pending_stall), allowance) &&
 	       add_to_omitted(key, false);
 }
 
@@ -212,7 +221,7 @@ __noinline int send_or_omit(__u32 key)
 		return 0;
 	}
 	class = class_of(stall);
-	if (sent_in_class_or_longer(class) < allowance && try_to_send(stall, sizeof(*stall))) {
+	if (may_be_kept(class, allowance) && try_to_send(stall, sizeof(*stall))) {
 		asm volatile("" : "+r"(class));
 		if (class < LENGTH_CLASSES)
 			__sync_fetch_and_add(&shared.counts.sent_stalls[class], 1);

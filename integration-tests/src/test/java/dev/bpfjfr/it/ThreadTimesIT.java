@@ -21,6 +21,8 @@ import java.util.stream.Collectors;
 import jdk.jfr.consumer.RecordedEvent;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A thread's time goes where it went, also under overload, in a stopped process, and for the kernel's own workers. */
 class ThreadTimesIT {
@@ -38,9 +40,10 @@ class ThreadTimesIT {
                 .replaceAll("\\s+", " ");
     }
 
-    @Test
-    void eachOfTwoThousandRunnableThreadsAgreesWithItsOwnClock() throws Exception {
-        Recorded recorded = jvm("").main(Storms.class).record("spin", "2000", "5");
+    @ParameterizedTest
+    @ValueSource(strings = {"spin", "spin-unread"})
+    void eachOfTwoThousandRunnableThreadsAgreesWithItsOwnClock(String storm) throws Exception {
+        Recorded recorded = jvm("").main(Storms.class).record(storm, "2000", "5");
         Map<Long, List<RecordedEvent>> periods = recorded.on("worker", "kernel.ThreadSummary").stream()
                 .collect(Collectors.groupingBy(period -> period.getThread().getJavaThreadId()));
 

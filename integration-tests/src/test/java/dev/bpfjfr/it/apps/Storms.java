@@ -10,7 +10,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
-/** Floods of stalls. Usage: {@code Storms reads|spin|calls THREADS SECONDS}. */
+/** Floods of stalls. Usage: {@code Storms reads|spin|spin-unread|calls THREADS SECONDS}. */
 public final class Storms {
     public static final int READ_MILLIS = 25;
     private static volatile long sink;
@@ -23,6 +23,7 @@ public final class Storms {
         switch (arguments[0]) {
             case "reads" -> reads(threads, nanos);
             case "spin" -> together(threads, nanos, Storms::spinAndTellClock);
+            case "spin-unread" -> Workloads.whileUnread(() -> together(threads, nanos, Storms::spinAndTellClock));
             case "calls" -> together(threads, nanos, Storms::keepCalling);
             default -> throw new IllegalArgumentException(arguments[0]);
         }

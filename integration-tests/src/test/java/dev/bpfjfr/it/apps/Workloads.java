@@ -61,7 +61,11 @@ final class Workloads {
                 flooder.start();
                 begun.await();
             }
-            case "flood-unread" -> floodUnread(number);
+            case "flood-unread" -> {
+                // Linking the method could need a lock that the poller holds.
+                flood(0);
+                whileUnread(() -> flood(number));
+            }
             case "nap" -> nap(number);
             case "poll-ring" -> {
                 if (openPolledRing() < 0) {
@@ -89,17 +93,15 @@ final class Workloads {
         }
     }
 
-    /** Floods while the agent's poller stands still, which needs JDK 17's Thread.suspend. */
+    /** Works while the agent's poller stands still, which needs JDK 17's Thread.suspend. */
     @SuppressWarnings("removal")
-    private static void floodUnread(int count) {
+    static void whileUnread(Planted.Work work) throws Exception {
         Thread poller = Thread.getAllStackTraces().keySet().stream()
                 .filter(thread -> thread.getName().equals("bpfjfr-poller"))
                 .findFirst()
                 .orElseThrow();
-        // Linking the method could need a lock that the poller holds.
-        flood(0);
         poller.suspend();
-        flood(count);
+        work.run();
         poller.resume();
     }
 
