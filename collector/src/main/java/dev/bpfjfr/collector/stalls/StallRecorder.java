@@ -19,6 +19,7 @@ final class StallRecorder implements StallSelection.Outcome {
 
     private final StallPrograms programs;
     private final Throttle throttle;
+    private final WritingBudget budget;
     private final int jvmPid;
     private final StallDecoder decoder;
     private final StallWriter writer;
@@ -37,6 +38,7 @@ final class StallRecorder implements StallSelection.Outcome {
             FeatureContext context) {
         this.programs = programs;
         this.throttle = throttle;
+        this.budget = budget;
         this.omittedWriter = omittedWriter;
         jvmPid = context.tracee().localPid();
         decoder = new StallDecoder(programs.types(), programs.syscalls(), jvmPid);
@@ -51,15 +53,21 @@ final class StallRecorder implements StallSelection.Outcome {
         for (StallCause cause : StallCause.values()) {
             Output output = writer.output(cause);
             programs.setThreshold(cause, output.isEnabled() ? output.threshold() : Long.MAX_VALUE);
-            programs.setAllowance(cause, allowance(cause));
             // Settings files that turn stalls off may be older than kernel.Stopped.
             wanted |= output.isEnabled() && cause != StallCause.STOPPED;
         }
+        setAllowances();
         return wanted;
     }
 
-    private int allowance(StallCause cause) {
-        return throttle.forStalls(writer.output(cause).thresholdIsSet());
+    private void setAllowances() {
+        for (StallCause cause : StallCause.values()) {
+            programs.setAllowance(cause, isThrottled(cause) ? selection.maxCount() : Throttle.UNLIMITED);
+        }
+    }
+
+    private boolean isThrottled(StallCause cause) {
+        return throttle.forStalls(writer.output(cause).thresholdIsSet()) != Throttle.UNLIMITED;
     }
 
     /** Takes a {@code struct stall}. */
@@ -70,7 +78,7 @@ final class StallRecorder implements StallSelection.Outcome {
         // A stop is a stall of every thread. The first thread's events are all kept, so that no stop goes missing.
         boolean standsForStop = cause == StallCause.STOPPED && decoder.tid(data, base) == jvmPid;
         if (standsForStop
-                || allowance(cause) == Throttle.UNLIMITED
+                || !isThrottled(cause)
                 || decoder.mayBeOverHigh(data, base)
                 || emitted.mayRepeat(decoder.tid(data, base), decoder.start(data, base))) {
             Stall whole = writer.withTrueCause(decoder.decode(data, base));
@@ -81,7 +89,7 @@ final class StallRecorder implements StallSelection.Outcome {
             decoded = unwanted ? null : emitted.remainder(whole);
             if (decoded == null) {
                 return;
-            } else if (standsForStop || allowance(cause) == Throttle.UNLIMITED) {
+            } else if (standsForStop || !isThrottled(cause)) {
                 writer.write(decoded);
                 return;
             }
@@ -107,7 +115,12 @@ final class StallRecorder implements StallSelection.Outcome {
     void endPeriod(Drain drain) throws BpfException {
         int period = programs.beginPeriod();
         drain.run();
-        selection.endPeriod();
+        int candidates = selection.isFull() ? budget.candidatesInFlood(throttle.perSecond()) : throttle.perSecond();
+        boolean changes = candidates != selection.maxCount();
+        selection.endPeriod(candidates);
+        if (changes) {
+            setAllowances();
+        }
         omitted.addFrom(programs.map("omitted").entries(), period);
         omittedWriter.endPeriod();
         for (OmittedStalls.Total total : omitted.endPeriod()) {

@@ -45,9 +45,9 @@ final class StallSelection {
     private final PriorityQueue<Candidate> held = new PriorityQueue<>(Comparator.comparingLong(each -> each.nanos));
     private final Deque<Candidate> spare = new ArrayDeque<>();
     private final int recordBytes;
-    private final int maxCount;
     private final Limit limit;
     private final Outcome outcome;
+    private int maxCount;
 
     StallSelection(int recordBytes, int maxCount, Limit limit, Outcome outcome) {
         this.recordBytes = recordBytes;
@@ -58,7 +58,7 @@ final class StallSelection {
 
     /** @param nanos the stall's whole length, even if an earlier event holds some of it */
     void offer(ByteBuffer data, int base, long nanos, @Nullable Stall decoded) throws BpfException {
-        if (held.size() == maxCount) {
+        if (isFull()) {
             if (nanos <= held.element().nanos) {
                 outcome.omit(data, base, decoded);
                 return;
@@ -74,9 +74,18 @@ final class StallSelection {
         held.add(candidate);
     }
 
+    boolean isFull() {
+        return held.size() == maxCount;
+    }
+
+    int maxCount() {
+        return maxCount;
+    }
+
     /** Writes them longest first. */
-    void endPeriod() throws BpfException {
-        boolean isFlood = held.size() == maxCount;
+    void endPeriod(int nextMaxCount) throws BpfException {
+        boolean isFlood = isFull();
+        maxCount = nextMaxCount;
         List<Candidate> ascending = new ArrayList<>(held.size());
         while (!held.isEmpty()) {
             ascending.add(held.remove());

@@ -62,7 +62,8 @@ final class SummaryRecorder {
     }
 
     void eachSecond(WritingBudget budget, OmittedWriter omittedWriter) {
-        summaries.endPeriodsOfBusyThreads(threads, written -> written < perSecond && budget.allowsSummary(written));
+        budget.runIfAffordable(() -> summaries.endPeriodsOfBusyThreads(
+                threads, written -> written < perSecond && budget.allowsSummary(written)));
         reportOmitted(omittedWriter);
     }
 

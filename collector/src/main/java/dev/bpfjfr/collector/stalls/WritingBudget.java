@@ -15,13 +15,21 @@ final class WritingBudget {
     private static final int MAX_BYTES = 64_000;
 
     /** These many are written whatever CPU time they take. */
-    private static final int LEAST_STALLS = 100;
+    private static final int LEAST_STALLS = 25;
 
     private static final int LEAST_SUMMARIES = 50;
 
+    /** A pass reads every thread's totals, which takes long if there are thousands and the JIT gets no CPU. */
+    private static final double PASS_SHARE_OF_CORE = 0.003;
+
+    private static final Duration PASS_BURST = Duration.ofMillis(40);
+    private static final int MAX_SKIPPED_PASSES = 4;
+
+    private final CpuBudget passes = new CpuBudget(PASS_SHARE_OF_CORE, PASS_BURST, Duration.ZERO);
     private final CpuBudget cpu = new CpuBudget(SHARE_OF_CORE, BURST, Duration.ZERO);
     private final boolean applies;
     private CpuBudget.Meter meter = cpu.newMeter();
+    private int skippedPasses;
 
     /** @param applies false if the user asked for more events */
     WritingBudget(boolean applies) {
@@ -40,6 +48,23 @@ final class WritingBudget {
     /** @param isFlood whether the period has more stalls than the rate allows, so that it is a selection in any case */
     boolean allowsStall(int written, long bytes, boolean isFlood) {
         return !applies || (bytes < MAX_BYTES && (!isFlood || written < LEAST_STALLS || hasCpuTime()));
+    }
+
+    /** How many stalls to choose from, which is no more than will be written while earlier periods are still paid for. */
+    int candidatesInFlood(int rate) {
+        return applies && !hasCpuTime() ? Math.min(rate, LEAST_STALLS) : rate;
+    }
+
+    /** Runs a pass that ends the threads' periods, unless the last ones were too costly. */
+    void runIfAffordable(Runnable pass) {
+        if (applies && passes.isSpent() && skippedPasses < MAX_SKIPPED_PASSES) {
+            skippedPasses++;
+            return;
+        }
+        skippedPasses = 0;
+        CpuBudget.Meter passMeter = passes.newMeter();
+        pass.run();
+        passMeter.charge();
     }
 
     boolean allowsSummary(int written) {

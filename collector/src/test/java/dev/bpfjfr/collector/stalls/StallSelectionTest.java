@@ -37,26 +37,29 @@ class StallSelectionTest {
     @Property
     void eachPeriodsLongestAreWrittenAndAllOthersOmitted(
             @ForAll @Size(max = 3) List<@Size(max = 30) List<@LongRange(min = 1, max = 40) Long>> periods,
-            @ForAll @IntRange(min = 1, max = 10) int rate,
+            @ForAll @IntRange(min = 1, max = 10) int firstRate,
+            @ForAll @IntRange(min = 1, max = 10) int laterRate,
             @ForAll @IntRange(min = 1, max = 12) int fitting)
             throws BpfException {
         Lengths lengths = new Lengths();
         StallSelection selection = new StallSelection(
-                Long.BYTES, rate, (written, bytes, isFlood) -> bytes < fitting * EVENT_BYTES, lengths);
+                Long.BYTES, firstRate, (written, bytes, isFlood) -> bytes < fitting * EVENT_BYTES, lengths);
         ByteBuffer ring = ByteBuffer.allocate(2 * Long.BYTES).order(LITTLE_ENDIAN);
+        int rate = firstRate;
         for (List<Long> period : periods) {
             lengths.written.clear();
             lengths.omitted.clear();
             for (long length : period) {
                 selection.offer(ring.putLong(Long.BYTES, length), Long.BYTES, length, null);
             }
-            selection.endPeriod();
+            selection.endPeriod(laterRate);
 
             List<Long> longestFirst =
                     period.stream().sorted(Comparator.reverseOrder()).toList();
             int kept = Math.min(period.size(), Math.min(rate, fitting));
             assertThat(lengths.written).isEqualTo(longestFirst.subList(0, kept));
             assertThat(lengths.omitted).containsExactlyInAnyOrderElementsOf(longestFirst.subList(kept, period.size()));
+            rate = laterRate;
         }
     }
 }

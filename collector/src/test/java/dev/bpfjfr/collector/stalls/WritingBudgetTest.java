@@ -1,0 +1,34 @@
+package dev.bpfjfr.collector.stalls;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bpfjfr.linux.process.CurrentThread;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class WritingBudgetTest {
+    /** Takes about a minute's budget. */
+    private static void overspend() {
+        for (long end = CurrentThread.cpuTime() + 400_000_000; CurrentThread.cpuTime() < end; ) {
+            Thread.onSpinWait();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, 25, 2", "false, 200, 10"})
+    void afterCostlyWorkFewerStallsAreChosenAndPassesAreRarer(boolean applies, int candidates, int passesInTen) {
+        WritingBudget budget = new WritingBudget(applies);
+        budget.begin();
+        assertThat(budget.candidatesInFlood(200)).isEqualTo(200);
+
+        budget.runIfAffordable(WritingBudgetTest::overspend);
+        AtomicInteger passes = new AtomicInteger();
+        for (int second = 0; second < 10; second++) {
+            budget.runIfAffordable(passes::incrementAndGet);
+        }
+
+        assertThat(budget.candidatesInFlood(200)).isEqualTo(candidates);
+        assertThat(passes).hasValue(passesInTen);
+    }
+}
