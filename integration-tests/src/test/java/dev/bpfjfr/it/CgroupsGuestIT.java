@@ -37,7 +37,10 @@ class CgroupsGuestIT {
 
             echo 16M >$groups/jvm/memory.high
             echo >&3
-            until grep -qs handle_over_high /proc/$jvm/task/*/stack; do sleep 0.1; done
+            # A whole stack would have that function during reclaim too, which comes before the sleep.
+            # The agent's own threads sleep there too, and get no events.
+            held() { grep -ls handle_over_high /proc/$jvm/task/*/wchan | sed s/wchan/comm/ | xargs -r grep -sv ^bpfjfr-; }
+            until [ -n "$(held)" ]; do sleep 0.1; done
             echo max >$groups/jvm/memory.high
             wait $jvm
             """;
