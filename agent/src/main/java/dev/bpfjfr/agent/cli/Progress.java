@@ -26,7 +26,8 @@ final class Progress implements AutoCloseable {
     void show(double share) {
         int percent = (int) (100 * share);
         percent -= onTerminal ? 0 : percent % PERCENT_PER_LINE;
-        if (percent > shown) {
+        // A small file is buffered at once, so on a slow machine its first report would be its last.
+        if (percent > shown && (shown >= 0 || percent < 100)) {
             shown = percent;
             if (onTerminal) {
                 System.err.print("\rbpfjfr: Reading " + name + ": " + percent + "%");
