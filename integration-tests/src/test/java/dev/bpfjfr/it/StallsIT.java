@@ -109,7 +109,9 @@ class StallsIT {
                 .anyMatch(stall -> Stalled.hasFrame(stall, "fill"));
         // A millisecond of work ends a series of sleeps, and a short series stays under the threshold.
         assertThat(Stalled.total(stalls, "sleepTime"))
-                .isBetween(Stalled.asleep(List.of(sync)) / 2, sync.getDuration().toNanos());
+                .isBetween(
+                        (Stalled.asleep(List.of(sync)) - sync.getLong("stolen")) / 2,
+                        sync.getDuration().toNanos());
     }
 
     @ParameterizedTest
