@@ -32,7 +32,8 @@ class Amd64GuestIT {
                 Files.readString(Built.PERF_STYLE_SOURCE).replace("write_out=sys_write%return", "fork=do_fork"));
         String options = String.join(
                 ",",
-                "file=recording.jfr",
+                // Emulated, the agent's own loads can use up the CPU budget of program tracking.
+                "file=recording.jfr,programs=complete",
                 WriteCost.options("x86_64", "cpu-clock"),
                 Built.load("kernel_functions"),
                 Built.load("stale_targets"),

@@ -13,7 +13,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Checks that older kernels have the system calls and BPF features that {@code attach} needs. */
+/**
+ * Checks that older kernels have the system calls and BPF features that {@code attach} needs. The budget is lifted for the
+ * reason given at {@link Guest#STALLS_WITH_STACKS}.
+ */
 @Tag("guest")
 class AttachGuestIT {
     @ParameterizedTest
@@ -25,7 +28,7 @@ class AttachGuestIT {
                 setpriv --bounding-set=-all %1$s -Dfifo.millis=3000 -cp %2$s %3$s pause fifo </tmp/input >app.out & app=$!
                 exec 3>/tmp/input
                 until grep -q paused app.out; do kill -0 $app; sleep 1; done
-                %1$s -jar %4$s attach $app file=recording.jfr >attach.out 3>&- & attach=$!
+                %1$s -jar %4$s attach $app file=recording.jfr,throttle=off >attach.out 3>&- & attach=$!
                 until grep -q Attached attach.out; do kill -0 $attach; sleep 1; done
                 exec 3>&-
                 wait $app

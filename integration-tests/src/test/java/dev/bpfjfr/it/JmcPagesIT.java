@@ -58,9 +58,7 @@ class JmcPagesIT {
                 .recording("wait=on,programs=off");
         try (Child app = stopped.start("starved", "pause")) {
             app.awaitLine("paused");
-            app.freeze();
-            Thread.sleep(100);
-            app.thaw();
+            app.freezeFor(100);
             app.finish().quietOutput();
         }
         Path faults = Stored.joined(

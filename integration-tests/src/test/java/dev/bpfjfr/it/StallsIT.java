@@ -25,7 +25,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Each cause that needs no cgroup, planted under the default options. JDK 25 also runs in a PID namespace. */
+/**
+ * Each cause that needs no cgroup. JDK 25 also runs in a PID namespace. Naming the default threshold lifts the budget, under
+ * which the number of stacks depends on the machine's speed.
+ */
 class StallsIT {
     private static final Map<Jdk, Stalled> RUNS = new EnumMap<>(Jdk.class);
 
@@ -35,7 +38,7 @@ class StallsIT {
             Jvm jvm = new Jvm(jdk, Files.createDirectory(base.resolve(jdk.name())))
                     .main(Stalls.class)
                     .flags("-Ddeaf=" + Built.DEAF, "-Xlog:safepoint:file=safepoints.log")
-                    .recording("wait=on");
+                    .recording("wait=on,stalls=10ms");
             List<String> steps = new ArrayList<>(
                     List.of("socket", "unix", "fifo", "starved", "sync", "cold", "computes", "parks", "retransmit"));
             if (jdk == Jdk.V25) {
@@ -96,22 +99,21 @@ class StallsIT {
 
     @ParameterizedTest
     @EnumSource
-    void aSyncIsAFewStallsOfManySleeps(Jdk jdk) {
+    void aSeriesOfSyncsIsAFewStallsOfManySleeps(Jdk jdk) {
         RecordedEvent sync = RUNS.get(jdk).planted("sync").get(0);
         List<RecordedEvent> stalls = RUNS.get(jdk).during(sync, "kernel.Blocked");
 
-        assertThat(stalls).isNotEmpty().allSatisfy(stall -> {
-            assertThat(stall.getString("syscall")).isEqualTo("fsync");
+        assertThat(stalls).allSatisfy(stall -> {
+            assertThat(stall.getString("syscall")).isIn("fsync", "write");
             assertThat(stall.getString("target")).isEqualTo(sync.getString("target"));
         });
         assertThat(stalls)
+                .filteredOn(stall -> stall.getString("syscall").equals("fsync"))
                 .anyMatch(stall -> stall.getInt("sleepCount") > 1)
-                .anyMatch(stall -> Stalled.hasFrame(stall, "fill"));
+                .anyMatch(stall -> Stalled.hasFrame(stall, "appendDurably"));
         // A millisecond of work ends a series of sleeps, and a short series stays under the threshold.
         assertThat(Stalled.total(stalls, "sleepTime"))
-                .isBetween(
-                        (Stalled.asleep(List.of(sync)) - sync.getLong("stolen")) / 2,
-                        sync.getDuration().toNanos());
+                .isBetween(Stalled.asleep(List.of(sync)) / 2, sync.getDuration().toNanos());
     }
 
     @ParameterizedTest
@@ -142,9 +144,11 @@ class StallsIT {
 
         for (String thread : List.of("computes", "parks")) {
             assertThat(run.recorded().on(thread, "kernel.ThreadSummary")).isNotEmpty();
-            assertThat(run.all())
-                    .filteredOn(stall -> thread.equals(Recorded.threadName(stall)))
-                    .allMatch(stall -> stall.getEventType().getName().equals("kernel.RunQueueWait"));
+            // A thread's start and end can really block, on the lock of the address space.
+            RecordedEvent planted = run.planted(thread).get(0);
+            assertThat(Stalled.TYPES)
+                    .filteredOn(type -> !run.during(planted, type).isEmpty())
+                    .isSubsetOf("kernel.RunQueueWait");
         }
         assertThat(run.all())
                 .noneMatch(stall -> stall.getString("osThreadName").startsWith("bpfjfr-"))

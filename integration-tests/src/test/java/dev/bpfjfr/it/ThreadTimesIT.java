@@ -85,9 +85,7 @@ class ThreadTimesIT {
         Jvm jvm = jvm("");
         try (Child app = jvm.start("hogs", "pause")) {
             app.awaitLine("paused");
-            app.freeze();
-            Thread.sleep(1000);
-            app.thaw();
+            app.freezeFor(1000);
             app.finish().quietOutput();
         }
         Recorded recorded = jvm.recorded();
@@ -110,9 +108,7 @@ class ThreadTimesIT {
             app.awaitLine("paused");
             String status = "/proc/" + app.pid() + "/status";
             for (int i = 0; i < 20; i++) {
-                app.freeze();
-                Thread.sleep(40);
-                app.thaw();
+                app.freezeFor(40);
                 Child.await(() -> KernelFiles.fields(status).get("State").startsWith("S"));
                 Thread.sleep(40);
             }

@@ -6,6 +6,7 @@ import dev.bpfjfr.collector.objects.ObjectSettings;
 import dev.bpfjfr.collector.probes.ProbeSettings;
 import dev.bpfjfr.linux.perf.CounterSpec;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
+import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
 import dev.bpfjfr.protocol.messages.Throttle;
 import java.nio.file.Path;
@@ -37,7 +38,6 @@ public final class Options {
     }
 
     private static final int MAX_INCLUDE_DEPTH = 8;
-    private static final Duration DEFAULT_STALL = Duration.ofMillis(10);
 
     /** Each probe and object has its own rings, which take locked memory. */
     private static final int MAX_PROBES_AND_OBJECTS = 128;
@@ -56,7 +56,7 @@ public final class Options {
     private boolean strict;
     private boolean cost;
     private boolean idle;
-    private @Nullable Duration stalls = DEFAULT_STALL;
+    private @Nullable Duration stalls = StallCause.DEFAULT_THRESHOLD;
     private boolean thresholdIsSet;
     private int throttle = Throttle.DEFAULT_PER_SECOND;
     private Programs programs = Programs.ON;
@@ -97,7 +97,7 @@ public final class Options {
                 programs =
                         Programs.valueOf(option.asWord("on", "off", "complete").toUpperCase(Locale.ROOT));
             case "stalls" -> {
-                stalls = option.asDurationOrSwitch(DEFAULT_STALL);
+                stalls = option.asDurationOrSwitch(StallCause.DEFAULT_THRESHOLD);
                 thresholdIsSet = !option.isSwitch();
             }
             case "throttle" -> throttle = option.asRateOrSwitch(Throttle.DEFAULT_PER_SECOND, Throttle.UNLIMITED);

@@ -22,9 +22,6 @@ public final class StretchedPauseRule extends Rule {
     /** @param main the stall that covers the most of it */
     private record Stretch(Pause pause, long stalled, Stall main) {}
 
-    /** At the default threshold. A shorter pause holds no whole stall. */
-    private static final long SHORTEST_STALL_NANOS = 10_000_000;
-
     private static final Limit PER_SECOND = Limit.millis(
             "StretchedPauses.perSecond",
             "Stalled pause time per second",
@@ -89,7 +86,8 @@ public final class StretchedPauseRule extends Rule {
     /** A total of omitted stalls has no thread or exact time, so it cannot be matched with a pause. */
     private static List<Phrase> omissions(RecordingModel model) {
         long pauses = model.pauses().all().stream()
-                .filter(pause -> pause.nanos() >= SHORTEST_STALL_NANOS && model.hasOmittedAround(pause))
+                .filter(pause ->
+                        pause.nanos() >= StallCause.DEFAULT_THRESHOLD.toNanos() && model.hasOmittedAround(pause))
                 .count();
         return pauses == 0 ? List.of() : List.of(Template.OMITTED_AROUND_PAUSES.of(pauses));
     }

@@ -11,7 +11,6 @@ import dev.bpfjfr.protocol.catalog.StallCause.Fields;
 import dev.bpfjfr.protocol.layout.Field;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -69,7 +68,6 @@ final class OmittedStalls {
     private record Key(StallCause cause, int traits, long subject) {}
 
     private final Map<Key, Total> totals = new HashMap<>();
-    private final Map<StallCause, Integer> totalCounts = new EnumMap<>(StallCause.class);
     private final Map<ByteBuffer, Sums> alreadyRead = new HashMap<>();
     private final StallDecoder decoder;
     private final StallWriter writer;
@@ -106,7 +104,7 @@ final class OmittedStalls {
     void add(ByteBuffer data, int base, @Nullable Stall decoded) {
         StallCause cause = decoded == null ? decoder.cause(data, base) : decoded.cause();
         Key key = new Key(cause, traits.readInt(data, base), subjectHash.read(data, base));
-        if (totalCounts.getOrDefault(cause, 0) >= MAX_SUBJECTS && !totals.containsKey(key)) {
+        if (!totals.containsKey(key) && subjectsOf(cause) >= MAX_SUBJECTS) {
             key = new Key(cause, key.traits, NO_SUBJECT);
         }
         int culprit = culpritHash.readInt(data, base);
@@ -115,7 +113,6 @@ final class OmittedStalls {
             total = new Total(
                     decoded == null ? decoder.decode(data, base) : decoded, key.subject != NO_SUBJECT, culprit);
             totals.put(key, total);
-            totalCounts.merge(cause, 1, Integer::sum);
         }
         long nanos = decoded == null ? decoder.nanos(data, base) : decoded.nanos();
         long held = 0;
@@ -127,6 +124,10 @@ final class OmittedStalls {
         // A stall is counted with its first piece.
         int count = decoded == null || decoded.earlierNanos() == 0 ? 1 : 0;
         total.add(new Sums(count, nanos, Math.min(held, nanos), Math.min(idle, nanos)), culprit);
+    }
+
+    private long subjectsOf(StallCause cause) {
+        return totals.keySet().stream().filter(key -> key.cause == cause).count();
     }
 
     private static long nanosOf(Stall stall, Field field) {
@@ -176,7 +177,6 @@ final class OmittedStalls {
     List<Total> endPeriod() {
         List<Total> ended = List.copyOf(totals.values());
         totals.clear();
-        totalCounts.clear();
         return ended;
     }
 }

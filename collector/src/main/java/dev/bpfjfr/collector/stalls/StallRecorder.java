@@ -116,11 +116,8 @@ final class StallRecorder implements StallSelection.Outcome {
         int period = programs.beginPeriod();
         drain.run();
         int candidates = selection.isFull() ? budget.candidatesInFlood(throttle.perSecond()) : throttle.perSecond();
-        boolean changes = candidates != selection.maxCount();
         selection.endPeriod(candidates);
-        if (changes) {
-            setAllowances();
-        }
+        setAllowances();
         omitted.addFrom(programs.map("omitted").entries(), period);
         omittedWriter.endPeriod();
         for (OmittedStalls.Total total : omitted.endPeriod()) {

@@ -19,14 +19,12 @@ final class Planted extends Event {
     long nanos;
     long onCpu;
     long queued;
-    long stolen;
     long allocated;
 
     /** Times the work with JFR's clock, and with the scheduler's own statistics. */
     static void time(Object target, Work work) throws Exception {
         Planted planted = new Planted();
         planted.target = String.valueOf(target);
-        long stolenBefore = stolenTime();
         long[] before = schedulerTotals();
         planted.begin();
         work.run();
@@ -34,13 +32,7 @@ final class Planted extends Event {
         long[] after = schedulerTotals();
         planted.onCpu = after[0] - before[0];
         planted.queued = after[1] - before[1];
-        planted.stolen = stolenTime() - stolenBefore;
         planted.commit();
-    }
-
-    /** What a hypervisor has taken from all CPUs, in steps of 10 ms. A thread's own clocks cannot tell it from sleep. */
-    private static long stolenTime() throws IOException {
-        return Long.parseLong(Files.readString(Path.of("/proc/stat")).split(" +", 10)[8]) * 10_000_000;
     }
 
     static long[] schedulerTotals() throws IOException {

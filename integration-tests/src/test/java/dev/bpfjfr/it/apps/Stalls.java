@@ -57,8 +57,8 @@ public final class Stalls {
             case "sync" -> sync();
             case "cold" -> scanColdFile();
             case "remote-fault" -> faultOnSharedFolder();
-            case "computes" -> compute();
-            case "parks" -> park();
+            case "computes" -> Planted.time("", Stalls::compute);
+            case "parks" -> Planted.time("", Stalls::park);
             case "retransmit" -> retransmit();
             case "hang" -> hang();
             case "virtual" -> onVirtualThread(Stalls::openFifo);
@@ -141,7 +141,7 @@ public final class Stalls {
         Files.delete(fifo.getParent());
     }
 
-    private static Path fill(String name, int mebibytes, boolean timed) throws Exception {
+    private static Path fill(String name, int mebibytes) throws Exception {
         Path path = Path.of(name).toAbsolutePath();
         byte[] block = new byte[1 << 20];
         new Random(1).nextBytes(block);
@@ -149,20 +149,29 @@ public final class Stalls {
             for (int i = 0; i < mebibytes; i++) {
                 out.write(block);
             }
-            if (timed) {
-                Planted.time(path, () -> out.getFD().sync());
-            }
             out.getFD().sync();
         }
         return path;
     }
 
+    /** Many small syncs, since a fast disk makes one large sync mostly work, and a slow one makes it a single sleep. */
     private static void sync() throws Exception {
-        Files.delete(fill("synced.dat", 256, true));
+        Path path = Path.of("synced.dat").toAbsolutePath();
+        try (FileOutputStream out = new FileOutputStream(path.toFile())) {
+            Planted.time(path, () -> appendDurably(out));
+        }
+    }
+
+    private static void appendDurably(FileOutputStream out) throws IOException {
+        long end = System.nanoTime() + 500_000_000;
+        for (int count = 0; count < ROUNDS || System.nanoTime() < end; count++) {
+            out.write(count);
+            out.getFD().sync();
+        }
     }
 
     private static void scanColdFile() throws Exception {
-        FutureTask<?> filling = Planted.start("filler", () -> fill("cold.dat", 256, false));
+        FutureTask<?> filling = Planted.start("filler", () -> fill("cold.dat", 256));
         filling.get();
         Path path = Path.of("cold.dat").toAbsolutePath();
         Planted.shell("dd if=cold.dat iflag=nocache count=0 status=none");

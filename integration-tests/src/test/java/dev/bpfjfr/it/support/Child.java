@@ -104,6 +104,12 @@ public final class Child implements AutoCloseable {
         }
     }
 
+    public void freezeFor(long millis) throws Exception {
+        freeze();
+        Thread.sleep(millis);
+        thaw();
+    }
+
     /** Returns when all its threads have stopped. */
     public void freeze() throws Exception {
         signal("STOP");

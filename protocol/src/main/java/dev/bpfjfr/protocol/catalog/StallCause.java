@@ -3,6 +3,7 @@ package dev.bpfjfr.protocol.catalog;
 import dev.bpfjfr.protocol.layout.Field;
 import dev.bpfjfr.protocol.layout.Layout;
 import dev.bpfjfr.protocol.layout.Unit;
+import java.time.Duration;
 import java.util.List;
 
 /**
@@ -57,6 +58,8 @@ public enum StallCause {
             type("Stopped", "Stopped", "A thread was stopped by a signal or a debugger, or frozen with its cgroup"),
             Fields.STOP_KIND,
             List.of(Fields.STOP_KIND));
+
+    public static final Duration DEFAULT_THRESHOLD = Duration.ofMillis(10);
 
     /** How the cause is shown in a chart. */
     public record Legend(String label, int rgb) {}

@@ -1,6 +1,7 @@
 package dev.bpfjfr.agent.jvm.methods;
 
 import dev.bpfjfr.agent.jvm.threads.ThreadStateSources;
+import dev.bpfjfr.linux.process.CurrentThread;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
 import dev.bpfjfr.protocol.layout.RecordWriter;
 import java.util.Arrays;
@@ -55,6 +56,7 @@ final class CallHook extends BpfjfrCalls {
         int number = add(new TimedMethod(0, timed.type(), timed.layout(), timed.counters(), timed.counterFields()));
         ThreadCalls calls = threadCalls();
         boolean busy = calls.busy;
+        CurrentThread.cpuTime();
         committed();
         leave(number, "", enter(number), 0);
         committed();

@@ -56,6 +56,11 @@ final class ThreadCalls {
     private @Nullable ThreadStates source;
     private ThreadStates.@Nullable Reader reader;
     private long lastSearch;
+
+    /** The latest phase whose end the source missed, and that end. Finding it takes a system call. */
+    private long stalePhaseStart;
+
+    private long resumedAt;
     private @Nullable String javaName;
     private @Nullable OsThread identity;
     private DirectType<BpfjfrCallEvent>.@Nullable Factory factory;
@@ -101,7 +106,11 @@ final class ThreadCalls {
         frame.time = known ? KernelClock.toNanoTime(totals.time) : System.nanoTime();
         if (known && totals.phase != Phase.RUNNING) {
             // This thread is running, so the source has missed a switch. The thread's own clock tells how long ago.
-            totals.rewindTo(totals.time - (CurrentThread.cpuTime() - totals.cpuClockAtLastSwitch));
+            if (stalePhaseStart != totals.phaseStart) {
+                stalePhaseStart = totals.phaseStart;
+                resumedAt = totals.time - (CurrentThread.cpuTime() - totals.cpuClockAtLastSwitch);
+            }
+            totals.rewindTo(resumedAt);
         }
         frame.trackedSince = totals.trackedSince;
         frame.runQueueNanos = totals.runQueueNanos;
