@@ -28,6 +28,7 @@ struct pid {
 };
 
 struct qstr {
+	__u64 hash_len;
 	const unsigned char *name;
 };
 
@@ -67,15 +68,46 @@ struct fs_struct {
 	struct path root;
 };
 
+struct list_head {
+	struct list_head *next;
+};
+
+struct mutex {
+	struct {
+		long counter;
+	} owner;
+};
+
+struct rw_semaphore {
+	struct {
+		long counter;
+	} owner;
+};
+
 struct inode {
 	unsigned short i_mode;
+	struct rw_semaphore i_rwsem;
 };
 
 struct file {
 	struct path f_path;
 	struct inode *f_inode;
 	const struct cred *f_cred;
+	struct mutex f_pos_lock;
 	void *private_data;
+};
+
+struct eventpoll {
+	struct list_head rdllist;
+};
+
+struct epoll_filefd {
+	struct file *file;
+};
+
+struct epitem {
+	struct list_head rdllink;
+	struct epoll_filefd ffd;
 };
 
 /* Since Linux 6.7, a mapping of an overlay's file refers to the layer's file, with the overlay's path here. */
@@ -98,6 +130,29 @@ struct sock_common {
 struct sock {
 	struct sock_common __sk_common;
 	struct socket *sk_socket;
+	struct {
+		int counter;
+	} sk_drops;
+	__u32 sk_max_ack_backlog;
+	__u16 sk_protocol;
+};
+
+struct timer_list {
+	unsigned long expires;
+};
+
+struct inet_connection_sock {
+	struct timer_list icsk_delack_timer;
+	struct {
+		__u8 pending;
+		__u32 lrcvtime;
+	} icsk_ack;
+};
+
+struct tcp_sock {
+	__u32 write_seq, snd_nxt, snd_una, snd_wnd, mss_cache;
+	__u32 lsndtime, srtt_us, total_retrans;
+	__u8 nonagle : 4;
 };
 
 struct socket {
@@ -140,6 +195,7 @@ struct maple_tree {
 struct mm_struct {
 	struct rb_root mm_rb;
 	struct maple_tree mm_mt;
+	struct rw_semaphore mmap_lock;
 };
 
 struct vm_area_struct {
@@ -217,6 +273,10 @@ struct files_struct {
 	struct fdtable *fdt;
 };
 
+struct task_io_accounting {
+	__u64 syscr, syscw;
+};
+
 struct task_struct {
 	int pid; /* the thread's id */
 	int tgid;
@@ -234,7 +294,8 @@ struct task_struct {
 	struct sched_info sched_info;
 	struct task_group *sched_task_group;
 	struct css_set *cgroups;
-	unsigned long nvcsw, nivcsw;
+	unsigned long nvcsw, nivcsw, min_flt, maj_flt;
+	struct task_io_accounting ioac;
 	unsigned long jobctl;
 	unsigned int in_iowait : 1;
 	struct mm_struct *mm;
@@ -251,8 +312,13 @@ struct bpf_iter__task {
 	struct task_struct *task;
 };
 
+struct bpf_iter__task_file {
+	struct task_struct *task;
+	struct file *file;
+};
+
 struct pt_regs___x86 {
-	unsigned long orig_ax, di, si, ip;
+	unsigned long orig_ax, di, si, dx, r10, r8, ip;
 };
 
 struct pt_regs___arm64 {

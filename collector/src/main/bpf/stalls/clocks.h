@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "threads.h"
+#include "counting.h"
 
 /* The scheduler reads its clock a little before the hooks read theirs. */
 #define CLOCK_SKEW_NS 100000
@@ -55,8 +55,13 @@ static __always_inline void end_cycle(struct cycle *cycle, struct slot *slot, st
 	else
 		stolen = not_run > CLOCK_SKEW_NS ? not_run : 0;
 	more_asleep = not_run - more_queued - stolen;
+	if (cycle->missed_hook && !slot->is_agent_thread) {
+		count_unseen(task->pid, WAIT_RUN_QUEUE, false, more_queued, now);
+		if (cycle->first_phase >= ASLEEP)
+			count_unseen(task->pid, WAIT_UNKNOWN, cycle->first_phase == IDLE, more_asleep, now);
+	}
 
-	step_version(slot);
+	step_version(&slot->version);
 	slot->run_queue_ns += more_queued;
 	slot->stolen_ns += stolen;
 	slot->sleep_ns += more_asleep;
@@ -64,6 +69,6 @@ static __always_inline void end_cycle(struct cycle *cycle, struct slot *slot, st
 		slot->idle_ns += more_asleep;
 	slot->runtime_ns = task->se.sum_exec_runtime;
 	change_phase(slot, next, now);
-	step_version(slot);
+	step_version(&slot->version);
 	begin_cycle(cycle, task, next);
 }

@@ -6,9 +6,10 @@
 
 #define TICK_SHIFT 20 /* about a millisecond */
 #define ROOT_CGROUP_ID 1
+#define PF_KTHREAD 0x200000
 
 /* The first two of a CPU's competitors. These are also their keys. */
-enum { IDLE_TASK, OWN_THREADS, FIRST_OTHER };
+enum { IDLE_TASK, JVM_THREADS, FIRST_OTHER };
 
 /* All the JVM's threads, or all the processes of one name in one cgroup. A pool would escape blame one by one. */
 struct competitor {
@@ -61,7 +62,9 @@ static __always_inline void identify_holder(struct cpu_holder *holder, struct ta
 
 	holder->host_pid = BPF_CORE_READ(task, tgid);
 	holder->pid = visible ? BPF_CORE_READ(id, nr) : 0;
+	holder->is_kernel_thread = BPF_CORE_READ(task, flags) & PF_KTHREAD;
 	task = holder->host_pid == jvm_pid ? task : leader;
+	__builtin_memset(holder->name, 0, sizeof(holder->name));
 	BPF_CORE_READ_STR_INTO(&holder->name, task, comm);
 }
 
@@ -124,7 +127,7 @@ __noinline int charge(__u32 number, __u64 address, __u64 now)
 	struct task_struct *task = (void *)address;
 	struct cpu *cpu = cpu_at(number);
 	__u32 id = BPF_CORE_READ(task, tgid);
-	__u64 key = id ? OWN_THREADS : IDLE_TASK, place = key;
+	__u64 key = id ? JVM_THREADS : IDLE_TASK, place = key;
 	struct cgroup_ref cgroup = {};
 	struct competitor *pool;
 

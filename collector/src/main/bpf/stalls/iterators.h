@@ -41,8 +41,10 @@ int bpfjfr_scan(struct bpf_iter__task *context)
 	}
 	if (shared.scan_resets) {
 		stop_waiting(&thread->queueing);
-		thread->has_pending = thread->pending_asleep = false;
+		thread->has_pending = thread->pending_asleep = thread->wait.is_sleep = false;
 		thread->reclaim_start_ns = 0;
+		thread->contended_lock = 0;
+		clear_row(thread->slot);
 		restart(thread, slot, task, slot->tid, UNKNOWN, now);
 		return 0;
 	}
@@ -177,7 +179,7 @@ int bpfjfr_symbols(struct bpf_iter__task *context)
 {
 	static const char format[] = "%pB\n";
 
-	for (int i = 0; i < SYMBOL_BATCH && shared.addresses_to_name[i]; i++)
-		bpf_seq_printf(context->meta->seq, format, sizeof(format), &shared.addresses_to_name[i], sizeof(__u64));
+	for (int i = 0; i < ADDRESS_BATCH && shared.addresses[i]; i++)
+		bpf_seq_printf(context->meta->seq, format, sizeof(format), &shared.addresses[i], sizeof(__u64));
 	return 0;
 }

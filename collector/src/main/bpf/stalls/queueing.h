@@ -3,8 +3,8 @@
 #pragma once
 
 #include "competitors.h"
+#include "counting.h"
 
-#define MAX_GROUP_DEPTH 16
 #define NO_QUOTA (~0ULL)
 
 static __always_inline struct cfs_rq *queue_of(struct task_struct *task)
@@ -142,22 +142,6 @@ __noinline __u64 limiting_group(__u64 address)
 	return (__u64)limited;
 }
 
-__noinline int describe_cgroup(__u32 key, __u64 address)
-{
-	struct kernfs_node *node = (void *)address, *parent;
-
-	if (!node)
-		return NO_TEXT;
-	for (int depth = 0; depth < MAX_GROUP_DEPTH; depth++, node = parent) {
-		parent = bpf_core_field_exists(node->__parent) ? BPF_CORE_READ(node, __parent) : BPF_CORE_READ(node, parent);
-		if (!parent)
-			return WHOLE_PATH;
-		if (append_name(key, (__u64)BPF_CORE_READ(node, name)))
-			break;
-	}
-	return PATH_TAIL;
-}
-
 /* For how much of the wait from since to now the thread's cgroup was throttled. */
 __noinline __u64 throttled_time(__u32 key, __u64 since, __u64 now)
 {
@@ -215,5 +199,55 @@ __noinline int describe_queueing(__u32 key, __u64 throttled)
 	stall->payload.run_queue.several_culprits = wait->several_culprits;
 	if (still_exists(&wait->culprit_cgroup))
 		stall->subject.kind = describe_cgroup(key, wait->culprit_cgroup.node);
+	return 0;
+}
+
+/*
+ * Fills in the thread's wait as one for a CPU, behind whoever had it for at least half of that. Unless the competitors have been weighed, the
+ * wait was too short for them to be sampled, and the task that ran last is taken; 0 if it is unknown.
+ */
+__noinline int describe_cpu_wait(__u32 key, bool weighed, __u64 previous, __u64 since, __u64 now)
+{
+	struct thread *thread = thread_of(key);
+	__u64 length = elapsed(since, now), *name;
+	bool was_idle = false;
+	struct wait *wait;
+
+	if (!thread)
+		return 0;
+	wait = &thread->wait;
+	__builtin_memset(wait, 0, sizeof(*wait));
+	wait->kind = (struct wait_kind){ .cause = WAIT_RUN_QUEUE, .syscall = -1 };
+	wait->since_ns = since;
+	wait->until_ns = now;
+	if (has_quotas() && length >> TICK_SHIFT && 2 * throttled_time(key, since, now) > length) {
+		struct cfs_rq *queue = (void *)thread->queueing.cfs_rq;
+		struct task_group *group = (void *)limiting_group((__u64)BPF_CORE_READ(queue, tg));
+		struct kernfs_node *node = BPF_CORE_READ(group, css.cgroup, kn);
+
+		wait->kind.cause = WAIT_THROTTLE;
+		wait->object = (__u64)node;
+		wait->subject_key = BPF_CORE_READ(node, id);
+		return 0;
+	}
+	if (weighed) {
+		was_idle = 2 * thread->queueing.idle_time > length;
+		if (2 * thread->queueing.culprit_time >= length)
+			wait->holder = thread->queueing.culprit;
+	} else if (previous) {
+		wait->holder.host_pid = BPF_CORE_READ((struct task_struct *)previous, tgid);
+		was_idle = !wait->holder.host_pid;
+		if (!was_idle && wait->holder.host_pid != jvm_pid)
+			identify_holder(&wait->holder, (void *)previous);
+	}
+	name = (__u64 *)wait->holder.name;
+	if (was_idle)
+		wait->kind.detail = IDLE_CPU;
+	else if (wait->holder.host_pid == jvm_pid)
+		wait->kind.detail = OWN_THREADS;
+	else if (wait->holder.is_kernel_thread)
+		wait->kind.detail = KERNEL_THREADS;
+	else if (wait->holder.host_pid)
+		wait->subject_key = mix(mix(0, name[0]), name[1]) | 1;
 	return 0;
 }

@@ -4,13 +4,6 @@
 
 #include "sleeping.h"
 
-static __always_inline bool find_current(struct thread **thread, struct slot **slot)
-{
-	__u64 ids = bpf_get_current_pid_tgid();
-
-	return ids >> 32 == jvm_pid && find_thread(ids, thread, slot);
-}
-
 /* These hooks can be preempted. The scheduler's hooks leave the pending stall alone while reclaim_start_ns is set. */
 static __always_inline int begin_reclaim(enum reclaim_kind kind)
 {

@@ -8,7 +8,15 @@
 #define TEXT_BYTES 448
 
 /* Every record starts with one of these. */
-enum record_kind { RECORD_STALL, RECORD_RETRANSMIT, RECORD_THREAD_END, RECORD_PERIOD_END, RECORD_ALERT };
+enum record_kind {
+	RECORD_STALL,
+	RECORD_RETRANSMIT,
+	RECORD_THREAD_END,
+	RECORD_PERIOD_END,
+	RECORD_ALERT,
+	RECORD_WAIT,
+	RECORD_LISTENER,
+};
 
 /* The names are those of StallCause.java. */
 enum stall_cause { RUN_QUEUE, THROTTLE, PAGE_FAULT, BLOCKED, RECLAIM, STOPPED, CAUSE_COUNT };
@@ -23,6 +31,71 @@ enum stall_limit {
 	MERGE_GAP_NS = 1000000, /* sleeps with less time on the CPU between them are one stall */
 };
 
+/* The names are the ids in WaitKindReader.java. */
+enum __attribute__((packed)) wait_cause {
+	WAIT_UNKNOWN,
+	WAIT_RUN_QUEUE,
+	WAIT_THROTTLE,
+	WAIT_PAGE_FAULT,
+	WAIT_RECLAIM,
+	WAIT_STOPPED,
+	WAIT_FILE,
+	WAIT_SOCKET,
+	WAIT_PIPE,
+	WAIT_KERNEL_LOCK,
+	WAIT_THREAD,
+	WAIT_SLEEP,
+	WAIT_CAUSE_COUNT,
+};
+
+/* The names are those of WaitDetail.java, which says what they mean. */
+enum __attribute__((packed)) wait_detail {
+	NO_DETAIL,
+	CONNECT,
+	CONNECT_RETRIED,
+	NAGLE,
+	PEER_NAGLE,
+	FULL_WINDOW,
+	FULL_BUFFER,
+	RETRANSMIT,
+	UNSOLICITED,
+	NEXT_REQUEST,
+	STANDARD_OUTPUT,
+	STANDARD_ERROR,
+	DIRTY_PAGES,
+	WRITE_FAULT,
+	MMAP_LOCK,
+	INODE_LOCK,
+	POSITION_LOCK,
+	FILE_LOCK,
+	MUTEX,
+	RWSEM,
+	OWN_THREADS,
+	KERNEL_THREADS,
+	IDLE_CPU,
+};
+
+/* All but the subject of what a wait was for. */
+struct wait_kind {
+	union {
+		struct {
+			enum wait_cause cause;
+			enum wait_detail detail;
+			bool idle, timed_out;
+			__s32 syscall; /* -1 outside any */
+		};
+		__u64 word;
+	};
+};
+
+/* A process, or one of the JVM's threads, that had a CPU or a lock. */
+struct cpu_holder {
+	__u32 host_pid; /* 0 if there is no holder */
+	__u32 pid;      /* in the JVM's namespace; 0 if outside it */
+	char name[TASK_COMM_LEN] __attribute__((aligned(8)));
+	bool is_kernel_thread;
+};
+
 struct stall_header {
 	enum record_kind kind;
 	enum stall_cause cause;
@@ -30,7 +103,9 @@ struct stall_header {
 	__u32 sleep_count; /* 0 for a cause that is no sleep */
 	char thread_name[TASK_COMM_LEN];
 	__u64 start_ns, end_ns;
-	__u64 sleep_time;
+	__u64 sleep_time, longest_sleep;
+	struct wait_kind wait;    /* of the longest sleep */
+	struct cpu_holder holder; /* of the kernel lock that it waited for */
 	/* Between these, the thread's Java stack was that of the stall. */
 	__u64 stack_valid_from_ns, stack_valid_until_ns;
 	/* Stalls that agree on these two share a total when they are omitted. See throttle.h. */
@@ -40,13 +115,6 @@ struct stall_header {
 	__u32 frame_count;
 	bool in_progress;
 	bool may_be_over_high; /* only its kernel stack tells whether memory.high made it sleep */
-};
-
-/* A process, or one of the JVM's threads, that ran on a CPU. */
-struct cpu_holder {
-	__u32 host_pid; /* 0 if there is no holder */
-	__u32 pid;      /* in the JVM's namespace; 0 if outside it */
-	char name[TASK_COMM_LEN];
 };
 
 /*
@@ -127,6 +195,23 @@ struct alert {
 	__u32 watch_ns;
 };
 
+struct listed_wait {
+	enum record_kind kind;
+	__u32 tid, target;
+	__u32 waker; /* 0 if none is known */
+	__u64 since_ns, until_ns;
+	__u64 continues; /* see struct wait */
+};
+
+struct listener {
+	enum record_kind kind;
+	__u32 drops, backlog, closed;
+	__u64 sock;
+	struct endpoints endpoints;
+};
+
+EXPORT_TYPE(struct, listed_wait);
+EXPORT_TYPE(struct, listener);
 EXPORT_TYPE(enum, stall_limit);
 EXPORT_TYPE(struct, retransmit);
 EXPORT_TYPE(struct, alert);
@@ -138,13 +223,14 @@ struct {
 	__uint(max_entries, RING_BYTES);
 } records SEC(".maps");
 
-#define SYMBOL_BATCH 16
+#define ADDRESS_BATCH 16
 #define LENGTH_CLASSES 96
 
 /* The collector begins a period each second, by zeroing these. */
 struct period_counts {
 	__u32 sent_stalls[LENGTH_CLASSES];
 	__u32 sent_retransmits;
+	__u32 listed_waits;
 	__u32 subjects[CAUSE_COUNT]; /* that have a total of their own */
 };
 
@@ -160,21 +246,27 @@ struct {
 	__u64 next_alert_ns;
 	__u64 jvm_credentials, jvm_namespace;
 	__u32 jvm_level;
-	__u32 scan_resets;                     /* see bpfjfr_scan */
-	__u64 addresses_to_name[SYMBOL_BATCH]; /* see bpfjfr_symbols */
+	__u32 scan_resets;              /* see bpfjfr_scan */
+	__u64 addresses[ADDRESS_BATCH]; /* for bpfjfr_symbols or bpfjfr_listeners */
+	__u64 shortest_listed_ns;
+	__u32 list_allowance; /* waits in a period; 0 for none */
 	__u64 alert_interval_ns;
 	struct period_counts counts;
 } shared;
 
 const volatile __u32 jvm_pid;
 const volatile bool record_idle;
+const volatile bool summarizes; /* whether the collector reads the totals of waits */
 
 /* Waking the reader costs microseconds, so it is left to its timer unless the ring is filling up. */
+static __always_inline __u64 wakeup_flag(void)
+{
+	return bpf_ringbuf_query(&records, BPF_RB_AVAIL_DATA) > RING_BYTES / 8 ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP;
+}
+
 static __always_inline bool try_to_send(void *record, __u64 size)
 {
-	bool filling = bpf_ringbuf_query(&records, BPF_RB_AVAIL_DATA) > 256 << 10;
-
-	return !bpf_ringbuf_output(&records, record, size, filling ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP);
+	return !bpf_ringbuf_output(&records, record, size, wakeup_flag());
 }
 
 static __always_inline void send(void *record, __u64 size)

@@ -2,7 +2,7 @@
 /* TCP retransmissions on the JVM's sockets. They run from timers, so the current task says nothing about the owner. */
 #pragma once
 
-#include "targets.h"
+#include "listeners.h"
 
 #define TCP_FIN_WAIT1 4
 #define TCP_CLOSE 7
@@ -28,8 +28,11 @@ SEC("tp_btf/inet_sock_set_state")
 int bpfjfr_tcp_state(__u64 *args)
 {
 	__u64 key = args[0];
-	__u32 state = args[2];
+	__u32 before = args[1], state = args[2];
 
+	/* A new connection starts as a copy of its listener, in that state too. A socket that is closed has lost its file. */
+	if (state == TCP_LISTEN ? was_opened_by_jvm((void *)args[0]) : before == TCP_LISTEN && state == TCP_CLOSE)
+		send_listener(as_scalar((void *)args[0]), state == TCP_CLOSE);
 	if ((state == TCP_FIN_WAIT1 || state == TCP_LAST_ACK) && was_opened_by_jvm((void *)args[0]))
 		bpf_map_update_elem(&closing, &key, &state, BPF_ANY);
 	else if (state == TCP_CLOSE && bpf_map_lookup_elem(&closing, &key))

@@ -5,6 +5,7 @@
  */
 #include "clocks.h"
 #include "faults.h"
+#include "hints.h"
 #include "iterators.h"
 #include "reclaim.h"
 #include "retransmits.h"
@@ -28,9 +29,7 @@ static __always_inline void report_queueing(struct thread *thread, struct slot *
 	stall->header.stack_valid_from_ns = slot->off_cpu_since_ns;
 	stall->header.end_ns = stall->header.stack_valid_until_ns = now;
 	/* Once the thread has run, the CPU's totals include its own turn, so the culprit stays unknown. */
-	if (on_time)
-		leave_cpu_queue(task->pid, thread->queueing.cpu, now);
-	else
+	if (!on_time)
 		thread->queueing.longest_cpu = bpf_get_smp_processor_id();
 	describe_queueing(task->pid, throttled);
 	if (on_time && omit_early(task->pid))
@@ -62,6 +61,8 @@ static __always_inline void report_sleep(struct thread *thread, struct slot *slo
 
 static __always_inline void become_runnable(struct thread *thread, struct slot *slot, struct task_struct *task, __u64 now)
 {
+	if (thread->wait.is_sleep)
+		end_wait(task->pid, now);
 	if (thread->pending_asleep)
 		end_sleep(thread, slot->phase_start_ns, now);
 	enter_phase(slot, QUEUED, now);
@@ -69,13 +70,35 @@ static __always_inline void become_runnable(struct thread *thread, struct slot *
 		begin_queueing(&thread->queueing, task, now);
 }
 
+/* Counts the sleep, if there was one, and the queueing after it. That must come before their stalls are reported. */
+static __always_inline void count_waits(struct thread *thread, struct slot *slot, struct task_struct *task, __u64 previous,
+					__u64 now)
+{
+	__u64 since = slot->phase_start_ns, length = elapsed(since, now);
+	bool weighs = previous && (length >> TICK_SHIFT || length >= shared.thresholds[RUN_QUEUE]);
+	struct wait *wait = &thread->wait;
+
+	if (wait->is_sleep) {
+		/* Once the thread has run, it may have closed the file. */
+		if (!previous && wait->object && file_of_descriptor(task, wait->descriptor) != wait->object)
+			wait->subject_key = 0;
+		count_wait(task->pid, as_scalar(task));
+	}
+	if (weighs)
+		leave_cpu_queue(task->pid, thread->queueing.cpu, now);
+	describe_cpu_wait(task->pid, weighs, previous, since, now);
+	count_wait(task->pid, 0);
+}
+
 /*
- * The thread gets a CPU. On time, it has yet to run, so its kernel stack is still that of the stall. Otherwise no hook
- * saw that, and the instant is worked out from the kernel's totals.
+ * The thread gets a CPU, from the previous task if that is not 0. It then has yet to run, so its kernel stack is still that
+ * of the stall. Otherwise no hook saw it arrive, and the instant is worked out from the kernel's totals.
  */
-static __always_inline void arrive(struct thread *thread, struct slot *slot, struct task_struct *task, bool on_time,
+static __always_inline void arrive(struct thread *thread, struct slot *slot, struct task_struct *task, __u64 previous,
 				   __u64 now)
 {
+	bool on_time = previous;
+
 	if (slot->phase >= ASLEEP) {
 		/* No hook saw the wake-up. */
 		__u64 queued = on_time ? present_run_delay(task) : run_delay_in_cycle(&thread->cycle, task);
@@ -83,6 +106,8 @@ static __always_inline void arrive(struct thread *thread, struct slot *slot, str
 		become_runnable(thread, slot, task, now - smaller(queued, elapsed(slot->phase_start_ns, now)));
 	}
 	stop_waiting(&thread->queueing);
+	if (!slot->is_agent_thread)
+		count_waits(thread, slot, task, previous, now);
 	if (!slot->is_agent_thread && !thread->reclaim_start_ns) {
 		if (thread->pending_asleep)
 			report_sleep(thread, slot, task, on_time, now);
@@ -97,11 +122,12 @@ static __always_inline void arrive(struct thread *thread, struct slot *slot, str
 static __always_inline void lose_track(struct thread *thread, struct slot *slot, __u32 tid)
 {
 	thread->cycle.missed_hook = true;
+	thread->wait.is_sleep = false;
 	stop_waiting(&thread->queueing);
 	close_pending_stall(tid, thread, slot);
-	step_version(slot);
+	step_version(&slot->version);
 	slot->phase = RUNNING;
-	step_version(slot);
+	step_version(&slot->version);
 }
 
 /* Makes the slot of a running thread say so, whatever the hooks missed. It has left the CPU that often in its cycle. */
@@ -113,7 +139,7 @@ static __always_inline void catch_up(struct thread *thread, struct slot *slot, s
 	else if (switches_of(task) != thread->cycle.switches + departures)
 		lose_track(thread, slot, task->pid);
 	else if (slot->phase != RUNNING)
-		arrive(thread, slot, task, false,
+		arrive(thread, slot, task, 0,
 		       now - smaller(runtime_in_cycle(slot, task), elapsed(slot->phase_start_ns, now)));
 }
 
@@ -138,7 +164,7 @@ static __always_inline void switch_out(struct task_struct *task, bool preempted,
 	}
 }
 
-static __always_inline void switch_in(struct task_struct *task, __u64 now)
+static __always_inline void switch_in(struct task_struct *task, struct task_struct *previous, __u64 now)
 {
 	struct thread *thread;
 	struct slot *slot;
@@ -150,7 +176,7 @@ static __always_inline void switch_in(struct task_struct *task, __u64 now)
 	else if (slot->phase == RUNNING || switches_of(task) != thread->cycle.switches)
 		lose_track(thread, slot, task->pid);
 	else
-		arrive(thread, slot, task, true, now);
+		arrive(thread, slot, task, as_scalar(previous), now);
 }
 
 SEC("tp_btf/sched_switch")
@@ -170,7 +196,7 @@ int bpfjfr_sched_switch(__u64 *args)
 	if (leaves)
 		switch_out(previous, (bool)args[0], now);
 	if (arrives)
-		switch_in(next, now);
+		switch_in(next, previous, now);
 	return 0;
 }
 
@@ -225,6 +251,23 @@ int bpfjfr_thread_start(__u64 *args)
 	return 0;
 }
 
+/* Sends the thread's totals up to now. */
+static __always_inline void send_totals(enum record_kind kind, struct slot *slot, __u32 index, __u64 now)
+{
+	struct thread_end *end = bpf_ringbuf_reserve(&records, sizeof(*end), 0);
+
+	if (!end) {
+		__sync_fetch_and_add(&shared.dropped, 1);
+		return;
+	}
+	end->kind = kind;
+	end->index = index;
+	end->slot = *slot;
+	change_phase(&end->slot, RUNNING, now);
+	bpf_probe_read_kernel(&end->row, sizeof(end->row), row_of(index));
+	bpf_ringbuf_submit(end, wakeup_flag());
+}
+
 /*
  * When the Java thread main ends, its OS thread goes on as DestroyJavaVM. The JVM marks that by giving the thread this
  * name for a moment, so that no summary spans both. See ThreadExits.java.
@@ -237,7 +280,6 @@ int bpfjfr_thread_rename(__u64 *args)
 		__u64 word;
 	} marker = { "bpfjfr:" };
 	struct task_struct *task = (void *)args[0];
-	struct thread_end end = { RECORD_PERIOD_END };
 	struct thread *thread;
 	struct slot *slot;
 
@@ -245,9 +287,7 @@ int bpfjfr_thread_rename(__u64 *args)
 	    (word_at((void *)args[1]) != marker.word && *(__u64 *)task->comm != marker.word) ||
 	    !find_thread(task->pid, &thread, &slot))
 		return 0;
-	end.slot = *slot;
-	change_phase(&end.slot, end.slot.phase, bpf_ktime_get_ns());
-	send(&end, sizeof(end));
+	send_totals(RECORD_PERIOD_END, slot, thread->slot, bpf_ktime_get_ns());
 	return 0;
 }
 
@@ -255,25 +295,22 @@ SEC("tp_btf/sched_process_exit")
 int bpfjfr_thread_end(__u64 *args)
 {
 	struct task_struct *task = (void *)args[0];
-	struct thread_end end = { RECORD_THREAD_END };
 	struct thread *thread;
 	struct slot *slot;
-	__u32 tid = task->pid;
+	__u32 tid = task->pid, index;
 
 	if (task->tgid != jvm_pid || !find_thread(tid, &thread, &slot))
 		return 0;
 	/* This hook can be preempted. Clearing the slot's index first makes the scheduler's hooks skip the thread. */
-	end.index = thread->slot;
+	index = thread->slot;
 	*(volatile __u32 *)&thread->slot = 0;
 	copy_name(slot, task);
 	catch_up(thread, slot, task, 0, bpf_ktime_get_ns());
 	close_pending_stall(tid, thread, slot);
 	bpf_map_delete_elem(&threads, &tid);
-	enter_phase(slot, RUNNING, bpf_ktime_get_ns());
-	end.slot = *slot;
 	/* Until the slot is free, the collector must neither summarise it nor forget what it has summarised. */
-	enter_phase(slot, UNKNOWN, slot->phase_start_ns);
-	send(&end, sizeof(end));
-	free_slot(slot, end.index);
+	enter_phase(slot, UNKNOWN, bpf_ktime_get_ns());
+	send_totals(RECORD_THREAD_END, slot, index, slot->phase_start_ns);
+	free_slot(slot, index);
 	return 0;
 }

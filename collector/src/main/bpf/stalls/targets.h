@@ -6,10 +6,16 @@
 
 #define MAX_PATH_DEPTH 32
 #define MAX_TREE_DEPTH 32
+#define MAX_GROUP_DEPTH 16
 #define AF_UNIX 1
 #define AF_INET 2
 #define AF_INET6 10
 #define S_IFMT 0170000
+#define S_IFIFO 0010000
+#define S_IFCHR 0020000
+#define S_IFDIR 0040000
+#define S_IFBLK 0060000
+#define S_IFREG 0100000
 #define S_IFSOCK 0140000
 #define OVERLAYFS_MAGIC 0x794c7630
 #define INTERNAL_NAMESPACE ((void *)-22)
@@ -110,23 +116,51 @@ __noinline __u64 file_mapped_at(__u64 memory, __u64 address)
 	return (__u64)BPF_CORE_READ(vma, vm_file);
 }
 
+/* With an index of the table of waits, this is the key of that target's subject. Any other is a thread's. */
+#define TARGET_KEY (1U << 31)
+
+static __always_inline struct subject *subject_of(__u32 key)
+{
+	struct wait_target *target = key & TARGET_KEY ? target_at(key % WAIT_TARGETS) : NULL;
+	struct thread *thread;
+
+	if (target)
+		return &target->subject;
+	thread = thread_of(key);
+	if (!thread)
+		return NULL;
+	/* Keeps the compiler from adding the offset before the check, which the verifier refuses. */
+	asm volatile("" : "+r"(thread));
+	return &thread->pending_stall.subject;
+}
+
+/* Tells files apart by name without walking their paths. The kernel's hash of a name covers its parent's address. */
+__noinline __u64 file_key(__u64 address)
+{
+	struct file *file = (void *)address;
+	struct dentry *dentry = BPF_CORE_READ(file, f_path.dentry);
+	__u64 key = mix(0, (__u64)BPF_CORE_READ(file, f_path.mnt));
+
+	return mix(mix(key, BPF_CORE_READ(dentry, d_name.hash_len)), BPF_CORE_READ(dentry, d_parent, d_name.hash_len)) | 1;
+}
+
 /* Returns 0 if there was room for all of it. */
 __noinline int append_name(__u32 key, __u64 name)
 {
-	struct thread *thread = thread_of(key);
+	struct subject *subject = subject_of(key);
 	__u64 at;
 	long length;
 
-	if (!thread)
+	if (!subject)
 		return -1;
-	at = thread->pending_stall.subject.length;
+	at = subject->length;
 	asm volatile("" : "+r"(at));
 	if (at > TEXT_BYTES - MAX_NAME_BYTES)
 		return -1;
-	length = bpf_probe_read_kernel_str(&thread->pending_stall.subject.text[at], MAX_NAME_BYTES, (void *)name);
+	length = bpf_probe_read_kernel_str(&subject->text[at], MAX_NAME_BYTES, (void *)name);
 	if (length <= 0)
 		return -1;
-	thread->pending_stall.subject.length += length;
+	subject->length += length;
 	return 0;
 }
 
@@ -208,45 +242,69 @@ static __always_inline void read_endpoints(struct endpoints *ends, struct sock *
 	}
 }
 
-static __always_inline int describe_socket(struct stall *stall, struct sock *sk)
+/* Usually only the server's end has a name. */
+static __always_inline struct unix_address *unix_name(struct unix_sock *own)
+{
+	struct unix_sock *peer;
+
+	if (!bpf_core_type_exists(struct unix_sock))
+		return NULL;
+	peer = (void *)BPF_CORE_READ(own, peer);
+	return BPF_CORE_READ(peer, addr) ?: BPF_CORE_READ(own, addr);
+}
+
+static __always_inline int describe_socket(struct subject *subject, struct sock *sk)
 {
 	__u16 family = BPF_CORE_READ(sk, __sk_common.skc_family);
-	struct unix_sock *own = (void *)sk, *peer;
 	struct unix_address *address;
 	__u64 length;
 
 	if (family == AF_INET || family == AF_INET6) {
-		read_endpoints(&stall->subject.endpoints, sk);
+		read_endpoints(&subject->endpoints, sk);
 		return ENDPOINTS;
 	}
 	if (family != AF_UNIX || !bpf_core_type_exists(struct unix_sock))
 		return NO_TEXT;
-	/* Usually only the server's end has a name. */
-	peer = (void *)BPF_CORE_READ(own, peer);
-	address = BPF_CORE_READ(peer, addr) ?: BPF_CORE_READ(own, addr);
+	address = unix_name((void *)sk);
 	length = BPF_CORE_READ(address, len) - sizeof(family);
 	asm volatile("" : "+r"(length));
-	if (length > 108 || bpf_probe_read_kernel(stall->subject.text, length, (void *)&address->name + sizeof(family)))
+	if (length > 108 || bpf_probe_read_kernel(subject->text, length, (void *)&address->name + sizeof(family)))
 		return NO_TEXT;
 	/* An abstract name starts with a NUL, which ss and lsof show as @. */
-	stall->subject.text[0] = stall->subject.text[0] ?: '@';
-	stall->subject.length = length;
+	subject->text[0] = subject->text[0] ?: '@';
+	subject->length = length;
 	return PLAIN_TEXT;
 }
 
 __noinline int describe_file(__u32 key, __u64 address, __u64 task)
 {
-	struct thread *thread = thread_of(key);
+	struct subject *subject = subject_of(key);
 	struct file *file = (void *)address;
 	struct socket *socket;
 
-	if (!thread)
+	if (!subject)
 		return 0;
-	thread->pending_stall.subject.length = 0;
+	subject->length = 0;
 	socket = BPF_CORE_READ(file, private_data);
 	if ((BPF_CORE_READ(file, f_inode, i_mode) & S_IFMT) == S_IFSOCK)
-		thread->pending_stall.subject.kind = describe_socket(&thread->pending_stall, BPF_CORE_READ(socket, sk));
+		subject->kind = describe_socket(subject, BPF_CORE_READ(socket, sk));
 	else
-		thread->pending_stall.subject.kind = describe_path(key, address, task);
+		subject->kind = describe_path(key, address, task);
 	return 0;
+}
+
+__noinline int describe_cgroup(__u32 key, __u64 address)
+{
+	struct kernfs_node *node = (void *)address, *parent;
+
+	if (!node)
+		return NO_TEXT;
+	for (int depth = 0; depth < MAX_GROUP_DEPTH; depth++, node = parent) {
+		parent = bpf_core_field_exists(node->__parent) ? BPF_CORE_READ(node, __parent) : BPF_CORE_READ(node, parent);
+		if (!parent)
+			return WHOLE_PATH;
+		if (append_name(key, (__u64)BPF_CORE_READ(node, name)))
+			break;
+	}
+	return PATH_TAIL;
 }

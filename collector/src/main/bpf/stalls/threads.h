@@ -2,7 +2,7 @@
 /* What is kept for each of the JVM's threads, from its start to its end. */
 #pragma once
 
-#include "records.h"
+#include "wait_table.h"
 
 #define SLOTS 32768
 #define CLAIM_TRIES 16
@@ -37,6 +37,7 @@ struct thread_end {
 	enum record_kind kind;
 	__u32 index;
 	struct slot slot;
+	struct wait_row row;
 };
 
 EXPORT_TYPE(struct, thread_end);
@@ -67,6 +68,29 @@ struct cycle {
 	bool missed_hook;
 };
 
+/* A TCP socket as a wait for it began. */
+struct tcp_start {
+	__u64 sock; /* 0 for any other wait */
+	__u32 jiffies, written, retransmits;
+	__u32 ack_due; /* when a delayed ACK will leave, or 0 */
+};
+
+/* The thread's present wait, asleep or queued, until it is counted. */
+struct wait {
+	struct wait_kind kind;
+	__u64 subject_key; /* 0 if it has no subject */
+	__u64 object;      /* the file or cgroup that names the subject */
+	__u64 since_ns, until_ns, timeout_ns;
+	__u64 argument; /* the first of the system call */
+	__u64 epoll_file;
+	struct tcp_start tcp;
+	struct cpu_holder holder;
+	__s32 descriptor; /* of the file, or -1 */
+	__u32 waker;      /* or the holder of a kernel lock, by its id in the JVM's namespace */
+	bool is_sleep, is_fault;
+	bool continues; /* it is in the same system call, or on the same futex, as the sleep before */
+};
+
 /*
  * What only the programs see of a thread. The pending stall is a series of sleeps or reclaims that the next one may
  * still join. Its record is built in place, and sent when the series ends, if it has reached the threshold.
@@ -86,6 +110,11 @@ struct thread {
 	__u64 reported_until_ns; /* the iterator has reported the thread's stalls up to here */
 	__u64 fault_address, fault_instruction;
 	__u64 gap_ns, resumed_ns; /* time on the CPU since the pending stall's last sleep, counted up to resumed_ns */
+	__u64 contended_lock, dirty_pause_ns, last_call;
+	__u32 waker;
+	bool lock_is_mutex, fault_is_write;
+	__u32 total_used_at[ROW_TOTALS];
+	struct wait wait;
 	struct cycle cycle;
 	struct queueing queueing;
 	struct stall pending_stall;
@@ -157,11 +186,11 @@ static __always_inline bool find_thread(__u32 tid, struct thread **thread, struc
 	return *thread && *slot;
 }
 
-static __always_inline void step_version(struct slot *slot)
+static __always_inline bool find_current(struct thread **thread, struct slot **slot)
 {
-	asm volatile("" ::: "memory");
-	*(volatile __u32 *)&slot->version += 1;
-	asm volatile("" ::: "memory");
+	__u64 ids = bpf_get_current_pid_tgid();
+
+	return ids >> 32 == jvm_pid && find_thread(ids, thread, slot);
 }
 
 /* The caller holds the slot's sequence lock. */
@@ -181,9 +210,9 @@ static __always_inline void change_phase(struct slot *slot, enum phase phase, __
 
 static __always_inline void enter_phase(struct slot *slot, enum phase phase, __u64 now)
 {
-	step_version(slot);
+	step_version(&slot->version);
 	change_phase(slot, phase, now);
-	step_version(slot);
+	step_version(&slot->version);
 }
 
 static __always_inline void copy_name(struct slot *slot, struct task_struct *task)
@@ -240,9 +269,9 @@ __noinline __u32 take_slot(void)
 
 static __always_inline void free_slot(struct slot *slot, __u32 index)
 {
-	step_version(slot);
+	step_version(&slot->version);
 	slot->tid = 0;
-	step_version(slot);
+	step_version(&slot->version);
 	bpf_map_push_elem(&free_slots, &index, BPF_ANY);
 }
 
@@ -250,14 +279,14 @@ static __always_inline void restart(struct thread *thread, struct slot *slot, st
 				    enum phase phase, __u64 now)
 {
 	begin_cycle(&thread->cycle, task, phase);
-	step_version(slot);
+	step_version(&slot->version);
 	slot->tid = tid;
 	slot->phase = phase;
 	slot->tracked_since_ns = slot->phase_start_ns = slot->off_cpu_since_ns = now;
 	slot->pending_stall_start_ns = slot->reclaim_start_ns = slot->first_nanosleep_ns = 0;
 	slot->run_queue_ns = slot->sleep_ns = slot->idle_ns = slot->stolen_ns = 0;
 	slot->runtime_ns = task->se.sum_exec_runtime;
-	step_version(slot);
+	step_version(&slot->version);
 }
 
 /* An io_uring worker runs only in the kernel, and its saved registers are a copy of its creator's. */
@@ -290,6 +319,7 @@ static __always_inline void add_thread(struct task_struct *task, enum phase phas
 	shared.jvm_namespace = (__u64)BPF_CORE_READ(id, ns);
 	shared.jvm_credentials = (__u64)BPF_CORE_READ(task, cred);
 	copy_name(slot, task);
+	clear_row(index);
 	restart(thread, slot, task, BPF_CORE_READ(id, nr), phase, bpf_ktime_get_ns());
 	thread->slot = index;
 }

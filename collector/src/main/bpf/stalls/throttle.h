@@ -112,11 +112,12 @@ static __always_inline __u32 traits_of_stall(struct stall *stall)
 	__u32 own = 0;
 
 	if (stall->header.cause == BLOCKED)
-		own = payload->blocked.syscall << 1 | payload->blocked.idle;
+		own = (payload->blocked.syscall & 1023) << 1 | payload->blocked.idle;
 	else if (stall->header.cause == RECLAIM)
 		own = payload->reclaim.kind;
 	else if (stall->header.cause == STOPPED)
 		own = payload->stopped.kind;
+	own |= stall->header.wait.cause << 11 | stall->header.wait.detail << 15 | stall->header.wait.timed_out << 20;
 	return own << 10 | (stall->header.frame_count ? 0 : NO_STACK_TRAIT) | stall->header.may_be_over_high << 8 |
 	       stall->subject.kind << 4 | stall->header.cause;
 }

@@ -1,24 +1,17 @@
 package dev.bpfjfr.agent.cli;
 
-import com.google.gson.stream.JsonWriter;
 import dev.bpfjfr.agent.console.Console;
 import dev.bpfjfr.analysis.RecordingException;
-import dev.bpfjfr.analysis.explain.Breakdown;
-import dev.bpfjfr.analysis.explain.Explainer;
-import dev.bpfjfr.analysis.explain.Occurrence;
 import dev.bpfjfr.analysis.explain.SlowestEvents;
+import dev.bpfjfr.analysis.interval.Interval;
+import dev.bpfjfr.analysis.model.Coverage;
 import dev.bpfjfr.analysis.model.RecordingModel;
-import dev.bpfjfr.analysis.report.Term;
-import dev.bpfjfr.analysis.text.English;
+import dev.bpfjfr.analysis.reader.RecordingReader;
 import dev.bpfjfr.analysis.text.Formats;
 import dev.bpfjfr.linux.Spelling;
-import dev.bpfjfr.protocol.layout.Json;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -27,7 +20,6 @@ import picocli.CommandLine.Parameters;
 @Command(name = "explain", header = "Show where the time of the slowest events of a type went.")
 final class ExplainCommand extends RecordingCommand {
     private static final int MOST_SUGGESTED = 8;
-    private static final int MOST_FIELDS = 4;
 
     @Parameters(
             index = "1",
@@ -38,37 +30,56 @@ final class ExplainCommand extends RecordingCommand {
     @CommandLine.Option(names = "--top", paramLabel = "N", description = "How many events (default: 5).")
     int top = 5;
 
+    @CommandLine.Option(
+            names = "--group-by",
+            paramLabel = "FIELD",
+            description = "Add up the slowest events of each value of a field, or of 'thread'.")
+    @Nullable
+    String groupField;
+
+    @CommandLine.Mixin
+    EventFilter filter = new EventFilter();
+
     @Override
     public Integer call() throws RecordingException, InterruptedException {
         if (top < 1) {
             Console.warn("Cannot show " + top + " events. Give --top a number from 1 up.");
             return CommandLine.ExitCode.USAGE;
         }
-        RecordingModel.Builder model = new RecordingModel.Builder();
-        SlowestEvents found = new SlowestEvents(type, top);
-        read(model.and(found));
-        SlowestEvents.Result slowest = found.of(resolve(found));
-        Explainer explainer = new Explainer(model.build());
-        List<String> caveats = English.each(explainer.caveats());
-        List<Breakdown> breakdowns =
-                slowest.events().stream().map(explainer::explain).toList();
+        RecordingModel.Builder builder = new RecordingModel.Builder();
+        SlowestEvents found = new SlowestEvents(type, top, filter.in(extent()), groupField);
+        read(builder.and(found));
+        String resolved = resolve(found);
+        requireFields(found.fields(), resolved);
+        Explanation explanation =
+                new Explanation(builder.build(), found.of(resolved), groupField, found.groupsOf(resolved));
         if (json) {
-            System.out.println(Terminal.json(out -> write(out, slowest, breakdowns, caveats)));
-            return 0;
+            System.out.println(Terminal.json(explanation::write));
+        } else {
+            Terminal.print(explanation.text());
         }
-        List<String> paragraphs = new ArrayList<>();
-        paragraphs.add("The slowest " + breakdowns.size() + " of "
-                + Formats.count(slowest.count(), Formats.name(slowest.type()) + " event") + ". The median is "
-                + Formats.duration(slowest.medianNanos()) + ".");
-        breakdowns.forEach(breakdown -> paragraphs.add(heading(breakdown.event()) + "\n"
-                + Equation.of(breakdown.event().nanos(), Term.of(breakdown))));
-        breakdowns.stream()
-                .flatMap(breakdown -> breakdown.notes().stream())
-                .distinct()
-                .forEach(note -> paragraphs.add(Terminal.wrap("", English.of(note))));
-        caveats.forEach(caveat -> paragraphs.add(Terminal.wrap("", caveat)));
-        Terminal.print(String.join("\n\n", paragraphs));
         return 0;
+    }
+
+    /** Only the slowest events are kept, so a time that depends on the recording's extent takes a pass of its own. */
+    private Interval extent() throws RecordingException, InterruptedException {
+        Coverage coverage = new Coverage();
+        if (filter.needsExtent()) {
+            RecordingReader.read(UnwrittenRuns.resolve(file), coverage, share -> {});
+        }
+        return new Interval.Span(coverage.start(), coverage.end());
+    }
+
+    private void requireFields(List<String> known, String resolved) throws RecordingException {
+        for (String field : Stream.concat(
+                        filter.conditions.stream().map(EventFilter.Condition::field), Stream.ofNullable(groupField))
+                .toList()) {
+            if (!known.contains(field)) {
+                throw new RecordingException("Cannot choose events by '" + field + "': " + Formats.name(resolved)
+                        + " has no such field. " + Spelling.didYouMean(field, known) + "It has "
+                        + known.stream().map(Formats::name).collect(Collectors.joining(", ")) + ".");
+            }
+        }
     }
 
     private String resolve(SlowestEvents found) throws RecordingException {
@@ -93,44 +104,5 @@ final class ExplainCommand extends RecordingCommand {
                                         .map(Formats::name)
                                         .collect(Collectors.joining(", "))
                                 + "; 'jfr summary' lists all types."));
-    }
-
-    private static String heading(Occurrence event) {
-        return Formats.time(event.start())
-                + (event.thread() == null ? "" : " on " + threadName(event))
-                + event.fields().entrySet().stream()
-                        .limit(MOST_FIELDS)
-                        .map(field -> ", " + Formats.name(field.getKey()) + " = " + Formats.name(field.getValue()))
-                        .collect(Collectors.joining());
-    }
-
-    private static @Nullable String threadName(Occurrence event) {
-        return event.thread() == null ? null : Formats.name(event.thread().name());
-    }
-
-    private static void write(
-            JsonWriter out, SlowestEvents.Result slowest, List<Breakdown> breakdowns, List<String> caveats)
-            throws IOException {
-        out.beginObject().name("type").value(slowest.type());
-        out.name("count").value(slowest.count()).name("medianNanos").value(slowest.medianNanos());
-        Json.writeTexts(out.name("caveats"), caveats);
-        Json.writeObjects(out.name("events"), breakdowns, (json, breakdown) -> {
-            Occurrence event = breakdown.event();
-            json.name("startTime").value(Instant.ofEpochSecond(0, event.start()).toString());
-            json.name("nanos").value(event.nanos()).name("thread").value(threadName(event));
-            json.name("fields").beginObject();
-            for (Map.Entry<String, String> field : event.fields().entrySet()) {
-                json.name(field.getKey()).value(field.getValue());
-            }
-            Json.writeObjects(json.endObject().name("parts"), Term.of(breakdown), ExplainCommand::write);
-            Json.writeTexts(json.name("notes"), English.each(breakdown.notes()));
-        });
-        out.endObject();
-    }
-
-    private static void write(JsonWriter json, Term part) throws IOException {
-        json.name("source").value(part.source()).name("description").value(part.description());
-        json.name("nanos").value(part.nanos()).name("awakeNanos").value(part.awakeNanos());
-        json.name("frame").value(part.frame());
     }
 }

@@ -14,6 +14,7 @@ import dev.bpfjfr.protocol.messages.StallRecord;
 import dev.bpfjfr.protocol.messages.Throttle;
 import dev.bpfjfr.protocol.threads.SlotLayout;
 import dev.bpfjfr.protocol.threads.ThreadSlots;
+import dev.bpfjfr.protocol.waits.WaitLayout;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -86,6 +87,11 @@ public final class JfrEmitter implements Emitter {
                     0,
                     stall.fields().limit());
         }
+    }
+
+    @Override
+    public void waitTable(int fd, WaitLayout layout) {
+        jvm.slots.mapWaits(fd, layout);
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.bpfjfr.analysis.event;
 import dev.bpfjfr.protocol.layout.Field;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,14 @@ public interface Event {
     @Nullable
     RecordedThread thread();
 
+    /** The thread that a field refers to. */
+    @Nullable
+    RecordedThread thread(String field);
+
+    /** JFR's own stack trace, in the format of {@code javaStack}. */
+    @Nullable
+    String stack();
+
     /** A text field, or the name of the class, thread or event type that a field refers to. */
     @Nullable
     String text(String field);
@@ -34,6 +43,8 @@ public interface Event {
     double share(String field);
 
     boolean flag(String field);
+
+    Set<String> fieldNames();
 
     /** The fields that can be shown on one line, in order. */
     Map<String, String> fieldsAsText();

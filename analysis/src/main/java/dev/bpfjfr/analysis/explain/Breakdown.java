@@ -6,7 +6,13 @@ import java.util.List;
 /**
  * Where one event's time went.
  *
- * @param parts what no event covers, then the rest, longest first. They add up to the event's duration
+ * @param parts what nothing accounts for, then the rest, longest first. They add up to the event's duration
  * @param notes what the reader should know before trusting the parts
  */
-public record Breakdown(Occurrence event, List<Part> parts, List<Phrase> notes) {}
+public record Breakdown(Occurrence event, List<Part> parts, List<Phrase> notes) {
+    /** The parts of several events, added up, longest first. */
+    public static List<Part> sum(List<Breakdown> breakdowns) {
+        return PartTree.sum(
+                breakdowns.stream().flatMap(each -> each.parts.stream()).toList());
+    }
+}

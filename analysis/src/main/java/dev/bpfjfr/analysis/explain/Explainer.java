@@ -1,6 +1,7 @@
 package dev.bpfjfr.analysis.explain;
 
 import dev.bpfjfr.analysis.event.RecordedThread;
+import dev.bpfjfr.analysis.interval.IntervalSet;
 import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.Coverage;
 import dev.bpfjfr.analysis.model.Pauses;
@@ -13,38 +14,28 @@ import dev.bpfjfr.analysis.text.Template;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
 import dev.bpfjfr.protocol.catalog.StallCause;
+import dev.bpfjfr.protocol.catalog.WaitDetail;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/**
- * Breaks events down. An instant that several intervals cover goes to the first of: a stall, a wait that the JVM
- * recorded on the thread, a pause of the JVM, a wait for work.
- */
+/** Breaks events down. One thread at a time may use it. */
 public final class Explainer {
     /** Less than this may be no more than the summaries' rounding. */
     private static final long SURELY_ASLEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
-    private static final Pattern GC_WORKER = Pattern.compile("(GC Thread|\\w+Worker\\w*)#");
-
     private final RecordingModel model;
-    private final Map<RecordedThread, List<Stall>> stallsByThread;
-    private final List<Stall> ofVirtualThreads;
+    private final Estimator estimator;
+    private final Locator locator;
     private final List<Coverage.BlindSpot> blindSpots;
     private final boolean seesStalls;
 
     public Explainer(RecordingModel model) {
         this.model = model;
-        stallsByThread = model.stalls().collect(Collectors.groupingBy(Stall::thread));
-        ofVirtualThreads = model.stalls()
-                .filter(stall -> stall.details().virtualThread() != null)
-                .toList();
+        estimator = new Estimator(model);
+        locator = new Locator(model);
         // Stops are seen only beside other stalls, and recordings of format 1 lack their type.
         blindSpots = Stream.of(StallCause.values())
                 .filter(cause -> cause != StallCause.STOPPED)
@@ -70,7 +61,9 @@ public final class Explainer {
         if (coverage.has("jdk.DataLoss")) {
             caveats.add(Template.JFR_LOST.of());
         }
-        if (seesStalls && !coverage.has(KernelEvents.THREAD_SUMMARY.name())) {
+        if (seesStalls
+                && !coverage.has(KernelEvents.THREAD_SUMMARY.name())
+                && model.waitTotals().isEmpty()) {
             caveats.add(Template.NO_SUMMARIES.of());
         }
         return caveats;
@@ -78,88 +71,79 @@ public final class Explainer {
 
     public Breakdown explain(Occurrence event) {
         RecordedThread thread = event.thread();
-        PartTree tree = new PartTree(event);
+        PartTree tree = new PartTree();
         List<Phrase> notes = new ArrayList<>();
         boolean watched = seesStalls && model.coverage().ranThrough(FeatureNames.STALLS, event);
         if (seesStalls && !watched) {
             notes.add(Template.NOT_WATCHED.of());
         }
-        boolean omitted = model.hasOmittedAround(event);
-        if (omitted) {
-            notes.add(Template.STALLS_OMITTED.of());
-        }
+        long unknown = event.nanos();
         long asleep = 0;
         if (Pauses.isPause(event.type(), thread)) {
-            addStallsInPause(event, tree, notes);
+            IntervalSet uncovered = new IntervalSet(event);
+            if (Follower.addStallsInPause(model, tree, event, uncovered)) {
+                notes.add(Template.PAUSE_UPPER_BOUND.of());
+            }
+            unknown = uncovered.nanos();
         } else if (thread == null) {
             notes.add(Template.NO_THREAD.of());
             watched = false;
         } else {
-            long stalled = addThread(event, thread, tree);
+            Placement placement = place(event, thread);
+            unknown = new Follower(model, estimator, locator, event).addEvent(tree, thread, placement);
             if (thread.isVirtual()) {
                 notes.add(Template.ON_VIRTUAL_THREAD.of());
-                watched = false;
-            } else if (watched) {
-                asleep = surelyAsleep(event, thread, tree.uncoveredNanos() + stalled, tree.uncoveredNanos());
             }
+            // Where the thread has totals, what they leave is time in which it was not followed.
+            watched &= !thread.isVirtual() && !model.waitTotals().has(thread);
+            asleep = watched ? surelyAsleep(event, thread, unknown + stalledNanos(placement), unknown) : 0;
         }
+        boolean omitted = unknown > 0 && model.hasOmittedAround(event);
+        if (omitted) {
+            notes.add(Template.STALLS_OMITTED.of());
+        }
+        tree.locateChildren(event.stack(), Part.Location.Of.EVENT);
         List<Part> parts = new ArrayList<>();
         addUnrecorded(
                 watched && !omitted ? Activity.Unrecorded.RUNNING_OR_SHORT_WAITS : Activity.Unrecorded.UNACCOUNTED,
-                tree.uncoveredNanos() - asleep,
+                unknown - asleep,
                 parts);
         addUnrecorded(Activity.Unrecorded.ASLEEP, asleep, parts);
         parts.addAll(tree.parts());
+        addNotes(event, parts, notes);
         return new Breakdown(event, parts, notes);
+    }
+
+    private Placement place(Occurrence event, RecordedThread thread) {
+        // The JVM's own wait is its best description, and leads to its waker. Its I/O is what has to be explained.
+        Activity.Waiting own = event.asWait();
+        return new Placement(
+                model, thread, event, own == null || own.kind().isAsleepThroughout() ? null : event.type());
+    }
+
+    private static long stalledNanos(Placement placement) {
+        return placement.pieces.stream()
+                .filter(piece -> piece.origin() instanceof Stall stall && !stall.idle())
+                .mapToLong(Placement.Piece::nanos)
+                .sum();
     }
 
     private static void addUnrecorded(Activity.Unrecorded activity, long nanos, List<Part> parts) {
         if (nanos > 0) {
-            parts.add(new Part(activity, nanos, 0, 0, null, List.of()));
+            parts.add(new Part(activity, null, nanos, 0, 0, 0, null, null, List.of()));
         }
     }
 
-    private void addStallsInPause(Occurrence pause, PartTree tree, List<Phrase> notes) {
-        List<Stall> stalls = model.pauses().stallsIn(pause);
-        for (Stall stall : stalls) {
-            String name = stall.thread().name();
-            tree.addStall(
-                    stall, new Activity.AwaitingThread(GC_WORKER.matcher(name).lookingAt() ? null : name));
-        }
-        if (!stalls.isEmpty()) {
-            notes.add(Template.PAUSE_UPPER_BOUND.of());
-        }
-    }
-
-    /** Returns the time that went to stalls. */
-    private long addThread(Occurrence event, RecordedThread thread, PartTree tree) {
-        List<Stall> stalls = (thread.isVirtual()
-                        ? ofVirtualThreads.stream().filter(stall -> wasMounted(thread, stall))
-                        : stallsByThread.getOrDefault(thread, List.of()).stream())
-                .filter(event::overlaps)
-                .sorted(Comparator.comparingLong(Stall::nanos).reversed())
-                .toList();
-        stalls.stream().filter(stall -> !stall.idle()).forEach(stall -> tree.addStall(stall, null));
-        long stalled = event.nanos() - tree.uncoveredNanos();
-        for (ThreadIntervals.Wait wait : model.threads().waits(thread, event)) {
-            if (!wait.activity().source().equals(event.type())) {
-                tree.add(wait, wait.activity());
+    private void addNotes(Occurrence event, List<Part> parts, List<Phrase> notes) {
+        for (Part part : parts) {
+            if (part.activity() instanceof Activity.Stalled wait && wait.detail() == WaitDetail.CONNECT_RETRIED) {
+                model.measurements().overflows().stream()
+                        .filter(overflow -> overflow.overlaps(event) && overflow.isOf(String.valueOf(wait.subject())))
+                        .findFirst()
+                        .ifPresent(overflow ->
+                                notes.add(Template.BACKLOG_WAS_FULL.of(overflow.address(), overflow.backlog())));
             }
         }
-        if (thread.javaId() > 0) {
-            model.pauses().during(event).forEach(pause -> tree.add(pause, pause.activity()));
-        }
-        stalls.stream().filter(Stall::idle).forEach(stall -> tree.addStall(stall, null));
-        // An event that is itself a wait explains only what nothing else does.
-        Activity.Waiting own = event.asWait();
-        if (own != null && own.kind().isAsleepThroughout()) {
-            tree.add(event, own);
-        }
-        return stalled;
-    }
-
-    private static boolean wasMounted(RecordedThread virtual, Stall stall) {
-        return String.valueOf(stall.details().virtualThread()).endsWith("#" + virtual.javaId());
     }
 
     /**

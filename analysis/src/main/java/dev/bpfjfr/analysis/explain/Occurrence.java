@@ -5,8 +5,14 @@ import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.JvmWait;
+import dev.bpfjfr.analysis.model.Requests;
+import dev.bpfjfr.analysis.model.ThreadIntervals;
+import dev.bpfjfr.analysis.model.WaitJson;
 import dev.bpfjfr.protocol.catalog.CommonFields;
+import dev.bpfjfr.protocol.catalog.KernelEvents;
+import dev.bpfjfr.protocol.catalog.WaitTotal;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param fields its own, as text
  * @param asWait what it says that the thread waited for, if it is one of the JVM's waits
+ * @param waits the totals of its waits, if it holds them
  */
 public record Occurrence(
         String type,
@@ -23,7 +30,9 @@ public record Occurrence(
         long end,
         @Nullable RecordedThread thread,
         Map<String, String> fields,
-        Activity.@Nullable Waiting asWait)
+        Activity.@Nullable Waiting asWait,
+        @Nullable List<WaitTotal> waits,
+        @Nullable String stack)
         implements Interval {
     private static final Set<String> COMMON_FIELDS = Set.of(
             "startTime",
@@ -37,6 +46,10 @@ public record Occurrence(
     static Occurrence of(Event event) {
         Map<String, String> fields = new LinkedHashMap<>(event.fieldsAsText());
         fields.keySet().removeAll(COMMON_FIELDS);
+        String waits = Requests.waitsOf(event);
+        if (waits != null) {
+            fields.remove(KernelEvents.WAITS.name());
+        }
         JvmWait wait = JvmWait.ofType(event.type());
         return new Occurrence(
                 event.type(),
@@ -44,6 +57,32 @@ public record Occurrence(
                 event.end(),
                 event.thread(),
                 fields,
-                wait == null ? null : wait.activityOf(event));
+                wait == null ? null : wait.activityOf(event),
+                WaitJson.totals(waits),
+                event.stack());
+    }
+
+    public static Occurrence of(RecordedThread thread, ThreadIntervals.Wait wait) {
+        return new Occurrence(
+                wait.activity().source(),
+                wait.start(),
+                wait.end(),
+                thread,
+                Map.of(),
+                wait.activity(),
+                null,
+                wait.stack());
+    }
+
+    public static Occurrence of(Requests.Request request) {
+        return new Occurrence(
+                request.type(),
+                request.start(),
+                request.end(),
+                request.thread(),
+                Map.of(),
+                null,
+                WaitJson.totals(request.waits()),
+                request.stack());
     }
 }

@@ -1,75 +1,130 @@
 package dev.bpfjfr.analysis.explain;
 
-import dev.bpfjfr.analysis.interval.Interval;
-import dev.bpfjfr.analysis.interval.IntervalSet;
+import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.model.Activity;
-import dev.bpfjfr.analysis.model.Stall;
+import dev.bpfjfr.protocol.catalog.WaitEvents;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Builds the parts of one event. Each instant goes to the first interval that is added and covers it. */
+/** A part that is being added up, with the parts inside it. Time with equal activities goes to one child. */
 final class PartTree {
-    private static final class Node {
-        final Map<Activity, Node> children = new LinkedHashMap<>();
-        long nanos;
-        long count;
-        long awakeNanos;
+    private final Map<Activity, PartTree> children = new LinkedHashMap<>();
 
-        @Nullable
-        String stack;
+    /** What single events say of it, by the time that they cover. They know more than the totals do. */
+    private final Map<Activity, Long> described = new LinkedHashMap<>();
 
-        Node add(Activity activity, long more) {
-            Node child = children.computeIfAbsent(activity, first -> new Node());
-            child.nanos += more;
-            child.count++;
-            return child;
-        }
+    private final Map<RecordedThread, Long> awaited = new LinkedHashMap<>();
+    private long nanos;
+    private long count;
+    private long awakeNanos;
+    private long estimatedNanos;
+    private Part.@Nullable Location location;
+    private long locatedNanos;
 
-        List<Part> parts() {
-            return children.entrySet().stream()
-                    .map(child -> child.getValue().toPart(child.getKey()))
-                    .sorted(Comparator.comparingLong(Part::nanos).reversed())
-                    .toList();
-        }
-
-        Part toPart(Activity activity) {
-            return new Part(activity, nanos, count, awakeNanos, stack, parts());
-        }
+    /** Returns the child. */
+    PartTree add(Activity activity, long moreNanos, long moreCount) {
+        PartTree child = children.computeIfAbsent(activity, first -> new PartTree());
+        child.nanos += moreNanos;
+        child.count += moreCount;
+        return child;
     }
 
-    private final IntervalSet uncovered;
-    private final Node root = new Node();
-
-    PartTree(Interval event) {
-        uncovered = new IntervalSet(event);
+    PartTree awake(long more) {
+        awakeNanos += more;
+        return this;
     }
 
-    void add(Interval interval, Activity activity) {
-        long nanos = uncovered.remove(interval);
-        if (nanos > 0) {
-            root.add(activity, nanos);
+    PartTree estimated(long more) {
+        estimatedNanos += more;
+        return this;
+    }
+
+    PartTree describe(Activity byEvent, long coveredNanos) {
+        described.merge(byEvent, coveredNanos, Long::sum);
+        return this;
+    }
+
+    /** Keeps the most direct kind of stack, and of those the one that covers the most time. */
+    PartTree locate(@Nullable String stack, Part.Location.Of of, long coveredNanos) {
+        int directness = location == null ? 1 : location.of().compareTo(of);
+        if (stack != null && (directness > 0 || (directness == 0 && coveredNanos > locatedNanos))) {
+            location = new Part.Location(stack, of);
+            locatedNanos = coveredNanos;
         }
+        return this;
     }
 
-    /** @param thread the other thread whose stall it is, or null for a stall of the event's own thread */
-    void addStall(Stall stall, Activity.@Nullable AwaitingThread thread) {
-        long nanos = uncovered.remove(stall);
-        if (nanos > 0) {
-            Node node = (thread == null ? root : root.add(thread, nanos)).add(stall.activity(), nanos);
-            node.awakeNanos += (long) (nanos * stall.details().awakeShare());
-            node.stack = node.stack != null ? node.stack : stall.javaStack();
+    boolean isLocated() {
+        return location != null;
+    }
+
+    void awaited(RecordedThread thread, long more) {
+        awaited.merge(thread, more, Long::sum);
+    }
+
+    /** Gives a stack to each child that has none. */
+    void locateChildren(@Nullable String stack, Part.Location.Of of) {
+        children.values().forEach(child -> child.locate(stack, of, 0));
+    }
+
+    /** The parts of several events, added up. */
+    static List<Part> sum(List<Part> parts) {
+        PartTree tree = new PartTree();
+        parts.forEach(tree::add);
+        return tree.parts();
+    }
+
+    private void add(Part part) {
+        PartTree child = add(part.activity(), part.nanos(), part.count())
+                .awake(part.awakeNanos())
+                .estimated(part.estimatedNanos());
+        if (Objects.equals(part.source(), part.activity().source())) {
+            child.describe(part.activity(), part.nanos());
         }
-    }
-
-    long uncoveredNanos() {
-        return uncovered.nanos();
+        if (part.location() != null) {
+            child.locate(part.location().stack(), part.location().of(), part.nanos());
+        }
+        if (part.awaited() != null) {
+            child.awaited(part.awaited().thread(), part.nanos());
+        }
+        part.parts().forEach(child::add);
     }
 
     /** Longest first. */
     List<Part> parts() {
-        return root.parts();
+        return children.entrySet().stream()
+                .filter(child -> child.getValue().nanos > 0)
+                .map(child -> child.getValue().toPart(child.getKey()))
+                .sorted(Comparator.comparingLong(Part::nanos).reversed())
+                .toList();
+    }
+
+    private Part toPart(Activity plain) {
+        Map.Entry<Activity, Long> most = largest(described);
+        Map.Entry<RecordedThread, Long> thread = largest(awaited);
+        long awaitedNanos = awaited.values().stream().mapToLong(Long::longValue).sum();
+        String source = most != null
+                ? most.getKey().source()
+                : plain instanceof Activity.Stalled ? WaitEvents.SUMMARY.name() : plain.source();
+        return new Part(
+                most != null && 2 * most.getValue() >= nanos && most.getKey().getClass() == plain.getClass()
+                        ? most.getKey()
+                        : plain,
+                source,
+                nanos,
+                count,
+                Math.min(nanos, awakeNanos),
+                Math.min(nanos, estimatedNanos),
+                location,
+                thread == null ? null : new Part.Awaited(thread.getKey(), 10 * thread.getValue() >= 9 * awaitedNanos),
+                parts());
+    }
+
+    static <K> Map.@Nullable Entry<K, Long> largest(Map<K, Long> amounts) {
+        return amounts.entrySet().stream().max(Map.Entry.comparingByValue()).orElse(null);
     }
 }

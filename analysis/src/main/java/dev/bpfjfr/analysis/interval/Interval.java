@@ -6,6 +6,8 @@ import java.util.Comparator;
 public interface Interval {
     Comparator<Interval> BY_START = Comparator.comparingLong(Interval::start).thenComparingLong(Interval::end);
 
+    record Span(long start, long end) implements Interval {}
+
     long start();
 
     long end();
@@ -17,6 +19,20 @@ public interface Interval {
     /** The time that both cover; negative if they are apart. */
     default long overlap(Interval other) {
         return Math.min(end(), other.end()) - Math.max(start(), other.start());
+    }
+
+    /** Empty if they are apart. */
+    default Interval clippedTo(Interval other) {
+        long start = Math.max(start(), other.start());
+        return new Span(start, Math.max(start, Math.min(end(), other.end())));
+    }
+
+    default long middle() {
+        return start() + nanos() / 2;
+    }
+
+    default boolean contains(long instant) {
+        return start() <= instant && instant < end();
     }
 
     default boolean overlaps(Interval other) {

@@ -1,5 +1,9 @@
 package dev.bpfjfr.analysis.interval;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -18,23 +22,46 @@ public final class IntervalSet {
 
     /** Returns how much of the set lay within the interval. */
     public long remove(Interval interval) {
-        long removed = 0;
+        long before = nanos;
+        take(interval);
+        return before - nanos;
+    }
+
+    /** Removes the interval, and returns the pieces of the set that lay within it. */
+    public List<Interval> take(Interval interval) {
+        List<Interval> taken = within(interval);
+        for (Interval part : taken) {
+            Map.Entry<Long, Long> piece = requireNonNull(pieces.floorEntry(part.start()));
+            pieces.remove(piece.getKey());
+            if (piece.getKey() < part.start()) {
+                pieces.put(piece.getKey(), part.start());
+            }
+            if (piece.getValue() > part.end()) {
+                pieces.put(part.end(), piece.getValue());
+            }
+            nanos -= part.nanos();
+        }
+        return taken;
+    }
+
+    /** The pieces of the set that lie within the interval, latest first. */
+    public List<Interval> within(Interval interval) {
+        List<Interval> found = new ArrayList<>();
         Map.Entry<Long, Long> piece = interval.nanos() > 0 ? pieces.lowerEntry(interval.end()) : null;
         while (piece != null && piece.getValue() > interval.start()) {
-            long from = piece.getKey();
-            long to = piece.getValue();
-            pieces.remove(from);
-            if (from < interval.start()) {
-                pieces.put(from, interval.start());
-            }
-            if (to > interval.end()) {
-                pieces.put(interval.end(), to);
-            }
-            removed += Math.min(to, interval.end()) - Math.max(from, interval.start());
-            piece = pieces.lowerEntry(from);
+            found.add(new Interval.Span(piece.getKey(), piece.getValue()).clippedTo(interval));
+            piece = pieces.lowerEntry(piece.getKey());
         }
-        nanos -= removed;
-        return removed;
+        return found;
+    }
+
+    public long nanosWithin(Interval interval) {
+        return within(interval).stream().mapToLong(Interval::nanos).sum();
+    }
+
+    public boolean contains(long instant) {
+        Map.Entry<Long, Long> piece = pieces.floorEntry(instant);
+        return piece != null && instant < piece.getValue();
     }
 
     /** The total length of what is left. */

@@ -2,6 +2,9 @@ package dev.bpfjfr.analysis.model;
 
 import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.StallCause;
+import dev.bpfjfr.protocol.catalog.WaitDetail;
+import dev.bpfjfr.protocol.catalog.WaitKind;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a thread's time went to. Two stretches of time with equal activities are added up. */
@@ -16,15 +19,41 @@ public sealed interface Activity {
     @Nullable
     String subject();
 
-    /** @param idle whether it was a wait for work */
+    /**
+     * A wait as the kernel saw it.
+     *
+     * @param type that of its event, had it been long enough
+     * @param idle whether it was a wait for work
+     * @param holder of a kernel lock
+     */
     record Stalled(
             StallCause type,
             CauseId cause,
             @Nullable String subject,
             @Nullable String syscall,
             boolean idle,
-            @Nullable Culprit culprit)
+            @Nullable Culprit culprit,
+            @Nullable WaitDetail detail,
+            boolean timedOut,
+            @Nullable String holder)
             implements Activity {
+        public static Stalled of(WaitKind kind) {
+            StallCause type = Stream.of(StallCause.values())
+                    .filter(each -> each.id().equals(kind.cause()))
+                    .findFirst()
+                    .orElse(StallCause.BLOCKED);
+            return new Stalled(
+                    type,
+                    kind.cause(),
+                    kind.target(),
+                    kind.syscall(),
+                    kind.idle(),
+                    null,
+                    kind.detail(),
+                    kind.timedOut(),
+                    null);
+        }
+
         @Override
         public String source() {
             return type.type();
@@ -49,15 +78,30 @@ public sealed interface Activity {
             boolean several,
             boolean alone) {}
 
-    /** @param holder the thread that held the lock last */
+    /**
+     * A wait as the JVM saw it.
+     *
+     * @param holder the thread that held the lock last, where nothing more is known
+     */
     record Waiting(
             JvmWait kind,
+            CauseId cause,
             @Nullable String subject,
             @Nullable Long port,
-            @Nullable String holder) implements Activity {
-        @Override
-        public CauseId cause() {
-            return kind.cause();
+            @Nullable String holder,
+            boolean timedOut)
+            implements Activity {
+        /** The same wait, once the kernel has shown that another thread ended it. */
+        public Waiting woken() {
+            return new Waiting(kind, isPlainPark() ? CauseId.THREAD : cause, subject, port, null, false);
+        }
+
+        public Waiting expired() {
+            return new Waiting(kind, isPlainPark() ? CauseId.SLEEP : cause, subject, port, null, !isPlainPark());
+        }
+
+        private boolean isPlainPark() {
+            return kind == JvmWait.PARK && subject == null;
         }
 
         @Override
@@ -92,7 +136,20 @@ public sealed interface Activity {
         }
     }
 
-    /** Time that no event covers. */
+    /** @param subject the method that execution samples show; null for all of the thread's time on a CPU */
+    record Running(@Nullable String subject) implements Activity {
+        @Override
+        public CauseId cause() {
+            return CauseId.CPU;
+        }
+
+        @Override
+        public @Nullable String source() {
+            return subject == null ? null : Samples.EXECUTION;
+        }
+    }
+
+    /** Time that no event covers, where the recording has no totals of waits. */
     enum Unrecorded implements Activity {
         /** Stalls were being recorded, so it was CPU time or short waits. */
         RUNNING_OR_SHORT_WAITS,

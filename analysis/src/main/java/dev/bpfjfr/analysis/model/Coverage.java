@@ -50,8 +50,6 @@ public final class Coverage implements EventSink {
     private final LongSummaryStatistics otherEnds = new LongSummaryStatistics();
     private long bytesLostByJfr;
 
-    Coverage() {}
-
     @Override
     public Consumer<Event> forType(String type) {
         declaredTypes.add(type);

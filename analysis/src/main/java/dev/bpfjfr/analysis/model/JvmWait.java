@@ -2,6 +2,7 @@ package dev.bpfjfr.analysis.model;
 
 import dev.bpfjfr.analysis.event.Event;
 import dev.bpfjfr.protocol.catalog.CauseId;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -9,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ImmutableEnumChecker") // A CauseId is a record of one string.
 public enum JvmWait {
     MONITOR_ENTER("jdk.JavaMonitorEnter", CauseId.LOCK, "monitorClass"),
-    MONITOR_WAIT("jdk.JavaMonitorWait", CauseId.LOCK, "monitorClass"),
+    MONITOR_WAIT("jdk.JavaMonitorWait", CauseId.THREAD, "monitorClass"),
     Z_ALLOCATION("jdk.ZAllocationStall", CauseId.PAUSE, null),
     PARK("jdk.ThreadPark", CauseId.LOCK, "parkedClass"),
     SLEEP("jdk.ThreadSleep", CauseId.SLEEP, null),
@@ -18,6 +19,8 @@ public enum JvmWait {
     FILE_READ("jdk.FileRead", CauseId.FILE, "path"),
     FILE_WRITE("jdk.FileWrite", CauseId.FILE, "path"),
     FILE_FORCE("jdk.FileForce", CauseId.FILE, "path");
+
+    private static final Pattern LOCK_CLASS = Pattern.compile("Lock|Semaphore|Mutex");
 
     private final String type;
     private final CauseId cause;
@@ -52,7 +55,16 @@ public enum JvmWait {
     public Activity.Waiting activityOf(Event event) {
         String subject = subjectField == null ? null : event.text(subjectField);
         boolean named = subject != null && !subject.isEmpty();
+        // A thread parks on a lock or a semaphore to get it, and on anything else until another thread has done
+        // something.
+        boolean forThread =
+                this == PARK && named && !LOCK_CLASS.matcher(subject).find();
         return new Activity.Waiting(
-                this, named ? subject : null, named ? event.number("port") : null, event.text("previousOwner"));
+                this,
+                forThread ? CauseId.THREAD : cause,
+                named ? subject : null,
+                named ? event.number("port") : null,
+                event.text("previousOwner"),
+                event.flag("timedOut"));
     }
 }

@@ -2,6 +2,7 @@ package dev.bpfjfr.analysis.model;
 
 import dev.bpfjfr.analysis.event.Event;
 import dev.bpfjfr.analysis.event.EventSink;
+import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.analysis.programs.ProgramCatalog;
 import dev.bpfjfr.protocol.catalog.StallCause;
@@ -21,8 +22,19 @@ public final class RecordingModel {
         private final ThreadIntervals threads = new ThreadIntervals();
         private final Measurements measurements = new Measurements();
         private final ProgramCatalog programs = new ProgramCatalog();
-        private final EventSink all =
-                coverage.and(stalls).and(pauses).and(threads).and(measurements).and(programs);
+        private final WaitTotals waitTotals = new WaitTotals();
+        private final ListedWaits listedWaits = new ListedWaits();
+        private final Samples samples = new Samples();
+        private final Requests requests = new Requests();
+        private final EventSink all = coverage.and(stalls)
+                .and(pauses)
+                .and(threads)
+                .and(measurements)
+                .and(programs)
+                .and(waitTotals)
+                .and(listedWaits)
+                .and(samples)
+                .and(requests);
 
         @Override
         public Consumer<Event> forType(String type) {
@@ -41,6 +53,11 @@ public final class RecordingModel {
     private final ThreadIntervals threads;
     private final Measurements measurements;
     private final ProgramCatalog programs;
+    private final WaitTotals waitTotals;
+    private final ListedWaits listedWaits;
+    private final Samples samples;
+    private final Requests requests;
+    private final ByThread<Stall> stallsByThread = new ByThread<>();
 
     private RecordingModel(Builder read) {
         coverage = read.coverage;
@@ -51,6 +68,18 @@ public final class RecordingModel {
         threads = read.threads;
         measurements = read.measurements;
         programs = read.programs;
+        waitTotals = read.waitTotals.build(new Interval.Span(coverage.start(), coverage.end()));
+        listedWaits = read.listedWaits.build();
+        samples = read.samples;
+        requests = read.requests;
+        stalls().forEach(stall -> {
+            stallsByThread.add(stall.thread(), stall);
+            String mounted = stall.details().virtualThread();
+            if (mounted != null && mounted.matches("(?s).*#\\d{1,18}")) {
+                long id = Long.parseLong(mounted.substring(mounted.lastIndexOf('#') + 1));
+                stallsByThread.add(RecordedThread.ofJava(id, null, true), stall);
+            }
+        });
     }
 
     public Coverage coverage() {
@@ -65,6 +94,39 @@ public final class RecordingModel {
     /** In order of their start. Waits for work are included. */
     public List<Stall> stalls(StallCause cause) {
         return Collections.unmodifiableList(stalls.getOrDefault(cause, List.of()));
+    }
+
+    /** Those that overlap an interval. A virtual thread has those of its carriers that name it. */
+    public List<Stall> stalls(RecordedThread thread, Interval during) {
+        return stallsByThread.during(thread, during);
+    }
+
+    /** Every stall, and the totals of those that were omitted. Waits for work are left out. */
+    public List<StallTime> stallTime() {
+        return Stream.<StallTime>concat(stalls(), omitted.stream())
+                .filter(time -> !time.idle())
+                .toList();
+    }
+
+    /** The totals of all waits by kind, however short they were. Waits for work are left out. */
+    public List<StallTime> waitTime() {
+        return waitTotals.overall().stream().filter(total -> !total.idle()).toList();
+    }
+
+    public WaitTotals waitTotals() {
+        return waitTotals;
+    }
+
+    public ListedWaits listedWaits() {
+        return listedWaits;
+    }
+
+    public Samples samples() {
+        return samples;
+    }
+
+    public Requests requests() {
+        return requests;
     }
 
     /** What the throttle left out. Waits for work are included. */

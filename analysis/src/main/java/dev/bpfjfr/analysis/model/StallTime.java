@@ -1,10 +1,12 @@
 package dev.bpfjfr.analysis.model;
 
 import dev.bpfjfr.protocol.catalog.StallCause;
+import dev.bpfjfr.protocol.catalog.WaitDetail;
+import dev.bpfjfr.protocol.catalog.WaitKind;
 import org.jspecify.annotations.Nullable;
 
-/** Time that threads were stalled: one stall, or similar ones of which the throttle kept only the total. */
-public sealed interface StallTime permits Stall, OmittedStalls {
+/** Time that threads were stalled: one stall, or the total of similar stalls or waits. */
+public sealed interface StallTime permits Stall, OmittedStalls, WaitTotals.Counted {
     long nanos();
 
     long count();
@@ -16,6 +18,24 @@ public sealed interface StallTime permits Stall, OmittedStalls {
 
     default Activity.Stalled activity() {
         return details().activity();
+    }
+
+    /** What the totals of waits count it as, as far as it shows that. */
+    default WaitKind kind() {
+        Activity.Stalled activity = activity();
+        if (cause() != StallCause.RUN_QUEUE || activity.culprit() == null) {
+            return new WaitKind(
+                    activity.cause(), subject(), activity.syscall(), activity.detail(), idle(), activity.timedOut());
+        }
+        boolean heldHalf = 2 * details().culpritNanos() >= details().nanos();
+        boolean own = activity.isBehindOwnThread();
+        return new WaitKind(
+                activity.cause(),
+                heldHalf && !own ? subject() : null,
+                null,
+                heldHalf && own ? WaitDetail.OWN_THREADS : null,
+                false,
+                false);
     }
 
     default StallCause cause() {

@@ -9,6 +9,8 @@ import dev.bpfjfr.protocol.catalog.CommonFields;
 import dev.bpfjfr.protocol.catalog.OmittedEvent;
 import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.catalog.StallCause.Fields;
+import dev.bpfjfr.protocol.catalog.WaitDetail;
+import dev.bpfjfr.protocol.catalog.WaitKind;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -25,11 +27,13 @@ import org.jspecify.annotations.Nullable;
 /** Collects the stalls of the application's threads and the JVM's. The agent's own hold nobody up, and are left out. */
 final class Stalls implements EventSink {
     /** Each chunk ties JFR's ticks to the wall clock anew, so the pieces of a stall do not meet exactly. */
-    private static final long CHUNK_CLOCK_ERROR_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+    static final long CHUNK_CLOCK_ERROR_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
     private static final Pattern PIPE_FRAME = Pattern.compile("(?m)^((anon_|fifo_)?pipe_(read|write)|fifo_open)");
     private static final Pattern SOCKET_FRAME = Pattern.compile(
             "(?m)^_*(sock_(read_iter|write_iter|recvmsg|sendmsg)|sys_(connect|accept|recv|send(to|m)))");
+
+    private static final Pattern WRITE_FAULT_FRAME = Pattern.compile("page_mkwrite|do_wp_page|do_shared_fault");
 
     private static final Map<String, String> STOP_KINDS = Map.of(
             "do_signal_stop", "signal",
@@ -45,6 +49,7 @@ final class Stalls implements EventSink {
     private final Map<String, String> texts = new HashMap<>();
 
     private final Map<Activity.Stalled, Activity.Stalled> activities = new HashMap<>();
+    private final Map<String, Optional<WaitDetail>> detailsOfStacks = new HashMap<>();
     private final Map<String, CauseId> causesOfStacks = new HashMap<>();
 
     @Override
@@ -95,16 +100,19 @@ final class Stalls implements EventSink {
         String kernelStack = shared(event.text(CommonFields.KERNEL_STACK));
         String stopKind = cause == StallCause.BLOCKED ? stopKindIn(kernelStack) : null;
         Activity.Stalled activity = stopKind != null
-                ? new Activity.Stalled(StallCause.STOPPED, StallCause.STOPPED.id(), stopKind, null, false, null)
+                ? Activity.Stalled.of(new WaitKind(CauseId.STOPPED, stopKind, null, null, false, false))
                 : new Activity.Stalled(
                         cause,
-                        cause == StallCause.BLOCKED ? causeOfSleep(subject, kernelStack) : cause.id(),
+                        causeOf(cause, event.text(Fields.CAUSE), subject, kernelStack),
                         subject,
                         event.text(Fields.SYSCALL),
                         event.flag(Fields.IDLE),
                         cause == StallCause.RUN_QUEUE && subject != null
                                 ? culprit(event, 2 * culpritNanos >= nanos)
-                                : null);
+                                : null,
+                        detailOf(cause, event.text(Fields.DETAIL), kernelStack),
+                        event.flag(Fields.TIMED_OUT),
+                        event.text(Fields.HOLDER));
         return new Stall.Details(
                 activities.computeIfAbsent(activity, first -> first),
                 nanos,
@@ -114,6 +122,30 @@ final class Stalls implements EventSink {
                 shared(event.text(CommonFields.JAVA_STACK)),
                 kernelStack,
                 event.text(Fields.VIRTUAL_THREAD));
+    }
+
+    private CauseId causeOf(
+            StallCause type, @Nullable String recorded, @Nullable String subject, @Nullable String kernelStack) {
+        if (recorded != null && !recorded.equals(CauseId.UNKNOWN.id())) {
+            return new CauseId(recorded);
+        }
+        return type == StallCause.BLOCKED ? causeOfSleep(subject, kernelStack) : type.id();
+    }
+
+    /** Only its stack tells a write fault on arm64, or either of these in a recording of format 1. */
+    private @Nullable WaitDetail detailOf(StallCause type, @Nullable String recorded, @Nullable String kernelStack) {
+        if (recorded != null || kernelStack == null || (type != StallCause.PAGE_FAULT && type != StallCause.BLOCKED)) {
+            return WaitDetail.ofId(recorded);
+        }
+        return detailsOfStacks
+                .computeIfAbsent(
+                        kernelStack,
+                        stack -> stack.contains("balance_dirty_pages")
+                                ? Optional.of(WaitDetail.DIRTY_PAGES)
+                                : Optional.of(WaitDetail.WRITE_FAULT)
+                                        .filter(unused ->
+                                                WRITE_FAULT_FRAME.matcher(stack).find()))
+                .orElse(null);
     }
 
     /** Recordings of format 1 have stops as {@code kernel.Blocked}. */

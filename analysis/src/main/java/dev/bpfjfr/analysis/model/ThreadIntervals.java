@@ -5,7 +5,6 @@ import dev.bpfjfr.analysis.event.EventSink;
 import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -15,17 +14,37 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Each thread's waits, as the JVM recorded them, and its periods of {@code kernel.ThreadSummary}. */
 public final class ThreadIntervals implements EventSink {
-    public record Wait(Activity.Waiting activity, long start, long end) implements Interval {}
+    /**
+     * @param address of the monitor, or of what the thread parked on, which a GC may move; 0 if there is none
+     * @param releaser the last owner of the monitor, or the thread that notified it
+     */
+    public record Wait(
+            Activity.Waiting activity,
+            long start,
+            long end,
+            @Nullable String stack,
+            long address,
+            @Nullable RecordedThread releaser)
+            implements Interval {
+        /** Whether both were for one lock, or for one pool or queue. */
+        public boolean hasSameObjectAs(Wait other) {
+            boolean mayHaveMoved = activity.kind() == JvmWait.PARK && stack != null && stack.equals(other.stack);
+            return activity.kind() == other.activity.kind()
+                    && Objects.equals(activity.subject(), other.activity.subject())
+                    && (mayHaveMoved || (address != 0 && address == other.address));
+        }
+    }
 
     /** @param busyNanos how much of it can have gone to anything but waiting for work */
     public record Period(long start, long end, long onCpuNanos, long runQueueNanos, long busyNanos)
             implements Interval {}
 
-    private final Map<RecordedThread, List<Wait>> waits = new HashMap<>();
-    private final Map<RecordedThread, List<Period>> periods = new HashMap<>();
+    private final ByThread<Wait> waits = new ByThread<>();
+    private final ByThread<Period> periods = new ByThread<>();
     private final Map<Activity.Waiting, Activity.Waiting> activities = new HashMap<>();
 
     ThreadIntervals() {}
@@ -34,21 +53,25 @@ public final class ThreadIntervals implements EventSink {
     public Consumer<Event> forType(String type) {
         JvmWait kind = JvmWait.ofType(type);
         if (kind != null) {
+            String releaser = kind == JvmWait.MONITOR_WAIT ? "notifier" : "previousOwner";
             return addTo(
                     waits,
                     event -> new Wait(
                             activities.computeIfAbsent(kind.activityOf(event), first -> first),
                             event.start(),
-                            event.end()));
+                            event.end(),
+                            event.stack(),
+                            event.numberOr("address", 0),
+                            event.flag("timedOut") ? null : event.thread(releaser)));
         }
         return type.equals(KernelEvents.THREAD_SUMMARY.name()) ? addTo(periods, ThreadIntervals::period) : IGNORE;
     }
 
-    private static <T> Consumer<Event> addTo(Map<RecordedThread, List<T>> byThread, Function<Event, T> read) {
+    private static <T extends Interval> Consumer<Event> addTo(ByThread<T> byThread, Function<Event, T> read) {
         return event -> {
             RecordedThread thread = event.thread();
             if (thread != null) {
-                byThread.computeIfAbsent(thread, first -> new ArrayList<>()).add(read.apply(event));
+                byThread.add(thread, read.apply(event));
             }
         };
     }
@@ -73,23 +96,24 @@ public final class ThreadIntervals implements EventSink {
 
     /** Those that overlap an interval. Inner kinds come first, and each kind is in order of time. */
     public List<Wait> waits(RecordedThread thread, Interval during) {
-        return waits.getOrDefault(thread, List.of()).stream()
-                .filter(during::overlaps)
-                .sorted(Comparator.comparing((Wait wait) -> wait.activity.kind())
-                        .thenComparing(Interval.BY_START))
-                .toList();
+        List<Wait> found = waits.during(thread, during);
+        found.sort(Comparator.comparing((Wait wait) -> wait.activity.kind()).thenComparing(Interval.BY_START));
+        return found;
     }
 
-    /** Those that overlap an interval, in no particular order. */
+    /** In no particular order. */
+    public Map<RecordedThread, List<Wait>> waits() {
+        return waits.all();
+    }
+
+    /** Those that overlap an interval. */
     public List<Period> periods(RecordedThread thread, Interval during) {
-        return periods.getOrDefault(thread, List.of()).stream()
-                .filter(during::overlaps)
-                .toList();
+        return periods.during(thread, during);
     }
 
     /** Of the chosen threads other than the agent's, in no particular order. */
     public Stream<Period> periods(Predicate<RecordedThread> chosen) {
-        return periods.entrySet().stream()
+        return periods.all().entrySet().stream()
                 .filter(thread -> !thread.getKey().belongsToAgent() && chosen.test(thread.getKey()))
                 .flatMap(thread -> thread.getValue().stream());
     }

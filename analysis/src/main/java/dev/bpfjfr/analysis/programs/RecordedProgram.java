@@ -3,6 +3,7 @@ package dev.bpfjfr.analysis.programs;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import dev.bpfjfr.analysis.event.Event;
+import dev.bpfjfr.analysis.event.JsonLists;
 import dev.bpfjfr.protocol.catalog.ProgramEvents;
 import java.util.Comparator;
 import java.util.List;

@@ -5,13 +5,19 @@ import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.text.Formats;
 import dev.bpfjfr.protocol.catalog.Catalog;
 import dev.bpfjfr.protocol.catalog.CommonFields;
+import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmc.common.IDisplayable;
+import org.openjdk.jmc.common.IMCFrame;
+import org.openjdk.jmc.common.IMCMethod;
+import org.openjdk.jmc.common.IMCStackTrace;
 import org.openjdk.jmc.common.IMCThread;
 import org.openjdk.jmc.common.IMCThreadGroup;
 import org.openjdk.jmc.common.IMCType;
@@ -25,6 +31,7 @@ public final class JmcEvent implements Event {
     private final boolean fromAgent;
     private final Map<String, Integer> indexes = new LinkedHashMap<>();
     private final IdentityHashMap<IMCThread, RecordedThread> threads = new IdentityHashMap<>();
+    private final IdentityHashMap<IMCStackTrace, String> stacks = new IdentityHashMap<>();
     private final String threadField;
     private IntFunction<@Nullable Object> values = index -> null;
 
@@ -68,11 +75,38 @@ public final class JmcEvent implements Event {
 
     @Override
     public @Nullable RecordedThread thread() {
-        if (value(threadField) instanceof IMCThread thread) {
-            return threads.computeIfAbsent(thread, JmcEvent::plain);
+        if (value(threadField) instanceof IMCThread) {
+            return thread(threadField);
         }
         Long osId = number(CommonFields.OS_THREAD_ID);
         return osId == null ? null : RecordedThread.ofKernel(osId, text(CommonFields.OS_THREAD_NAME));
+    }
+
+    @Override
+    public @Nullable RecordedThread thread(String field) {
+        return value(field) instanceof IMCThread thread ? threads.computeIfAbsent(thread, JmcEvent::plain) : null;
+    }
+
+    @Override
+    public @Nullable String stack() {
+        String text = value("stackTrace") instanceof IMCStackTrace trace
+                ? stacks.computeIfAbsent(trace, JmcEvent::plain)
+                : "";
+        return text.isEmpty() ? null : text;
+    }
+
+    /** Interned, since every chunk has its own copy of the same few stacks. */
+    private static String plain(IMCStackTrace trace) {
+        StringJoiner text = new StringJoiner("\n");
+        for (IMCFrame frame : trace.getFrames()) {
+            IMCMethod method = frame.getMethod();
+            if (method != null && method.getType() != null && !Boolean.TRUE.equals(method.isHidden())) {
+                Integer line = frame.getFrameLineNumber();
+                text.add(method.getType().getFullName() + "." + method.getMethodName()
+                        + (line == null || line <= 0 ? "" : ":" + line));
+            }
+        }
+        return text.toString().intern();
     }
 
     private static RecordedThread plain(IMCThread thread) {
@@ -133,6 +167,11 @@ public final class JmcEvent implements Event {
     @Override
     public boolean flag(String field) {
         return Boolean.TRUE.equals(value(field));
+    }
+
+    @Override
+    public Set<String> fieldNames() {
+        return Collections.unmodifiableSet(indexes.keySet());
     }
 
     @Override

@@ -16,13 +16,13 @@ import dev.bpfjfr.analysis.text.Formats;
 import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Template;
 import dev.bpfjfr.protocol.catalog.StallCause;
+import dev.bpfjfr.protocol.catalog.WaitKind;
 import dev.bpfjfr.protocol.layout.Json;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,10 +37,13 @@ public record Report(
         List<Finding> findings,
         List<StallTime> stalls,
         List<StallTotal<StallTime>> byCause) {
+    /** A cause with less waiting is left out of the overview. */
+    private static final long LEAST_NANOS = 1_000_000;
+
+    private static final int MOST_WAITS = 100;
+
     public static Report of(Path file, RecordingModel model, @Nullable String damage) {
-        List<StallTime> stalls = Stream.<StallTime>concat(model.stalls(), model.omittedStalls().stream())
-                .filter(stall -> !stall.idle())
-                .toList();
+        List<StallTime> stalls = model.stallTime();
         return new Report(file, model, damage, Rules.judge(model), stalls, StallTotal.by(stalls, StallTime::cause));
     }
 
@@ -69,6 +72,16 @@ public record Report(
         if (!causes.isEmpty()) {
             sentences.add(Template.STALLED_TIME.of(causes));
         }
+        List<Phrase> waits = StallTotal.by(
+                        model.waitTime(), time -> time.activity().cause())
+                .stream()
+                .filter(cause -> cause.nanos() >= LEAST_NANOS && cause.longest().cause() != StallCause.STOPPED)
+                .map(cause -> Template.CAUSE_TOTAL.of(
+                        cause.longest().activity().cause().id(), cause.nanos()))
+                .toList();
+        if (!waits.isEmpty()) {
+            sentences.add(Template.WAITING_TIME.of(waits));
+        }
         long count = byCause.stream().mapToLong(StallTotal::count).sum();
         long omitted = byCause.stream().mapToLong(StallTotal::omittedCount).sum();
         if (omitted > 0) {
@@ -91,6 +104,18 @@ public record Report(
             json.name("count").value(cause.count()).name("nanos").value(cause.nanos());
             json.name("omittedCount").value(cause.omittedCount());
         });
+        Json.writeObjects(
+                out.name("waits"),
+                StallTotal.by(model.waitTime(), StallTime::kind).stream()
+                        .limit(MOST_WAITS)
+                        .toList(),
+                (json, total) -> {
+                    WaitKind kind = total.longest().kind();
+                    json.name("cause").value(kind.cause().id()).name("subject").value(kind.target());
+                    json.name("syscall").value(kind.syscall()).name("detail").value(kind.detailId());
+                    json.name("timedOut").value(kind.timedOut());
+                    json.name("count").value(total.count()).name("nanos").value(total.nanos());
+                });
         Json.writeObjects(out.name("verdicts"), findings, (json, finding) -> {
             json.name("rule")
                     .value(finding.rule().id())

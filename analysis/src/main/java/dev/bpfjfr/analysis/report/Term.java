@@ -1,78 +1,111 @@
 package dev.bpfjfr.analysis.report;
 
-import dev.bpfjfr.analysis.explain.Breakdown;
+import com.google.gson.stream.JsonWriter;
 import dev.bpfjfr.analysis.explain.Part;
+import dev.bpfjfr.analysis.explain.PartPhrases;
+import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.JavaStacks;
 import dev.bpfjfr.analysis.text.English;
 import dev.bpfjfr.analysis.text.Formats;
-import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Phrases;
 import dev.bpfjfr.analysis.text.Template;
+import dev.bpfjfr.protocol.catalog.CauseId;
+import dev.bpfjfr.protocol.catalog.WaitDetail;
+import dev.bpfjfr.protocol.layout.Json;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One term of the sum that {@code explain} prints: a leaf of a breakdown, in words.
+ * One line of the tree that {@code explain} prints: a part of a breakdown, in words.
  *
  * @param source the type of the events that show it; null if none does
- * @param frame the Java code that was stalled, if that is known
+ * @param frame the innermost frame of the stack outside the JDK, which may be a library's
+ * @param applicationFrame the innermost that is the application's own
  */
 public record Term(
+        Part part,
         @Nullable String source,
         String description,
-        long nanos,
-        long awakeNanos,
-        @Nullable String frame) {
-    /** What no event covers, then the rest, longest first. They add up to the event's duration. */
-    public static List<Term> of(Breakdown breakdown) {
-        Map<Phrase, Term> leaves = new LinkedHashMap<>();
-        breakdown.parts().forEach(part -> addLeaves(part, Phrases.of(part.activity()), leaves));
-        List<Term> terms = new ArrayList<>(leaves.values());
-        terms.sort(Comparator.comparingLong(term -> term.source == null ? Long.MIN_VALUE : -term.nanos));
+        @Nullable String frame,
+        @Nullable String applicationFrame,
+        List<Term> parts) {
+
+    /** What nothing accounts for, then the rest, longest first. */
+    public static List<Term> of(List<Part> parts, @Nullable String mainClass, @Nullable String eventStack) {
+        List<Term> terms = new ArrayList<>();
+        for (Part part : parts) {
+            if (part.activity() instanceof Activity.AwaitingThread) {
+                // One term for each stall of a thread that a pause waited for.
+                for (Term stall : of(part.parts(), mainClass, eventStack)) {
+                    Part inner = stall.part;
+                    terms.add(new Term(
+                            inner.as(part.activity()),
+                            stall.source,
+                            English.of(
+                                    Template.MEANWHILE.of(Phrases.of(part.activity()), Phrases.of(inner.activity()))),
+                            stall.frame,
+                            stall.applicationFrame,
+                            List.of(stall)));
+                }
+                continue;
+            }
+            boolean ofEvent = part.location() != null && part.location().of() == Part.Location.Of.EVENT;
+            String stack = ofEvent ? null : part.stack();
+            terms.add(new Term(
+                    part,
+                    part.source(),
+                    English.of(PartPhrases.of(part)),
+                    name(JavaStacks.innermostOutsideJdk(stack)),
+                    name(JavaStacks.applicationFrame(stack, mainClass, eventStack)),
+                    of(part.parts(), mainClass, eventStack)));
+        }
+        terms.sort(Comparator.comparingLong(
+                term -> term.part.activity() instanceof Activity.Unrecorded ? Long.MIN_VALUE : -term.nanos()));
         return terms;
     }
 
-    /** One term in place of several. */
-    public static Term others(List<Term> terms) {
-        return new Term(
-                null,
-                English.of(Template.IN_OTHER_WAYS.of(terms.size())),
-                terms.stream().mapToLong(Term::nanos).sum(),
-                0,
-                null);
+    private static @Nullable String name(@Nullable String frame) {
+        return frame == null ? null : Formats.name(frame);
     }
 
-    /** Parts can differ in what their description leaves out, such as a cause that only some stalls show. */
-    private static void addLeaves(Part part, Phrase description, Map<Phrase, Term> terms) {
-        long own = part.nanos();
-        for (Part child : part.parts()) {
-            addLeaves(child, Template.MEANWHILE.of(description, Phrases.of(child.activity())), terms);
-            own -= child.nanos();
-        }
-        if (own > 0) {
-            String frame = JavaStacks.applicationFrame(part.stack());
-            terms.merge(
-                    description,
-                    new Term(
-                            part.activity().source(),
-                            English.of(description),
-                            own,
-                            part.awakeNanos(),
-                            frame == null ? null : Formats.name(frame)),
-                    Term::plus);
-        }
+    public long nanos() {
+        return part.nanos();
     }
 
-    private Term plus(Term other) {
-        return new Term(
-                source,
-                description,
-                nanos + other.nanos,
-                awakeNanos + other.awakeNanos,
-                frame != null ? frame : other.frame);
+    /** The file, peer, lock, process or method; for a wait for another thread's work, that thread. */
+    public @Nullable String subject() {
+        Part.Awaited awaited = part.awaited();
+        return awaited != null && part.cause().equals(CauseId.THREAD)
+                ? awaited.thread().name()
+                : PartPhrases.subject(part.activity());
+    }
+
+    public void writeMembers(JsonWriter json) throws IOException {
+        Part.Location location = part.location();
+        Part.Awaited awaited = part.awaited();
+        Activity.Stalled inKernel = part.activity() instanceof Activity.Stalled stalled ? stalled : null;
+        WaitDetail detail = inKernel == null ? null : inKernel.detail();
+        json.name("source").value(source).name("description").value(description);
+        json.name("nanos").value(nanos()).name("awakeNanos").value(part.awakeNanos());
+        json.name("frame").value(frame).name("applicationFrame").value(applicationFrame);
+        json.name("cause").value(part.cause().id()).name("subject").value(subject());
+        json.name("detail").value(detail == null ? null : detail.id());
+        json.name("timedOut").value(PartPhrases.timedOut(part.activity()));
+        json.name("thread")
+                .value(awaited != null ? awaited.thread().name() : inKernel == null ? null : inKernel.holder());
+        json.name("count").value(part.count()).name("estimate").value(part.isEstimate());
+        Json.writeTexts(
+                json.name("stack"),
+                location == null ? List.of() : location.stack().lines().toList());
+        json.name("stackOf")
+                .value(
+                        location == null
+                                ? null
+                                : location.of().name().toLowerCase(Locale.ROOT).replace('_', '-'));
+        Json.writeObjects(json.name("parts"), parts, (inner, term) -> term.writeMembers(inner));
     }
 }

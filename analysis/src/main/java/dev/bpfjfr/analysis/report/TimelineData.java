@@ -40,7 +40,7 @@ final class TimelineData {
         Map<String, Integer> texts = new LinkedHashMap<>();
         out.name("stalls").beginArray();
         for (Stall stall : longest(stalls, lanes)) {
-            String frame = JavaStacks.applicationFrame(stall.javaStack());
+            String frame = JavaStacks.innermostOutsideJdk(stall.javaStack());
             out.beginArray()
                     .value(lanes.get(stall.thread()))
                     .value(indexOf(stall.cause().legend().label(), texts));

@@ -11,6 +11,8 @@ import dev.bpfjfr.analysis.rules.StallRule.Blame;
 import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Phrases;
 import dev.bpfjfr.analysis.text.Template;
+import dev.bpfjfr.protocol.catalog.WaitDetail;
+import dev.bpfjfr.protocol.catalog.WaitKind;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -49,6 +51,19 @@ final class CpuCulprits {
         StallTotal<StallTime> culprit = found.get();
         double share = Math.min(1, StallRule.share(held(culprit), all));
         return culprit.longest().activity().isBehindOwnThread() ? ownThreads(culprit, share) : process(culprit, share);
+    }
+
+    /** Of the totals of waits, those behind the processes of one name, if they are a large part. */
+    static @Nullable StallTotal<StallTime> mainProcess(List<StallTime> totals) {
+        long behindOwn = StallRule.nanos(totals.stream()
+                .filter(total -> total.activity().detail() == WaitDetail.OWN_THREADS)
+                .toList());
+        return StallTotal.by(totals, StallTime::subject).stream()
+                .filter(total -> total.longest().subject() != null
+                        && !WaitKind.OTHER.equals(total.longest().subject()))
+                .findFirst()
+                .filter(total -> total.nanos() >= Math.max((double) behindOwn, LARGE_SHARE * StallRule.nanos(totals)))
+                .orElse(null);
     }
 
     /** Whether another process accounts for a large part of these waits. */

@@ -7,6 +7,7 @@ import dev.bpfjfr.analysis.model.ThreadIntervals;
 import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Template;
 import dev.bpfjfr.protocol.catalog.StallCause;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -21,13 +22,21 @@ public final class CpuStarvationRule extends StallRule {
                     + " second too. Inform at a fifth of it",
             250);
 
+    private static final Limit BEHIND_PROCESS_PER_RUN = Limit.percent(
+            "CpuStarvation.behindProcess",
+            "Waits behind one process, of CPU time",
+            "Warn when waits of any length behind the processes of one name come to this share of the threads' CPU time,"
+                    + " and exceed the limit per second too. Inform at a fifth of it",
+            150);
+
     public CpuStarvationRule() {
         super("CpuStarvation", "CPU Starvation", StallCause.RUN_QUEUE, Template.QUEUED);
     }
 
     @Override
     public List<Limit> limits() {
-        return Stream.concat(super.limits().stream(), Stream.of(QUEUED_PER_RUN)).toList();
+        return Stream.concat(super.limits().stream(), Stream.of(QUEUED_PER_RUN, BEHIND_PROCESS_PER_RUN))
+                .toList();
     }
 
     @Override
@@ -47,7 +56,10 @@ public final class CpuStarvationRule extends StallRule {
         } else if (demand.usesHardlyAnyCpu() && badness < Verdict.WARNING) {
             return Template.NEARLY_IDLE;
         }
-        boolean heldUpByOthers = badness >= Verdict.NOTABLE && CpuCulprits.blamesProcess(waits);
+        List<StallTime> totals = claimed(model.waitTime());
+        StallTotal<StallTime> neighbour = CpuCulprits.mainProcess(totals);
+        boolean heldUpByOthers = (badness >= Verdict.NOTABLE && CpuCulprits.blamesProcess(waits))
+                || (neighbour != null && 2 * neighbour.nanos() > nanos(totals));
         return demand.isWarmingUp() && !heldUpByOthers ? Template.STARTING_UP : null;
     }
 
@@ -66,26 +78,34 @@ public final class CpuStarvationRule extends StallRule {
                 .mapToLong(ThreadIntervals.Period::runQueueNanos)
                 .sum();
         long shortWaits = queued - total(model, StallCause.RUN_QUEUE) - total(model, StallCause.THROTTLE);
-        double badness = Math.min(
-                ofLimit(shortWaits, model, limits),
-                shortWaits / (double) Math.max(1, onCpu) / QUEUED_PER_RUN.in(limits));
+        double badness = ofShortWaits(shortWaits, onCpu, QUEUED_PER_RUN, model, limits);
+        List<Phrase> finding = new ArrayList<>(List.of(Template.SHORT_WAITS.of(rate(shortWaits, model), onCpu)));
+        Phrase solution = Template.FIX_CROWDED_CPUS.of();
+        List<StallTime> totals = claimed(model.waitTime());
+        StallTotal<StallTime> neighbour = CpuCulprits.mainProcess(totals);
+        if (neighbour != null) {
+            String name = neighbour.longest().subject();
+            badness = Math.max(badness, ofShortWaits(neighbour.nanos(), onCpu, BEHIND_PROCESS_PER_RUN, model, limits));
+            finding.add(Template.ALL_WAITS_BEHIND.of((double) neighbour.nanos() / nanos(totals), name));
+            solution = Template.FIX_OTHER_PROCESS.of(name);
+        } else if (totals.isEmpty()) {
+            solution = Template.FIX_SHORT_WAITS.of();
+        }
         if (badness < Verdict.NOTABLE) {
             return ofStalls;
-        }
-        Phrase finding = Template.SHORT_WAITS.of(rate(shortWaits, model), onCpu);
-        if (ofStalls.badness() >= Verdict.NOTABLE) {
+        } else if (ofStalls.badness() >= Verdict.NOTABLE) {
             return new Verdict(
                     Math.max(badness, ofStalls.badness()),
                     ofStalls.summary(),
-                    Stream.concat(ofStalls.explanation().stream(), Stream.of(finding))
+                    Stream.concat(ofStalls.explanation().stream(), finding.stream())
                             .toList(),
                     ofStalls.solution());
         }
-        return Verdict.of(
-                badness,
-                List.of(finding),
-                ofStalls.badness() > 0 ? ofStalls.summary() : List.of(),
-                List.of(Template.FIX_SHORT_WAITS.of()));
+        return Verdict.of(badness, finding, ofStalls.badness() > 0 ? ofStalls.summary() : List.of(), List.of(solution));
+    }
+
+    private double ofShortWaits(long queued, long onCpu, Limit perRun, RecordingModel model, Limit.Values limits) {
+        return Math.min(ofLimit(queued, model, limits), queued / (double) Math.max(1, onCpu) / perRun.in(limits));
     }
 
     private static long total(RecordingModel model, StallCause cause) {
@@ -93,7 +113,13 @@ public final class CpuStarvationRule extends StallRule {
     }
 
     @Override
-    Blame blame(StallTotal<StallTime> all) {
+    List<StallTime> totals(RecordingModel model) {
+        // Every wake-up queues for a moment, so the short waits have limits of their own.
+        return List.of();
+    }
+
+    @Override
+    Blame blame(StallTotal<StallTime> all, List<StallTime> stalls) {
         return CpuCulprits.blame(all);
     }
 }

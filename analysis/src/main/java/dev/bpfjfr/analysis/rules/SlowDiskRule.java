@@ -1,19 +1,19 @@
 package dev.bpfjfr.analysis.rules;
 
 import dev.bpfjfr.analysis.model.StallTime;
+import dev.bpfjfr.analysis.text.KernelPhrases;
 import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Template;
+import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.StallCause;
+import dev.bpfjfr.protocol.catalog.WaitDetail;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Threads waited in system calls for storage. Waits for sockets, pipes and terminals are not the disk's fault. */
 public final class SlowDiskRule extends SubjectRule {
-    private static final Set<String> SYNCS = Set.of("fsync", "fdatasync", "msync", "sync", "syncfs", "sync_file_range");
-
     /** A path alone proves nothing: pipes and terminals have them too. */
     private static final Pattern STORAGE_FRAME = Pattern.compile("(?m)^_*(io_schedule|balance_dirty_pages|folio_wait"
             + "|wait_on_page|wait_on_buffer|filemap_|generic_file_|generic_perform_write|iomap_|blk|jbd2_|ext4_|xfs_"
@@ -24,26 +24,24 @@ public final class SlowDiskRule extends SubjectRule {
     }
 
     @Override
-    List<StallTime> select(List<StallTime> stalls) {
+    List<StallTime> claimed(List<StallTime> all) {
         Map<String, Boolean> inStorage = new HashMap<>();
-        return stalls.stream()
-                .filter(stall -> isSync(stall)
-                        || inStorage.computeIfAbsent(
-                                String.valueOf(stall.kernelStack()),
-                                stack -> STORAGE_FRAME.matcher(stack).find()))
+        return super.claimed(all).stream()
+                .filter(time -> KernelPhrases.isSync(time.activity())
+                        || (time.kernelStack() == null
+                                ? time.activity().cause().equals(CauseId.FILE)
+                                : inStorage.computeIfAbsent(
+                                        time.kernelStack(),
+                                        stack -> STORAGE_FRAME.matcher(stack).find())))
                 .toList();
-    }
-
-    private static boolean isSync(StallTime stall) {
-        return SYNCS.contains(String.valueOf(stall.activity().syscall()));
     }
 
     @Override
     Phrase solution(StallTime worst) {
-        if (isSync(worst)) {
+        if (KernelPhrases.isSync(worst.activity())) {
             return Template.FIX_SYNC.of();
         }
-        return String.valueOf(worst.kernelStack()).contains("balance_dirty_pages")
+        return worst.activity().detail() == WaitDetail.DIRTY_PAGES
                 ? Template.FIX_DIRTY_PAGES.of()
                 : Template.FIX_SLOW_IO.of();
     }

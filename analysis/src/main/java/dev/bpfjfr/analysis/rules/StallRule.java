@@ -10,23 +10,31 @@ import dev.bpfjfr.analysis.text.English;
 import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Phrases;
 import dev.bpfjfr.analysis.text.Template;
+import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.catalog.StallCause;
+import dev.bpfjfr.protocol.catalog.WaitEvents;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Judges one kind of stall by its time in all and by its longest, so that neither many short ones nor one hang is missed. */
 abstract class StallRule extends Rule {
-    private final StallCause cause;
+    private final String type;
     private final Phrase were;
     private final Limit perSecond;
     private final Limit longest;
 
     /** @param were what the threads were, to follow "were" */
     StallRule(String id, String name, StallCause cause, Template were) {
+        this(id, name, cause.type(), were, 500);
+    }
+
+    /** @param type the events without which it cannot judge */
+    StallRule(String id, String name, String type, Template were, long longestMillis) {
         super(id, name, Topic.STALLS);
-        this.cause = cause;
+        this.type = type;
         this.were = were.of();
         perSecond = Limit.millis(
                 id + ".perSecond",
@@ -35,17 +43,34 @@ abstract class StallRule extends Rule {
                         + " this long in each second. Inform at a fifth of it",
                 100);
         longest = Limit.millis(
-                id + ".longest", "Longest stall", "Warn when one stall lasts this long. Inform at a fifth of it", 500);
+                id + ".longest",
+                "Longest stall",
+                "Warn when one stall lasts this long. Inform at a fifth of it",
+                longestMillis);
     }
 
     /** Who or what is to blame, if anything can be said, and what to do. */
     record Blame(List<Phrase> sentences, Phrase solution) {}
 
-    abstract Blame blame(StallTotal<StallTime> all);
+    /** @param stalls those with events of their own know more than the totals that {@code all} may be */
+    abstract Blame blame(StallTotal<StallTime> all, List<StallTime> stalls);
 
-    /** Those of the cause's stalls that this rule is about. */
-    List<StallTime> select(List<StallTime> stalls) {
-        return stalls;
+    /** Those of the stalls, or of the totals of waits, that this rule is about. */
+    List<StallTime> claimed(List<StallTime> all) {
+        return all.stream()
+                .filter(time -> time.cause().type().equals(type)
+                        && !time.activity().cause().equals(CauseId.KERNEL_LOCK))
+                .toList();
+    }
+
+    /** The stalls that it judges by. */
+    List<StallTime> stalls(RecordingModel model) {
+        return claimed(model.stallTime());
+    }
+
+    /** The totals of waits of any length that it judges by. */
+    List<StallTime> totals(RecordingModel model) {
+        return claimed(model.waitTime());
     }
 
     @Override
@@ -55,36 +80,55 @@ abstract class StallRule extends Rule {
 
     @Override
     Verdict judge(RecordingModel model, Limit.Values limits) {
-        Coverage.BlindSpot blindSpot = model.coverage().blindSpot(FeatureNames.STALLS, cause.type());
+        Coverage.BlindSpot blindSpot = blindSpot(model, type);
         if (blindSpot != null) {
             return Verdict.notApplicable(blindSpot);
         }
-        List<StallTime> stalls = select(model.stallTime(cause));
-        if (stalls.isEmpty()) {
+        List<StallTime> stalls = stalls(model);
+        List<StallTime> totals = totals(model);
+        if (stalls.isEmpty() && totals.isEmpty()) {
             return Verdict.fine(Template.NO_STALLS.of(were));
         }
-        StallTotal<StallTime> all = StallTotal.of(stalls);
-        Blame blame = blame(all);
-        List<Phrase> summary =
-                new ArrayList<>(List.of(Template.STALL_TOTAL.of(were, rate(all.nanos(), model), all.count())));
+        // The totals have every wait that has ended. Stalls also have those in progress, and the work between sleeps.
+        boolean byTotals = nanos(totals) > nanos(stalls);
+        StallTotal<StallTime> all = StallTotal.of(byTotals ? totals : stalls);
+        Blame blame = blame(all, stalls);
+        List<Phrase> summary = new ArrayList<>(List.of((byTotals ? Template.WAIT_TOTAL : Template.STALL_TOTAL)
+                .of(were, rate(all.nanos(), model), all.count())));
         summary.addAll(blame.sentences);
         List<Phrase> explanation = new ArrayList<>();
-        if (all.longest() instanceof Stall stall) {
+        if (!stalls.isEmpty() && StallTotal.of(stalls).longest() instanceof Stall stall) {
             explanation.add(describe(stall, model));
         }
         if (all.omittedCount() > 0) {
             explanation.add(Template.SELECTION.of(all.count() - all.omittedCount(), all.count()));
         }
-        return Verdict.of(badness(stalls, model, limits), summary, explanation, List.of(blame.solution));
+        double badness = Math.max(badness(stalls, model, limits), ofLimit(all.nanos(), model, limits));
+        return Verdict.of(badness, summary, explanation, List.of(blame.solution));
+    }
+
+    /** A rule that asks for the totals of waits can do with stalls, but only with those of a release that has both. */
+    static Coverage.@Nullable BlindSpot blindSpot(RecordingModel model, String type) {
+        Coverage.BlindSpot blindSpot = model.coverage().blindSpot(FeatureNames.STALLS, type);
+        return blindSpot != null
+                        && blindSpot.reason() == Coverage.BlindSpot.Reason.TYPE_DISABLED
+                        && type.equals(WaitEvents.SUMMARY.name())
+                ? model.coverage().blindSpot(FeatureNames.STALLS, StallCause.BLOCKED.type())
+                : blindSpot;
+    }
+
+    static long nanos(List<StallTime> times) {
+        return times.stream().mapToLong(StallTime::nanos).sum();
     }
 
     final double badness(List<StallTime> stalls, RecordingModel model, Limit.Values limits) {
-        if (stalls.isEmpty()) {
-            return 0;
-        }
-        StallTotal<StallTime> total = StallTotal.of(stalls);
-        long longestNanos = total.longest() instanceof Stall stall ? stall.fullNanos() : 0;
-        return Math.max(ofLimit(total.nanos(), model, limits), longestNanos / longest.in(limits));
+        return Math.max(ofLimit(nanos(stalls), model, limits), ofLongest(stalls, limits));
+    }
+
+    final double ofLongest(List<StallTime> stalls, Limit.Values limits) {
+        return !stalls.isEmpty() && StallTotal.of(stalls).longest() instanceof Stall stall
+                ? stall.fullNanos() / longest.in(limits)
+                : 0;
     }
 
     final double ofLimit(long nanos, RecordingModel model, Limit.Values limits) {
@@ -104,7 +148,7 @@ abstract class StallRule extends Rule {
         // It is a hang only if that was the last chunk.
         boolean hangs = stall.unfinished() && model.coverage().end() - stall.end() < TimeUnit.SECONDS.toNanos(1);
         double awake = stall.details().awakeShare();
-        String frame = JavaStacks.applicationFrame(stall.javaStack());
+        String frame = JavaStacks.innermostOutsideJdk(stall.javaStack());
         Template sentence = hangs
                 ? (frame == null ? Template.LONGEST_UNFINISHED : Template.LONGEST_UNFINISHED_IN)
                 : (frame == null ? Template.LONGEST : Template.LONGEST_IN);

@@ -113,7 +113,7 @@ public final class StretchedPauseRule extends Rule {
                         StallCause.THROTTLE, Template.FIX_PAUSE_QUOTA,
                         StallCause.PAGE_FAULT,
                                 String.valueOf(stall.subject()).contains("hsperfdata")
-                                        ? Template.FIX_PAUSE_PERF_DATA
+                                        ? Template.FIX_PERF_DATA
                                         : Template.FIX_PAUSE_FAULTS,
                         StallCause.BLOCKED, Template.FIX_PAUSE_LOG,
                         StallCause.RECLAIM, Template.FIX_PAUSE_RECLAIM)

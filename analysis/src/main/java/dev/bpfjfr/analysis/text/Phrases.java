@@ -2,9 +2,9 @@ package dev.bpfjfr.analysis.text;
 
 import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.Coverage;
+import dev.bpfjfr.analysis.model.JavaStacks;
 import dev.bpfjfr.analysis.programs.ProgramCatalog;
 import dev.bpfjfr.analysis.programs.RecordedProgram;
-import dev.bpfjfr.protocol.catalog.StallCause;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,11 @@ public final class Phrases {
     /** What a thread was doing, to follow "was". */
     public static Phrase of(Activity activity) {
         if (activity instanceof Activity.Stalled stalled) {
-            return stalled(stalled);
+            return KernelPhrases.of(stalled, 1);
+        } else if (activity instanceof Activity.Running running) {
+            return running.subject() == null
+                    ? Template.ON_CPU.of()
+                    : Template.IN.of(JavaStacks.shortened(running.subject()));
         } else if (activity instanceof Activity.Waiting waiting) {
             return waiting(waiting);
         } else if (activity instanceof Activity.Paused paused) {
@@ -33,31 +37,6 @@ public final class Phrases {
             };
         }
         return activity.subject() == null ? Template.WITH_GC_THREAD.of() : Template.WITH_THREAD.of(activity.subject());
-    }
-
-    /** A cause with no wording of its own is named by its label in the catalogue. */
-    private static Phrase stalled(Activity.Stalled stall) {
-        String subject = stall.subject();
-        Activity.Culprit culprit = stall.culprit();
-        return switch (stall.type()) {
-            case RUN_QUEUE ->
-                culprit == null
-                        ? Template.QUEUED.of()
-                        : (culprit.alone() ? Template.QUEUED_BEHIND : Template.QUEUED_BEHIND_SEVERAL)
-                                .of(culprit(subject, culprit));
-            case THROTTLE -> subject == null ? Template.THROTTLED.of() : Template.THROTTLED_BY.of(subject);
-            case STOPPED -> subject == null ? Template.STOPPED.of() : Template.STOPPED_BY.of(subject);
-            case PAGE_FAULT -> on(Template.IN_PAGE_FAULTS.of(), subject);
-            case BLOCKED ->
-                on(
-                        (stall.idle() ? Template.WAITING_IN : Template.BLOCKED_IN)
-                                .of(stall.syscall() == null ? Template.THE_KERNEL.of() : stall.syscall()),
-                        subject);
-            default ->
-                stall.type() == StallCause.RECLAIM && subject != null
-                        ? Template.IN.of(subject)
-                        : on(Template.IN.of(stall.type().legend().label()), subject);
-        };
     }
 
     public static Phrase culprit(@Nullable String name, Activity.Culprit culprit) {
@@ -83,12 +62,19 @@ public final class Phrases {
             case FILE_FORCE -> Template.FILE_FORCE;
         };
         Phrase named = wait.port() == null
-                ? on(kind.of(), wait.subject())
+                ? on(kind.of(), wait.kind().isAsleepThroughout() ? withoutPackage(wait.subject()) : wait.subject())
                 : Template.ON_PORT.of(kind.of(), wait.subject(), wait.port());
+        if (wait.timedOut()) {
+            return Template.UNTIL_TIMEOUT.of(named);
+        }
         return wait.holder() == null ? named : Template.LAST_HELD_BY.of(named, wait.holder());
     }
 
-    private static Phrase on(Phrase doing, @Nullable String subject) {
+    private static @Nullable String withoutPackage(@Nullable String className) {
+        return className == null ? null : className.substring(className.lastIndexOf('.') + 1);
+    }
+
+    static Phrase on(Phrase doing, @Nullable Object subject) {
         return subject == null ? doing : Template.ON.of(doing, subject);
     }
 

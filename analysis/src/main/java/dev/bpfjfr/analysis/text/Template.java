@@ -13,6 +13,29 @@ public enum Template {
     QUEUED("queued for a CPU"),
     QUEUED_BEHIND("queued behind {0}"),
     QUEUED_BEHIND_SEVERAL("queued behind {0} and others"),
+    QUEUED_BEHIND_OWN("queued behind this JVM's threads"),
+    QUEUED_BEHIND_KERNEL("queued behind the kernel's threads"),
+    QUEUED_FOR_IDLE_CPU("queued for an idle CPU to wake up"),
+    ON_CPU("on the CPU"),
+    IN_WRITE_FAULTS("in write faults"),
+    WAITING_FOR("waiting for {0}"),
+    WAITING_FOR_A_THREAD("waiting for another thread"),
+    IN_A_TIMED_SLEEP("asleep until a timeout"),
+    IN_WAITS_FOR("in {0} waits for {1}"),
+    IN_SYNCS_OF("in {0} syncs of {1}"),
+    CONNECTING_TO("connecting to {0}"),
+    HELD_BY("{0}, held by {1}"),
+    UNTIL_WOKEN_BY("{0}, woken by {1}"),
+    UNTIL_TIMEOUT("{0}, until it timed out"),
+    WITH_LOST_SYN("{0}, which dropped the SYN"),
+    WITH_NAGLE("{0}, while Nagle's algorithm held back a small write"),
+    WITH_PEER_NAGLE("{0}, which held back a small write for a delayed ACK (Nagle)"),
+    WITH_FULL_WINDOW("{0}, whose receive window was full"),
+    WITH_FULL_BUFFER("{0}, whose buffer was full"),
+    WITH_RETRANSMITS("{0}, with retransmits"),
+    WITH_DIRTY_PAGES("{0}, throttled for dirty pages"),
+    AS_STANDARD_OUTPUT("{0} (standard output)"),
+    AS_STANDARD_ERROR("{0} (standard error)"),
     THROTTLED("throttled by a CPU quota"),
     THROTTLED_BY("throttled by the quota of cgroup {0}"),
     IN_PAGE_FAULTS("in page faults"),
@@ -46,11 +69,29 @@ public enum Template {
     IN_OTHER_WAYS("in {0} other ways"),
     WAITING_FOR_PAGES("waiting for pages"),
     WAITING_FOR_STORAGE("waiting for storage"),
+    WAITING_FOR_SLOW_PEERS("waiting for slow peers"),
+    WAITING_FOR_HELD_WRITES("waiting for small writes that Nagle's algorithm held back"),
+    WAITING_FOR_READERS("waiting for room in a pipe or a standard stream"),
+    WAITING_FOR_KERNEL_LOCKS("waiting for kernel locks"),
+    WAITING_FOR_LOCKS("waiting for locks and pools"),
+    IN_UNCLAIMED_WAITS("in waits that no other rule judges"),
+    IN_SHORT_WAITS_FOR_EACH_OTHER("in short waits for the threads of other requests"),
+    LOCATED("{0}, in {1}"),
+    LOCATED_FROM("{0}, in {1}, from {2}"),
     RECLAIMING("reclaiming memory"),
     HELD_BY_QUOTA("throttled"),
 
     // Names of things.
     NAME("{0}"),
+    AND_OTHERS("{0} and others"),
+    OTHER_TARGETS("other targets"),
+    A_CLIENT("a client"),
+    A_SOCKET("a socket"),
+    A_KERNEL_LOCK("a kernel lock"),
+    MMAP_LOCK("the lock of the address space (mmap_lock)"),
+    INODE_LOCK("the kernel's inode lock"),
+    POSITION_LOCK("the kernel's file position lock"),
+    FILE_LOCK("a file lock"),
     THE_KERNEL("the kernel"),
     OWN_THREAD("this JVM's thread {0}"),
     PROCESS("{0} (pid {1})"),
@@ -76,12 +117,16 @@ public enum Template {
     ON_VIRTUAL_THREAD(
             "It ran on a virtual thread: its wait for a carrier, and stalls that do not name it, are unseen."),
     PAUSE_UPPER_BOUND("Time counts as stalled while any thread that the pause needed was; others may have worked on."),
+    BACKLOG_WAS_FULL(
+            "The backlog of this JVM's listener on {0} overflowed at the time. It holds {1:count connection}."),
+    ESTIMATES("~ marks an estimate: a share of samples, or of the thread's totals of short waits around that time."),
     FEATURE_LIMITED("{0}: {1:verbatim}"),
     PROGRAM_RECORDS_LOST("Some records of {0:verbatim} were lost; see bpf.DataLoss."),
 
     // The overview of a report.
     COVERS("{0} covers {1:duration}."),
     STALLED_TIME("Stalled time of all threads: {0}."),
+    WAITING_TIME("All their waits, however short: {0}."),
     STOPPED_TIME("The process was stopped for {0:duration}."),
     SELECTION(
             "The throttle kept a selection of {0} of {1:count stall}, the longest of each second. Totals count them all."),
@@ -91,6 +136,10 @@ public enum Template {
     NO_STALLS("No thread was {0} for longer than the threshold."),
     STALL_TOTAL("Threads were {0} for {1} in {2:count stall}."),
     SHARE_ON("{0:percent} of that was on {1}."),
+    WAIT_TOTAL("Threads were {0} for {1} in {2:count wait}."),
+    SHARE_FOR("{0:percent} of that was for {1}."),
+    SHARE_UNDER("At least {0:percent} of that was on files under {1}."),
+    SHARE_WAS("For {0:percent} of that they were {1}."),
     SHARE_IN("{0:percent} of that was in {1}."),
     SHARE_BY_QUOTA("{0:percent} of that was by the quota of cgroup {1}."),
     LONGEST("The longest: {0} was {1} for {2} at {3:time}."),
@@ -108,6 +157,7 @@ public enum Template {
     STARTING_UP("The JVM was starting up, when some waiting for CPUs is normal."),
     NEARLY_IDLE("The application was nearly idle, so waits for CPUs held up hardly any work."),
     SHORT_WAITS("Waits for a CPU that have no event of their own came to {0}, against {1:duration} of running."),
+    ALL_WAITS_BEHIND("{0:percent} of all waiting for CPUs, short waits included, was behind {1}."),
     FIX_SHORT_WAITS("Give the JVM more CPUs, or run less beside it. Record with stalls=1ms to see who takes them."),
     FIX_AGENT_THREAD("That thread is this agent's. Give it less to do, with a higher stalls= or fewer probes."),
     FIX_OWN_THREADS("Run fewer busy threads (pools, -XX:ParallelGCThreads, -XX:CICompilerCount), or give the JVM more"
@@ -122,8 +172,13 @@ public enum Template {
                     + " memory.swap.max; if not, the kernel stacks show what they waited for."),
     FIX_FILE_FAULTS("Load the file before it is needed (MappedByteBuffer.load), and leave the page cache enough memory"
             + " to keep it, inside the cgroup's limit too."),
-    FIX_SYNC("Sync less data at a time, sync many writes at once on a thread that nobody waits for, or move the"
-            + " file to faster storage."),
+    FIX_WRITE_FAULTS(
+            "A write to a mapped page waits while the disk is busy with that page or its file system. Move the file"
+                    + " to memory or to quieter storage, or write with FileChannel."),
+    FIX_PERF_DATA(
+            "The JVM writes its counters to that file. Start with -XX:+PerfDisableSharedMem, or put /tmp in memory."),
+    FIX_SYNC("Sync less often or less data at a time, sync many writes at once on a thread that nobody waits for, or"
+            + " move the files to faster storage."),
     FIX_DIRTY_PAGES("The kernel held writers back until the disk caught up. Write less, or use faster storage."),
     FIX_SLOW_IO("Take this I/O off threads that are waited for, or move the file to faster or less busy storage."),
     FIX_CGROUP_RECLAIM("The cgroup is at its memory limit, which counts the page cache too. Raise memory.high or"
@@ -133,6 +188,63 @@ public enum Template {
     FIX_DIRECT_RECLAIM(
             "The host is short of free memory. Add some, move work away, or raise vm.watermark_scale_factor so"
                     + " that the kernel frees it in the background."),
+
+    // Verdicts on peers and pipes.
+    PEERS_TOTAL("In all, threads waited {0:duration} for peers in {1:count wait}, {2:duration} each on average."),
+    FEW_SLOW_PEERS("Hardly any of that was in waits of {0:duration} or more."),
+    FIX_SLOW_PEER(
+            "The peer had the request and was slow to answer. Look at its slow requests, or call it less or in parallel."),
+    FIX_TIMEOUTS(
+            "The peer did not answer before the timeout. Check that it is up and not overloaded, and fail sooner."),
+    FIX_SLOW_CONNECT("Connecting is slow. Keep connections open in a pool, and check the way to that host."),
+    FIX_LOST_SYN("The peer dropped attempts to connect. Check its accept backlog, and any firewall on the way."),
+    FIX_FULL_WINDOW(
+            "The peer reads more slowly than this JVM writes. Speed it up, send less, or write on another thread."),
+    FIX_FULL_SEND_BUFFER("The send buffer was full. Send less, raise SO_SNDBUF, or check the peer and the way to it."),
+    FIX_NAGLE("Set TCP_NODELAY on this JVM's socket, or send each message in one write."),
+    FIX_PEER_NAGLE("Have the peer set TCP_NODELAY on its socket, or send each message in one write."),
+    NO_REQUESTS("The recording has no event of the application's own, and no method= call."),
+    NO_ROUND_TRIPS("None of the slowest requests waited {0} times or more for one peer."),
+    IN_SLOW_REQUESTS("{0} of the {1} slowest requests spent {2:duration} each, on average, {3}."),
+    FIX_ROUND_TRIPS("Ask for more at a time: batch the calls, join the queries, or raise the fetch size."),
+    NO_OVERFLOWS("No listening socket dropped an attempt to connect."),
+    OVERFLOWS(
+            "Listeners dropped {0:count attempt} to connect, {1} of them on {2}, whose backlog of {3} overflowed. Each"
+                    + " made its client wait a second or more."),
+    WORST_OVERFLOW("The worst second had {0}, and ended at {1:time}."),
+    FIX_BACKLOG("Raise the listener's backlog (and net.core.somaxconn, which caps it), or accept connections sooner."),
+    FIX_FULL_PIPE("The process that reads the pipe is behind. Speed it up, write less, or write on another thread."),
+    FIX_STANDARD_OUTPUT(
+            "Whatever reads the standard output is behind, such as a container's log driver or a terminal. Log"
+                    + " less, or through an asynchronous appender that may drop lines."),
+    FIX_STANDARD_ERROR(
+            "Whatever reads the standard error is behind, such as a container's log driver or a terminal. Log"
+                    + " less, or through an asynchronous appender that may drop lines."),
+
+    // Verdicts on locks.
+    NO_CONTENTION("No thread waited for a lock or a pool for longer than the JVM's threshold."),
+    HOLDER_WAS("Its holder {0} was {1}, for {2:percent} of the longest waits."),
+    HOLDERS_WERE("Its holders, such as {0}, were {1}, for {2:percent} of the longest waits."),
+    IN_TURN("Meanwhile {0} was {1}."),
+    HOLDER_UNKNOWN("The recording does not show what the holder was doing."),
+    FIX_LOCK_IO("Move that I/O out of the lock, or make it faster."),
+    FIX_LOCK_WAITS("Release the lock before sleeping or waiting for anything else."),
+    FIX_LOCK_WORK("Do less while holding the lock, or split it so that fewer threads share one."),
+    FIX_LOCK_HELD_UP("The holder was held up itself. The verdicts on CPUs, memory and pauses say by what."),
+    FIX_POOL("Enlarge the pool, or shorten what its users do before they give back what they took."),
+    LOCK_HOLDER("{0} held it in {1:count long wait}."),
+    FIX_MMAP_LOCK(
+            "Mapping and unmapping memory holds up page faults. Map and unmap less, reuse threads and direct buffers,"
+                    + " and keep tools from reading /proc/PID/smaps often."),
+    FIX_INODE_LOCK("The kernel lets one thread at a time change a file or a directory. Use several, or one writer."),
+    FIX_POSITION_LOCK(
+            "Threads share one descriptor's position. Read and write at explicit positions, or open it for each."),
+    FIX_FILE_LOCK(
+            "Another process holds a lock on that file; /proc/locks names it. Hold it more briefly, or use tryLock."),
+    FIX_KERNEL_LOCK(
+            "The kernel stacks of kernel.Blocked show which lock it is. Make that call from fewer threads, or less."),
+    FIX_UNCLAIMED("The stacks of kernel.Blocked show what they waited for; idle=on records the rest. 'explain' shows"
+            + " their part in an event."),
 
     // Verdicts on stops.
     NO_STOPS("The process was not stopped for longer than the threshold."),
@@ -155,7 +267,6 @@ public enum Template {
     FIX_PAUSE_OWN_THREADS("The JVM's threads outnumber its CPUs. Lower -XX:ParallelGCThreads, or give it more CPUs."),
     FIX_PAUSE_QUEUEING("Give the JVM CPUs of its own, or a higher priority (cpu.weight, nice)."),
     FIX_PAUSE_QUOTA("Raise the CPU limit, or lower -XX:ParallelGCThreads so that a pause fits in the quota."),
-    FIX_PAUSE_PERF_DATA("Start with -XX:+PerfDisableSharedMem, or put /tmp in memory."),
     FIX_PAUSE_FAULTS("Keep the heap and mapped files in memory: no swap, and -XX:+AlwaysPreTouch."),
     FIX_PAUSE_LOG("If that is the GC log, use -Xlog:async or put it on faster storage."),
     FIX_PAUSE_RECLAIM("Start with -XX:+AlwaysPreTouch, and leave more memory free."),

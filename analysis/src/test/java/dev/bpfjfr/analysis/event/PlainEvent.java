@@ -4,6 +4,7 @@ import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.layout.Field;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 
 /** An event that a test makes up. */
 public record PlainEvent(String type, long start, long duration, RecordedThread thread, Map<String, Object> fields)
@@ -30,8 +31,18 @@ public record PlainEvent(String type, long start, long duration, RecordedThread 
     }
 
     @Override
+    public RecordedThread thread(String field) {
+        return fields.get(field) instanceof RecordedThread other ? other : null;
+    }
+
+    @Override
+    public String stack() {
+        return text("stackTrace");
+    }
+
+    @Override
     public String text(String field) {
-        return (String) fields.get(field);
+        return thread(field) != null ? thread(field).name() : (String) fields.get(field);
     }
 
     @Override
@@ -47,6 +58,11 @@ public record PlainEvent(String type, long start, long duration, RecordedThread 
     @Override
     public boolean flag(String field) {
         return (Boolean) fields.getOrDefault(field, false);
+    }
+
+    @Override
+    public Set<String> fieldNames() {
+        return fields.keySet();
     }
 
     @Override

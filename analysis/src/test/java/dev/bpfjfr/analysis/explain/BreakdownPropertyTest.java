@@ -140,6 +140,9 @@ class BreakdownPropertyTest {
         assertThat(sum(pause.parts())).isEqualTo((TO - FROM) * MS);
         assertThat(sum(awaited)).isEqualTo(stalled);
         assertThat(awaited).allSatisfy(thread -> assertThat(sum(thread.parts())).isEqualTo(thread.nanos()));
-        assertThat(Term.of(pause).stream().mapToLong(Term::nanos).sum()).isEqualTo((TO - FROM) * MS);
+        assertThat(Term.of(pause.parts(), null, null).stream()
+                        .mapToLong(Term::nanos)
+                        .sum())
+                .isEqualTo((TO - FROM) * MS);
     }
 }

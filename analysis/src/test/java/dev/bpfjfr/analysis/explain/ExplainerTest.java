@@ -73,7 +73,9 @@ class ExplainerTest {
                         sync("/wal", 1000, 1030),
                         PlainEvent.of(StallCause.BLOCKED, WORKER, 1050, 1060).with(Fields.TARGET, "/wal")));
 
-        assertThat(Term.of(breakdown)).extracting(Term::nanos).containsExactly(60 * MS, 40 * MS);
+        assertThat(Term.of(breakdown.parts(), null, null))
+                .extracting(Term::nanos)
+                .containsExactly(60 * MS, 40 * MS);
     }
 
     /** A sentence leaves out the middle of a long path. */

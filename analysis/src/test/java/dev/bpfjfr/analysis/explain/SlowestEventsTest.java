@@ -21,7 +21,7 @@ class SlowestEventsTest {
     void itKeepsTheLongestAndCountsThemAll(
             @ForAll @Size(min = 1, max = 40) List<@LongRange(min = 1, max = 9) Long> millis,
             @ForAll @IntRange(min = 1, max = 5) int limit) {
-        SlowestEvents slowest = new SlowestEvents("Request", limit);
+        SlowestEvents slowest = new SlowestEvents("Request", limit, event -> true, null);
         Models.feed(
                 slowest,
                 millis.stream()
@@ -43,7 +43,7 @@ class SlowestEventsTest {
     @ParameterizedTest
     @CsvSource({"Request, a.Request b.a.Request", "a.Request, a.Request", "quest, ''"})
     void theLastPartOfANameWillDoUnlessATypeHasThatVeryName(String wanted, String types) {
-        SlowestEvents slowest = new SlowestEvents(wanted, 1);
+        SlowestEvents slowest = new SlowestEvents(wanted, 1, event -> true, null);
         Models.feed(
                 slowest, List.of(PlainEvent.of("a.Request", WORKER, 0, 1), PlainEvent.of("b.a.Request", WORKER, 0, 1)));
 

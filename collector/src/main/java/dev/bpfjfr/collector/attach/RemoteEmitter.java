@@ -5,6 +5,7 @@ import dev.bpfjfr.linux.process.UnixSocket;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
 import dev.bpfjfr.protocol.messages.ForwardingEmitter;
 import dev.bpfjfr.protocol.threads.SlotLayout;
+import dev.bpfjfr.protocol.waits.WaitLayout;
 import dev.bpfjfr.protocol.wire.StreamEmitter;
 import java.io.FilterOutputStream;
 import java.io.IOException;
@@ -46,6 +47,12 @@ final class RemoteEmitter extends ForwardingEmitter {
         } catch (IOException e) {
             return false;
         }
+    }
+
+    @Override
+    public void waitTable(int fd, WaitLayout layout) {
+        socket.passWithNextWrite(fd);
+        super.waitTable(fd, layout);
     }
 
     @Override

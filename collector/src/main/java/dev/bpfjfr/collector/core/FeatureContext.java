@@ -11,6 +11,7 @@ import dev.bpfjfr.protocol.layout.Layout;
 import dev.bpfjfr.protocol.messages.Emitter;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
 import dev.bpfjfr.protocol.threads.SlotLayout;
+import dev.bpfjfr.protocol.waits.WaitLayout;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -78,6 +79,11 @@ public final class FeatureContext {
     /** Counts probes against the agent's limit, for as long as the feature runs. */
     public void claimProbes(int count) throws BpfException {
         resources.own(collector.limits().claimProbes(feature.name(), count));
+    }
+
+    /** See {@link Emitter#waitTable}. */
+    public void shareWaitTable(int fd, WaitLayout layout) {
+        collector.emitter().waitTable(fd, layout);
     }
 
     /** Lets the JVM read the slots, for as long as the feature runs. */

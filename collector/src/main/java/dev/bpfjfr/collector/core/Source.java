@@ -36,5 +36,5 @@ public interface Source {
     default void chunkEnding() throws BpfException {}
 
     /** Every feature has started or failed, so work that is done now no longer delays the application's {@code main}. */
-    default void allStarted() {}
+    default void allStarted() throws BpfException {}
 }

@@ -6,6 +6,7 @@ import dev.bpfjfr.linux.CStrings;
 import dev.bpfjfr.linux.btf.Btf;
 import dev.bpfjfr.linux.btf.BtfType;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -60,6 +61,18 @@ public final class CMember {
             }
         }
         return null;
+    }
+
+    /** Those that {@link #find} finds. */
+    List<String> memberNames() {
+        List<String> names = new ArrayList<>();
+        for (BtfType.Member member : ((BtfType.Struct) type).members()) {
+            names.addAll(
+                    member.name().isEmpty()
+                            ? new CMember(btf, name, member.type(), 0).memberNames()
+                            : List.of(member.name()));
+        }
+        return names;
     }
 
     /** The elements of this array. */

@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.bpfjfr.linux.btf.Btf;
 import dev.bpfjfr.linux.btf.BtfType;
 import dev.bpfjfr.linux.libbpf.BpfObject;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /**
  * The structs and enums of one of the agent's own BPF objects. No offset or enum value is written down in Java, so the
@@ -28,6 +31,24 @@ public final class CTypes {
 
     public CEnum enumeration(String name) {
         return new CEnum((BtfType.Enumeration) btf.type(idOf(name, BtfType.Enumeration.class)));
+    }
+
+    /** The offset of each "struct.member", the size of each struct, and the value of each constant, for another process. */
+    public Map<String, Integer> export(List<String> structs, List<String> enums) {
+        Map<String, Integer> values = new HashMap<>();
+        for (String name : structs) {
+            CMember struct = struct(name);
+            values.put(name, struct.size());
+            struct.memberNames()
+                    .forEach(member -> values.put(
+                            name + "." + member, struct.member(member).offset()));
+        }
+        for (String name : enums) {
+            ((BtfType.Enumeration) btf.type(idOf(name, BtfType.Enumeration.class)))
+                    .constants()
+                    .forEach(constant -> values.put(constant.name(), (int) constant.value()));
+        }
+        return values;
     }
 
     /** A global variable, at its offset in its section. */

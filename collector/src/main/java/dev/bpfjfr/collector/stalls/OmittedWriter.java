@@ -46,6 +46,9 @@ final class OmittedWriter {
                 .set(OmittedEvent.STALL_TIME, total.nanos)
                 .set(CommonFields.KERNEL_STACK, stacks.text(first.kernelStack()))
                 .set(Fields.SYSCALL, (String) payload.get(Fields.SYSCALL))
+                .set(Fields.CAUSE, (String) payload.get(Fields.CAUSE))
+                .set(Fields.DETAIL, (String) payload.get(Fields.DETAIL))
+                .set(Fields.TIMED_OUT, Boolean.TRUE.equals(payload.get(Fields.TIMED_OUT)))
                 .set(Fields.IDLE, Boolean.TRUE.equals(payload.get(Fields.IDLE)));
         if (first.cause() == StallCause.RUN_QUEUE) {
             record.set(Fields.CPU_IDLE_TIME, total.cpuIdleNanos);

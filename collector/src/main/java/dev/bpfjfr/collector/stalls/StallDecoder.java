@@ -10,6 +10,9 @@ import dev.bpfjfr.protocol.catalog.StallCause.Fields;
 import dev.bpfjfr.protocol.layout.Field;
 import dev.bpfjfr.protocol.layout.OsThread;
 import dev.bpfjfr.protocol.layout.Shape;
+import dev.bpfjfr.protocol.waits.SubjectReader;
+import dev.bpfjfr.protocol.waits.WaitKindReader;
+import dev.bpfjfr.protocol.waits.WaitLayout;
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
 import java.util.EnumMap;
@@ -46,7 +49,7 @@ final class StallDecoder {
     private final Map<StallCause, Map<Field, ValueReader>> payloads = new EnumMap<>(StallCause.class);
 
     /** @param jvmPid in the JVM's own PID namespace */
-    StallDecoder(CTypes types, Syscalls syscalls, int jvmPid) {
+    StallDecoder(CTypes types, WaitLayout layout, int jvmPid) {
         this.jvmPid = jvmPid;
         CMember stall = types.struct("stall");
         CMember header = stall.member("header");
@@ -65,10 +68,13 @@ final class StallDecoder {
         causes = cause.asEnum().matching(StallCause.values());
 
         CMember union = stall.member("payload");
-        SubjectReader subject = new SubjectReader(stall.member("subject"), types);
+        SubjectReader subjects = new SubjectReader(layout);
+        int subjectAt = stall.member("subject").offset();
+        ValueReader subject = (data, base) -> subjects.read(data, base + subjectAt);
         Map<Field, ValueReader> translated = new HashMap<>(culprit(union.member("run_queue"), subject));
         CMember syscall = union.member("blocked").member("syscall");
-        translated.put(Fields.SYSCALL, (data, base) -> syscalls.name(syscall.readInt(data, base)));
+        translated.put(Fields.SYSCALL, (data, base) -> layout.syscall(syscall.readInt(data, base)));
+        translated.putAll(longestSleep(header, new WaitKindReader(layout)));
         translated.put(Fields.RECLAIM_KIND, reclaimKind(union.member("reclaim").member("kind")));
         translated.put(Fields.STOP_KIND, stopKind(union.member("stopped").member("kind")));
         for (StallCause each : StallCause.values()) {
@@ -77,7 +83,7 @@ final class StallDecoder {
             for (Field field : each.payload()) {
                 ValueReader reader = translated.get(field);
                 if (reader == null) {
-                    reader = field.equals(each.subject()) ? subject::read : byName(field, payload, header);
+                    reader = field.equals(each.subject()) ? subject : byName(field, payload, header);
                 }
                 readers.put(field, reader);
             }
@@ -96,7 +102,7 @@ final class StallDecoder {
     }
 
     /** All of these are absent if the CPU was mostly idle, or nothing is known of who had it. */
-    private static Map<Field, ValueReader> culprit(CMember payload, SubjectReader cgroup) {
+    private static Map<Field, ValueReader> culprit(CMember payload, ValueReader cgroup) {
         CMember culprit = payload.member("culprit");
         CMember hostPid = culprit.member("host_pid");
         CMember pid = culprit.member("pid");
@@ -105,10 +111,24 @@ final class StallDecoder {
         readers.put(Fields.CULPRIT_TIME, payload.member("culprit_time")::read);
         readers.put(Fields.CULPRIT_PID, (data, base) -> pid.read(data, base) == 0 ? null : (Long) pid.read(data, base));
         readers.put(Fields.CULPRIT_HOST_PID, hostPid::read);
-        readers.put(Fields.CULPRIT_CGROUP, cgroup::read);
+        readers.put(Fields.CULPRIT_CGROUP, cgroup);
         readers.replaceAll(
                 (field, reader) -> (data, base) -> hostPid.read(data, base) == 0 ? null : reader.read(data, base));
         return readers;
+    }
+
+    private static Map<Field, ValueReader> longestSleep(CMember header, WaitKindReader kinds) {
+        int at = header.member("wait").offset();
+        CMember holderPid = header.member("holder").member("host_pid");
+        CMember holder = header.member("holder").member("name");
+        return Map.of(
+                Fields.CAUSE,
+                        (data, base) ->
+                                kinds.read(data, base + at, null).cause().id(),
+                Fields.DETAIL, (data, base) -> kinds.read(data, base + at, null).detailId(),
+                Fields.TIMED_OUT,
+                        (data, base) -> kinds.read(data, base + at, null).timedOut(),
+                Fields.HOLDER, (data, base) -> holderPid.read(data, base) == 0 ? null : holder.readText(data, base));
     }
 
     private static ValueReader stopKind(CMember kind) {

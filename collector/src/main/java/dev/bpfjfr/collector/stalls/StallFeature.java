@@ -25,8 +25,9 @@ public final class StallFeature {
     private static Source start(StallSettings settings, FeatureContext context) throws BpfException {
         Duration threshold = settings.threshold();
         StallPrograms programs = new StallPrograms(threshold != null, settings.recordsIdle(), context);
-        // An unprivileged JVM gets this descriptor, and must not write through it.
+        // An unprivileged JVM gets these descriptors, and must not write through them.
         programs.map("slots").entries().freeze();
+        programs.map("waits").entries().freeze();
         Source source = Source.NONE;
         if (threshold == null) {
             programs.attach(true, false, false);
@@ -34,6 +35,7 @@ public final class StallFeature {
             source = new StallSource(programs, threshold, settings, context);
         }
 
+        context.shareWaitTable(programs.map("waits").fd(), programs.waitLayout());
         context.shareThreadSlots(programs.map("slots").fd(), programs.slotLayout());
         return source;
     }

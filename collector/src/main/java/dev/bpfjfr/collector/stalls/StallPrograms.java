@@ -22,6 +22,7 @@ import dev.bpfjfr.linux.probe.Scope;
 import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.threads.Phase;
 import dev.bpfjfr.protocol.threads.SlotLayout;
+import dev.bpfjfr.protocol.waits.WaitLayout;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -34,14 +35,14 @@ final class StallPrograms {
 
     private static final String PREFIX = "bpfjfr_";
     private static final List<String> LIFECYCLE = List.of("thread_end", "thread_start");
-    private static final List<String> SCHEDULER =
-            List.of("sched_migrate", "sched_switch", "sched_wakeup", "sched_wakeup_new", "thread_rename");
+    private static final List<String> SCHEDULER = List.of(
+            "sched_migrate", "sched_switch", "sched_wakeup", "sched_wakeup_new", "sched_waking", "thread_rename");
 
     private static final List<String> NETWORK = List.of("tcp_state", "tcp_retransmit");
 
     private final BpfObject object;
     private final CTypes types;
-    private final Syscalls syscalls;
+    private final WaitLayout waitLayout;
     private final SlotLayout slotLayout;
     private final FeatureContext context;
     private final ByteBuffer shared;
@@ -55,11 +56,12 @@ final class StallPrograms {
     private final CMember dropped;
     private final CMember untracked;
     private final CMember scanResets;
-    private final List<CMember> addressesToName;
+    private final List<CMember> batch;
     private final Hooks scheduler;
     private final Hooks causeHooks;
     private final Hooks network;
     private final int symbols;
+    private final int listeners;
 
     /** @param causes false if only the threads' totals are wanted */
     StallPrograms(boolean causes, boolean recordIdle, FeatureContext context) throws BpfException {
@@ -67,12 +69,14 @@ final class StallPrograms {
         object = owner.own(BuiltIn.open("stalls"));
         this.context = context;
         types = CTypes.of(object);
-        syscalls = new Syscalls(types);
+        Syscalls syscalls = new Syscalls(types);
+        waitLayout = syscalls.waitLayout(types);
         slotLayout = slotLayout(types, object.map("slots").maxEntries());
         new Globals(object)
                 .set("jvm_pid", context.jvmHostPid())
                 .set("cpu_count", Cpus.possible())
                 .set("record_idle", recordIdle ? 1 : 0)
+                .set("summarizes", causes ? 1 : 0)
                 .set("syscall_traits", syscalls.traits());
         object.map("cpus").resize(Cpus.possible() + 1);
         List<String> ofCauses = causeHookNames();
@@ -85,6 +89,7 @@ final class StallPrograms {
                                 || program.setAttachTarget(program.section().substring("tp_btf/".length()))));
             }
         }
+        program("find_listeners").setAutoload(causes);
         object.load();
         shared = requireNonNull(object.section(".bss")).liveValue(owner);
         CMember global = types.global(".bss", "shared");
@@ -98,11 +103,12 @@ final class StallPrograms {
         dropped = global.member("dropped");
         untracked = global.member("untracked");
         scanResets = global.member("scan_resets");
-        addressesToName = global.member("addresses_to_name").elements();
+        batch = global.member("addresses").elements();
         for (StallCause cause : StallCause.values()) {
             setThreshold(cause, Long.MAX_VALUE);
         }
         symbols = program("symbols").attachIterator(owner);
+        listeners = program("listeners").attachIterator(owner);
         owner.own(new Hooks(LIFECYCLE)).set(true);
         scheduler = owner.own(new Hooks(SCHEDULER));
         causeHooks = owner.own(new Hooks(ofCauses));
@@ -161,8 +167,13 @@ final class StallPrograms {
         return types;
     }
 
-    Syscalls syscalls() {
-        return syscalls;
+    WaitLayout waitLayout() {
+        return waitLayout;
+    }
+
+    /** The programs' global variables, in place. */
+    ByteBuffer globals() {
+        return shared;
     }
 
     SlotLayout slotLayout() {
@@ -199,14 +210,14 @@ final class StallPrograms {
         return scheduler.attached;
     }
 
-    void attach(boolean threads, boolean causes, boolean retransmits) throws BpfException {
+    void attach(boolean threads, boolean causes, boolean sockets) throws BpfException {
         boolean starting = threads && !scheduler.attached;
-        if (starting || (!threads && retransmits && !network.attached)) {
+        if (starting || (!threads && sockets && !network.attached)) {
             scan(true);
         }
         scheduler.set(threads);
         causeHooks.set(causes);
-        network.set(retransmits);
+        network.set(sockets);
         if (starting) {
             scan(false);
         }
@@ -223,15 +234,34 @@ final class StallPrograms {
     }
 
     int addressesAtOnce() {
-        return addressesToName.size();
+        return batch.size();
     }
 
     /** What the kernel prints for up to {@link #addressesAtOnce} return addresses, none of which is 0. */
     List<String> nameAddresses(List<Long> addresses) throws BpfException {
+        return new String(runOn(addresses, symbols), UTF_8).lines().toList();
+    }
+
+    /** A {@code struct listener} for each of up to {@link #addressesAtOnce} sockets, back to back. */
+    byte[] readListeners(List<Long> sockets) throws BpfException {
+        return runOn(sockets, listeners);
+    }
+
+    private byte[] runOn(List<Long> addresses, int iterator) throws BpfException {
         for (int i = 0; i < addressesAtOnce(); i++) {
-            addressesToName.get(i).write(shared, 0, i < addresses.size() ? addresses.get(i) : 0);
+            batch.get(i).write(shared, 0, i < addresses.size() ? addresses.get(i) : 0);
         }
-        return new String(Links.readFirstOutput(symbols), UTF_8).lines().toList();
+        return Links.readFirstOutput(iterator);
+    }
+
+    /** Whether the sockets that start or stop listening are announced. */
+    boolean followsSockets() {
+        return network.attached;
+    }
+
+    /** Announces those that listen now. */
+    void findListeners() throws BpfException {
+        program("find_listeners").iterate();
     }
 
     long dropped() {

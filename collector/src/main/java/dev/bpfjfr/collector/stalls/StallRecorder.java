@@ -41,7 +41,7 @@ final class StallRecorder implements StallSelection.Outcome {
         this.budget = budget;
         this.omittedWriter = omittedWriter;
         jvmPid = context.tracee().localPid();
-        decoder = new StallDecoder(programs.types(), programs.syscalls(), jvmPid);
+        decoder = new StallDecoder(programs.types(), programs.waitLayout(), jvmPid);
         writer = new StallWriter(threshold, stacks, context);
         omitted = new OmittedStalls(programs.types(), decoder, writer);
         selection = new StallSelection(decoder.bytes(), throttle.perSecond(), budget::allowsStall, this);

@@ -10,11 +10,14 @@ import dev.bpfjfr.collector.ctypes.CTypes;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.bpf.RingBuffer;
 import dev.bpfjfr.linux.libbpf.ObjectMap;
+import dev.bpfjfr.linux.time.KernelClock;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
 import dev.bpfjfr.protocol.layout.RecordWriter;
 import dev.bpfjfr.protocol.threads.ThreadSlots;
 import dev.bpfjfr.protocol.threads.ThreadStates;
+import dev.bpfjfr.protocol.waits.EndpointsReader;
+import dev.bpfjfr.protocol.waits.WaitTable;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Map;
@@ -27,7 +30,9 @@ final class StallSource implements Source, RingBuffer.Handler {
         RECORD_RETRANSMIT,
         RECORD_THREAD_END,
         RECORD_PERIOD_END,
-        RECORD_ALERT
+        RECORD_ALERT,
+        RECORD_WAIT,
+        RECORD_LISTENER
     }
 
     private final StallPrograms programs;
@@ -38,6 +43,9 @@ final class StallSource implements Source, RingBuffer.Handler {
     private final CMember alertWatch;
     private final CMember retransmitTime;
     private final EndpointsReader retransmitEnds;
+    private final int retransmitEndsAt;
+    private final CMember slotIndex;
+    private final CMember rowCopy;
     private final CMember slotCopy;
     private final ThreadSlots.Copies slotCopies;
     private final KernelStacks stacks;
@@ -45,6 +53,9 @@ final class StallSource implements Source, RingBuffer.Handler {
     private final OmittedWriter omitted;
     private final StallRecorder stalls;
     private final SummaryRecorder summaries;
+    private final WaitSummaries waitSummaries;
+    private final WaitList waitList;
+    private final ListenOverflows overflows;
     private final Output retransmits;
     private final RingBuffer ring;
     private @Nullable BpfException failure;
@@ -62,14 +73,24 @@ final class StallSource implements Source, RingBuffer.Handler {
         alertWatch = types.struct("alert").member("watch_ns");
         CMember retransmit = types.struct("retransmit");
         retransmitTime = retransmit.member("time_ns");
-        retransmitEnds = new EndpointsReader(retransmit.member("endpoints"));
+        retransmitEnds = new EndpointsReader(programs.waitLayout());
+        retransmitEndsAt = retransmit.member("endpoints").offset();
+        slotIndex = types.struct("thread_end").member("index");
+        rowCopy = types.struct("thread_end").member("row");
         slotCopy = types.struct("thread_end").member("slot");
         slotCopies = new ThreadSlots.Copies(programs.slotLayout());
         stacks = new KernelStacks(programs);
         budget = new WritingBudget(settings.throttle().keepsToBudget());
         omitted = new OmittedWriter(stacks, context);
         stalls = new StallRecorder(programs, threshold, settings.throttle(), budget, stacks, omitted, context);
-        summaries = new SummaryRecorder(programs, settings.throttle(), context);
+        ThreadSlots slots = new ThreadSlots(
+                programs.map("slots").readOnlyValue(context.resources()), programs.slotLayout(), KernelClock::now);
+        summaries = new SummaryRecorder(slots, settings.throttle(), context);
+        WaitTable waits =
+                new WaitTable(programs.map("waits").readOnlyValue(context.resources()), programs.waitLayout());
+        waitSummaries = new WaitSummaries(programs, slots, waits, settings.throttle(), context);
+        waitList = new WaitList(programs, waits, settings.throttle(), context);
+        overflows = new ListenOverflows(programs, context);
         retransmits = context.output(KernelEvents.TCP_RETRANSMIT);
         programs.setRetransmitAllowance(settings.throttle().perSecond());
         ObjectMap records = programs.map("records");
@@ -82,7 +103,21 @@ final class StallSource implements Source, RingBuffer.Handler {
     @Override
     public void settingsChanged() throws BpfException {
         boolean anyStall = stalls.applySettings();
-        programs.attach(anyStall || summaries.isWanted() || alwaysFollows, anyStall, retransmits.isEnabled());
+        // Settings files that turn everything off may be older than the types that count waits, so those hook nothing
+        // alone.
+        boolean threads = anyStall || summaries.isWanted() || alwaysFollows;
+        waitList.applySettings();
+        programs.attach(
+                threads,
+                anyStall || (threads && waitSummaries.isWanted()),
+                retransmits.isEnabled() || (threads && overflows.isWanted()));
+        overflows.applySettings();
+    }
+
+    /** The first period takes tens of milliseconds to load its classes. The poller does not outrank the application yet. */
+    @Override
+    public void allStarted() throws BpfException {
+        eachSecond();
     }
 
     @Override
@@ -105,8 +140,10 @@ final class StallSource implements Source, RingBuffer.Handler {
         switch (requireNonNull(kinds.get(kind.readInt(data, offset)))) {
             case RECORD_ALERT -> context.alert(alertWatch.readInt(data, offset));
             case RECORD_RETRANSMIT -> writeRetransmit(data, offset);
-            case RECORD_PERIOD_END -> summaries.endPeriod(threadIn(data, offset));
-            case RECORD_THREAD_END -> threadEnded(threadIn(data, offset));
+            case RECORD_PERIOD_END -> endPeriod(data, offset, false);
+            case RECORD_THREAD_END -> endPeriod(data, offset, true);
+            case RECORD_WAIT -> waitList.record(data, offset);
+            case RECORD_LISTENER -> overflows.record(data, offset);
             case RECORD_STALL -> {
                 try {
                     stalls.record(data, offset);
@@ -117,23 +154,28 @@ final class StallSource implements Source, RingBuffer.Handler {
         }
     }
 
-    private ThreadStates.Reader threadIn(ByteBuffer data, int offset) {
-        return slotCopies.read(data, offset + slotCopy.offset());
-    }
-
-    private void threadEnded(ThreadStates.Reader last) {
-        stalls.threadEnded(last.tid());
-        if (programs.followsThreads()) {
-            summaries.threadEnded(last);
+    private void endPeriod(ByteBuffer data, int offset, boolean threadEnded) {
+        ThreadStates.Reader thread = slotCopies.read(data, offset + slotCopy.offset());
+        if (threadEnded) {
+            stalls.threadEnded(thread.tid());
         }
+        if (!programs.followsThreads()) {
+            return;
+        }
+        if (threadEnded) {
+            summaries.threadEnded(thread);
+        } else {
+            summaries.endPeriod(thread);
+        }
+        waitSummaries.endPeriod(thread, slotIndex.readInt(data, offset), data, offset + rowCopy.offset(), threadEnded);
     }
 
     private void writeRetransmit(ByteBuffer data, int offset) {
         RecordWriter record = retransmits
                 .newRecord()
-                .set(KernelEvents.LOCAL_ADDRESS, retransmitEnds.local(data, offset))
-                .set(KernelEvents.REMOTE_ADDRESS, retransmitEnds.remote(data, offset))
-                .set(KernelEvents.TCP_STATE, retransmitEnds.state(data, offset));
+                .set(KernelEvents.LOCAL_ADDRESS, retransmitEnds.local(data, offset + retransmitEndsAt))
+                .set(KernelEvents.REMOTE_ADDRESS, retransmitEnds.remote(data, offset + retransmitEndsAt))
+                .set(KernelEvents.TCP_STATE, retransmitEnds.state(data, offset + retransmitEndsAt));
         retransmits.emit(retransmitTime.read(data, offset), null, record);
     }
 
@@ -145,8 +187,11 @@ final class StallSource implements Source, RingBuffer.Handler {
         omitted.write(retransmits, omittedRetransmits - reportedRetransmits);
         reportedRetransmits = omittedRetransmits;
         if (programs.followsThreads()) {
+            waitList.endPeriod(budget);
             summaries.eachSecond(budget, omitted);
+            waitSummaries.eachSecond(budget);
         }
+        overflows.eachSecond();
         budget.end();
         long drops = programs.dropped();
         context.lost(FeatureNames.STALLS, drops - reportedDrops);
@@ -165,7 +210,12 @@ final class StallSource implements Source, RingBuffer.Handler {
             budget.begin();
             stalls.endPeriod(() -> drain(true));
             summaries.chunkEnding(omitted);
+            waitSummaries.chunkEnding();
+            // The list must hold the waits that those summaries count.
+            drain(true);
+            waitList.endPeriod(budget);
             stacks.forget();
         }
+        overflows.eachSecond();
     }
 }

@@ -2,14 +2,11 @@ package dev.bpfjfr.collector.stalls;
 
 import dev.bpfjfr.collector.core.FeatureContext;
 import dev.bpfjfr.collector.core.Output;
-import dev.bpfjfr.linux.BpfException;
-import dev.bpfjfr.linux.time.KernelClock;
 import dev.bpfjfr.protocol.TokenBucket;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
 import dev.bpfjfr.protocol.layout.OsThread;
 import dev.bpfjfr.protocol.layout.RecordWriter;
 import dev.bpfjfr.protocol.messages.Throttle;
-import dev.bpfjfr.protocol.threads.ThreadSlots;
 import dev.bpfjfr.protocol.threads.ThreadStates;
 import java.util.concurrent.TimeUnit;
 
@@ -32,9 +29,8 @@ final class SummaryRecorder {
     private final TokenBucket threadEnds;
     private long omitted;
 
-    SummaryRecorder(StallPrograms programs, Throttle throttle, FeatureContext context) throws BpfException {
-        threads = new ThreadSlots(
-                programs.map("slots").readOnlyValue(context.resources()), programs.slotLayout(), KernelClock::now);
+    SummaryRecorder(ThreadStates threads, Throttle throttle, FeatureContext context) {
+        this.threads = threads;
         output = context.output(KernelEvents.THREAD_SUMMARY);
         record = output.newRecord();
         jvmPid = context.tracee().localPid();

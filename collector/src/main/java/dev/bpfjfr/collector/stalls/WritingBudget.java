@@ -18,6 +18,8 @@ final class WritingBudget {
     private static final int LEAST_STALLS = 25;
 
     private static final int LEAST_SUMMARIES = 50;
+    private static final int LEAST_WAIT_SUMMARIES = 20;
+    private static final int LISTED_WAITS_DIVISOR = 8;
 
     /** A pass reads every thread's totals, which takes long if there are thousands and the JIT gets no CPU. */
     private static final double PASS_SHARE_OF_CORE = 0.003;
@@ -69,6 +71,15 @@ final class WritingBudget {
 
     boolean allowsSummary(int written) {
         return !applies || written < LEAST_SUMMARIES || hasCpuTime();
+    }
+
+    boolean allowsWaitSummary(int written) {
+        return !applies || written < LEAST_WAIT_SUMMARIES || hasCpuTime();
+    }
+
+    /** How many waits to list in the next period. */
+    int listedWaits(int rate) {
+        return applies && !hasCpuTime() ? rate / LISTED_WAITS_DIVISOR : rate;
     }
 
     private boolean hasCpuTime() {

@@ -67,7 +67,7 @@ class StallDecoderTest {
 
     private Stall decode(StallCause cause) {
         setEnum("header.cause", cause.name());
-        return new StallDecoder(types, new Syscalls(types), JVM_PID).decode(data, BASE);
+        return new StallDecoder(types, new Syscalls(types).waitLayout(types), JVM_PID).decode(data, BASE);
     }
 
     @Test
@@ -113,6 +113,10 @@ class StallDecoderTest {
         set("payload.page_fault.address", 0x7f0000001000L);
         set("header.sleep_count", 3);
         set("header.sleep_time", 700);
+        setEnum("header.wait.cause", "WAIT_KERNEL_LOCK");
+        setEnum("header.wait.detail", "MMAP_LOCK");
+        set("header.holder.host_pid", 9);
+        set("header.holder.name", "mapper");
         setSubject("WHOLE_PATH", "index.db\0data\0");
 
         assertThat(decode(StallCause.PAGE_FAULT).payload())
@@ -124,7 +128,13 @@ class StallDecoderTest {
                         Fields.SLEEP_TIME,
                         700L,
                         Fields.PATH,
-                        "/data/index.db"));
+                        "/data/index.db",
+                        Fields.CAUSE,
+                        "kernel-lock",
+                        Fields.DETAIL,
+                        "mmap-lock",
+                        Fields.HOLDER,
+                        "mapper"));
     }
 
     @Test

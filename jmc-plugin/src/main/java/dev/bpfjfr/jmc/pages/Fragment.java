@@ -8,6 +8,7 @@ import dev.bpfjfr.protocol.catalog.ProbeEvents;
 import dev.bpfjfr.protocol.catalog.ProgramEvents;
 import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.catalog.StallCause.Fields;
+import dev.bpfjfr.protocol.catalog.WaitEvents;
 import dev.bpfjfr.protocol.layout.Field;
 import dev.bpfjfr.protocol.layout.Layout;
 import java.io.File;
@@ -105,6 +106,14 @@ public final class Fragment {
                 .listing(times)
                 .listing(KernelEvents.IDLE_TIME)
                 .charting(KernelEvents.RUN_QUEUE_TIME, KernelEvents.ON_CPU_TIME)
+                .addTo(stalls);
+        new TablePage("stalls.waits", "All Waits", "The totals of waits of any length, by target.")
+                .showing(WaitEvents.SUMMARY)
+                .groupedBy(Fields.TARGET)
+                .summing(WaitEvents.WAIT_TIME, WaitEvents.COUNT)
+                .listing(Column.THREAD)
+                .listing(
+                        Fields.CAUSE, Fields.TARGET, Fields.DETAIL, WaitEvents.COUNT, WaitEvents.WAIT_TIME, Fields.IDLE)
                 .addTo(stalls);
         new TablePage("stalls.methods", "Method Calls", "Calls of the methods named with method=.")
                 .showing(KernelEvents.METHOD_CALL)

@@ -1,15 +1,23 @@
 package dev.bpfjfr.jmc.rules;
 
+import dev.bpfjfr.analysis.rules.ContendedLockRule;
 import dev.bpfjfr.analysis.rules.CostlyProgramRule;
 import dev.bpfjfr.analysis.rules.CpuStarvationRule;
 import dev.bpfjfr.analysis.rules.CpuThrottlingRule;
 import dev.bpfjfr.analysis.rules.FeaturesOffRule;
+import dev.bpfjfr.analysis.rules.FullPipeRule;
+import dev.bpfjfr.analysis.rules.KernelLockRule;
 import dev.bpfjfr.analysis.rules.Limit;
+import dev.bpfjfr.analysis.rules.ListenOverflowRule;
 import dev.bpfjfr.analysis.rules.LostEventsRule;
 import dev.bpfjfr.analysis.rules.MemoryReclaimRule;
+import dev.bpfjfr.analysis.rules.NagleRule;
+import dev.bpfjfr.analysis.rules.OtherWaitsRule;
 import dev.bpfjfr.analysis.rules.PageFaultRule;
+import dev.bpfjfr.analysis.rules.RoundTripsRule;
 import dev.bpfjfr.analysis.rules.Rule;
 import dev.bpfjfr.analysis.rules.SlowDiskRule;
+import dev.bpfjfr.analysis.rules.SlowPeerRule;
 import dev.bpfjfr.analysis.rules.SlowdownAfterLoadRule;
 import dev.bpfjfr.analysis.rules.StoppedRule;
 import dev.bpfjfr.analysis.rules.StretchedPauseRule;
@@ -107,6 +115,54 @@ public abstract class JmcRule implements IRule {
     public static final class TcpRetransmit extends JmcRule {
         public TcpRetransmit() {
             super(new TcpRetransmitRule());
+        }
+    }
+
+    public static final class SlowPeer extends JmcRule {
+        public SlowPeer() {
+            super(new SlowPeerRule());
+        }
+    }
+
+    public static final class RoundTrips extends JmcRule {
+        public RoundTrips() {
+            super(new RoundTripsRule());
+        }
+    }
+
+    public static final class Nagle extends JmcRule {
+        public Nagle() {
+            super(new NagleRule());
+        }
+    }
+
+    public static final class ListenOverflow extends JmcRule {
+        public ListenOverflow() {
+            super(new ListenOverflowRule());
+        }
+    }
+
+    public static final class FullPipe extends JmcRule {
+        public FullPipe() {
+            super(new FullPipeRule());
+        }
+    }
+
+    public static final class ContendedLock extends JmcRule {
+        public ContendedLock() {
+            super(new ContendedLockRule());
+        }
+    }
+
+    public static final class KernelLock extends JmcRule {
+        public KernelLock() {
+            super(new KernelLockRule());
+        }
+    }
+
+    public static final class OtherWaits extends JmcRule {
+        public OtherWaits() {
+            super(new OtherWaitsRule());
         }
     }
 

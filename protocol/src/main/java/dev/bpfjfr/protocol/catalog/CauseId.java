@@ -2,6 +2,13 @@ package dev.bpfjfr.protocol.catalog;
 
 /** The stable name of something that a thread's time goes to. Each {@link StallCause} has one too. */
 public record CauseId(String id) {
+    public static final CauseId CPU = new CauseId("cpu");
+    public static final CauseId RUN_QUEUE = new CauseId("run-queue");
+    public static final CauseId THROTTLE = new CauseId("throttle");
+    public static final CauseId PAGE_FAULT = new CauseId("page-fault");
+    public static final CauseId RECLAIM = new CauseId("reclaim");
+    public static final CauseId STOPPED = new CauseId("stopped");
+    public static final CauseId KERNEL_LOCK = new CauseId("kernel-lock");
     public static final CauseId FILE = new CauseId("file");
     public static final CauseId SOCKET = new CauseId("socket");
     public static final CauseId PIPE = new CauseId("pipe");

@@ -27,6 +27,10 @@ public final class KernelEvents {
             Field.text("method", "Method", "As method= spells it, with any pattern filled in");
     private static final String IF_KNOWN = ". Absent on a virtual thread, and while the kernel's side is not running";
 
+    /** See {@link WaitTotal#toJson}. */
+    public static final Field WAITS =
+            Field.text("waits", "Waits", "Their totals by cause and target, as JSON" + IF_KNOWN);
+
     /** See {@link CounterFields} for the fields that options add. */
     public static final Layout METHOD_CALL = type(
                     "MethodCall", "Method Call", "Where the time of one call went", "Threads")
@@ -34,7 +38,8 @@ public final class KernelEvents {
                     METHOD,
                     ON_CPU_TIME.describedAs("Running" + IF_KNOWN),
                     RUN_QUEUE_TIME.describedAs("Runnable but not running" + IF_KNOWN),
-                    BLOCKED_TIME.describedAs("Asleep, for whatever reason" + IF_KNOWN))
+                    BLOCKED_TIME.describedAs("Asleep, for whatever reason" + IF_KNOWN),
+                    WAITS)
             .build(true);
 
     public static final Field LOCAL_ADDRESS = Field.text("localAddress", "Local Address", "With its port");

@@ -10,7 +10,7 @@ import java.util.List;
 public final class OmittedEvent {
     public static final Field TYPE =
             Field.text("omittedType", "Omitted Type", "The type that the events would have had");
-    public static final Field COUNT = Field.number("count", "Count", "How many there were", Unit.NONE);
+    public static final Field COUNT = WaitEvents.COUNT;
     public static final Field STALL_TIME = Field.number(
             "stallTime", "Stall Time", "The sum of their durations, if they were stalls", Unit.NANOSECONDS);
     public static final Field SUBJECT = Field.text(
@@ -25,6 +25,7 @@ public final class OmittedEvent {
     public static final Layout LAYOUT = KernelEvents.type(
                     "Omitted", "Omitted Events", "The total of similar events that the throttle left out", "Stalls")
             .add(TYPE, COUNT, STALL_TIME, SUBJECT, Fields.SYSCALL, Fields.IDLE)
+            .add(Fields.CAUSE, Fields.DETAIL, Fields.TIMED_OUT)
             .add(OF_CULPRIT)
             .add(Fields.SEVERAL_CULPRITS, Fields.CULPRIT_TIME, OWN_CULPRIT, Fields.CPU_IDLE_TIME)
             .add(CommonFields.KERNEL_STACK.describedAs("That of the first of them"))

@@ -14,7 +14,7 @@ import java.util.List;
 @SuppressWarnings("ImmutableEnumChecker") // Its fields are records and immutable lists.
 public enum StallCause {
     RUN_QUEUE(
-            new CauseId("run-queue"),
+            CauseId.RUN_QUEUE,
             new Legend("run queue", 0xe8745f),
             type("RunQueueWait", "Run Queue Wait", "A runnable thread waited for a CPU"),
             Fields.CULPRIT_NAME,
@@ -28,32 +28,48 @@ public enum StallCause {
                     Fields.CPU,
                     Fields.CPU_IDLE_TIME)),
     THROTTLE(
-            new CauseId("throttle"),
+            CauseId.THROTTLE,
             new Legend("CPU quota", 0xc58ad6),
             type("CpuThrottle", "CPU Throttle", "A runnable thread was held back by a cgroup's CPU quota"),
             Fields.CGROUP,
             List.of(Fields.CGROUP, Fields.THROTTLED_TIME)),
     PAGE_FAULT(
-            new CauseId("page-fault"),
+            CauseId.PAGE_FAULT,
             new Legend("page fault", 0xe6b422),
             type("PageFault", "Page Fault", "A thread waited for pages of its memory"),
             Fields.PATH,
-            List.of(Fields.ADDRESS, Fields.PATH, Fields.SLEEP_COUNT, Fields.SLEEP_TIME)),
+            List.of(
+                    Fields.ADDRESS,
+                    Fields.PATH,
+                    Fields.SLEEP_COUNT,
+                    Fields.SLEEP_TIME,
+                    Fields.CAUSE,
+                    Fields.DETAIL,
+                    Fields.HOLDER)),
     /** The analysis narrows its id down to a file, a socket or a pipe where the stall shows which. */
     BLOCKED(
             CauseId.UNKNOWN,
             new Legend("system call", 0x62a8e5),
             type("Blocked", "Blocked", "A thread slept in a system call"),
             Fields.TARGET,
-            List.of(Fields.SYSCALL, Fields.TARGET, Fields.IDLE, Fields.SLEEP_COUNT, Fields.SLEEP_TIME)),
+            List.of(
+                    Fields.SYSCALL,
+                    Fields.TARGET,
+                    Fields.IDLE,
+                    Fields.SLEEP_COUNT,
+                    Fields.SLEEP_TIME,
+                    Fields.CAUSE,
+                    Fields.DETAIL,
+                    Fields.TIMED_OUT,
+                    Fields.HOLDER)),
     RECLAIM(
-            new CauseId("reclaim"),
+            CauseId.RECLAIM,
             new Legend("memory reclaim", 0x3fb8a0),
             type("MemoryReclaim", "Memory Reclaim", "A thread had to free or compact memory before it got any"),
             Fields.RECLAIM_KIND,
             List.of(Fields.RECLAIM_KIND)),
     STOPPED(
-            new CauseId("stopped"),
+            CauseId.STOPPED,
             new Legend("stopped", 0x9aa0a6),
             type("Stopped", "Stopped", "A thread was stopped by a signal or a debugger, or frozen with its cgroup"),
             Fields.STOP_KIND,
@@ -102,8 +118,14 @@ public enum StallCause {
         public static final Field SYSCALL =
                 Field.text("syscall", "System Call", "Absent if the thread slept outside any");
         public static final Field TARGET = Field.text("target", "Target", "The file's path, or the socket's peer");
-        public static final Field IDLE =
-                Field.flag("idle", "Idle", "It was a wait for work, which only idle=on records");
+        public static final Field IDLE = Field.flag("idle", "Idle", "It was a wait for work");
+        public static final Field CAUSE = Field.text("cause", "Cause", "Such as file, socket, pipe or kernel-lock");
+        public static final Field DETAIL =
+                Field.text("detail", "Detail", "What more the kernel showed, such as nagle or dirty-pages");
+        public static final Field TIMED_OUT =
+                Field.flag("timedOut", "Timed Out", "The timeout of poll or select ended it");
+        public static final Field HOLDER = Field.text(
+                "holder", "Holder", "The process, or thread of this JVM, that had the kernel lock as the wait began");
         public static final Field SLEEP_COUNT =
                 Field.integer("sleepCount", "Sleeps", "How many were merged into this stall");
         public static final Field SLEEP_TIME = Field.number(

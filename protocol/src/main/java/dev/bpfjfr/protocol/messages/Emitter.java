@@ -3,6 +3,7 @@ package dev.bpfjfr.protocol.messages;
 import dev.bpfjfr.protocol.layout.Layout;
 import dev.bpfjfr.protocol.layout.OsThread;
 import dev.bpfjfr.protocol.threads.SlotLayout;
+import dev.bpfjfr.protocol.waits.WaitLayout;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,9 @@ public interface Emitter {
 
     /** Offers a descriptor from which to map the threads' slots, read-only. */
     default void threadSlots(int fd, SlotLayout layout) {}
+
+    /** Likewise for the table of waits. It comes before the slots, and is withdrawn with them. */
+    default void waitTable(int fd, WaitLayout layout) {}
 
     /** The slots are no longer kept up to date. */
     default void threadSlotsWithdrawn() {}

@@ -3,6 +3,7 @@ package dev.bpfjfr.protocol.messages;
 import dev.bpfjfr.protocol.layout.Layout;
 import dev.bpfjfr.protocol.layout.OsThread;
 import dev.bpfjfr.protocol.threads.SlotLayout;
+import dev.bpfjfr.protocol.waits.WaitLayout;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,11 @@ public class ForwardingEmitter implements Emitter {
     @Override
     public void stall(int type, StallRecord stall) {
         next.stall(type, stall);
+    }
+
+    @Override
+    public void waitTable(int fd, WaitLayout layout) {
+        next.waitTable(fd, layout);
     }
 
     @Override

@@ -4,6 +4,7 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.bpfjfr.protocol.threads.SlotLayout.Member;
+import dev.bpfjfr.protocol.waits.WaitTable;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
@@ -20,6 +21,7 @@ public final class ThreadSlots implements ThreadStates {
     private final ByteBuffer bytes;
     private final SlotLayout layout;
     private final LongSupplier clock;
+    private final @Nullable WaitTable waits;
     private final int slotBytes;
     private final Phase[] phasesByNumber = new Phase[Phase.values().length];
     private final int versionAt;
@@ -41,6 +43,11 @@ public final class ThreadSlots implements ThreadStates {
     private final int nameAt;
 
     public ThreadSlots(ByteBuffer bytes, SlotLayout layout, LongSupplier clock) {
+        this(bytes, layout, clock, null);
+    }
+
+    public ThreadSlots(ByteBuffer bytes, SlotLayout layout, LongSupplier clock, @Nullable WaitTable waits) {
+        this.waits = waits;
         this.bytes = bytes;
         this.layout = layout;
         this.clock = clock;
@@ -107,6 +114,10 @@ public final class ThreadSlots implements ThreadStates {
             slot--;
         }
         return slot;
+    }
+
+    public Reader reader(int slot) {
+        return new Slot(slot);
     }
 
     /** In the JVM's PID namespace; 0 if the slot is free. */
@@ -205,6 +216,15 @@ public final class ThreadSlots implements ThreadStates {
             }
             totals.phase = Phase.UNKNOWN;
             return true;
+        }
+
+        @Override
+        public WaitTable.@Nullable Row readWaits(WaitTable.@Nullable Row reusable) {
+            if (waits == null || !waits.hasRow(index)) {
+                return null;
+            }
+            WaitTable.Row row = reusable != null && reusable.belongsTo(waits) ? reusable : waits.new Row();
+            return row.isCurrent(index) || row.read(index) ? row : null;
         }
 
         @Override

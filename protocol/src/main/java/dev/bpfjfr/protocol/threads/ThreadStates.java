@@ -1,5 +1,6 @@
 package dev.bpfjfr.protocol.threads;
 
+import dev.bpfjfr.protocol.waits.WaitTable;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,15 @@ public interface ThreadStates {
     interface Reader {
         /** Fills in the totals up to now. Returns false, for good, once the source has stopped following the thread. */
         boolean read(ThreadTotals totals);
+
+        /**
+         * The thread's totals of waits, or null if they are not known.
+         *
+         * @param reusable an earlier result for this thread, which may be overwritten
+         */
+        default WaitTable.@Nullable Row readWaits(WaitTable.@Nullable Row reusable) {
+            return null;
+        }
 
         /** In the JVM's PID namespace. */
         int tid();

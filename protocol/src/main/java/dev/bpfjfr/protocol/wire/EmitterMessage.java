@@ -7,6 +7,7 @@ import dev.bpfjfr.protocol.messages.Emitter;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
 import dev.bpfjfr.protocol.messages.StallRecord;
 import dev.bpfjfr.protocol.threads.SlotLayout;
+import dev.bpfjfr.protocol.waits.WaitLayout;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +48,14 @@ sealed interface EmitterMessage {
         @Override
         public void deliver(Emitter emitter) {
             emitter.threadSlots(fd, layout);
+        }
+    }
+
+    @WireTag('B')
+    record Waits(int fd, WaitLayout layout) implements EmitterMessage {
+        @Override
+        public void deliver(Emitter emitter) {
+            emitter.waitTable(fd, layout);
         }
     }
 

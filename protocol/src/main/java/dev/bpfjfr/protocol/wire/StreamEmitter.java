@@ -7,6 +7,7 @@ import dev.bpfjfr.protocol.messages.Emitter;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
 import dev.bpfjfr.protocol.messages.StallRecord;
 import dev.bpfjfr.protocol.threads.SlotLayout;
+import dev.bpfjfr.protocol.waits.WaitLayout;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -77,6 +78,11 @@ public final class StreamEmitter implements Emitter {
     @Override
     public void stall(int type, StallRecord stall) {
         send(new EmitterMessage.Stall(type, stall));
+    }
+
+    @Override
+    public void waitTable(int fd, WaitLayout layout) {
+        send(new EmitterMessage.Waits(fd, layout));
     }
 
     @Override

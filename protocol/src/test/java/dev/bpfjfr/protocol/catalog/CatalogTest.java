@@ -36,7 +36,12 @@ class CatalogTest {
         List<Object> declared = new ArrayList<>(
                 Stream.of(StallCause.values()).map(StallCause::layout).toList());
         for (Class<?> group : List.of(
-                AgentEvents.class, KernelEvents.class, OmittedEvent.class, ProbeEvents.class, ProgramEvents.class)) {
+                AgentEvents.class,
+                KernelEvents.class,
+                OmittedEvent.class,
+                WaitEvents.class,
+                ProbeEvents.class,
+                ProgramEvents.class)) {
             for (java.lang.reflect.Field constant : group.getFields()) {
                 if (constant.getType() == Layout.class) {
                     declared.add(constant.get(null));
@@ -73,8 +78,9 @@ class CatalogTest {
 
     @Test
     void theManualNamesEveryTypeAndField() throws IOException {
-        String manual =
-                Files.readString(ROOT.resolve("docs/events.md")) + Files.readString(ROOT.resolve("docs/stalls.md"));
+        String manual = Files.readString(ROOT.resolve("docs/events.md"))
+                + Files.readString(ROOT.resolve("docs/stalls.md"))
+                + Files.readString(ROOT.resolve("docs/waits.md"));
         Stream<String> names = types().stream()
                 .flatMap(type -> Stream.concat(
                         Stream.of(type.name()), type.fields().stream().map(Field::name)))

@@ -15,6 +15,7 @@ import dev.bpfjfr.protocol.messages.ForwardingEmitter;
 import dev.bpfjfr.protocol.messages.Replies;
 import dev.bpfjfr.protocol.messages.StallRecord;
 import dev.bpfjfr.protocol.threads.Slots;
+import dev.bpfjfr.protocol.waits.WaitLayout;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -67,6 +68,7 @@ public class StreamTest {
         emitter.record(1, 7, 0, null, ByteBuffer.allocate(0), 0, 0);
         emitter.feature(new FeatureStatus("f", true, false, null));
         emitter.stall(2, new StallRecord(1, 2, new OsThread(3, 4, null), 5, 6, ByteBuffer.wrap(new byte[] {7})));
+        emitter.waitTable(11, new WaitLayout(Map.of("wait_entry", 512), Map.of(0, "read")));
         emitter.threadSlots(10, Slots.LAYOUT);
         emitter.threadSlotsWithdrawn();
         emitter.alert(9);

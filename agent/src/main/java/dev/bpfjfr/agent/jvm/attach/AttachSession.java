@@ -16,6 +16,7 @@ import dev.bpfjfr.protocol.messages.FeatureStatus;
 import dev.bpfjfr.protocol.messages.ForwardingEmitter;
 import dev.bpfjfr.protocol.messages.Replies;
 import dev.bpfjfr.protocol.threads.SlotLayout;
+import dev.bpfjfr.protocol.waits.WaitLayout;
 import dev.bpfjfr.protocol.wire.Handshake;
 import dev.bpfjfr.protocol.wire.StreamControl;
 import dev.bpfjfr.protocol.wire.StreamEmitter;
@@ -32,6 +33,7 @@ import java.text.ParseException;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One session of {@code attach}, from the handshake until either side hangs up. It leaves the JVM as it found it. */
@@ -132,14 +134,23 @@ final class AttachSession implements Runnable {
             }
 
             @Override
+            public void waitTable(int theirs, WaitLayout layout) {
+                withDescriptor(records, fd -> super.waitTable(fd, layout));
+            }
+
+            @Override
             public void threadSlots(int theirs, SlotLayout layout) {
-                try (Fd fd = records.takeDescriptor()) {
-                    super.threadSlots(fd.number(), layout);
-                } catch (IOException e) {
-                    throw new UncheckedIOException(e);
-                }
+                withDescriptor(records, fd -> super.threadSlots(fd, layout));
             }
         });
+    }
+
+    private static void withDescriptor(UnixSocket records, IntConsumer use) {
+        try (Fd fd = records.takeDescriptor()) {
+            use.accept(fd.number());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Returns whether it was sent. If not, the user is told where it is. */

@@ -2,9 +2,13 @@ package dev.bpfjfr.agent.jvm.methods;
 
 import dev.bpfjfr.agent.jvm.threads.ThreadStateSources;
 import dev.bpfjfr.linux.process.CurrentThread;
+import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
+import dev.bpfjfr.protocol.catalog.WaitKind;
+import dev.bpfjfr.protocol.catalog.WaitTotal;
 import dev.bpfjfr.protocol.layout.RecordWriter;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Runs on the application's threads, at the start and the end of each instrumented call. */
@@ -57,6 +61,7 @@ final class CallHook extends BpfjfrCalls {
         ThreadCalls calls = threadCalls();
         boolean busy = calls.busy;
         CurrentThread.cpuTime();
+        WaitTotal.toJson(List.of(new WaitTotal(WaitKind.other(CauseId.UNKNOWN, false), 0, 0)));
         committed();
         leave(number, "", enter(number), 0);
         committed();
@@ -98,7 +103,7 @@ final class CallHook extends BpfjfrCalls {
             calls.findReaderIfDue();
             ThreadCalls.Frame frame = calls.push();
             frame.counters = timed.counters() == null ? null : timed.counters().read();
-            return calls.read(frame);
+            return calls.readStart(frame);
         } finally {
             calls.busy = false;
         }
@@ -159,6 +164,9 @@ final class CallHook extends BpfjfrCalls {
             record.set(KernelEvents.ON_CPU_TIME, duration - offCpu)
                     .set(KernelEvents.RUN_QUEUE_TIME, queued)
                     .set(KernelEvents.BLOCKED_TIME, offCpu - queued);
+            if (frame.waits != null && end.waits != null) {
+                record.set(KernelEvents.WAITS, WaitTotal.toJson(end.waits.since(frame.waits)));
+            }
         }
         for (int i = 0; before != null && after != null && i < after.length; i++) {
             record.set(timed.counterFields().get(i), ThreadCounters.change(before[i], after[i]));

@@ -8,6 +8,7 @@ import dev.bpfjfr.protocol.layout.OsThread;
 import dev.bpfjfr.protocol.threads.Phase;
 import dev.bpfjfr.protocol.threads.ThreadStates;
 import dev.bpfjfr.protocol.threads.ThreadTotals;
+import dev.bpfjfr.protocol.waits.WaitTable;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,7 @@ final class ThreadCalls {
         long trackedSince;
         long runQueueNanos;
         long sleepNanos;
+        WaitTable.@Nullable Row waits;
         long @Nullable [][] counters;
 
         Frame(ThreadCalls calls, @Nullable Frame outer) {
@@ -58,7 +60,7 @@ final class ThreadCalls {
     private long lastSearch;
 
     /** The latest phase whose end the source missed, and that end. Finding it takes a system call. */
-    private long stalePhaseStart;
+    private long stalePhaseStart = Long.MIN_VALUE;
 
     private long resumedAt;
     private @Nullable String javaName;
@@ -97,6 +99,17 @@ final class ThreadCalls {
         source = current;
     }
 
+    /** The waits are read after the start's time and before the end's, so that all of them lie within the call. */
+    Frame readStart(Frame frame) {
+        read(frame);
+        readWaits(frame);
+        return frame;
+    }
+
+    private void readWaits(Frame frame) {
+        frame.waits = reader == null ? null : reader.readWaits(frame.waits);
+    }
+
     Frame read(Frame frame) {
         if (reader != null && !(sources.current().equals(source) && reader.read(totals))) {
             reader = null;
@@ -120,6 +133,7 @@ final class ThreadCalls {
 
     /** The totals now, valid until the next call. */
     Frame readEnd() {
+        readWaits(end);
         return read(end);
     }
 

@@ -1,4 +1,4 @@
-package dev.bpfjfr.analysis.programs;
+package dev.bpfjfr.analysis.event;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
@@ -7,10 +7,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the fields that hold a list as JSON text. */
-final class JsonLists {
+public final class JsonLists {
     private JsonLists() {}
 
-    static List<JsonObject> objects(@Nullable String json) {
+    public static List<JsonObject> objects(@Nullable String json) {
         return json == null
                 ? List.of()
                 : JsonParser.parseString(json).getAsJsonArray().asList().stream()

@@ -1,0 +1,152 @@
+package dev.bpfjfr.agent.cli;
+
+import com.google.gson.stream.JsonWriter;
+import dev.bpfjfr.analysis.explain.Breakdown;
+import dev.bpfjfr.analysis.explain.Explainer;
+import dev.bpfjfr.analysis.explain.Occurrence;
+import dev.bpfjfr.analysis.explain.Part;
+import dev.bpfjfr.analysis.explain.SlowestEvents;
+import dev.bpfjfr.analysis.model.RecordingModel;
+import dev.bpfjfr.analysis.report.Term;
+import dev.bpfjfr.analysis.text.English;
+import dev.bpfjfr.analysis.text.Formats;
+import dev.bpfjfr.analysis.text.Phrase;
+import dev.bpfjfr.analysis.text.Template;
+import dev.bpfjfr.protocol.layout.Json;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code explain} prints, as text or as JSON. */
+final class Explanation {
+    private static final int MOST_FIELDS = 4;
+    private static final int MOST_GROUPS = 20;
+
+    private final RecordingModel model;
+    private final Explainer explainer;
+    private final SlowestEvents.Result slowest;
+    private final @Nullable String groupField;
+    private final List<SlowestEvents.Result> groups;
+    private final Set<Phrase> notes = new LinkedHashSet<>();
+
+    Explanation(
+            RecordingModel model,
+            SlowestEvents.Result slowest,
+            @Nullable String groupField,
+            List<SlowestEvents.Result> groups) {
+        this.model = model;
+        this.slowest = slowest;
+        this.groupField = groupField;
+        this.groups = groups;
+        explainer = new Explainer(model);
+    }
+
+    private List<Breakdown> explain(SlowestEvents.Result events) {
+        return events.events().stream().map(explainer::explain).toList();
+    }
+
+    private List<Term> terms(List<Breakdown> breakdowns) {
+        List<Part> parts = breakdowns.size() == 1 ? breakdowns.get(0).parts() : Breakdown.sum(breakdowns);
+        return Term.of(
+                parts,
+                model.measurements().mainClass(),
+                breakdowns.isEmpty() ? null : breakdowns.get(0).event().stack());
+    }
+
+    private static long nanos(List<Breakdown> breakdowns) {
+        return breakdowns.stream().mapToLong(each -> each.event().nanos()).sum();
+    }
+
+    String text() {
+        String events = Formats.count(slowest.count(), Formats.name(slowest.name()) + " event");
+        String median = ". The median is " + Formats.duration(slowest.medianNanos()) + ".";
+        List<String> paragraphs = new ArrayList<>();
+        if (slowest.count() == 0) {
+            return "No " + Formats.name(slowest.name()) + " event fits. The recording runs from "
+                    + Formats.time(model.coverage().start()) + " to "
+                    + Formats.time(model.coverage().end()) + ".";
+        } else if (groupField == null) {
+            paragraphs.add("The slowest " + slowest.events().size() + " of " + events + median);
+            explain(slowest).forEach(each -> paragraphs.add(tree(heading(each.event()) + "  ", List.of(each))));
+        } else {
+            paragraphs.add(events + " in " + Formats.count(groups.size(), "group") + median);
+            groups.stream().limit(MOST_GROUPS).forEach(group -> paragraphs.add(tree(heading(group), explain(group))));
+            if (groups.size() > MOST_GROUPS) {
+                paragraphs.add(
+                        "The other " + (groups.size() - MOST_GROUPS) + " took less time in all. --json has them.");
+            }
+        }
+        notes.addAll(explainer.caveats());
+        notes.forEach(note -> paragraphs.add(Terminal.wrap("", English.of(note))));
+        return String.join("\n\n", paragraphs);
+    }
+
+    private String tree(String heading, List<Breakdown> breakdowns) {
+        TermTree tree = new TermTree(nanos(breakdowns), terms(breakdowns));
+        breakdowns.forEach(each -> notes.addAll(each.notes()));
+        if (tree.hasEstimates()) {
+            notes.add(Template.ESTIMATES.of());
+        }
+        return (heading + tree.total() + "\n" + tree.lines()).stripTrailing();
+    }
+
+    private String heading(SlowestEvents.Result group) {
+        return Formats.name(groupField) + (group.name() == null ? " is absent" : " = " + Formats.name(group.name()))
+                + ": "
+                + Formats.count(group.count(), "event") + ", median " + Formats.duration(group.medianNanos())
+                + ". The slowest "
+                + (group.events().size() == 1 ? "" : group.events().size() + " together ") + "took ";
+    }
+
+    private static String heading(Occurrence event) {
+        return Formats.time(event.start())
+                + (event.thread() == null ? "" : " on " + threadName(event))
+                + event.fields().entrySet().stream()
+                        .limit(MOST_FIELDS)
+                        .map(field -> ", " + Formats.name(field.getKey()) + " = " + Formats.name(field.getValue()))
+                        .collect(Collectors.joining());
+    }
+
+    private static @Nullable String threadName(Occurrence event) {
+        return event.thread() == null ? null : Formats.name(event.thread().name());
+    }
+
+    void write(JsonWriter out) throws IOException {
+        out.beginObject().name("type").value(slowest.name());
+        out.name("count").value(slowest.count()).name("medianNanos").value(slowest.medianNanos());
+        Json.writeTexts(out.name("caveats"), English.each(explainer.caveats()));
+        Json.writeObjects(out.name("events"), explain(slowest), this::write);
+        if (groupField != null) {
+            Json.writeObjects(out.name("groups"), groups, (json, group) -> {
+                List<Breakdown> breakdowns = explain(group);
+                json.name("value").value(group.name()).name("count").value(group.count());
+                json.name("medianNanos")
+                        .value(group.medianNanos())
+                        .name("nanos")
+                        .value(nanos(breakdowns));
+                Json.writeObjects(json.name("parts"), terms(breakdowns), (inner, term) -> term.writeMembers(inner));
+                Json.writeObjects(json.name("events"), breakdowns, this::write);
+            });
+        }
+        out.endObject();
+    }
+
+    private void write(JsonWriter json, Breakdown breakdown) throws IOException {
+        Occurrence event = breakdown.event();
+        json.name("startTime").value(Instant.ofEpochSecond(0, event.start()).toString());
+        json.name("nanos").value(event.nanos()).name("thread").value(threadName(event));
+        json.name("fields").beginObject();
+        for (Map.Entry<String, String> field : event.fields().entrySet()) {
+            json.name(field.getKey()).value(field.getValue());
+        }
+        Json.writeObjects(
+                json.endObject().name("parts"), terms(List.of(breakdown)), (inner, term) -> term.writeMembers(inner));
+        Json.writeTexts(json.name("notes"), English.each(breakdown.notes()));
+    }
+}

@@ -1,0 +1,90 @@
+package dev.bpfjfr.analysis.explain;
+
+import dev.bpfjfr.analysis.event.RecordedThread;
+import dev.bpfjfr.analysis.interval.Interval;
+import dev.bpfjfr.analysis.interval.IntervalSet;
+import dev.bpfjfr.analysis.model.RecordingModel;
+import dev.bpfjfr.analysis.model.WaitTotals;
+import dev.bpfjfr.protocol.catalog.WaitTotal;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+
+/**
+ * Splits the time of a window that no single wait covers, by the thread's totals in the periods around it. Only waits that
+ * were too short to be listed are shared out. Work is taken to fall inside the thread's requests, and waits for work
+ * outside them, as far as there is room.
+ */
+final class Estimator {
+    /**
+     * @param waits all of them estimated
+     * @param uncertainNanos how much of the CPU time may have been such waits instead
+     * @param unknownNanos the time for which the thread has no totals
+     */
+    record Estimate(List<WaitTotal> waits, long onCpuNanos, long uncertainNanos, long unknownNanos) {}
+
+    /**
+     * What a period leaves to be shared out.
+     *
+     * @param inRequests how much of that lies inside requests
+     */
+    private record Pool(Remainder remainder, long inRequests) {}
+
+    private final RecordingModel model;
+    private final IdentityHashMap<WaitTotals.Period, Pool> pools = new IdentityHashMap<>();
+
+    Estimator(RecordingModel model) {
+        this.model = model;
+    }
+
+    Estimate estimate(RecordedThread thread, Interval window, IntervalSet uncovered) {
+        List<WaitTotal> waits = new ArrayList<>();
+        long known = 0;
+        long uncertain = 0;
+        long reached = window.start();
+        for (WaitTotals.Period period : model.waitTotals().periods(thread, window)) {
+            long nanos = uncovered.nanosWithin(period);
+            if (nanos > 0) {
+                uncertain += share(pools.computeIfAbsent(period, first -> pool(thread, period)), nanos, waits);
+            }
+            known += nanos;
+            reached = period.end();
+        }
+        // A period without a wait has no event, so after its last the thread ran for as long as it was followed.
+        Interval rest = new Interval.Span(reached, window.end());
+        boolean isLast = model.waitTotals()
+                .periods(thread, new Interval.Span(reached, Long.MAX_VALUE))
+                .isEmpty();
+        if (isLast && model.threads().periods(thread, rest).stream().anyMatch(period -> period.end() >= window.end())) {
+            known += uncovered.nanosWithin(rest);
+        }
+        return new Estimate(waits, known - Remainder.nanos(waits), uncertain, uncovered.nanos() - known);
+    }
+
+    private Pool pool(RecordedThread thread, WaitTotals.Period period) {
+        Placement placement = new Placement(model, thread, period, null);
+        return new Pool(
+                Remainder.of(placement, period, period.totals()),
+                model.requests().during(thread, period).stream()
+                        .mapToLong(placement.uncovered::nanosWithin)
+                        .sum());
+    }
+
+    /** Adds the waits that fall to so much time, and returns how much of the rest is uncertain. */
+    private static long share(Pool pool, long nanos, List<WaitTotal> shared) {
+        List<WaitTotal> waits = pool.remainder.waits();
+        long all = Remainder.nanos(waits);
+        long idle = Remainder.nanos(
+                waits.stream().filter(total -> total.kind().idle()).toList());
+        long busy = pool.remainder.onCpuNanos() + all - idle;
+        double busyShare = Math.min(1, (double) busy / Math.max(pool.inRequests, nanos));
+        for (WaitTotal total : waits) {
+            double part =
+                    nanos * (total.kind().idle() ? (1 - busyShare) / Math.max(1, idle) : busyShare / Math.max(1, busy));
+            double fraction = Math.min(1, part);
+            shared.add(new WaitTotal(
+                    total.kind(), Math.round(total.count() * fraction), (long) (total.nanos() * fraction)));
+        }
+        return (long) ((double) nanos * all / Math.max(1, busy + idle));
+    }
+}

@@ -1,0 +1,205 @@
+package dev.bpfjfr.analysis.explain;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.bpfjfr.analysis.event.RecordedThread;
+import dev.bpfjfr.analysis.explain.Part.Location.Of;
+import dev.bpfjfr.analysis.explain.Placement.Piece;
+import dev.bpfjfr.analysis.interval.Interval;
+import dev.bpfjfr.analysis.interval.IntervalSet;
+import dev.bpfjfr.analysis.model.Activity;
+import dev.bpfjfr.analysis.model.ListedWaits.Listed;
+import dev.bpfjfr.analysis.model.Pauses;
+import dev.bpfjfr.analysis.model.RecordingModel;
+import dev.bpfjfr.analysis.model.Stall;
+import dev.bpfjfr.analysis.model.ThreadIntervals;
+import dev.bpfjfr.protocol.catalog.CauseId;
+import dev.bpfjfr.protocol.catalog.FeatureNames;
+import dev.bpfjfr.protocol.catalog.WaitTotal;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Adds up what a thread did in a window, and follows each of its waits into the thread that it waited for. */
+final class Follower {
+    static final int MAX_DEPTH = 5;
+
+    /** For one event. Waits beyond this many windows of other threads are not followed. */
+    private static final int MAX_WINDOWS = 5000;
+
+    /** For threads that hand a lock on, which add no depth. */
+    private static final int MAX_CHAIN = 200;
+
+    private static final Pattern GC_WORKER = Pattern.compile("(GC Thread|\\w+Worker\\w*)#");
+
+    /**
+     * How the walk got to a thread.
+     *
+     * @param waiters the threads that wait for it, directly or not. A wait for one of them would be a cycle
+     * @param forLock whether the nearest of them may be waiting for a lock
+     */
+    private record Path(List<RecordedThread> waiters, int depth, boolean forLock) {
+        Path through(RecordedThread waiter, int moreDepth, boolean lock) {
+            return new Path(Stream.concat(waiters.stream(), Stream.of(waiter)).toList(), depth + moreDepth, lock);
+        }
+    }
+
+    private final RecordingModel model;
+    private final Wakers wakers;
+    private final Estimator estimator;
+    private final Locator locator;
+    private final Occurrence event;
+    private int windows;
+
+    Follower(RecordingModel model, Estimator estimator, Locator locator, Occurrence event) {
+        this.model = model;
+        this.estimator = estimator;
+        this.locator = locator;
+        this.event = event;
+        wakers = new Wakers(model);
+    }
+
+    /** Returns how much of the event neither a single wait nor the totals account for. */
+    long addEvent(PartTree tree, RecordedThread thread, Placement placement) {
+        return add(tree, thread, event, placement, new Path(List.of(), 0, false));
+    }
+
+    private long add(PartTree tree, RecordedThread thread, Interval window, Placement placement, Path path) {
+        List<WaitTotal> exact = path.waiters.isEmpty() ? event.waits() : null;
+        Remainder remainder = exact == null ? null : Remainder.of(placement, window, exact);
+        long toGiveUp = remainder == null ? 0 : remainder.fromEnclosing();
+        for (Piece piece : placement.pieces) {
+            long givenUp = piece.encloses() ? Math.min(toGiveUp, piece.nanos()) : 0;
+            toGiveUp -= givenUp;
+            addPiece(tree, thread, piece, givenUp, path);
+        }
+        if (remainder != null) {
+            addUnplaced(
+                    tree,
+                    thread,
+                    window,
+                    placement,
+                    new Estimator.Estimate(remainder.waits(), remainder.onCpuNanos(), 0, 0),
+                    path);
+            return 0;
+        } else if (!model.waitTotals().has(thread) || !model.coverage().ranThrough(FeatureNames.STALLS, window)) {
+            return placement.uncovered.nanos();
+        }
+        Estimator.Estimate estimate = estimator.estimate(thread, window, placement.uncovered);
+        addUnplaced(tree, thread, window, placement, estimate, path);
+        return estimate.unknownNanos();
+    }
+
+    private void addUnplaced(
+            PartTree tree,
+            RecordedThread thread,
+            Interval window,
+            Placement placement,
+            Estimator.Estimate rest,
+            Path path) {
+        boolean isExact = path.waiters.isEmpty() && event.waits() != null;
+        for (WaitTotal total : rest.waits()) {
+            Activity activity = Activity.Stalled.of(total.kind());
+            PartTree part = tree.add(activity, total.nanos(), total.count()).estimated(isExact ? 0 : total.nanos());
+            locateBySimilar(part, activity, thread, path);
+            if (total.kind().syscall() != null
+                    && !part.isLocated()
+                    && 2 * total.nanos() > placement.uncovered.nanos()) {
+                part.locate(locator.sampledBetweenWaits(thread, window, placement.uncovered), Of.SIMILAR_WAITS, 0);
+            }
+        }
+        PartTree onCpu =
+                tree.add(new Activity.Running(null), rest.onCpuNanos(), 0).estimated(rest.uncertainNanos());
+        locator.addMethods(onCpu, rest.onCpuNanos(), thread, window, placement.uncovered);
+    }
+
+    private void locateBySimilar(PartTree part, Activity activity, RecordedThread thread, Path path) {
+        if (!part.isLocated()) {
+            part.locate(
+                    locator.ofSimilarWaits(activity, thread, path.waiters.isEmpty() ? event.stack() : null),
+                    Of.SIMILAR_WAITS,
+                    0);
+        }
+    }
+
+    private void addPiece(PartTree tree, RecordedThread thread, Piece piece, long givenUp, Path path) {
+        if (path.forLock && handsOn(piece, path)) {
+            // A wait that is too short for the JVM to record. Most likely it is a convoy on the same lock.
+            tree.awaited(thread, -piece.nanos());
+            follow(
+                    tree,
+                    requireNonNull(((Listed) piece.origin()).waker()),
+                    piece.times(),
+                    path.through(thread, 0, true));
+            return;
+        }
+        PartTree part = tree.add(piece.activity(), piece.nanos() - givenUp, piece.count())
+                .awake(Math.max(0, piece.awakeNanos() - givenUp));
+        if (piece.origin() instanceof Listed wait) {
+            part.locate(locator.sampledIn(thread, wait), Of.PART, wait.nanos());
+            locateBySimilar(part, piece.activity(), thread, path);
+            if (wait.waker() != null) {
+                follow(part, wait.waker(), piece.times(), path.through(thread, 1, true));
+            }
+        } else if (piece.origin() instanceof Stall stall) {
+            part.describe(stall.activity(), piece.count() > 0 ? piece.nanos() : stall.overlap(event))
+                    .locate(stall.javaStack(), Of.PART, stall.nanos());
+        } else if (piece.origin() instanceof ThreadIntervals.Wait wait) {
+            part.locate(wait.stack(), Of.PART, wait.nanos());
+            Path deeper = path.through(thread, 1, piece.activity().cause().equals(CauseId.LOCK));
+            for (Wakers.Turn turn : wakers.turns(thread, wait)) {
+                follow(
+                        part,
+                        turn.thread(),
+                        piece.times().stream().map(turn::clippedTo).toList(),
+                        deeper);
+            }
+        } else if (piece.origin() instanceof Pauses.Pause pause) {
+            piece.times().forEach(time -> addStallsInPause(model, part, pause, new IntervalSet(time)));
+        }
+    }
+
+    private boolean handsOn(Piece piece, Path path) {
+        return piece.origin() instanceof Listed wait
+                && wait.kind().cause().equals(CauseId.THREAD)
+                && wait.waker() != null
+                && mayFollow(wait.waker(), path);
+    }
+
+    private boolean mayFollow(RecordedThread thread, Path path) {
+        return !path.waiters.contains(thread)
+                && path.waiters.size() < MAX_CHAIN
+                && path.depth <= MAX_DEPTH
+                && windows < MAX_WINDOWS
+                && !thread.belongsToAgent();
+    }
+
+    private void follow(PartTree wait, RecordedThread thread, List<Interval> times, Path path) {
+        for (Interval time : times) {
+            if (time.nanos() > 0 && !path.waiters.contains(thread)) {
+                wait.awaited(thread, time.nanos());
+            }
+            if (time.nanos() > 0 && mayFollow(thread, path)) {
+                windows++;
+                add(wait, thread, time, new Placement(model, thread, time, null), path);
+            }
+        }
+    }
+
+    /** Adds the stalls of the threads that a pause waited for, as far as they cover that time. Returns whether it had any. */
+    static boolean addStallsInPause(RecordingModel model, PartTree tree, Interval pause, IntervalSet uncovered) {
+        List<Stall> stalls = model.pauses().stallsIn(pause);
+        for (Stall stall : stalls) {
+            String name = stall.thread().name();
+            long nanos = uncovered.remove(stall);
+            if (nanos > 0) {
+                tree.add(new Activity.AwaitingThread(GC_WORKER.matcher(name).lookingAt() ? null : name), nanos, 1)
+                        .add(stall.activity(), nanos, 1)
+                        .describe(stall.activity(), nanos)
+                        .awake((long) (nanos * stall.details().awakeShare()))
+                        .locate(stall.javaStack(), Of.PART, stall.nanos());
+            }
+        }
+        return !stalls.isEmpty();
+    }
+}

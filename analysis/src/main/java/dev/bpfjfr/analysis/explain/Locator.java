@@ -1,0 +1,118 @@
+package dev.bpfjfr.analysis.explain;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.bpfjfr.analysis.event.RecordedThread;
+import dev.bpfjfr.analysis.interval.Interval;
+import dev.bpfjfr.analysis.interval.IntervalSet;
+import dev.bpfjfr.analysis.model.Activity;
+import dev.bpfjfr.analysis.model.JavaStacks;
+import dev.bpfjfr.analysis.model.RecordingModel;
+import dev.bpfjfr.analysis.model.Samples;
+import dev.bpfjfr.protocol.catalog.WaitKind;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Finds Java stacks for the parts that no event gives one, in JFR's samples. */
+final class Locator {
+    /** JFR samples every 10 or 20 ms, and less often if there are many threads. Native code has no samples at all. */
+    private static final long MOST_PER_SAMPLE_NANOS = 50_000_000;
+
+    private record Seen(RecordedThread thread, String stack) {}
+
+    private final RecordingModel model;
+
+    /** How often each stack was seen in a wait of each kind. */
+    private @Nullable Map<Activity, Map<Seen, Long>> stacksOfWaits;
+
+    Locator(RecordingModel model) {
+        this.model = model;
+    }
+
+    /** Splits CPU time by the methods of the samples in it. */
+    void addMethods(PartTree onCpu, long nanos, RecordedThread thread, Interval window, IntervalSet running) {
+        List<String> stacks = stacks(model.samples().inJava(thread, window), running);
+        long each = Math.min(MOST_PER_SAMPLE_NANOS, nanos / Math.max(1, stacks.size()));
+        stacks.stream()
+                .collect(Collectors.groupingBy(
+                        stack -> JavaStacks.method(requireNonNull(JavaStacks.innermostOutsideJdk(stack))),
+                        LinkedHashMap::new,
+                        Collectors.toList()))
+                .forEach((method, inMethod) -> {
+                    long share = each * inMethod.size();
+                    onCpu.locate(commonest(inMethod), Part.Location.Of.PART, share)
+                            .add(new Activity.Running(method), share, inMethod.size())
+                            .estimated(share)
+                            .locate(commonest(inMethod), Part.Location.Of.PART, share);
+                });
+    }
+
+    /** A sample in a native method, taken while the thread was in this wait. */
+    @Nullable
+    String sampledIn(RecordedThread thread, Interval wait) {
+        List<Samples.Sample> samples = model.samples().inNative(thread, wait);
+        return samples.isEmpty() ? null : samples.get(samples.size() / 2).stack();
+    }
+
+    /** The commonest sample in a native method, of those taken in the time that no single wait covers. */
+    @Nullable
+    String sampledBetweenWaits(RecordedThread thread, Interval window, IntervalSet uncovered) {
+        return commonest(stacks(model.samples().inNative(thread, window), uncovered));
+    }
+
+    /** The commonest stack of such waits in the whole recording: of those under the event's own code, or on this thread. */
+    @Nullable
+    String ofSimilarWaits(Activity activity, RecordedThread thread, @Nullable String eventStack) {
+        String caller = JavaStacks.innermostOutsideJdk(eventStack);
+        Map<String, Long> counts = new TreeMap<>();
+        stacksOfWaits().getOrDefault(activity, Map.of()).forEach((seen, count) -> {
+            if (caller == null ? seen.thread.equals(thread) : seen.stack.contains(JavaStacks.method(caller))) {
+                counts.merge(seen.stack, count, Long::sum);
+            }
+        });
+        Map.Entry<String, Long> most = PartTree.largest(counts);
+        return most == null ? null : most.getKey();
+    }
+
+    private Map<Activity, Map<Seen, Long>> stacksOfWaits() {
+        if (stacksOfWaits != null) {
+            return stacksOfWaits;
+        }
+        Map<Activity, Map<Seen, Long>> found = new HashMap<>();
+        BiConsumer<WaitKind, Seen> note =
+                (kind, seen) -> found.computeIfAbsent(Activity.Stalled.of(kind), first -> new HashMap<>())
+                        .merge(seen, 1L, Long::sum);
+        model.samples()
+                .inNative()
+                .forEach((thread, samples) -> samples.forEach(sample -> model.listedWaits()
+                        .during(thread, sample)
+                        .forEach(wait -> note.accept(wait.kind(), new Seen(thread, sample.stack())))));
+        model.stalls()
+                .filter(stall -> stall.javaStack() != null)
+                .forEach(stall ->
+                        note.accept(stall.kind(), new Seen(stall.thread(), requireNonNull(stall.javaStack()))));
+        // A thread can be queued anywhere, so one such wait says nothing of another.
+        found.keySet().removeIf(activity -> Placement.isRunnable(activity.cause()));
+        stacksOfWaits = found;
+        return found;
+    }
+
+    private static List<String> stacks(List<Samples.Sample> samples, IntervalSet times) {
+        return samples.stream()
+                .filter(sample -> times.contains(sample.start()))
+                .map(Samples.Sample::stack)
+                .toList();
+    }
+
+    private static @Nullable String commonest(List<String> stacks) {
+        Map.Entry<String, Long> most = PartTree.largest(
+                stacks.stream().collect(Collectors.groupingBy(stack -> stack, TreeMap::new, Collectors.counting())));
+        return most == null ? null : most.getKey();
+    }
+}

@@ -1,0 +1,48 @@
+package dev.bpfjfr.analysis.explain;
+
+import dev.bpfjfr.analysis.model.Activity;
+import dev.bpfjfr.analysis.text.KernelPhrases;
+import dev.bpfjfr.analysis.text.Phrase;
+import dev.bpfjfr.analysis.text.Phrases;
+import dev.bpfjfr.analysis.text.Template;
+import dev.bpfjfr.protocol.catalog.CauseId;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses the templates for a part, which knows more than its activity: how often, and for whom. */
+public final class PartPhrases {
+    private PartPhrases() {}
+
+    /** What the thread was doing, to follow "was". */
+    public static Phrase of(Part part) {
+        Activity activity = part.activity();
+        Phrase doing = activity instanceof Activity.Stalled stalled
+                ? KernelPhrases.of(stalled, part.count())
+                : Phrases.of(activity);
+        Part.Awaited awaited = part.awaited();
+        if (awaited == null
+                || (activity instanceof Activity.Waiting waiting && waiting.holder() != null)
+                || (activity instanceof Activity.Stalled stalled && stalled.holder() != null)) {
+            return doing;
+        }
+        Phrase who = (awaited.alone() ? Template.NAME : Template.AND_OTHERS)
+                .of(awaited.thread().name());
+        if (!part.cause().equals(CauseId.THREAD)) {
+            return Template.HELD_BY.of(doing, who);
+        }
+        return activity instanceof Activity.Stalled
+                ? Template.WAITING_FOR.of(who)
+                : Template.UNTIL_WOKEN_BY.of(doing, who);
+    }
+
+    /** The JVM records a peer's port apart from its address. */
+    public static @Nullable String subject(Activity activity) {
+        return activity instanceof Activity.Waiting wait && wait.port() != null
+                ? wait.subject() + ":" + wait.port()
+                : activity.subject();
+    }
+
+    public static boolean timedOut(Activity activity) {
+        return (activity instanceof Activity.Waiting wait && wait.timedOut())
+                || (activity instanceof Activity.Stalled stalled && stalled.timedOut());
+    }
+}

@@ -1,0 +1,192 @@
+package dev.bpfjfr.analysis.explain;
+
+import dev.bpfjfr.analysis.event.RecordedThread;
+import dev.bpfjfr.analysis.interval.Interval;
+import dev.bpfjfr.analysis.interval.IntervalSet;
+import dev.bpfjfr.analysis.model.Activity;
+import dev.bpfjfr.analysis.model.ListedWaits.Listed;
+import dev.bpfjfr.analysis.model.RecordingModel;
+import dev.bpfjfr.analysis.model.Stall;
+import dev.bpfjfr.analysis.model.ThreadIntervals;
+import dev.bpfjfr.protocol.catalog.CauseId;
+import dev.bpfjfr.protocol.catalog.StallCause;
+import dev.bpfjfr.protocol.catalog.WaitKind;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one thread is known to have done at each instant of a window. An instant that several intervals cover goes to the
+ * first of: a reclaim or a stop, a listed wait that is not on a futex, a stall, a wait that the JVM recorded, a pause of
+ * the JVM, a listed wait on a futex, a wait for work.
+ */
+final class Placement {
+    /**
+     * The time that one wait, stall or pause got.
+     *
+     * @param activity what it is added up under
+     * @param origin a listed wait, a stall, one of the JVM's waits, or a pause
+     * @param count 0 if listed waits inside it count instead
+     * @param awakeNanos how much of it the thread is known to have been running
+     * @param encloses whether it is a system call or a series of them, in which the thread slept only at times
+     */
+    record Piece(
+            Activity activity, Interval origin, List<Interval> times, int count, long awakeNanos, boolean encloses) {
+        long nanos() {
+            return times.stream().mapToLong(Interval::nanos).sum();
+        }
+    }
+
+    /** With all waits from this length on listed, what is left of a system call was spent running. */
+    private static final long NEGLIGIBLE_WAIT_NANOS = 100_000;
+
+    final List<Piece> pieces = new ArrayList<>();
+    final IntervalSet uncovered;
+    final List<Listed> listed;
+    private final RecordingModel model;
+    private final Interval window;
+
+    /** @param ownType an event does not explain itself */
+    Placement(RecordingModel model, RecordedThread thread, Interval window, @Nullable String ownType) {
+        this.model = model;
+        this.window = window;
+        uncovered = new IntervalSet(window);
+        listed = model.listedWaits().during(thread, window);
+        List<Stall> stalls = model.stalls(thread, window);
+        stalls.sort(Comparator.comparingLong(Stall::nanos).reversed());
+        boolean hasTotals = model.waitTotals().has(thread);
+
+        stalls.stream().filter(Placement::coversItsWaits).forEach(stall -> add(stall.activity(), stall, 1));
+        listed.stream().filter(wait -> !isOnFutex(wait.kind().cause())).forEach(this::addListed);
+        stalls.stream()
+                .filter(stall -> !coversItsWaits(stall) && !stall.idle())
+                .forEach(stall -> addStall(stall, stalls, hasTotals));
+        for (ThreadIntervals.Wait wait : model.threads().waits(thread, window)) {
+            if (!wait.activity().source().equals(ownType)) {
+                addJvmWait(wait, thread, stalls, hasTotals);
+            }
+        }
+        if (thread.javaId() > 0) {
+            model.pauses().during(window).forEach(pause -> add(pause.activity(), pause, 1));
+        }
+        addListedOnFutexes();
+        stalls.stream().filter(Stall::idle).forEach(stall -> addStall(stall, stalls, hasTotals));
+    }
+
+    static boolean isOnFutex(CauseId cause) {
+        return cause.equals(CauseId.THREAD) || cause.equals(CauseId.SLEEP);
+    }
+
+    private static boolean coversItsWaits(Stall stall) {
+        return stall.cause() == StallCause.RECLAIM || stall.cause() == StallCause.STOPPED;
+    }
+
+    void add(Activity activity, Interval origin, int count) {
+        List<Interval> times = uncovered.take(origin);
+        if (!times.isEmpty()) {
+            pieces.add(new Piece(activity, origin, times, count, 0, false));
+        }
+    }
+
+    private void addListed(Listed wait) {
+        add(Activity.Stalled.of(wait.kind()), wait, wait.continues() && wait.start() > window.start() ? 0 : 1);
+    }
+
+    private void addStall(Stall stall, List<Stall> all, boolean hasTotals) {
+        WaitKind inside = mainKindInside(
+                stall, cause -> isRunnable(cause) == isRunnable(stall.activity().cause()));
+        Activity activity = inside != null || hasTotals
+                ? Activity.Stalled.of(inside != null ? inside : stall.kind())
+                : likeItsSiblings(stall, all);
+        List<Interval> times = uncovered.take(stall);
+        long nanos = times.stream().mapToLong(Interval::nanos).sum();
+        double awake = stall.details().awakeShare();
+        if (nanos > 0 || inside != null) {
+            long awakeNanos = Math.min(nanos, (long) (awake * (inside == null ? nanos : stall.overlap(window))));
+            pieces.add(new Piece(activity, stall, times, inside == null ? 1 : 0, awakeNanos, awake > 0));
+        }
+    }
+
+    /** In a recording of format 1 only the kernel stack tells a file from a socket, and a stall can lack it. */
+    private static Activity likeItsSiblings(Stall stall, List<Stall> all) {
+        Activity.Stalled own = stall.activity();
+        return stall.kernelStack() != null || !own.cause().equals(CauseId.UNKNOWN)
+                ? own
+                : all.stream()
+                        .filter(other -> other.kernelStack() != null && other.cause() == stall.cause())
+                        .map(Stall::activity)
+                        .filter(other -> Objects.equals(other.subject(), own.subject())
+                                && Objects.equals(other.syscall(), own.syscall())
+                                && other.idle() == own.idle())
+                        .findFirst()
+                        .orElse(own);
+    }
+
+    static boolean isRunnable(CauseId cause) {
+        return cause.equals(CauseId.RUN_QUEUE) || cause.equals(CauseId.THROTTLE);
+    }
+
+    private void addJvmWait(ThreadIntervals.Wait wait, RecordedThread thread, List<Stall> stalls, boolean hasTotals) {
+        if (wait.activity().kind().isAsleepThroughout()) {
+            add(Wakers.activityOf(wait, model.listedWaits().during(thread, wait)), wait, 1);
+            return;
+        }
+        // The kernel knows the whole path and the peer's address, and may know that this "file" is a pipe.
+        WaitKind inside = mainKindInside(wait, cause -> !isRunnable(cause) && !isOnFutex(cause));
+        if (inside == null && hasTotals) {
+            inside = stalls.stream()
+                    .filter(stall -> stall.cause() == StallCause.BLOCKED && wait.contains(stall.middle()))
+                    .map(Stall::kind)
+                    .findFirst()
+                    .orElse(null);
+        }
+        List<Interval> times = uncovered.take(wait);
+        boolean allListed = hasTotals && model.listedWaits().shortestNanos(wait) <= NEGLIGIBLE_WAIT_NANOS;
+        if (!times.isEmpty() || inside != null) {
+            pieces.add(new Piece(
+                    inside == null ? wait.activity() : Activity.Stalled.of(inside),
+                    wait,
+                    times,
+                    inside == null ? 1 : 0,
+                    allListed ? times.stream().mapToLong(Interval::nanos).sum() : 0,
+                    true));
+        }
+    }
+
+    /** The kind that most of the listed time inside an event has, of those causes. */
+    private @Nullable WaitKind mainKindInside(Interval event, Predicate<CauseId> causes) {
+        Map<WaitKind, Long> nanos = new LinkedHashMap<>();
+        int near = Collections.binarySearch(listed, new Interval.Span(event.start(), event.start()), Interval.BY_START);
+        for (int i = Math.max(0, (near < 0 ? -near - 1 : near) - 1);
+                i < listed.size() && listed.get(i).start() < event.end();
+                i++) {
+            Listed wait = listed.get(i);
+            if (causes.test(wait.kind().cause()) && 2 * wait.overlap(event) > Math.min(wait.nanos(), event.nanos())) {
+                nanos.merge(wait.kind(), wait.overlap(event), Long::sum);
+            }
+        }
+        Map.Entry<WaitKind, Long> most = PartTree.largest(nanos);
+        return most == null ? null : most.getKey();
+    }
+
+    /** A thread that waits for a monitor wakes itself at times. Those sleeps belong to the wait that follows them. */
+    private void addListedOnFutexes() {
+        Listed next = null;
+        for (int i = listed.size() - 1; i >= 0; i--) {
+            Listed wait = listed.get(i);
+            if (isOnFutex(wait.kind().cause())) {
+                boolean joins = next != null && next.continues() && next.waker() != null && Wakers.isRecheck(wait);
+                next = next != null && joins
+                        ? new Listed(wait.start(), wait.end(), next.kind(), next.waker(), wait.continues())
+                        : wait;
+                add(Activity.Stalled.of(next.kind()), next, joins ? 0 : 1);
+            }
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package dev.bpfjfr.analysis.explain;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.bpfjfr.analysis.event.RecordedThread;
+import dev.bpfjfr.analysis.interval.Interval;
+import dev.bpfjfr.analysis.model.Activity;
+import dev.bpfjfr.analysis.model.JvmWait;
+import dev.bpfjfr.analysis.model.ListedWaits.Listed;
+import dev.bpfjfr.analysis.model.RecordingModel;
+import dev.bpfjfr.analysis.model.ThreadIntervals.Wait;
+import dev.bpfjfr.protocol.catalog.CauseId;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Finds whom a thread waited for, at each instant of one of the JVM's waits. */
+public final class Wakers {
+    /** A stretch of a wait that one other thread is answerable for. */
+    record Turn(RecordedThread thread, long start, long end) implements Interval {}
+
+    private static final int LONGEST_CONVOY = 1000;
+    private static final long MILLISECOND = 1_000_000;
+
+    private final RecordingModel model;
+
+    public Wakers(RecordingModel model) {
+        this.model = model;
+    }
+
+    /** HotSpot has a thread that waits for a monitor look again after 1 ms, then 8 ms, and so on. */
+    static boolean isRecheck(Listed sleep) {
+        long millis = sleep.nanos() / MILLISECOND;
+        return sleep.kind().cause().equals(CauseId.SLEEP) && (millis == 1 || millis == 8);
+    }
+
+    /** The wait, with what the listed sleeps inside it show of how it ended. */
+    static Activity.Waiting activityOf(Wait wait, List<Listed> listed) {
+        Activity.Waiting activity = wait.activity();
+        List<Listed> sleeps = sleepsIn(wait, listed);
+        if (sleeps.isEmpty() || activity.timedOut() || !hasWakers(activity.kind())) {
+            return activity;
+        }
+        boolean expired = activity.kind() == JvmWait.PARK
+                && sleeps.stream().noneMatch(sleep -> isWakeUp(sleep, wait))
+                && sleeps.stream().anyMatch(sleep -> sleep.kind().cause().equals(CauseId.SLEEP));
+        return expired ? activity.expired() : activity.woken();
+    }
+
+    private static boolean hasWakers(JvmWait kind) {
+        return kind == JvmWait.MONITOR_ENTER || kind == JvmWait.MONITOR_WAIT || kind == JvmWait.PARK;
+    }
+
+    private static List<Listed> sleepsIn(Wait wait, List<Listed> listed) {
+        return listed.stream()
+                .filter(sleep -> Placement.isOnFutex(sleep.kind().cause()) && wait.contains(sleep.middle()))
+                .toList();
+    }
+
+    /**
+     * After its timeout or its waker, a thread can sleep once more: on the condition's mutex, or until a pause is over. A
+     * park therefore ends with its first long sleep, and the VM thread hands no monitor on.
+     */
+    private static boolean isWakeUp(Listed sleep, Wait wait) {
+        RecordedThread waker = sleep.waker();
+        return waker != null
+                && (wait.activity().kind() == JvmWait.PARK
+                        ? 2 * (sleep.start() - wait.start()) < wait.nanos()
+                        : waker.javaId() > 0);
+    }
+
+    /** The threads that ended the wait's sleeps. */
+    public List<RecordedThread> of(RecordedThread thread, Wait wait) {
+        return lastHolders(thread, wait).stream().map(Turn::thread).toList();
+    }
+
+    /** They do not overlap. Empty for a wait that timed out, or whose waker is not known. */
+    List<Turn> turns(RecordedThread thread, Wait wait) {
+        List<Turn> turns = new ArrayList<>();
+        for (Turn last : lastHolders(thread, wait)) {
+            addConvoy(last, wait, thread, turns);
+        }
+        return turns;
+    }
+
+    /** A thread that is woken may find the lock taken again, so one wait can have several wakers. */
+    private List<Turn> lastHolders(RecordedThread thread, Wait wait) {
+        List<Turn> turns = new ArrayList<>();
+        if (wait.activity().timedOut() || !hasWakers(wait.activity().kind())) {
+            return turns;
+        }
+        long from = wait.start();
+        for (Listed sleep : sleepsIn(wait, model.listedWaits().during(thread, wait))) {
+            if (isWakeUp(sleep, wait)) {
+                turns.add(new Turn(requireNonNull(sleep.waker()), from, sleep.end()));
+                from = sleep.end();
+            }
+        }
+        RecordedThread releaser = wait.releaser();
+        if (releaser != null && from < wait.end()) {
+            turns.add(new Turn(releaser, from, wait.end()));
+        }
+        return turns;
+    }
+
+    /** The last holder may have spent most of the time waiting for the same lock. Until it got it, its own waker counts. */
+    private void addConvoy(Turn last, Wait wait, RecordedThread waiter, List<Turn> turns) {
+        Turn turn = last;
+        for (int hops = 0; hops < LONGEST_CONVOY && !turn.thread.equals(waiter); hops++) {
+            Turn earlier = turnBefore(turn, wait);
+            turns.add(earlier == null ? turn : new Turn(turn.thread, earlier.end, turn.end));
+            if (earlier == null) {
+                return;
+            }
+            turn = earlier;
+        }
+    }
+
+    private @Nullable Turn turnBefore(Turn turn, Wait wait) {
+        return model.threads().waits(turn.thread, turn).stream()
+                .filter(own -> own.hasSameObjectAs(wait))
+                .flatMap(own -> lastHolders(turn.thread, own).stream())
+                .filter(earlier -> earlier.end > turn.start && earlier.end < turn.end)
+                .max(Comparator.comparingLong(Turn::end))
+                .map(earlier -> new Turn(earlier.thread, turn.start, earlier.end))
+                .orElse(null);
+    }
+}

@@ -1,0 +1,55 @@
+package dev.bpfjfr.analysis.model;
+
+import dev.bpfjfr.analysis.event.Event;
+import dev.bpfjfr.analysis.event.EventSink;
+import dev.bpfjfr.analysis.event.RecordedThread;
+import dev.bpfjfr.analysis.interval.Interval;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** JFR's samples of threads' stacks. */
+public final class Samples implements EventSink {
+    static final String EXECUTION = "jdk.ExecutionSample";
+
+    public record Sample(long start, String stack) implements Interval {
+        @Override
+        public long end() {
+            return start + 1;
+        }
+    }
+
+    private final ByThread<Sample> inJava = new ByThread<>();
+    private final ByThread<Sample> inNative = new ByThread<>();
+
+    Samples() {}
+
+    @Override
+    public Consumer<Event> forType(String type) {
+        if (!type.equals(EXECUTION) && !type.equals("jdk.NativeMethodSample")) {
+            return IGNORE;
+        }
+        ByThread<Sample> samples = type.equals(EXECUTION) ? inJava : inNative;
+        return event -> {
+            RecordedThread thread = event.thread();
+            String stack = event.stack();
+            if (thread != null && stack != null && !thread.belongsToAgent()) {
+                samples.add(thread, new Sample(event.start(), stack));
+            }
+        };
+    }
+
+    public List<Sample> inJava(RecordedThread thread, Interval during) {
+        return inJava.during(thread, during);
+    }
+
+    /** A thread in a native method may be running, or asleep in a system call. */
+    public List<Sample> inNative(RecordedThread thread, Interval during) {
+        return inNative.during(thread, during);
+    }
+
+    /** In no particular order. */
+    public Map<RecordedThread, List<Sample>> inNative() {
+        return inNative.all();
+    }
+}

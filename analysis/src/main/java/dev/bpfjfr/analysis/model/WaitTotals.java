@@ -1,0 +1,124 @@
+package dev.bpfjfr.analysis.model;
+
+import dev.bpfjfr.analysis.event.Event;
+import dev.bpfjfr.analysis.event.EventSink;
+import dev.bpfjfr.analysis.event.RecordedThread;
+import dev.bpfjfr.analysis.interval.Interval;
+import dev.bpfjfr.protocol.catalog.CauseId;
+import dev.bpfjfr.protocol.catalog.StallCause.Fields;
+import dev.bpfjfr.protocol.catalog.WaitDetail;
+import dev.bpfjfr.protocol.catalog.WaitEvents;
+import dev.bpfjfr.protocol.catalog.WaitKind;
+import dev.bpfjfr.protocol.catalog.WaitTotal;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The totals of all waits, however short, from {@code kernel.WaitSummary}. */
+public final class WaitTotals implements EventSink {
+    /** Every wait of the thread lies wholly in one of these. */
+    public record Period(long start, long end, List<WaitTotal> totals) implements Interval {}
+
+    /** All threads' waits of one kind, up to the recording's end. */
+    public record Counted(long count, long nanos, long end, Stall.Details details) implements StallTime {}
+
+    /** Each conversion of the kernel's time to JFR's can differ a little, so the events of one period may too. */
+    private static final long SAME_END_NANOS = 100_000;
+
+    private record Summary(long start, long end, WaitTotal total) implements Interval {}
+
+    private final Map<@Nullable RecordedThread, List<Summary>> summaries = new HashMap<>();
+    private final Map<WaitKind, WaitKind> kinds = new HashMap<>();
+    private final ByThread<Period> periods = new ByThread<>();
+    private List<StallTime> overall = List.of();
+
+    WaitTotals() {}
+
+    @Override
+    public Consumer<Event> forType(String type) {
+        return type.equals(WaitEvents.SUMMARY.name()) ? this::add : IGNORE;
+    }
+
+    private void add(Event event) {
+        WaitKind kind = new WaitKind(
+                new CauseId(String.valueOf(event.text(Fields.CAUSE))),
+                event.text(Fields.TARGET),
+                event.text(Fields.SYSCALL),
+                WaitDetail.ofId(event.text(Fields.DETAIL)),
+                event.flag(Fields.IDLE),
+                event.flag(Fields.TIMED_OUT));
+        WaitTotal total = new WaitTotal(
+                kinds.computeIfAbsent(kind, first -> first),
+                event.numberOr(WaitEvents.COUNT, 0),
+                event.numberOr(WaitEvents.WAIT_TIME, 0));
+        summaries
+                .computeIfAbsent(event.thread(), first -> new ArrayList<>())
+                .add(new Summary(event.start(), event.end(), total));
+    }
+
+    WaitTotals build(Interval recording) {
+        Map<WaitKind, WaitTotal> byKind = new HashMap<>();
+        summaries.forEach((thread, all) -> {
+            all.forEach(summary -> byKind.merge(summary.total.kind(), inside(recording, summary), WaitTotal::plus));
+            if (thread != null) {
+                addPeriods(thread, all);
+            }
+        });
+        summaries.clear();
+        overall = byKind.values().stream()
+                .sorted(Comparator.comparing(total -> total.kind().toString()))
+                .<StallTime>map(total -> new Counted(
+                        total.count(),
+                        total.nanos(),
+                        recording.end(),
+                        new Stall.Details(Activity.Stalled.of(total.kind()), total.nanos(), 0, 0, 0, null, null, null)))
+                .toList();
+        return this;
+    }
+
+    /** A thread's first period can reach back to long before the recording. */
+    private static WaitTotal inside(Interval recording, Summary summary) {
+        WaitTotal total = summary.total;
+        double share = (double) summary.clippedTo(recording).nanos() / Math.max(1, summary.nanos());
+        return share >= 0.5
+                ? total
+                : new WaitTotal(total.kind(), Math.round(total.count() * share), (long) (total.nanos() * share));
+    }
+
+    private void addPeriods(RecordedThread thread, List<Summary> all) {
+        all.sort(Comparator.comparingLong(Summary::end));
+        Period period = null;
+        for (Summary summary : all) {
+            if (period == null || summary.end - period.end > SAME_END_NANOS) {
+                // Periods follow each other without a gap, but for the difference between the clocks of two chunks.
+                boolean follows = period != null && summary.start - period.end < Stalls.CHUNK_CLOCK_ERROR_NANOS;
+                period = new Period(
+                        period != null && follows ? period.end : summary.start, summary.end, new ArrayList<>());
+                periods.add(thread, period);
+            }
+            period.totals.add(summary.total);
+        }
+    }
+
+    public boolean isEmpty() {
+        return overall.isEmpty();
+    }
+
+    /** One for each kind. Waits for work are included. */
+    public List<StallTime> overall() {
+        return overall;
+    }
+
+    /** Those that overlap an interval, in order. */
+    public List<Period> periods(RecordedThread thread, Interval during) {
+        return periods.during(thread, during);
+    }
+
+    public boolean has(RecordedThread thread) {
+        return periods.all().containsKey(thread);
+    }
+}

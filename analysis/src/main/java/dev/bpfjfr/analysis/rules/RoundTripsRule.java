@@ -1,0 +1,62 @@
+package dev.bpfjfr.analysis.rules;
+
+import dev.bpfjfr.analysis.explain.Part;
+import dev.bpfjfr.analysis.model.Activity;
+import dev.bpfjfr.analysis.model.Coverage;
+import dev.bpfjfr.analysis.model.RecordingModel;
+import dev.bpfjfr.analysis.text.Phrase;
+import dev.bpfjfr.analysis.text.Template;
+import dev.bpfjfr.protocol.catalog.CauseId;
+import dev.bpfjfr.protocol.catalog.FeatureNames;
+import dev.bpfjfr.protocol.catalog.WaitEvents;
+import java.util.List;
+
+/** Requests asked one peer many times in a row. Each answer was quick, and together they were slow. */
+public final class RoundTripsRule extends Rule {
+    private static final int MANY = 20;
+    private static final Limit PER_REQUEST =
+            SlowRequests.limit("RoundTrips", "in " + MANY + " or more waits for one peer");
+
+    public RoundTripsRule() {
+        super("RoundTrips", "Many Round Trips", Topic.STALLS);
+    }
+
+    @Override
+    public List<Limit> limits() {
+        return List.of(PER_REQUEST);
+    }
+
+    @Override
+    Verdict judge(RecordingModel model, Limit.Values limits) {
+        Coverage.BlindSpot blindSpot = model.coverage().blindSpot(FeatureNames.STALLS, WaitEvents.SUMMARY.name());
+        if (blindSpot != null) {
+            return Verdict.notApplicable(blindSpot);
+        } else if (SlowRequests.of(model).isEmpty()) {
+            return Verdict.notApplicable(Template.NO_REQUESTS.of());
+        }
+        SlowRequests.Share share = SlowRequests.share(model, RoundTripsRule::isManyQuickAnswers);
+        if (share == null) {
+            return Verdict.fine(Template.NO_ROUND_TRIPS.of(MANY));
+        }
+        Phrase waits = Template.IN_WAITS_FOR.of(
+                share.count() / share.requests(), share.largest().activity().subject());
+        return Verdict.of(
+                SlowRequests.badness(share, model, PER_REQUEST, limits),
+                List.of(Template.IN_SLOW_REQUESTS.of(
+                        share.requests(),
+                        SlowRequests.of(model).size(),
+                        share.nanos() / share.requests(),
+                        SlowRequests.located(waits, share.largest(), model, share.eventStack()))),
+                List.of(),
+                List.of(Template.FIX_ROUND_TRIPS.of()));
+    }
+
+    private static boolean isManyQuickAnswers(Part part) {
+        return part.activity() instanceof Activity.Stalled wait
+                && wait.cause().equals(CauseId.SOCKET)
+                && wait.detail() == null
+                && wait.subject() != null
+                && part.count() >= MANY
+                && part.nanos() < part.count() * SlowPeerRule.SLOW_NANOS;
+    }
+}

@@ -1,0 +1,85 @@
+package dev.bpfjfr.analysis.rules;
+
+import dev.bpfjfr.analysis.explain.Breakdown;
+import dev.bpfjfr.analysis.explain.Explainer;
+import dev.bpfjfr.analysis.explain.Occurrence;
+import dev.bpfjfr.analysis.explain.Part;
+import dev.bpfjfr.analysis.model.JavaStacks;
+import dev.bpfjfr.analysis.model.RecordingModel;
+import dev.bpfjfr.analysis.text.Phrase;
+import dev.bpfjfr.analysis.text.Template;
+import java.util.List;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** What the slowest of the application's own events and timed calls spent their time on. */
+final class SlowRequests {
+    /** Several rules ask, and a breakdown refers to no model. */
+    private static final Map<RecordingModel, List<Breakdown>> EXPLAINED = new WeakHashMap<>();
+
+    /** Parts of those requests, added up. */
+    record Share(
+            Part largest,
+            long nanos,
+            long count,
+            int requests,
+            @Nullable String eventStack) {}
+
+    private SlowRequests() {}
+
+    static Limit limit(String rule, String what) {
+        return Limit.millis(
+                rule + ".perRequest",
+                "Time in each slow request",
+                "Warn when the slowest 300 requests spend this long each, on average, " + what
+                        + ". Inform at a fifth of it",
+                25);
+    }
+
+    static synchronized List<Breakdown> of(RecordingModel model) {
+        return EXPLAINED.computeIfAbsent(model, first -> {
+            Explainer explainer = new Explainer(model);
+            return model.requests().slowest().stream()
+                    .map(request -> explainer.explain(Occurrence.of(request)))
+                    .toList();
+        });
+    }
+
+    /** The chosen parts, under the activity that most of their time went to. Null if there are none. */
+    static @Nullable Share share(RecordingModel model, Predicate<Part> chosen) {
+        List<Breakdown> having = of(model).stream()
+                .map(request -> new Breakdown(
+                        request.event(), request.parts().stream().filter(chosen).toList(), List.of()))
+                .filter(request -> !request.parts().isEmpty())
+                .toList();
+        List<Part> parts = Breakdown.sum(having);
+        return parts.isEmpty()
+                ? null
+                : new Share(
+                        parts.get(0),
+                        parts.stream().mapToLong(Part::nanos).sum(),
+                        parts.stream().mapToLong(Part::count).sum(),
+                        having.size(),
+                        having.get(0).event().stack());
+    }
+
+    static double badness(@Nullable Share share, RecordingModel model, Limit perRequest, Limit.Values limits) {
+        return share == null ? 0 : (double) share.nanos / of(model).size() / perRequest.in(limits);
+    }
+
+    /** A part in words, with the code that it was in. */
+    static Phrase located(Phrase doing, Part part, RecordingModel model, @Nullable String eventStack) {
+        Part.Location location = part.location();
+        if (location == null || location.of() == Part.Location.Of.EVENT) {
+            return doing;
+        }
+        String frame = JavaStacks.innermostOutsideJdk(location.stack());
+        String own = JavaStacks.applicationFrame(
+                location.stack(), model.measurements().mainClass(), eventStack);
+        return own == null || own.equals(frame)
+                ? Template.LOCATED.of(doing, frame)
+                : Template.LOCATED_FROM.of(doing, frame, own);
+    }
+}

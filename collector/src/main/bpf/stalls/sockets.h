@@ -1,0 +1,166 @@
+/* SPDX-License-Identifier: (MIT OR GPL-2.0-only) */
+/* Why a thread waits for a socket. TCP's state is read as the wait begins, and again as it ends. */
+#pragma once
+
+#include "targets.h"
+
+#define IPPROTO_TCP 6
+#define TCP_SYN_SENT 2
+#define TCP_LISTEN 10
+#define TCP_NAGLE_OFF 1
+#define ICSK_ACK_TIMER 2
+
+/* A reader that has sent nothing for this long is not waiting for an answer. In jiffies: 1 to 10 s, by the kernel's HZ. */
+#define UNSOLICITED_JIFFIES 1000
+
+static __always_inline bool is_of_type(__u64 file, __u32 type)
+{
+	return (BPF_CORE_READ((struct file *)file, f_inode, i_mode) & S_IFMT) == type;
+}
+
+static __always_inline struct sock *sock_of(__u64 file)
+{
+	struct socket *socket = BPF_CORE_READ((struct file *)file, private_data);
+
+	return BPF_CORE_READ(socket, sk);
+}
+
+/* Tells peers apart without naming them. 0 for a socket that has none. */
+__noinline __u64 peer_key(__u64 address)
+{
+	struct sock_common *common = (void *)address;
+	__u16 family = BPF_CORE_READ(common, skc_family), port = BPF_CORE_READ(common, skc_dport);
+	__u64 words[2] = {};
+
+	if (family == AF_UNIX) {
+		struct unix_address *name = unix_name((void *)address);
+
+		if (!bpf_core_type_exists(struct unix_sock))
+			return 0;
+		/* The end of the name guards against the reuse of its address. */
+		return name ? mix((__u64)name, word_at((void *)&name->name + BPF_CORE_READ(name, len) - 8)) | 1 : 0;
+	}
+	if (!port || (family != AF_INET && family != AF_INET6))
+		return 0;
+	if (family == AF_INET6 && bpf_core_field_exists(common->skc_v6_daddr))
+		bpf_core_read(words, sizeof(words), &common->skc_v6_daddr);
+	else
+		words[0] = BPF_CORE_READ(common, skc_daddr);
+	return mix(mix(mix(0, port), words[0]), words[1]) | 1;
+}
+
+/* Whether reading from it is waiting for work: it listens, was accepted, or has no named peer. */
+__noinline int awaits_requests(__u64 address)
+{
+	struct sock *sk = (void *)address;
+	struct unix_sock *own = (void *)address, *peer;
+
+	if (BPF_CORE_READ(sk, __sk_common.skc_family) != AF_UNIX)
+		/* An accepted socket inherits the listener's limit. */
+		return BPF_CORE_READ(sk, sk_max_ack_backlog) || !BPF_CORE_READ(sk, __sk_common.skc_dport);
+	if (!bpf_core_type_exists(struct unix_sock))
+		return false;
+	peer = (void *)BPF_CORE_READ(own, peer);
+	return !BPF_CORE_READ(peer, addr);
+}
+
+/* The detail of a wait on an established connection, as far as its start shows. */
+static __always_inline enum wait_detail detail_at_start(struct tcp_sock *tcp, struct tcp_start *start, bool writing)
+{
+	struct inet_connection_sock *connection = (void *)tcp;
+	__u32 sent = BPF_CORE_READ(tcp, snd_nxt), acknowledged = BPF_CORE_READ(tcp, snd_una);
+	__u32 unsent = start->written - sent, segment = BPF_CORE_READ(tcp, mss_cache);
+	__u32 last_sent = BPF_CORE_READ(tcp, lsndtime);
+	__s32 room = acknowledged + BPF_CORE_READ(tcp, snd_wnd) - sent;
+
+	if (unsent && room < (__s32)smaller(unsent, segment))
+		return FULL_WINDOW;
+	if (writing)
+		return FULL_BUFFER;
+	if (unsent && unsent < segment && sent != acknowledged && !(BPF_CORE_READ_BITFIELD_PROBED(tcp, nonagle) & TCP_NAGLE_OFF))
+		return NAGLE;
+	if (BPF_CORE_READ_BITFIELD_PROBED(connection, icsk_ack.pending) & ICSK_ACK_TIMER)
+		start->ack_due = BPF_CORE_READ(connection, icsk_delack_timer.expires) ?: 1;
+	return start->jiffies - last_sent > UNSOLICITED_JIFFIES &&
+			       (__s32)(BPF_CORE_READ(connection, icsk_ack.lrcvtime) - last_sent) > 0 ?
+		       UNSOLICITED :
+		       NO_DETAIL;
+}
+
+/* Fills in the thread's wait, which is for that socket. */
+__noinline int begin_socket_wait(__u32 key, __u64 file, bool writing)
+{
+	struct thread *thread = thread_of(key);
+	struct sock *sk = sock_of(file);
+	struct tcp_sock *tcp = (void *)sk;
+	__u8 state = BPF_CORE_READ(sk, __sk_common.skc_state);
+	struct tcp_start *start;
+	struct wait *wait;
+
+	if (!thread)
+		return 0;
+	wait = &thread->wait;
+	start = &wait->tcp;
+	wait->object = file;
+	wait->kind.cause = WAIT_SOCKET;
+	wait->kind.idle = !writing && awaits_requests((__u64)sk);
+	wait->kind.detail = wait->kind.idle ? NEXT_REQUEST : writing ? FULL_BUFFER : NO_DETAIL;
+	/* Each client has a port of its own, which would fill the table. */
+	wait->subject_key = wait->kind.idle ? 0 : peer_key((__u64)sk);
+	if (BPF_CORE_READ(sk, sk_protocol) != IPPROTO_TCP || state == TCP_LISTEN)
+		return 0;
+	*start = (struct tcp_start){
+		.sock = (__u64)sk,
+		.jiffies = bpf_jiffies64(),
+		.written = BPF_CORE_READ(tcp, write_seq),
+		.retransmits = BPF_CORE_READ(tcp, total_retrans),
+	};
+	if (state == TCP_SYN_SENT) {
+		wait->kind.detail = start->retransmits ? CONNECT_RETRIED : CONNECT;
+	} else {
+		enum wait_detail detail = detail_at_start(tcp, start, writing);
+
+		if (!wait->kind.idle)
+			wait->kind.detail = detail;
+	}
+	return 0;
+}
+
+/* Settles the detail of a wait for a TCP socket, as the thread is woken. */
+__noinline int end_tcp_wait(__u32 key, __u64 length)
+{
+	struct thread *thread = thread_of(key);
+	__u32 now = bpf_jiffies64(), jiffies, round_trip;
+	struct tcp_start *start;
+	struct wait_kind *kind;
+	struct tcp_sock *tcp;
+
+	if (!thread)
+		return 0;
+	start = &thread->wait.tcp;
+	kind = &thread->wait.kind;
+	tcp = (void *)start->sock;
+	jiffies = now - start->jiffies;
+	/* srtt_us is in eighths of a microsecond. */
+	round_trip = (__u64)BPF_CORE_READ(tcp, srtt_us) * 125 * jiffies / (length + 1);
+	if (BPF_CORE_READ(tcp, total_retrans) != start->retransmits && !kind->idle) {
+		kind->detail = kind->detail == CONNECT || kind->detail == CONNECT_RETRIED ? CONNECT_RETRIED :
+			       kind->detail == FULL_WINDOW				  ? FULL_WINDOW :
+											    RETRANSMIT;
+	} else if (kind->detail == NAGLE) {
+		/* The held bytes left only after most of the wait, and after more than a round trip. */
+		__u32 held = BPF_CORE_READ(tcp, lsndtime) - start->jiffies;
+
+		if (held < 2 || 2 * held < jiffies || held > jiffies)
+			kind->detail = NO_DETAIL;
+	} else if (start->ack_due && jiffies >= 2 && now - start->ack_due <= 2 + jiffies / 8 + round_trip && !kind->timed_out) {
+		/* The data came as soon as this side's delayed ACK had left. */
+		kind->detail = PEER_NAGLE;
+		kind->idle = false;
+		thread->wait.subject_key = peer_key(start->sock);
+	} else if (kind->detail == NO_DETAIL && BPF_CORE_READ(tcp, write_seq) != start->written) {
+		/* Another thread wrote meanwhile, so this one only reads on behalf of others. */
+		kind->detail = UNSOLICITED;
+	}
+	return 0;
+}

@@ -1,0 +1,169 @@
+package dev.bpfjfr.collector.stalls;
+
+import dev.bpfjfr.collector.core.FeatureContext;
+import dev.bpfjfr.collector.core.Output;
+import dev.bpfjfr.collector.ctypes.CMember;
+import dev.bpfjfr.linux.time.KernelClock;
+import dev.bpfjfr.protocol.catalog.WaitEvents;
+import dev.bpfjfr.protocol.catalog.WaitKind;
+import dev.bpfjfr.protocol.layout.Json;
+import dev.bpfjfr.protocol.layout.RecordWriter;
+import dev.bpfjfr.protocol.messages.Throttle;
+import dev.bpfjfr.protocol.waits.WaitTable;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * Writes {@code kernel.WaitList}. The kernel sends the waits from some length on, and raises that length while there are
+ * too many. A period's list has all those of the length that it ended with, so a reader knows what is missing.
+ *
+ * <p>An event for each would cost thirty times as much, and the long waits of idle threads would crowd out all others.
+ */
+final class WaitList {
+    private static final int PER_SECOND = 1000;
+    private static final int MAX_PER_SECOND = 50_000;
+    private static final long SHORTEST_NANOS = 20_000;
+    private static final int MAX_KINDS = 64;
+
+    /** A period keeps up to this many times its allowance, as the kernel takes a while to find the right length. */
+    private static final int EXCESS = 2;
+
+    /** A wait is kept as this many words. */
+    private static final int WORDS = 4;
+
+    private final WaitTable table;
+    private final ByteBuffer globals;
+    private final CMember shortest;
+    private final CMember allowance;
+    private final CMember tid;
+    private final CMember target;
+    private final CMember waker;
+    private final CMember since;
+    private final CMember until;
+    private final CMember continues;
+    private final Output output;
+    private final RecordWriter record;
+    private final int perSecond;
+    private final StringBuilder text = new StringBuilder();
+    private final Map<Integer, Integer> indexOfId = new HashMap<>();
+    private final Map<WaitKind, Integer> indexOfKind = new LinkedHashMap<>();
+    private long[] waits = new long[WORDS * 64];
+    private int count;
+    private long least = SHORTEST_NANOS;
+    private long start = KernelClock.now();
+
+    WaitList(StallPrograms programs, WaitTable table, Throttle throttle, FeatureContext context) {
+        this.table = table;
+        globals = programs.globals();
+        CMember shared = programs.types().global(".bss", "shared");
+        shortest = shared.member("shortest_listed_ns");
+        allowance = shared.member("list_allowance");
+        CMember wait = programs.types().struct("listed_wait");
+        tid = wait.member("tid");
+        target = wait.member("target");
+        waker = wait.member("waker");
+        since = wait.member("since_ns");
+        until = wait.member("until_ns");
+        continues = wait.member("continues");
+        output = context.output(WaitEvents.LIST);
+        record = output.newRecord();
+        perSecond = throttle.perSecond() == Throttle.UNLIMITED
+                ? MAX_PER_SECOND
+                : (int) Math.min(MAX_PER_SECOND, PER_SECOND * throttle.scale());
+        shortest.write(globals, 0, SHORTEST_NANOS);
+    }
+
+    void applySettings() {
+        allowance.write(globals, 0, output.isEnabled() ? perSecond : 0);
+    }
+
+    /** Takes a {@code struct listed_wait}. */
+    void record(ByteBuffer data, int base) {
+        if (count == 2 * EXCESS * perSecond) {
+            keepAtMost(EXCESS * perSecond);
+        }
+        int at = WORDS * count++;
+        if (at == waits.length) {
+            waits = Arrays.copyOf(waits, 2 * at);
+        }
+        long end = until.read(data, base);
+        waits[at] = end - since.read(data, base);
+        waits[at + 1] = end;
+        waits[at + 2] = tid.read(data, base) << Integer.SIZE | target.read(data, base);
+        waits[at + 3] = waker.read(data, base) << 1 | continues.read(data, base);
+    }
+
+    private void keepAtMost(int limit) {
+        least = Math.max(least, shortest.read(globals, 0));
+        while (true) {
+            int kept = 0;
+            for (int at = 0; at < WORDS * count; at += WORDS) {
+                if (waits[at] >= least) {
+                    System.arraycopy(waits, at, waits, WORDS * kept++, WORDS);
+                }
+            }
+            count = kept;
+            if (count <= limit) {
+                return;
+            }
+            least += least / 2;
+        }
+    }
+
+    void endPeriod(WritingBudget budget) {
+        int rate = budget.listedWaits(perSecond);
+        keepAtMost(EXCESS * rate);
+        long end = KernelClock.now();
+        if (output.isEnabled()) {
+            write(end);
+            allowance.write(globals, 0, rate);
+        }
+        least = Math.max(SHORTEST_NANOS, count < rate / 16 ? least / 4 : count < rate / 2 ? least * 3 / 4 : least);
+        shortest.write(globals, 0, least);
+        count = 0;
+        start = end;
+    }
+
+    private void write(long end) {
+        text.setLength(0);
+        indexOfId.clear();
+        indexOfKind.clear();
+        long lastEnd = 0;
+        for (int at = 0; at < WORDS * count; at += WORDS) {
+            long ends = Math.floorDiv(waits[at + 1] - start, 1000);
+            text.append(waits[at + 2] >>> Integer.SIZE).append(' ').append(indexOf((int) waits[at + 2]));
+            text.append(' ').append(ends - lastEnd);
+            text.append(' ').append(ends - Math.floorDiv(waits[at + 1] - waits[at] - start, 1000));
+            if ((waits[at + 3] & 1) != 0) {
+                text.append(WaitEvents.CONTINUES);
+            }
+            if (waits[at + 3] > 1) {
+                text.append(' ').append(waits[at + 3] >> 1);
+            }
+            text.append('\n');
+            lastEnd = ends;
+        }
+        record.clear()
+                .set(WaitEvents.COUNT, count)
+                .set(WaitEvents.SHORTEST_TIME, least)
+                .set(WaitEvents.PERIOD_MICROS, (end - start) / 1000)
+                .set(WaitEvents.KINDS, Json.objects(indexOfKind.keySet(), (json, kind) -> kind.writeMembers(json)))
+                .set(WaitEvents.LISTED, text.toString());
+        output.emit(start, end - start, record);
+    }
+
+    private int indexOf(int id) {
+        Integer index = indexOfId.get(id);
+        if (index == null) {
+            WaitKind kind = table.kind(id);
+            boolean fits = indexOfKind.size() < MAX_KINDS || indexOfKind.containsKey(kind);
+            index = indexOfKind.computeIfAbsent(
+                    fits ? kind : WaitKind.other(kind.cause(), kind.idle()), first -> indexOfKind.size());
+            indexOfId.put(id, index);
+        }
+        return index;
+    }
+}

@@ -1,0 +1,154 @@
+package dev.bpfjfr.protocol.waits;
+
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
+import dev.bpfjfr.protocol.catalog.WaitKind;
+import dev.bpfjfr.protocol.catalog.WaitTotal;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The kernel's table of waits: a row of running totals for each thread, and the targets that those refer to by id. See
+ * {@code stalls/wait_table.h}. A reading makes no system call, and any thread may make one.
+ */
+public final class WaitTable {
+    private static final int READ_TRIES = 100;
+
+    private record Named(int id, WaitKind kind) {}
+
+    private final ByteBuffer bytes;
+    private final WaitLayout layout;
+    private final SubjectReader subjects;
+    private final WaitKindReader kinds;
+    private final int entryBytes;
+    private final int rows;
+    private final int versionAt;
+    private final int totalCount;
+    private final int totalBytes;
+    private final int targetAt;
+    private final int countAt;
+    private final int timeAt;
+    private final int untilAt;
+
+    /** By index. A thread that misses another's entry only decodes it again. */
+    private final @Nullable Named[] named;
+
+    public WaitTable(ByteBuffer bytes, WaitLayout layout) {
+        this.bytes = bytes;
+        this.layout = layout;
+        subjects = new SubjectReader(layout);
+        kinds = new WaitKindReader(layout);
+        entryBytes = layout.get("wait_entry");
+        rows = layout.get("WAIT_ROWS");
+        named = new Named[layout.get("WAIT_TARGETS")];
+        versionAt = layout.get("wait_row.version");
+        untilAt = layout.get("wait_row.until_ns");
+        totalCount = layout.get("ROW_TOTALS");
+        totalBytes = layout.get("wait_total");
+        targetAt = layout.get("wait_row.totals") + layout.get("wait_total.target");
+        countAt = layout.get("wait_row.totals") + layout.get("wait_total.count");
+        timeAt = layout.get("wait_row.totals") + layout.get("wait_total.time");
+    }
+
+    /** Whether the thread in that slot has a row of its own. The others share row 0. */
+    public boolean hasRow(int slot) {
+        return slot < rows;
+    }
+
+    /** If the target's entry has since gone to another, its waits count as "other". */
+    public WaitKind kind(int id) {
+        int index = id % named.length;
+        Named known = named[index];
+        if (known != null && known.id == id) {
+            return known.kind;
+        }
+        int idAt = index * entryBytes + layout.get("wait_target.id");
+        if (id >>> layout.get("ID_GENERATION_SHIFT") != 0 && acquire(idAt) == id) {
+            ByteBuffer copy = ByteBuffer.allocate(entryBytes).order(LITTLE_ENDIAN);
+            bytes.get(index * entryBytes, copy.array());
+            if (acquire(idAt) == id) {
+                WaitKind kind = kinds.read(
+                        copy, layout.get("wait_target.kind"), subjects.read(copy, layout.get("wait_target.subject")));
+                named[index] = new Named(id, kind);
+                return kind;
+            }
+        }
+        int idleBit = 1 << layout.get("ID_IDLE_SHIFT");
+        return WaitKind.other(kinds.cause((id & (idleBit - 1)) >> layout.get("ID_CAUSE_SHIFT")), (id & idleBit) != 0);
+    }
+
+    private int acquire(int at) {
+        VarHandle.acquireFence();
+        int value = bytes.getInt(at);
+        VarHandle.acquireFence();
+        return value;
+    }
+
+    private int start(int slot) {
+        return (named.length + slot) * entryBytes;
+    }
+
+    /** A copy of a row. A new one has no waits. It is mutable so that a timed method call allocates nothing. */
+    public final class Row {
+        private final ByteBuffer copy = ByteBuffer.allocate(entryBytes).order(LITTLE_ENDIAN);
+
+        public boolean belongsTo(WaitTable table) {
+            return table.equals(WaitTable.this);
+        }
+
+        /** Whether the slot's row has not changed since this was read from it. */
+        public boolean isCurrent(int slot) {
+            return acquire(start(slot) + versionAt) == copy.getInt(versionAt);
+        }
+
+        /** Returns false if the row kept changing. */
+        public boolean read(int slot) {
+            for (int tries = 0; tries < READ_TRIES; tries++) {
+                int version = acquire(start(slot) + versionAt);
+                read(bytes, start(slot));
+                if (version % 2 == 0 && version == acquire(start(slot) + versionAt)) {
+                    return true;
+                }
+            }
+            return false;
+        }
+
+        /** From a copy in a record. */
+        public void read(ByteBuffer data, int at) {
+            data.get(at, copy.array());
+        }
+
+        /** When the latest of its waits ended, on the kernel's clock. */
+        public long until() {
+            return copy.getLong(untilAt);
+        }
+
+        /** What was added since an earlier copy of the same row, most time first. */
+        public List<WaitTotal> since(Row earlier) {
+            Map<WaitKind, WaitTotal> totals = new HashMap<>();
+            for (int at = 0; at < totalCount * totalBytes; at += totalBytes) {
+                int id = copy.getInt(at + targetAt);
+                long nanos = copy.getLong(at + timeAt);
+                int count = copy.getInt(at + countAt);
+                // Otherwise the total was given to this target meanwhile, and began at zero.
+                if (id == earlier.copy.getInt(at + targetAt) && nanos >= earlier.copy.getLong(at + timeAt)) {
+                    nanos -= earlier.copy.getLong(at + timeAt);
+                    count -= earlier.copy.getInt(at + countAt);
+                }
+                if (nanos > 0 || count != 0) {
+                    WaitKind kind = kind(id);
+                    totals.merge(kind, new WaitTotal(kind, Integer.toUnsignedLong(count), nanos), WaitTotal::plus);
+                }
+            }
+            List<WaitTotal> sorted = new ArrayList<>(totals.values());
+            sorted.sort(Comparator.comparingLong(WaitTotal::nanos).reversed());
+            return sorted;
+        }
+    }
+}
