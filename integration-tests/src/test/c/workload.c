@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0
 /* Native methods of Workloads.java, for calls that Java cannot make or cannot count. */
 #define _GNU_SOURCE
+#include <fcntl.h>
 #include <linux/io_uring.h>
+#include <netinet/in.h>
 #include <sched.h>
+#include <sys/select.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -84,4 +88,20 @@ long NATIVE(hop)(void *env, void *type, int hops)
 	}
 	sched_setaffinity(0, sizeof(allowed), &allowed);
 	return cpu_nanos() - start;
+}
+
+/* The JDK never calls select. The descriptor is beyond the first word of the set. */
+void NATIVE(selectOn)(void *env, void *type, int port, int millis)
+{
+	struct sockaddr_in peer = { AF_INET, htons(port), { htonl(INADDR_LOOPBACK) } };
+	struct timeval timeout = { millis / 1000, millis % 1000 * 1000L };
+	int low = socket(AF_INET, SOCK_STREAM, 0), high = fcntl(low, F_DUPFD, 700);
+	fd_set readable;
+
+	FD_ZERO(&readable);
+	FD_SET(high, &readable);
+	if (!connect(high, (void *)&peer, sizeof(peer)))
+		select(high + 1, &readable, NULL, NULL, &timeout);
+	close(low);
+	close(high);
 }

@@ -7,18 +7,25 @@ import dev.bpfjfr.it.faults.Waits;
 import dev.bpfjfr.it.support.Built;
 import dev.bpfjfr.it.support.Child;
 import dev.bpfjfr.it.support.Commands;
+import dev.bpfjfr.it.support.Explained;
 import dev.bpfjfr.it.support.Jdk;
 import dev.bpfjfr.it.support.Jvm;
 import dev.bpfjfr.it.support.Stored;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalTime;
+import java.time.ZoneId;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ExplainIT {
     @TempDir
@@ -85,12 +92,91 @@ class ExplainIT {
 
     @Tag("smoke")
     @Test
-    void theAnswerIsASum() throws Exception {
+    void theAnswerIsATree() throws Exception {
         assertThat(new Commands(directory)
                         .run("explain", Stored.recording("starved"), "test.Request")
                         .quietOutput())
-                .contains(" on worker, kind = compute\n")
-                .containsPattern("\\d+ ms = \\d+ running or under the threshold\\s+\\+ \\d+ queued behind hog \\(pid ");
+                .containsPattern(
+                        " on worker, kind = compute  \\d+ ms\n +\\d+ running or under the threshold\n +\\d+ queued behind hog \\(pid ");
+    }
+
+    @Test
+    void eventsAreChosenByFieldAndByTime() throws Exception {
+        Path waits = Stored.recording("waits");
+        List<Explained> all = Explained.events(waits, "Request", "--top", 10).stream()
+                .sorted(Comparator.comparing(event -> Instant.parse(event.text("startTime"))))
+                .toList();
+        Instant inThird =
+                Instant.parse(all.get(2).text("startTime")).plusNanos(all.get(2).nanos() / 2);
+        Object timeOfDay = LocalTime.ofInstant(inThird, ZoneId.systemDefault());
+
+        assertThat(kinds("--where", "kind=s*")).containsExactlyInAnyOrder("sleep", "select");
+        assertThat(kinds("--where", "kind=s*", "--where", "thread=selector")).containsExactly("select");
+        assertThat(kinds("--to", inThird)).containsExactlyInAnyOrder("sleep", "park", "lock");
+        assertThat(kinds("--from", timeOfDay, "--to", timeOfDay)).containsExactly("lock");
+        assertThat(kinds("--from", "0s", "--to", "-0s")).hasSameSizeAs(all);
+        assertThat(kinds("--from=-100ms")).doesNotContain("sleep", "lock");
+        assertThat(new Commands(directory)
+                        .run("explain", waits, "Request", "--from", "1h")
+                        .quietOutput())
+                .startsWith("No test.Request event fits. The recording runs from ");
+    }
+
+    private List<String> kinds(Object... options) throws Exception {
+        return Explained.events(
+                        Stored.recording("waits"),
+                        "Request",
+                        Stream.concat(Stream.of("--top", 10), Stream.of(options))
+                                .toArray())
+                .stream()
+                .map(event -> event.field("kind"))
+                .toList();
+    }
+
+    @Test
+    void groupsAddUpTheirSlowestEvents() throws Exception {
+        Commands commands = new Commands(directory);
+        Path joined = Stored.joined(directory.resolve("joined.jfr"), "costly", "waits");
+
+        JsonObject grouped = commands.json("explain", joined, "Request", "--group-by", "kind", "--top", 3);
+
+        List<Explained> groups =
+                Commands.objects(grouped, "groups").stream().map(Explained::new).toList();
+        assertThat(groups.stream().mapToLong(Explained::count).sum())
+                .isEqualTo(grouped.get("count").getAsLong());
+        assertThat(groups)
+                .extracting(group -> group.text("value"))
+                .contains("seek", "lock")
+                .doesNotHaveDuplicates();
+        assertThat(groups).allSatisfy(group -> {
+            List<JsonObject> events = Commands.objects(group.json(), "events");
+            assertThat(events).hasSize((int) Math.min(3, group.count()));
+            assertThat(Explained.sum(group.parts().stream()))
+                    .isEqualTo(events.stream().mapToLong(ExplainIT::nanos).sum());
+        });
+        assertThat(commands.run("explain", joined, "Request", "--group-by", "kind")
+                        .quietOutput())
+                .containsPattern("kind = seek: \\d+ events, median .* The slowest 5 together took \\d+ [mu]s\n");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            --where=knid=a      | 1 | has no such field. Did you mean kind?
+            --group-by=path     | 1 | It has
+            --where=kind        | 2 | Give a field and a pattern
+            --from=yesterday    | 2 | Give a time of day
+            --to=9999-01-01T00:00Z | 2 | Give a time of day
+            --from=2s --to=1s   | 1 | Swap them
+            """)
+    void aBadChoiceOfEventsIsRefusedWithTheRemedy(String options, int status, String message) throws Exception {
+        Child.Result result = new Commands(directory)
+                .run(Stream.concat(
+                                Stream.of("explain", Stored.recording("waits"), "Request"),
+                                Stream.of(options.split(" ")))
+                        .toArray());
+
+        assertThat(result.err()).contains(message);
+        assertThat(result.status()).isEqualTo(status);
     }
 
     @Test

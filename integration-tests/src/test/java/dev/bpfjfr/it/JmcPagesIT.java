@@ -3,11 +3,14 @@ package dev.bpfjfr.it;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.bpfjfr.it.apps.NamedWaits;
 import dev.bpfjfr.it.apps.Stalls;
 import dev.bpfjfr.it.support.Built;
 import dev.bpfjfr.it.support.Child;
 import dev.bpfjfr.it.support.Jdk;
 import dev.bpfjfr.it.support.Jvm;
+import dev.bpfjfr.it.support.OnDisk;
+import dev.bpfjfr.it.support.Recorded;
 import dev.bpfjfr.it.support.Stored;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -47,7 +50,7 @@ class JmcPagesIT {
     private static final List<IItemCollection> RECORDINGS = new ArrayList<>();
 
     @BeforeAll
-    static void record(@TempDir Path directory) throws Exception {
+    static void record(@TempDir(factory = OnDisk.class) Path directory) throws Exception {
         new Jvm(Jdk.V17, directory)
                 .recording(
                         "programs=off,counter.clock=cpu-clock,probe=syscall:lseek,method=dev.bpfjfr.it.apps.Marks#mark,"
@@ -61,6 +64,10 @@ class JmcPagesIT {
             app.freezeFor(100);
             app.finish().quietOutput();
         }
+        Recorded detailed = new Jvm(Jdk.V17, Files.createDirectory(directory.resolve("detailed")))
+                .main(NamedWaits.class)
+                .recording("wait=on,programs=off")
+                .record("own-nagle", "write-fault");
         Path faults = Stored.joined(
                 directory.resolve("faults.jfr"),
                 "starved",
@@ -72,7 +79,7 @@ class JmcPagesIT {
                 "costly",
                 "waits");
         for (Path file : List.of(
-                faults, directory.resolve("recording.jfr"), stopped.recorded().file())) {
+                faults, directory.resolve("recording.jfr"), stopped.recorded().file(), detailed.file())) {
             RECORDINGS.add(JfrLoaderToolkit.loadEvents(file.toFile()));
         }
     }

@@ -8,7 +8,9 @@ import dev.bpfjfr.it.support.Child;
 import dev.bpfjfr.it.support.Commands;
 import dev.bpfjfr.it.support.Jdk;
 import dev.bpfjfr.it.support.Jvm;
+import dev.bpfjfr.it.support.Released;
 import dev.bpfjfr.it.support.Stored;
+import dev.bpfjfr.it.support.Verdicts;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -26,13 +28,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ReportIT {
-    private static final int RULES = 12;
+    private static final int RULES = 20;
 
     @TempDir
     Path directory;
 
     private List<JsonObject> verdicts(Path recording) throws Exception {
-        return Commands.objects(new Commands(directory).json("report", recording), "verdicts");
+        return Verdicts.of(directory, recording).all();
     }
 
     private Child.Result report(Object file) throws Exception {
@@ -40,17 +42,7 @@ class ReportIT {
     }
 
     private static String text(List<JsonObject> verdicts, String rule) {
-        JsonObject verdict = verdicts.stream()
-                .filter(each -> each.get("rule").getAsString().equals("bpfjfr." + rule))
-                .findFirst()
-                .orElseThrow();
-        return String.join(
-                " ",
-                List.of("severity", "summary", "explanation", "solution").stream()
-                        .map(part -> verdict.get(part).isJsonNull()
-                                ? ""
-                                : verdict.get(part).getAsString())
-                        .toList());
+        return new Verdicts(verdicts).text(rule);
     }
 
     @ParameterizedTest(name = "{0}")
@@ -86,6 +78,17 @@ class ReportIT {
                 .allSatisfy(verdict -> assertThat(verdict.get("severity").getAsString())
                         .as("%s", verdict)
                         .isEqualTo("OK"));
+    }
+
+    /** It has no idle mark for a server's read, which would pass for a slow peer. */
+    @Test
+    void rulesThatNeedDetailsDoNotJudgeTheFirstReleasesRecordings() throws Exception {
+        List<JsonObject> verdicts = verdicts(new Released(1).recording("waits"));
+
+        assertThat(List.of("SlowPeer", "Nagle", "FullPipe", "KernelLock", "OtherWaits", "ListenOverflow"))
+                .allMatch(rule -> text(verdicts, rule).startsWith("NA "));
+        assertThat(text(verdicts, "ContendedLock"))
+                .matches("\\w+ .* on Waits\\$Ledger.* holder holder was in Thread.sleep.*");
     }
 
     @Test

@@ -26,6 +26,8 @@ final class Workloads {
 
     static native void flood(int count);
 
+    static native void selectOn(int port, int millis);
+
     private static native void nap(int millis);
 
     private static native void stall(int millis);

@@ -76,8 +76,9 @@ public final class Fragment {
                 .addTo(stalls);
         addLanes(stalls);
         for (StallCause cause : StallCause.values()) {
-            // Addresses and host pids are left to the event browser, to keep the list narrow.
-            List<Field> unlisted = List.of(Fields.CULPRIT_HOST_PID, Fields.ADDRESS, Fields.IDLE);
+            // Addresses, host pids and the like are left to the event browser, to keep the list narrow.
+            List<Field> unlisted =
+                    List.of(Fields.CULPRIT_HOST_PID, Fields.ADDRESS, Fields.IDLE, Fields.CAUSE, Fields.HOLDER);
             pageOf(cause)
                     .showing(cause.layout())
                     .groupedBy(cause.subject())

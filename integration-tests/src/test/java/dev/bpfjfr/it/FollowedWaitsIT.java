@@ -1,0 +1,103 @@
+package dev.bpfjfr.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bpfjfr.it.apps.FollowedWaits;
+import dev.bpfjfr.it.support.Explained;
+import dev.bpfjfr.it.support.Jdk;
+import dev.bpfjfr.it.support.Jvm;
+import dev.bpfjfr.it.support.Verdicts;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** A wait for another thread leads to what that thread waited for. JDK 25 runs in a PID namespace. */
+class FollowedWaitsIT {
+    private static final Map<Jdk, List<Explained>> REQUESTS = new EnumMap<>(Jdk.class);
+    private static final Map<Jdk, Verdicts> VERDICTS = new EnumMap<>(Jdk.class);
+
+    @BeforeAll
+    static void record(@TempDir Path base) throws Exception {
+        for (Jdk jdk : Jdk.values()) {
+            Path directory = Files.createDirectory(base.resolve(jdk.name()));
+            Jvm jvm = new Jvm(jdk, directory).main(FollowedWaits.class).recording("wait=on");
+            if (jdk == Jdk.V25) {
+                jvm.under("unshare", "--pid", "--fork", "--mount-proc");
+            }
+            Path file = jvm.record("convoy", "hops", "pool", "timeout", "http").file();
+            REQUESTS.put(jdk, Explained.events(file, "test.Request", "--top", 50));
+            VERDICTS.put(jdk, Verdicts.of(directory, file));
+        }
+    }
+
+    private static List<Explained> requests(Jdk jdk, String kind) {
+        return REQUESTS.get(jdk).stream()
+                .filter(request -> request.field("kind").equals(kind))
+                .toList();
+    }
+
+    private static Explained endingAtThePeer(Jdk jdk, String kind) {
+        Explained request = requests(jdk, kind).get(0);
+        assertThat(request.shareOfWaiting(part -> part.is("socket", request.field("target"))))
+                .as("%s", request)
+                .isBetween(0.9, 1.0);
+        return request;
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aConvoyAddsUpItsHoldersOnOneLevel(Jdk jdk) {
+        Explained lock = endingAtThePeer(jdk, "convoy").parts().get(0);
+
+        assertThat(lock.text("cause")).isEqualTo("lock");
+        assertThat(lock.text("description")).matches(".*ReentrantLock.*, held by holder-\\d and others");
+        assertThat(lock.parts().get(0).count()).isEqualTo(FollowedWaits.HOLDERS);
+        assertThat(lock.parts().get(0).stack()).contains("FollowedWaits.query:");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aFutureLeadsThroughAMonitorToThePeer(Jdk jdk) {
+        Explained future = endingAtThePeer(jdk, "hops").parts().get(0);
+        Explained monitor = future.parts().get(0);
+
+        assertThat(future.is("thread", "worker")).as("%s", future).isTrue();
+        assertThat(monitor.is("lock", "java.lang.Object")).as("%s", monitor).isTrue();
+        assertThat(monitor.text("thread")).isEqualTo("owner");
+        assertThat(monitor.parts().get(0).text("cause")).isEqualTo("socket");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void anEmptyPoolShowsWhatItsUsersDid(Jdk jdk) {
+        Explained pool = endingAtThePeer(jdk, "pool").longest("thread");
+
+        assertThat(pool.text("frame")).contains("FollowedWaits.borrow:");
+        assertThat(pool.text("subject")).startsWith("borrower-");
+        assertThat(pool.parts().get(0).text("cause")).isEqualTo("socket");
+        assertThat(VERDICTS.get(jdk).text("ContendedLock")).matches("WARNING .* waiting for 127\\.0\\.0\\.1:\\d+.*");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aTimeoutHasNoWaker(Jdk jdk) {
+        assertThat(requests(jdk, "timeout")).hasSize(5).allSatisfy(request -> {
+            Explained wait = request.longest("thread");
+            assertThat(wait.text("timedOut")).isEqualTo("true");
+            assertThat(wait.text("thread")).isNull();
+            assertThat(wait.parts()).isEmpty();
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aSelectorThreadLeadsToThePeerThatWokeIt(Jdk jdk) {
+        assertThat(endingAtThePeer(jdk, "http").parts().get(0).text("cause")).isEqualTo("thread");
+    }
+}

@@ -1,0 +1,244 @@
+package dev.bpfjfr.it.apps;
+
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.net.DatagramPacket;
+import java.net.DatagramSocket;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.MappedByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.FutureTask;
+
+/** One request for each thing that a thread can wait for in the kernel. Each argument runs on a thread of that name. */
+public final class NamedWaits {
+    public static final int QUERIES = 200;
+    public static final int FILES = 100;
+    private static final int SLOW_MILLIS = 200;
+
+    private static volatile long sink;
+
+    private NamedWaits() {}
+
+    public static void main(String[] steps) throws Exception {
+        for (String step : steps) {
+            Planted.start(step, () -> run(step)).get();
+        }
+    }
+
+    private static void run(String step) throws Exception {
+        switch (step) {
+            case "queries", "timeout", "select" -> onSlowPeer(step);
+            case "udp" -> udp(step);
+            case "unix" -> unix(step);
+            case "own-nagle" -> ownNagle(step);
+            case "window" -> fullWindow(step);
+            case "pipe" -> fullPipe(step);
+            case "stdout" ->
+                Request.handle(step, "pipe", () -> new FileOutputStream(FileDescriptor.out).write(new byte[1 << 20]));
+            case "position" -> sharePosition(step);
+            case "files" -> syncManyFiles(step);
+            case "write-fault" -> writeToColdFile(step);
+            case "hog" -> besideEqualHog(step);
+            case "computes" -> Request.handle(step, "", () -> compute(400));
+            case "pause" -> Script.pause();
+            default -> throw new IllegalArgumentException(step);
+        }
+    }
+
+    private static void onSlowPeer(String kind) throws Exception {
+        try (Peer peer = Peer.slowAsAsked();
+                Socket connection = peer.connect()) {
+            Peer.ask(connection, 0);
+            if (kind.equals("queries")) {
+                Request.handle(kind, peer, () -> query(connection));
+            } else if (kind.equals("select")) {
+                System.load(System.getProperty("workload"));
+                Request.handle(kind, peer, () -> Workloads.selectOn(peer.port(), SLOW_MILLIS));
+            } else {
+                connection.setSoTimeout(SLOW_MILLIS);
+                Request.handle(kind, peer, () -> awaitTimeout(connection));
+            }
+        }
+    }
+
+    private static void query(Socket connection) throws IOException {
+        for (int i = 0; i < QUERIES; i++) {
+            Peer.ask(connection, 2);
+        }
+    }
+
+    private static void awaitTimeout(Socket connection) throws IOException {
+        try {
+            throw new IllegalStateException(
+                    "read " + connection.getInputStream().read());
+        } catch (SocketTimeoutException expected) {
+            sink++;
+        }
+    }
+
+    private static void udp(String kind) throws Exception {
+        try (DatagramSocket server = new DatagramSocket(0, Peer.LOOPBACK);
+                DatagramSocket client = new DatagramSocket(0, Peer.LOOPBACK)) {
+            client.connect(server.getLocalSocketAddress());
+            client.setSoTimeout(600_000);
+            Planted.start("peer", () -> {
+                DatagramPacket question = new DatagramPacket(new byte[1], 1);
+                server.receive(question);
+                Thread.sleep(SLOW_MILLIS);
+                server.send(question);
+            });
+            Request.handle(kind, server.getLocalSocketAddress(), () -> {
+                client.send(new DatagramPacket(new byte[1], 1));
+                client.receive(new DatagramPacket(new byte[1], 1));
+            });
+        }
+    }
+
+    private static void unix(String kind) throws Exception {
+        try (ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX)
+                        .bind(UnixDomainSocketAddress.of("db.sock"));
+                SocketChannel client = SocketChannel.open(server.getLocalAddress());
+                SocketChannel peer = server.accept()) {
+            Planted.start("peer", () -> {
+                peer.read(ByteBuffer.allocate(1));
+                Thread.sleep(SLOW_MILLIS);
+                peer.write(ByteBuffer.allocate(1));
+            });
+            Request.handle(kind, "db.sock", () -> {
+                client.write(ByteBuffer.allocate(1));
+                client.read(ByteBuffer.allocate(1));
+            });
+        }
+    }
+
+    /** The request goes out in two small writes, and the peer answers only when it has both. */
+    private static void ownNagle(String kind) throws Exception {
+        try (Peer peer = new Peer(connection -> {
+                    while (connection.getInputStream().readNBytes(2).length == 2) {
+                        connection.getOutputStream().write(1);
+                    }
+                });
+                Socket connection = peer.connect()) {
+            Request.handle(kind, peer, () -> {
+                for (int i = 0; i < 25; i++) {
+                    connection.getOutputStream().write(1);
+                    Peer.ask(connection, 1);
+                }
+            });
+        }
+    }
+
+    private static void fullWindow(String kind) throws Exception {
+        int blocks = 4;
+        try (Peer peer = new Peer(connection -> {
+                    for (int i = 0; i < blocks; i++) {
+                        Thread.sleep(SLOW_MILLIS);
+                        connection.getInputStream().readNBytes(1 << 20);
+                    }
+                });
+                Socket connection = peer.connect()) {
+            connection.setSendBufferSize(8192);
+            Request.handle(kind, peer, () -> connection.getOutputStream().write(new byte[(blocks - 1) << 20]));
+        }
+    }
+
+    private static void fullPipe(String kind) throws Exception {
+        Process reader = new ProcessBuilder("sh", "-c", "head -c 1 >/dev/null; sleep 0.6; cat >/dev/null").start();
+        Request.handle(kind, "pipe", () -> reader.getOutputStream().write(new byte[1 << 20]));
+        reader.getOutputStream().close();
+        reader.waitFor();
+    }
+
+    /** The kernel holds a descriptor's position lock while a synchronous write sleeps. */
+    private static void sharePosition(String kind) throws Exception {
+        Path path = Path.of("shared.dat").toAbsolutePath();
+        try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "rws")) {
+            FileOutputStream out = new FileOutputStream(file.getFD());
+            byte[] large = new byte[64 << 20];
+            FutureTask<?> writer = Planted.start("writer", () -> {
+                for (int i = 0; i < 8; i++) {
+                    out.write(large);
+                    Thread.sleep(5);
+                }
+            });
+            Request.handle(kind, path, () -> {
+                while (!writer.isDone()) {
+                    sink += file.getFilePointer();
+                }
+            });
+            writer.get();
+        }
+        Files.delete(path);
+    }
+
+    /** More files than a thread's row has room for, as a broker with many partitions has. */
+    private static void syncManyFiles(String kind) throws Exception {
+        Path logs = Files.createDirectory(Path.of("logs").toAbsolutePath());
+        List<FileChannel> files = new ArrayList<>();
+        for (int i = 0; i < FILES; i++) {
+            files.add(Incidents.create(
+                    Files.createDirectory(logs.resolve("partition-" + i)).resolve("0.log")));
+        }
+        Request.handle(kind, logs, () -> {
+            for (int round = 0; round < 30; round++) {
+                for (FileChannel file : files) {
+                    file.write(ByteBuffer.allocate(100));
+                    file.force(true);
+                }
+            }
+        });
+    }
+
+    private static void writeToColdFile(String kind) throws Exception {
+        Path path = Path.of("mapped.dat").toAbsolutePath();
+        Planted.shell(
+                "head -c 32M /dev/urandom >mapped.dat; sync mapped.dat; dd if=mapped.dat iflag=nocache count=0 status=none");
+        try (FileChannel file = FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+            MappedByteBuffer pages = file.map(FileChannel.MapMode.READ_WRITE, 0, file.size());
+            Request.handle(kind, path, () -> {
+                for (int at = pages.capacity() - 1; at >= 0; at -= 64 << 10) {
+                    pages.put(at, (byte) 1);
+                }
+            });
+        }
+        Files.delete(path);
+    }
+
+    /** At equal priority the turns are shorter than the threshold. */
+    private static void besideEqualHog(String kind) throws Exception {
+        Stalls.besideHog(
+                () -> {
+                    Planted.shell("renice -n -10 -p " + Planted.ownTid());
+                    Request.handle(kind, "hog", () -> compute(400));
+                },
+                pid -> {});
+    }
+
+    private static void compute(int cpuMillis) throws IOException {
+        long until = Planted.schedulerTotals()[0] + cpuMillis * 1_000_000L;
+        while (Planted.schedulerTotals()[0] < until) {
+            mix();
+        }
+    }
+
+    private static void mix() {
+        long value = sink;
+        for (int i = 0; i < 5_000_000; i++) {
+            value = value * 31 + (value >>> 7);
+        }
+        sink = value;
+    }
+}
