@@ -151,8 +151,10 @@ struct inet_connection_sock {
 
 struct tcp_sock {
 	__u32 write_seq, snd_nxt, snd_una, snd_wnd, mss_cache;
-	__u32 lsndtime, srtt_us, total_retrans;
-	__u8 nonagle : 4;
+	__u32 rcv_nxt, lsndtime, srtt_us, total_retrans;
+	__u32 chrono_start, chrono_stat[3];
+	__u64 tcp_wstamp_ns, tcp_clock_cache;
+	__u8 nonagle : 4, chrono_type : 2;
 };
 
 struct socket {
@@ -318,11 +320,11 @@ struct bpf_iter__task_file {
 };
 
 struct pt_regs___x86 {
-	unsigned long orig_ax, di, si, dx, r10, r8, ip;
+	unsigned long orig_ax, di, si, dx, r10, r8, ip, sp;
 };
 
 struct pt_regs___arm64 {
-	__u64 regs[31], pc, orig_x0;
+	__u64 regs[31], sp, pc, orig_x0;
 	__s32 syscallno;
 };
 

@@ -187,8 +187,10 @@ static __always_inline void find_target_of_sleep(struct thread *thread, struct t
 	} else if (traits & TRAIT_EPOLL) {
 		wait->epoll_file = file_of_descriptor(task, wait->argument);
 	} else if (traits & TRAIT_FD) {
-		wait->descriptor = wait->argument;
-		file = file_of_descriptor(task, wait->argument);
+		bool reads_file = traits & TRAIT_SENDS_FILE && state & TASK_UNINTERRUPTIBLE;
+
+		wait->descriptor = reads_file ? second_argument(registers) : wait->argument;
+		file = file_of_descriptor(task, wait->descriptor);
 	} else if (traits & TRAIT_MAPPING) {
 		file = file_mapped_at((__u64)BPF_CORE_READ(task, mm), wait->argument);
 	} else if (traits & (TRAIT_PATH | TRAIT_PATH2)) {
@@ -223,6 +225,7 @@ static __always_inline __u32 begin_wait(struct thread *thread, struct task_struc
 	wait->kind.syscall = syscall;
 	/* Tested this way round, since a thread that is being woken as it switches out has neither of the two state bits. */
 	wait->kind.idle = traits & TRAIT_IDLE && !(state & TASK_UNINTERRUPTIBLE);
+	wait->stack_pointer = stack_pointer_of(registers);
 	if (state & TASK_INTERRUPTIBLE)
 		thread->waker = 0;
 	if (stopped || thread->reclaim_start_ns) {

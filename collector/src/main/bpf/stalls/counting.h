@@ -5,8 +5,10 @@
 #include "targets.h"
 
 #define TARGET_TRIES 4
+#define STACK_SLACK 512 /* frames change their size as methods are compiled */
+#define OUTERMOST_WAIT_NS 3000000000ULL
 #define STALE_TARGET_NS 10000000000ULL
-#define STALE_TOTAL_TICKS 1000
+#define STALE_TOTAL_TICKS 2000 /* by then the collector has usually read it */
 
 /* What the JVM must not see of a target, since the key is made from kernel addresses. */
 struct target_use {
@@ -109,26 +111,33 @@ __noinline __u32 find_target(__u32 tid, __u64 key, __u64 task, __u64 now)
 	return spare < WAIT_TARGETS ? add_target(tid, spare, key, task) : 0;
 }
 
-/* The place of the target's total in the row, or 0. A total gives up its place only after the collector has read it. */
+/* The place of the target's total in the row, or 0. */
 __noinline __u64 place_in_row(__u32 tid, __u32 id, __u32 tick)
 {
 	struct thread *thread = thread_of(tid);
-	__u64 slot = thread ? thread->slot : 0;
-	struct wait_row *row = row_of(slot);
-	__u32 limit = tick - STALE_TOTAL_TICKS;
+	struct wait_row *row = row_of(thread ? thread->slot : 0);
 
-	asm volatile("" : "+r"(slot));
-	if (!thread || !row || !slot || slot >= WAIT_ROWS)
+	if (!thread || !row || !thread->slot || thread->slot >= WAIT_ROWS)
 		return 0;
-	if (summarizes && (__s32)(rows_read_at[slot] - limit) < 0)
-		limit = rows_read_at[slot];
 	for (int i = OTHER_TOTALS; i < ROW_TOTALS; i++)
 		if (row->totals[i].target == id || !row->totals[i].target)
 			return i;
 	for (int i = OTHER_TOTALS; i < ROW_TOTALS; i++)
-		if ((__s32)(thread->total_used_at[i] - limit) < 0)
+		if (tick - thread->total_used_at[i] > STALE_TOTAL_TICKS)
 			return i;
 	return 0;
+}
+
+/* The total that stands in for the target's. */
+static __always_inline struct wait_total *other_total(struct wait_row *row, __u32 id)
+{
+	bool idle = id >> ID_IDLE_SHIFT & 1;
+	__u64 cause = id >> ID_CAUSE_SHIFT & 15;
+	bool for_work = idle && cause != WAIT_THREAD && cause != WAIT_SLEEP;
+	struct wait_total *total = &row->totals[for_work ? WAIT_CAUSE_COUNT : cause];
+
+	total->target = id_of_other(for_work ? WAIT_UNKNOWN : cause, idle);
+	return total;
 }
 
 /* Returns the id of the total that it added to. */
@@ -140,53 +149,70 @@ __noinline __u32 add_to_row(__u32 tid, __u32 id, __u32 count, __u64 time, __u64 
 	struct wait_row *row = row_of(thread ? thread->slot : 0);
 	struct wait_total *total;
 
-	if (!thread || !row)
-		return 0;
-	if (!place) {
-		bool idle = id >> ID_IDLE_SHIFT & 1;
-		__u32 cause = id >> ID_CAUSE_SHIFT & 15;
-
-		place = idle && cause != WAIT_THREAD && cause != WAIT_SLEEP ? WAIT_CAUSE_COUNT : cause;
-		id = id_of_other(place == WAIT_CAUSE_COUNT ? WAIT_UNKNOWN : cause, idle);
-	}
 	asm volatile("" : "+r"(place));
-	if (place >= ROW_TOTALS)
+	if (!thread || !row || place >= ROW_TOTALS)
 		return 0;
-	total = &row->totals[place];
-	thread->total_used_at[place] = tick;
 	if (thread->slot >= WAIT_ROWS) {
-		total->target = id;
+		total = other_total(row, id);
 		__sync_fetch_and_add(&total->count, count);
 		__sync_fetch_and_add(&total->time, time);
 		__sync_fetch_and_add(&row->version, 2);
-		return id;
+		return total->target;
 	}
+	thread->total_used_at[place] = tick;
 	step_version(&row->version);
-	if (total->target != id)
+	total = place ? &row->totals[place] : other_total(row, id);
+	if (place && total->target != id) {
+		struct wait_total *other = other_total(row, total->target);
+
+		other->count += total->count;
+		other->time += total->time;
 		*total = (struct wait_total){ id };
+	}
 	total->count += count;
 	total->time += time;
 	row->until_ns = until;
 	step_version(&row->version);
-	return id;
+	return total->target;
+}
+
+/* A thread waits for work in its outermost loop, so a wait that is deeper in its stack than others lately is part of a task. */
+static __always_inline enum wait_group group_of(struct thread *thread)
+{
+	struct wait *wait = &thread->wait;
+
+	if (!wait->kind.idle)
+		return GROUP_BUSY;
+	if (wait->stack_pointer + STACK_SLACK < thread->outermost_stack_pointer &&
+	    elapsed(thread->outermost_wait_ns, wait->since_ns) < OUTERMOST_WAIT_NS)
+		return GROUP_NESTED;
+	thread->outermost_stack_pointer = wait->stack_pointer;
+	thread->outermost_wait_ns = wait->until_ns;
+	/* A selector that a peer's answer woke. */
+	return wait->subject_key ? GROUP_NESTED : GROUP_OUTERMOST;
 }
 
 /* Beyond the allowance, the shortest length that is listed rises by a quarter for each eighth of it. See WaitList.java. */
-static __always_inline void list_wait(struct wait *wait, struct slot *slot, __u32 id)
+static __always_inline void list_wait(struct thread *thread, struct slot *slot, __u32 id)
 {
-	struct listed_wait record = { RECORD_WAIT, slot->tid, id, wait->waker, wait->since_ns, wait->until_ns, wait->continues };
-	__u32 allowance = shared.list_allowance, listed = shared.counts.listed_waits;
+	struct wait *wait = &thread->wait;
+	__u64 group = group_of(thread), length = elapsed(wait->since_ns, wait->until_ns);
+	struct listed_wait record = {
+		RECORD_WAIT, slot->tid, id, wait->waker, wait->since_ns, wait->until_ns, wait->continues, group,
+	};
+	struct wait_list *list = &shared.lists[group];
+	__u32 allowance = list->allowance, listed = list->count;
 
-	if (!allowance || elapsed(wait->since_ns, wait->until_ns) < shared.shortest_listed_ns)
+	if (!allowance || length < list->shortest_ns)
 		return;
 	if (bpf_ringbuf_query(&records, BPF_RB_AVAIL_DATA) > RING_BYTES / 4 || !try_to_send(&record, sizeof(record))) {
 		/* The collector is behind. The list stays complete from the new length on. */
-		shared.shortest_listed_ns = elapsed(wait->since_ns, wait->until_ns) + 1;
+		list->shortest_ns = length + 1;
 		return;
 	}
-	__sync_fetch_and_add(&shared.counts.listed_waits, 1);
+	__sync_fetch_and_add(&list->count, 1);
 	if (listed >= allowance && listed % (allowance / 8 + 1) == 0)
-		shared.shortest_listed_ns += shared.shortest_listed_ns / 4;
+		list->shortest_ns += list->shortest_ns / 4;
 }
 
 /* Counts the wait that the thread's record describes. */
@@ -206,7 +232,7 @@ __noinline int count_wait(__u32 tid, __u64 task)
 		id = find_target(tid, mix(mix(mix(1, wait->kind.word), wait->subject_key), 0) | 1, task, wait->until_ns);
 	id = add_to_row(tid, id ?: id_of_other(wait->kind.cause, wait->kind.idle), on_futex || !wait->continues,
 			elapsed(wait->since_ns, wait->until_ns), wait->until_ns);
-	list_wait(wait, slot, id);
+	list_wait(thread, slot, id);
 	return 0;
 }
 

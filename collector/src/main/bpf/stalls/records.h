@@ -58,7 +58,7 @@ enum __attribute__((packed)) wait_detail {
 	FULL_WINDOW,
 	FULL_BUFFER,
 	RETRANSMIT,
-	UNSOLICITED,
+	MORE_DATA,
 	NEXT_REQUEST,
 	STANDARD_OUTPUT,
 	STANDARD_ERROR,
@@ -195,12 +195,22 @@ struct alert {
 	__u32 watch_ns;
 };
 
+/* Each has a list of its own, so that none crowds out another. The names are those of WaitGroup.java. */
+enum wait_group { GROUP_BUSY, GROUP_NESTED, GROUP_OUTERMOST, GROUP_COUNT };
+
+struct wait_list {
+	__u64 shortest_ns;
+	__u32 allowance; /* waits in a period; 0 for none */
+	__u32 count;
+};
+
 struct listed_wait {
 	enum record_kind kind;
 	__u32 tid, target;
 	__u32 waker; /* 0 if none is known */
 	__u64 since_ns, until_ns;
-	__u64 continues; /* see struct wait */
+	__u32 continues; /* see struct wait */
+	enum wait_group group;
 };
 
 struct listener {
@@ -230,7 +240,6 @@ struct {
 struct period_counts {
 	__u32 sent_stalls[LENGTH_CLASSES];
 	__u32 sent_retransmits;
-	__u32 listed_waits;
 	__u32 subjects[CAUSE_COUNT]; /* that have a total of their own */
 };
 
@@ -248,15 +257,13 @@ struct {
 	__u32 jvm_level;
 	__u32 scan_resets;              /* see bpfjfr_scan */
 	__u64 addresses[ADDRESS_BATCH]; /* for bpfjfr_symbols or bpfjfr_listeners */
-	__u64 shortest_listed_ns;
-	__u32 list_allowance; /* waits in a period; 0 for none */
+	struct wait_list lists[GROUP_COUNT];
 	__u64 alert_interval_ns;
 	struct period_counts counts;
 } shared;
 
 const volatile __u32 jvm_pid;
 const volatile bool record_idle;
-const volatile bool summarizes; /* whether the collector reads the totals of waits */
 
 /* Waking the reader costs microseconds, so it is left to its timer unless the ring is filling up. */
 static __always_inline __u64 wakeup_flag(void)

@@ -9,9 +9,10 @@
 #define TCP_LISTEN 10
 #define TCP_NAGLE_OFF 1
 #define ICSK_ACK_TIMER 2
+#define TCP_CHRONO_RWND_LIMITED 2
 
-/* A reader that has sent nothing for this long is not waiting for an answer. In jiffies: 1 to 10 s, by the kernel's HZ. */
-#define UNSOLICITED_JIFFIES 1000
+/* What two hosts may take, beyond the round trip, to answer an ACK with the data that was held back. */
+#define ACK_REPLY_NS 500000
 
 static __always_inline bool is_of_type(__u64 file, __u32 type)
 {
@@ -64,27 +65,46 @@ __noinline int awaits_requests(__u64 address)
 	return !BPF_CORE_READ(peer, addr);
 }
 
+/* For how many jiffies in all the peer's window has held data back. */
+static __always_inline __u32 window_limited(struct tcp_sock *tcp, __u32 now)
+{
+	bool is_limited = BPF_CORE_READ_BITFIELD_PROBED(tcp, chrono_type) == TCP_CHRONO_RWND_LIMITED;
+
+	return BPF_CORE_READ(tcp, chrono_stat[TCP_CHRONO_RWND_LIMITED - 1]) + (is_limited ? now - BPF_CORE_READ(tcp, chrono_start) : 0);
+}
+
+/* Whether data has come since the last write. The socket's own times are in jiffies, too coarse for a near peer. */
+static __always_inline bool has_received(struct tcp_sock *tcp, __u32 written, struct last_read *last)
+{
+	struct inet_connection_sock *connection = (void *)tcp;
+	__u32 received = BPF_CORE_READ(tcp, rcv_nxt);
+
+	if (last->sock != (__u64)tcp || last->written != written)
+		*last = (struct last_read){ (__u64)tcp, written, received };
+	return received != last->received ||
+	       (__s32)(BPF_CORE_READ(connection, icsk_ack.lrcvtime) - BPF_CORE_READ(tcp, lsndtime)) > 0;
+}
+
 /* The detail of a wait on an established connection, as far as its start shows. */
-static __always_inline enum wait_detail detail_at_start(struct tcp_sock *tcp, struct tcp_start *start, bool writing)
+static __always_inline enum wait_detail detail_at_start(struct tcp_sock *tcp, struct tcp_start *start,
+							struct last_read *last, bool writing)
 {
 	struct inet_connection_sock *connection = (void *)tcp;
 	__u32 sent = BPF_CORE_READ(tcp, snd_nxt), acknowledged = BPF_CORE_READ(tcp, snd_una);
 	__u32 unsent = start->written - sent, segment = BPF_CORE_READ(tcp, mss_cache);
-	__u32 last_sent = BPF_CORE_READ(tcp, lsndtime);
 	__s32 room = acknowledged + BPF_CORE_READ(tcp, snd_wnd) - sent;
 
 	if (unsent && room < (__s32)smaller(unsent, segment))
 		return FULL_WINDOW;
-	if (writing)
+	if (writing) {
+		start->window_limited = window_limited(tcp, start->jiffies);
 		return FULL_BUFFER;
+	}
 	if (unsent && unsent < segment && sent != acknowledged && !(BPF_CORE_READ_BITFIELD_PROBED(tcp, nonagle) & TCP_NAGLE_OFF))
 		return NAGLE;
 	if (BPF_CORE_READ_BITFIELD_PROBED(connection, icsk_ack.pending) & ICSK_ACK_TIMER)
 		start->ack_due = BPF_CORE_READ(connection, icsk_delack_timer.expires) ?: 1;
-	return start->jiffies - last_sent > UNSOLICITED_JIFFIES &&
-			       (__s32)(BPF_CORE_READ(connection, icsk_ack.lrcvtime) - last_sent) > 0 ?
-		       UNSOLICITED :
-		       NO_DETAIL;
+	return !unsent && has_received(tcp, start->written, last) ? MORE_DATA : NO_DETAIL;
 }
 
 /* Fills in the thread's wait, which is for that socket. */
@@ -118,7 +138,7 @@ __noinline int begin_socket_wait(__u32 key, __u64 file, bool writing)
 	if (state == TCP_SYN_SENT) {
 		wait->kind.detail = start->retransmits ? CONNECT_RETRIED : CONNECT;
 	} else {
-		enum wait_detail detail = detail_at_start(tcp, start, writing);
+		enum wait_detail detail = detail_at_start(tcp, start, &thread->last_read, writing);
 
 		if (!wait->kind.idle)
 			wait->kind.detail = detail;
@@ -126,11 +146,22 @@ __noinline int begin_socket_wait(__u32 key, __u64 file, bool writing)
 	return 0;
 }
 
+/* Whether the data came as soon as this side's delayed ACK had left. A timer of 64 jiffies or more is less exact. */
+static __always_inline bool follows_delayed_ack(struct tcp_sock *tcp, struct tcp_start *start, __u32 now, __u64 length)
+{
+	__u32 jiffies = now - start->jiffies;
+	/* srtt_us is in eighths of a microsecond. */
+	__u64 round_trip = (__u64)BPF_CORE_READ(tcp, srtt_us) * 125;
+
+	return start->ack_due && jiffies >= 2 && now - start->ack_due <= 2 + jiffies / 63 * 8 + round_trip * jiffies / (length + 1) &&
+	       elapsed(BPF_CORE_READ(tcp, tcp_wstamp_ns), BPF_CORE_READ(tcp, tcp_clock_cache)) <= 2 * round_trip + ACK_REPLY_NS;
+}
+
 /* Settles the detail of a wait for a TCP socket, as the thread is woken. */
 __noinline int end_tcp_wait(__u32 key, __u64 length)
 {
 	struct thread *thread = thread_of(key);
-	__u32 now = bpf_jiffies64(), jiffies, round_trip;
+	__u32 now = bpf_jiffies64(), jiffies;
 	struct tcp_start *start;
 	struct wait_kind *kind;
 	struct tcp_sock *tcp;
@@ -141,8 +172,6 @@ __noinline int end_tcp_wait(__u32 key, __u64 length)
 	kind = &thread->wait.kind;
 	tcp = (void *)start->sock;
 	jiffies = now - start->jiffies;
-	/* srtt_us is in eighths of a microsecond. */
-	round_trip = (__u64)BPF_CORE_READ(tcp, srtt_us) * 125 * jiffies / (length + 1);
 	if (BPF_CORE_READ(tcp, total_retrans) != start->retransmits && !kind->idle) {
 		kind->detail = kind->detail == CONNECT || kind->detail == CONNECT_RETRIED ? CONNECT_RETRIED :
 			       kind->detail == FULL_WINDOW				  ? FULL_WINDOW :
@@ -153,14 +182,17 @@ __noinline int end_tcp_wait(__u32 key, __u64 length)
 
 		if (held < 2 || 2 * held < jiffies || held > jiffies)
 			kind->detail = NO_DETAIL;
-	} else if (start->ack_due && jiffies >= 2 && now - start->ack_due <= 2 + jiffies / 8 + round_trip && !kind->timed_out) {
-		/* The data came as soon as this side's delayed ACK had left. */
+	} else if (kind->detail == FULL_BUFFER) {
+		/* The window can fill after the wait has begun. */
+		if (2 * (window_limited(tcp, now) - start->window_limited) > jiffies)
+			kind->detail = FULL_WINDOW;
+	} else if (!kind->timed_out && follows_delayed_ack(tcp, start, now, length)) {
 		kind->detail = PEER_NAGLE;
 		kind->idle = false;
 		thread->wait.subject_key = peer_key(start->sock);
 	} else if (kind->detail == NO_DETAIL && BPF_CORE_READ(tcp, write_seq) != start->written) {
 		/* Another thread wrote meanwhile, so this one only reads on behalf of others. */
-		kind->detail = UNSOLICITED;
+		kind->detail = MORE_DATA;
 	}
 	return 0;
 }

@@ -25,11 +25,12 @@ enum syscall_trait {
 	TRAIT_LOCKS = 1 << 13,   /* it sleeps interruptibly only for a file lock */
 	TRAIT_MAPPING = 1 << 14, /* its first argument is an address in a mapped file */
 	TRAIT_SYNCS = 1 << 15,
+	TRAIT_SENDS_FILE = 1 << 16, /* from its second argument to its first */
 };
 
 EXPORT_TYPE(enum, syscall_trait);
 
-const volatile __u16 syscall_traits[SYSCALLS];
+const volatile __u32 syscall_traits[SYSCALLS];
 
 enum bpf_func_id___local { BPF_FUNC_task_pt_regs___local };
 
@@ -68,6 +69,7 @@ enum bpf_func_id___local { BPF_FUNC_task_pt_regs___local };
 #define fifth_argument(r) BPF_CORE_READ(r, regs[4])
 #define instruction_of(r) BPF_CORE_READ(r, pc)
 #endif
+#define stack_pointer_of(r) read_register(r, sp)
 
 /* What the thread had in its registers when it entered the kernel. The helper came with Linux 5.15. */
 static __always_inline saved_registers *registers_of(struct task_struct *task)

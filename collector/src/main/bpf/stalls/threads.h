@@ -71,8 +71,14 @@ struct cycle {
 /* A TCP socket as a wait for it began. */
 struct tcp_start {
 	__u64 sock; /* 0 for any other wait */
-	__u32 jiffies, written, retransmits;
+	__u32 jiffies, written, retransmits, window_limited;
 	__u32 ack_due; /* when a delayed ACK will leave, or 0 */
+};
+
+/* The connection that a thread last waited to read from, and its sequence numbers when it had last written. */
+struct last_read {
+	__u64 sock;
+	__u32 written, received;
 };
 
 /* The thread's present wait, asleep or queued, until it is counted. */
@@ -82,6 +88,7 @@ struct wait {
 	__u64 object;      /* the file or cgroup that names the subject */
 	__u64 since_ns, until_ns, timeout_ns;
 	__u64 argument; /* the first of the system call */
+	__u64 stack_pointer; /* in user space */
 	__u64 epoll_file;
 	struct tcp_start tcp;
 	struct cpu_holder holder;
@@ -111,6 +118,8 @@ struct thread {
 	__u64 fault_address, fault_instruction;
 	__u64 gap_ns, resumed_ns; /* time on the CPU since the pending stall's last sleep, counted up to resumed_ns */
 	__u64 contended_lock, dirty_pause_ns, last_call;
+	__u64 outermost_stack_pointer, outermost_wait_ns;
+	struct last_read last_read;
 	__u32 waker;
 	bool lock_is_mutex, fault_is_write;
 	__u32 total_used_at[ROW_TOTALS];

@@ -24,7 +24,7 @@ struct wait_total {
 	__u64 time;
 };
 
-/* The totals only grow, until one is given to another target. */
+/* The totals only grow. One that gives its place to another target is added to its "other". */
 struct wait_row {
 	__u32 version; /* a sequence lock */
 	__u32 padding;
@@ -52,9 +52,6 @@ struct {
 	__type(key, __u32);
 	__type(value, union wait_entry);
 } waits SEC(".maps");
-
-/* By row: the collector has read all that was added before this tick. */
-__u32 rows_read_at[WAIT_ROWS];
 
 static __always_inline struct wait_target *target_at(__u32 index)
 {

@@ -52,9 +52,7 @@ final class Estimator {
         }
         // A period without a wait has no event, so after its last the thread ran for as long as it was followed.
         Interval rest = new Interval.Span(reached, window.end());
-        boolean isLast = model.waitTotals()
-                .periods(thread, new Interval.Span(reached, Long.MAX_VALUE))
-                .isEmpty();
+        boolean isLast = reached >= model.waitTotals().end(thread);
         if (isLast && model.threads().periods(thread, rest).stream().anyMatch(period -> period.end() >= window.end())) {
             known += uncovered.nanosWithin(rest);
         }

@@ -27,6 +27,7 @@ public final class Explainer {
     private static final long SURELY_ASLEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private final RecordingModel model;
+    private final Wakers wakers;
     private final Estimator estimator;
     private final Locator locator;
     private final List<Coverage.BlindSpot> blindSpots;
@@ -34,6 +35,7 @@ public final class Explainer {
 
     public Explainer(RecordingModel model) {
         this.model = model;
+        wakers = new Wakers(model);
         estimator = new Estimator(model);
         locator = new Locator(model);
         // Stops are seen only beside other stalls, and recordings of format 1 lack their type.
@@ -90,7 +92,7 @@ public final class Explainer {
             watched = false;
         } else {
             Placement placement = place(event, thread);
-            unknown = new Follower(model, estimator, locator, event).addEvent(tree, thread, placement);
+            unknown = new Follower(model, wakers, estimator, locator, event).addEvent(tree, thread, placement);
             if (thread.isVirtual()) {
                 notes.add(Template.ON_VIRTUAL_THREAD.of());
             }

@@ -39,6 +39,10 @@ final class Follower {
      * @param forLock whether the nearest of them may be waiting for a lock
      */
     private record Path(List<RecordedThread> waiters, int depth, boolean forLock) {
+        RecordedThread nearest() {
+            return waiters.get(waiters.size() - 1);
+        }
+
         Path through(RecordedThread waiter, int moreDepth, boolean lock) {
             return new Path(Stream.concat(waiters.stream(), Stream.of(waiter)).toList(), depth + moreDepth, lock);
         }
@@ -51,12 +55,12 @@ final class Follower {
     private final Occurrence event;
     private int windows;
 
-    Follower(RecordingModel model, Estimator estimator, Locator locator, Occurrence event) {
+    Follower(RecordingModel model, Wakers wakers, Estimator estimator, Locator locator, Occurrence event) {
         this.model = model;
         this.estimator = estimator;
         this.locator = locator;
         this.event = event;
-        wakers = new Wakers(model);
+        this.wakers = wakers;
     }
 
     /** Returns how much of the event neither a single wait nor the totals account for. */
@@ -110,7 +114,7 @@ final class Follower {
         }
         PartTree onCpu =
                 tree.add(new Activity.Running(null), rest.onCpuNanos(), 0).estimated(rest.uncertainNanos());
-        locator.addMethods(onCpu, rest.onCpuNanos(), thread, window, placement.uncovered);
+        locator.addMethods(onCpu, rest.onCpuNanos(), thread, window);
     }
 
     private void locateBySimilar(PartTree part, Activity activity, RecordedThread thread, Path path) {
@@ -123,7 +127,7 @@ final class Follower {
     }
 
     private void addPiece(PartTree tree, RecordedThread thread, Piece piece, long givenUp, Path path) {
-        if (path.forLock && handsOn(piece, path)) {
+        if (path.forLock && handsOn(thread, piece, path)) {
             // A wait that is too short for the JVM to record. Most likely it is a convoy on the same lock.
             tree.awaited(thread, -piece.nanos());
             follow(
@@ -137,7 +141,11 @@ final class Follower {
                 .awake(Math.max(0, piece.awakeNanos() - givenUp));
         if (piece.origin() instanceof Listed wait) {
             part.locate(locator.sampledIn(thread, wait), Of.PART, wait.nanos());
-            locateBySimilar(part, piece.activity(), thread, path);
+            // A short wait for the thread of another request is most likely for the lock that the long ones are for.
+            boolean forLock = wait.kind().cause().equals(CauseId.THREAD)
+                    && wait.waker() != null
+                    && model.requests().areServedByBoth(thread, wait.waker());
+            locateBySimilar(part, forLock ? Locator.LOCK_WAIT : piece.activity(), thread, path);
             if (wait.waker() != null) {
                 follow(part, wait.waker(), piece.times(), path.through(thread, 1, true));
             }
@@ -159,11 +167,19 @@ final class Follower {
         }
     }
 
-    private boolean handsOn(Piece piece, Path path) {
+    /** The last holder may instead have been waiting for work, which says nothing of the lock. */
+    private boolean handsOn(RecordedThread thread, Piece piece, Path path) {
         return piece.origin() instanceof Listed wait
                 && wait.kind().cause().equals(CauseId.THREAD)
                 && wait.waker() != null
-                && mayFollow(wait.waker(), path);
+                && mayFollow(wait.waker(), path)
+                && (model.requests().has(thread)
+                        ? model.requests().overlap(thread, wait)
+                        : poolOf(thread).equals(poolOf(wait.waker())));
+    }
+
+    private static String poolOf(RecordedThread thread) {
+        return thread.name().replaceAll("\\d", "");
     }
 
     private boolean mayFollow(RecordedThread thread, Path path) {
@@ -175,7 +191,19 @@ final class Follower {
     }
 
     private void follow(PartTree wait, RecordedThread thread, List<Interval> times, Path path) {
-        for (Interval time : times) {
+        ThreadIntervals.Start start = model.threads().start(thread);
+        for (Interval whole : times) {
+            Interval time = wakers.sinceLastTask(path.nearest(), thread, whole);
+            if (start != null && start.time() > time.start() && mayFollow(thread, path)) {
+                // Until a thread exists, as one that is started for a task, the wait is for the thread that starts it.
+                long split = Math.min(start.time(), whole.end());
+                follow(
+                        wait,
+                        start.parent(),
+                        List.of(new Interval.Span(time.start(), split)),
+                        path.through(thread, 0, path.forLock));
+                time = new Interval.Span(split, whole.end());
+            }
             if (time.nanos() > 0 && !path.waiters.contains(thread)) {
                 wait.awaited(thread, time.nanos());
             }

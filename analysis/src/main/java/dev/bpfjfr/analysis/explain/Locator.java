@@ -1,5 +1,8 @@
 package dev.bpfjfr.analysis.explain;
 
+import dev.bpfjfr.analysis.model.JvmWait;
+import dev.bpfjfr.protocol.catalog.CauseId;
+import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.analysis.event.RecordedThread;
@@ -24,9 +27,16 @@ final class Locator {
     /** JFR samples every 10 or 20 ms, and less often if there are many threads. Native code has no samples at all. */
     private static final long MOST_PER_SAMPLE_NANOS = 50_000_000;
 
+    /** Stands for the JVM's waits for any lock. */
+    static final Activity LOCK_WAIT = new Activity.Waiting(JvmWait.MONITOR_ENTER, CauseId.LOCK, null, null, null, false);
+
     private record Seen(RecordedThread thread, String stack) {}
 
+    /** Waits of one kind, either on a thread or under a method. */
+    private record Similar(Activity activity, @Nullable RecordedThread thread, @Nullable String caller) {}
+
     private final RecordingModel model;
+    private final Map<Similar, Optional<String>> similar = new HashMap<>();
 
     /** How often each stack was seen in a wait of each kind. */
     private @Nullable Map<Activity, Map<Seen, Long>> stacksOfWaits;
@@ -35,9 +45,9 @@ final class Locator {
         this.model = model;
     }
 
-    /** Splits CPU time by the methods of the samples in it. */
-    void addMethods(PartTree onCpu, long nanos, RecordedThread thread, Interval window, IntervalSet running) {
-        List<String> stacks = stacks(model.samples().inJava(thread, window), running);
+    /** Splits CPU time by the methods of the window's samples. Their instants lie in waits, as JFR suspends the thread. */
+    void addMethods(PartTree onCpu, long nanos, RecordedThread thread, Interval window) {
+        List<String> stacks = model.samples().inJava(thread, window).stream().map(Samples.Sample::stack).toList();
         long each = Math.min(MOST_PER_SAMPLE_NANOS, nanos / Math.max(1, stacks.size()));
         stacks.stream()
                 .collect(Collectors.groupingBy(
@@ -70,14 +80,19 @@ final class Locator {
     @Nullable
     String ofSimilarWaits(Activity activity, RecordedThread thread, @Nullable String eventStack) {
         String caller = JavaStacks.innermostOutsideJdk(eventStack);
+        Similar wanted = new Similar(activity, caller == null ? thread : null, caller == null ? null : JavaStacks.method(caller));
+        return similar.computeIfAbsent(wanted, this::commonestOf).orElse(null);
+    }
+
+    private Optional<String> commonestOf(Similar wanted) {
         Map<String, Long> counts = new TreeMap<>();
-        stacksOfWaits().getOrDefault(activity, Map.of()).forEach((seen, count) -> {
-            if (caller == null ? seen.thread.equals(thread) : seen.stack.contains(JavaStacks.method(caller))) {
+        stacksOfWaits().getOrDefault(wanted.activity, Map.of()).forEach((seen, count) -> {
+            if (seen.thread.equals(wanted.thread)
+                    || seen.stack.lines().anyMatch(frame -> JavaStacks.method(frame).equals(wanted.caller))) {
                 counts.merge(seen.stack, count, Long::sum);
             }
         });
-        Map.Entry<String, Long> most = PartTree.largest(counts);
-        return most == null ? null : most.getKey();
+        return Optional.ofNullable(PartTree.largest(counts)).map(Map.Entry::getKey);
     }
 
     private Map<Activity, Map<Seen, Long>> stacksOfWaits() {
@@ -97,8 +112,12 @@ final class Locator {
                 .filter(stall -> stall.javaStack() != null)
                 .forEach(stall ->
                         note.accept(stall.kind(), new Seen(stall.thread(), requireNonNull(stall.javaStack()))));
-        // A thread can be queued anywhere, so one such wait says nothing of another.
-        found.keySet().removeIf(activity -> Placement.isRunnable(activity.cause()));
+        // A thread can be queued or paused anywhere, so one such wait says nothing of another.
+        found.keySet().removeIf(activity -> Placement.isRunnable(activity.cause()) || Placement.isOnFutex(activity.cause()));
+        model.threads().waits().forEach((thread, waits) -> waits.stream()
+                .filter(wait -> wait.isForExclusiveLock() && wait.stack() != null)
+                .forEach(wait -> found.computeIfAbsent(LOCK_WAIT, first -> new HashMap<>())
+                        .merge(new Seen(thread, requireNonNull(wait.stack())), 1L, Long::sum)));
         stacksOfWaits = found;
         return found;
     }

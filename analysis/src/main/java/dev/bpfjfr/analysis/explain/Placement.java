@@ -63,7 +63,7 @@ final class Placement {
         boolean hasTotals = model.waitTotals().has(thread);
 
         stalls.stream().filter(Placement::coversItsWaits).forEach(stall -> add(stall.activity(), stall, 1));
-        listed.stream().filter(wait -> !isOnFutex(wait.kind().cause())).forEach(this::addListed);
+        listed.stream().filter(wait -> !isOnFutex(wait.kind().cause())).forEach(wait -> addListed(wait, stalls));
         stalls.stream()
                 .filter(stall -> !coversItsWaits(stall) && !stall.idle())
                 .forEach(stall -> addStall(stall, stalls, hasTotals));
@@ -83,6 +83,10 @@ final class Placement {
         return cause.equals(CauseId.THREAD) || cause.equals(CauseId.SLEEP);
     }
 
+    private static boolean isUnnamed(WaitKind kind) {
+        return WaitKind.OTHER.equals(kind.target());
+    }
+
     private static boolean coversItsWaits(Stall stall) {
         return stall.cause() == StallCause.RECLAIM || stall.cause() == StallCause.STOPPED;
     }
@@ -94,15 +98,24 @@ final class Placement {
         }
     }
 
-    private void addListed(Listed wait) {
-        add(Activity.Stalled.of(wait.kind()), wait, wait.continues() && wait.start() > window.start() ? 0 : 1);
+    /** A stall has its target even if the totals had no room for it. */
+    private void addListed(Listed wait, List<Stall> stalls) {
+        WaitKind kind = !isUnnamed(wait.kind())
+                ? wait.kind()
+                : stalls.stream()
+                        .filter(stall -> stall.contains(wait.middle())
+                                && stall.activity().cause().equals(wait.kind().cause()))
+                        .map(Stall::kind)
+                        .findFirst()
+                        .orElse(wait.kind());
+        add(Activity.Stalled.of(kind), wait, wait.continues() && wait.start() > window.start() ? 0 : 1);
     }
 
     private void addStall(Stall stall, List<Stall> all, boolean hasTotals) {
         WaitKind inside = mainKindInside(
                 stall, cause -> isRunnable(cause) == isRunnable(stall.activity().cause()));
         Activity activity = inside != null || hasTotals
-                ? Activity.Stalled.of(inside != null ? inside : stall.kind())
+                ? Activity.Stalled.of(inside == null || isUnnamed(inside) ? stall.kind() : inside)
                 : likeItsSiblings(stall, all);
         List<Interval> times = uncovered.take(stall);
         long nanos = times.stream().mapToLong(Interval::nanos).sum();

@@ -128,6 +128,7 @@ public final class SlowestEvents implements EventSink {
     /** Those that {@link #valueOf} takes, for the events that the name fits. */
     public List<String> fields() {
         return Stream.concat(fields.stream(), Stream.of(THREAD))
+                .filter(field -> !field.equals("stackTrace"))
                 .distinct()
                 .sorted()
                 .toList();

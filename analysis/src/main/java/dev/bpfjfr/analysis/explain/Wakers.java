@@ -1,5 +1,11 @@
 package dev.bpfjfr.analysis.explain;
 
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Collections;
+import java.util.NavigableMap;
 import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.analysis.event.RecordedThread;
@@ -18,12 +24,17 @@ import org.jspecify.annotations.Nullable;
 /** Finds whom a thread waited for, at each instant of one of the JVM's waits. */
 public final class Wakers {
     /** A stretch of a wait that one other thread is answerable for. */
-    record Turn(RecordedThread thread, long start, long end) implements Interval {}
+    public record Turn(RecordedThread thread, long start, long end) implements Interval {}
+
+    private record Waiter(RecordedThread thread, Wait event) {}
 
     private static final int LONGEST_CONVOY = 1000;
     private static final long MILLISECOND = 1_000_000;
 
     private final RecordingModel model;
+
+    /** The waits for each exclusive lock, by its address and their end. */
+    private @Nullable Map<Long, NavigableMap<Long, Waiter>> waiters;
 
     public Wakers(RecordingModel model) {
         this.model = model;
@@ -70,13 +81,8 @@ public final class Wakers {
                         : waker.javaId() > 0);
     }
 
-    /** The threads that ended the wait's sleeps. */
-    public List<RecordedThread> of(RecordedThread thread, Wait wait) {
-        return lastHolders(thread, wait).stream().map(Turn::thread).toList();
-    }
-
     /** They do not overlap. Empty for a wait that timed out, or whose waker is not known. */
-    List<Turn> turns(RecordedThread thread, Wait wait) {
+    public List<Turn> turns(RecordedThread thread, Wait wait) {
         List<Turn> turns = new ArrayList<>();
         for (Turn last : lastHolders(thread, wait)) {
             addConvoy(last, wait, thread, turns);
@@ -104,7 +110,10 @@ public final class Wakers {
         return turns;
     }
 
-    /** The last holder may have spent most of the time waiting for the same lock. Until it got it, its own waker counts. */
+    /**
+     * The last holder may have spent most of the time waiting for the same lock. Until it got it, its own waker counts. It may
+     * also have come late and gone ahead of the queue, so any thread's wait for an exclusive lock shows an earlier holder.
+     */
     private void addConvoy(Turn last, Wait wait, RecordedThread waiter, List<Turn> turns) {
         Turn turn = last;
         for (int hops = 0; hops < LONGEST_CONVOY && !turn.thread.equals(waiter); hops++) {
@@ -118,12 +127,51 @@ public final class Wakers {
     }
 
     private @Nullable Turn turnBefore(Turn turn, Wait wait) {
-        return model.threads().waits(turn.thread, turn).stream()
-                .filter(own -> own.hasSameObjectAs(wait))
-                .flatMap(own -> lastHolders(turn.thread, own).stream())
+        Map.Entry<Long, Waiter> latest = wait.isForExclusiveLock()
+                ? waiters().getOrDefault(wait.address(), Collections.emptyNavigableMap()).lowerEntry(turn.end)
+                : null;
+        return Stream.concat(
+                        model.threads().waits(turn.thread, turn).stream().map(own -> new Waiter(turn.thread, own)),
+                        Stream.ofNullable(latest).map(Map.Entry::getValue))
+                .filter(other -> other.event.hasSameObjectAs(wait))
+                .flatMap(other -> lastHolders(other.thread, other.event).stream())
                 .filter(earlier -> earlier.end > turn.start && earlier.end < turn.end)
                 .max(Comparator.comparingLong(Turn::end))
                 .map(earlier -> new Turn(earlier.thread, turn.start, earlier.end))
                 .orElse(null);
+    }
+
+    private Map<Long, NavigableMap<Long, Waiter>> waiters() {
+        if (waiters != null) {
+            return waiters;
+        }
+        Map<Long, NavigableMap<Long, Waiter>> found = new HashMap<>();
+        model.threads().waits().forEach((thread, waits) -> waits.stream()
+                .filter(wait -> wait.isForExclusiveLock() && wait.address() != 0)
+                .forEach(wait -> found.computeIfAbsent(wait.address(), first -> new TreeMap<>())
+                        .put(wait.end(), new Waiter(thread, wait))));
+        waiters = found;
+        return found;
+    }
+
+    /**
+     * The part of a time in which a thread can have held what the waiter wanted. If both serve the same requests, it held
+     * nothing before it last waited for work.
+     */
+    Interval sinceLastTask(RecordedThread waiter, RecordedThread holder, Interval time) {
+        if (!model.requests().areServedByBoth(waiter, holder)) {
+            return time;
+        }
+        long lastWork = model.requests().during(holder, time).stream().mapToLong(Interval::end).max().orElse(time.start());
+        long idleUntil = Stream.<Interval>concat(
+                        model.threads().waits(holder, time).stream()
+                                .filter(wait -> wait.activity().cause().equals(CauseId.THREAD)),
+                        model.listedWaits().during(holder, time).stream()
+                                .filter(wait -> wait.kind().cause().equals(CauseId.THREAD)))
+                .filter(wait -> wait.end() < lastWork && !model.requests().overlap(holder, wait))
+                .mapToLong(Interval::end)
+                .max()
+                .orElse(time.start());
+        return new Interval.Span(Math.max(time.start(), idleUntil), time.end());
     }
 }

@@ -1,5 +1,6 @@
 package dev.bpfjfr.analysis.model;
 
+import dev.bpfjfr.protocol.catalog.WaitGroup;
 import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.analysis.event.Event;
@@ -77,7 +78,9 @@ public final class ListedWaits implements EventSink {
     }
 
     private void addList(Event list) {
-        periods.add(new Period(list.start(), list.end(), list.numberOr(WaitEvents.SHORTEST_TIME, Long.MAX_VALUE)));
+        if (WaitGroup.BUSY.id().equals(list.text(WaitEvents.GROUP))) {
+            periods.add(new Period(list.start(), list.end(), list.numberOr(WaitEvents.SHORTEST_TIME, Long.MAX_VALUE)));
+        }
         List<WaitKind> kinds = WaitJson.kinds(list.text(WaitEvents.KINDS)).stream()
                 .map(kind -> sharedKinds.computeIfAbsent(kind, first -> first))
                 .toList();
@@ -135,6 +138,7 @@ public final class ListedWaits implements EventSink {
                 }
             }
         }
+        found.sort(Interval.BY_START);
         return found;
     }
 
@@ -153,7 +157,7 @@ public final class ListedWaits implements EventSink {
         return latest;
     }
 
-    /** The length from which all waits that ended in that time are listed; {@link Long#MAX_VALUE} if none were. */
+    /** The length from which all waits that ended in that time, but idle ones, are listed; {@link Long#MAX_VALUE} if none were. */
     public long shortestNanos(Interval time) {
         return periodIndex.during(time).stream()
                 .mapToLong(Period::shortestNanos)

@@ -1,5 +1,8 @@
 package dev.bpfjfr.analysis.model;
 
+import java.util.Set;
+import java.util.Collections;
+import java.util.HashSet;
 import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.analysis.event.Event;
@@ -39,6 +42,7 @@ public final class Requests implements EventSink {
     /** There can be millions. Starts and ends are sorted apart, which keeps the time that they cover together. */
     private static final class Times {
         LongStream.@Nullable Builder added = LongStream.builder();
+        final Set<String> kinds = new HashSet<>();
         long[] starts = {};
         long[] ends = {};
 
@@ -85,9 +89,10 @@ public final class Requests implements EventSink {
             return;
         }
         long start = event.start();
-        requireNonNull(times.computeIfAbsent(thread, first -> new Times()).added)
-                .add(start)
-                .add(start + nanos);
+        Times ofThread = times.computeIfAbsent(thread, first -> new Times());
+        requireNonNull(ofThread.added).add(start).add(start + nanos);
+        boolean isCall = event.type().equals(KernelEvents.METHOD_CALL.name());
+        ofThread.kinds.add(isCall ? String.valueOf(event.text(KernelEvents.METHOD)) : event.type());
         if (slowest.size() < SLOWEST || nanos >= slowest.element().nanos()) {
             slowest.add(new Request(event.type(), thread, start, start + nanos, waitsOf(event), event.stack()));
         }
@@ -103,6 +108,18 @@ public final class Requests implements EventSink {
 
     public boolean has(RecordedThread thread) {
         return times.containsKey(thread);
+    }
+
+    /** Whether both have had events of one type, or calls of one method. */
+    public boolean areServedByBoth(RecordedThread one, RecordedThread other) {
+        Times first = times.get(one);
+        Times second = times.get(other);
+        return first != null && second != null && !Collections.disjoint(first.kinds, second.kinds);
+    }
+
+    /** Whether the thread was in a request for any of that time. */
+    public boolean overlap(RecordedThread thread, Interval time) {
+        return !during(thread, time).isEmpty();
     }
 
     /** The parts of an interval in which the thread was in a request. They do not overlap. */

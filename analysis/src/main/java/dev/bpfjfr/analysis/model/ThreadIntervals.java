@@ -1,5 +1,6 @@
 package dev.bpfjfr.analysis.model;
 
+import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.analysis.event.Event;
 import dev.bpfjfr.analysis.event.EventSink;
 import dev.bpfjfr.analysis.event.RecordedThread;
@@ -30,6 +31,13 @@ public final class ThreadIntervals implements EventSink {
             long address,
             @Nullable RecordedThread releaser)
             implements Interval {
+        /** Whether only a holder can end it. A semaphore or a condition may as well be signalled by a producer. */
+        public boolean isForExclusiveLock() {
+            return activity.cause().equals(CauseId.LOCK)
+                    && activity.subject() != null
+                    && !activity.subject().contains("Semaphore");
+        }
+
         /** Whether both were for one lock, or for one pool or queue. */
         public boolean hasSameObjectAs(Wait other) {
             boolean mayHaveMoved = activity.kind() == JvmWait.PARK && stack != null && stack.equals(other.stack);
@@ -43,6 +51,10 @@ public final class ThreadIntervals implements EventSink {
     public record Period(long start, long end, long onCpuNanos, long runQueueNanos, long busyNanos)
             implements Interval {}
 
+    /** When a thread was started, and by which. */
+    public record Start(long time, RecordedThread parent) {}
+
+    private final Map<RecordedThread, Start> starts = new HashMap<>();
     private final ByThread<Wait> waits = new ByThread<>();
     private final ByThread<Period> periods = new ByThread<>();
     private final Map<Activity.Waiting, Activity.Waiting> activities = new HashMap<>();
@@ -63,8 +75,22 @@ public final class ThreadIntervals implements EventSink {
                             event.stack(),
                             event.numberOr("address", 0),
                             event.flag("timedOut") ? null : event.thread(releaser)));
+        } else if (type.equals("jdk.ThreadStart")) {
+            return this::addStart;
         }
         return type.equals(KernelEvents.THREAD_SUMMARY.name()) ? addTo(periods, ThreadIntervals::period) : IGNORE;
+    }
+
+    private void addStart(Event event) {
+        RecordedThread thread = event.thread("thread");
+        RecordedThread parent = event.thread("parentThread");
+        if (thread != null && parent != null) {
+            starts.put(thread, new Start(event.start(), parent));
+        }
+    }
+
+    public @Nullable Start start(RecordedThread thread) {
+        return starts.get(thread);
     }
 
     private static <T extends Interval> Consumer<Event> addTo(ByThread<T> byThread, Function<Event, T> read) {

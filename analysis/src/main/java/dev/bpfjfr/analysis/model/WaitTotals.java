@@ -63,9 +63,11 @@ public final class WaitTotals implements EventSink {
     WaitTotals build(Interval recording) {
         Map<WaitKind, WaitTotal> byKind = new HashMap<>();
         summaries.forEach((thread, all) -> {
-            all.forEach(summary -> byKind.merge(summary.total.kind(), inside(recording, summary), WaitTotal::plus));
-            if (thread != null) {
-                addPeriods(thread, all);
+            for (Period period : periodsOf(all)) {
+                inside(recording, period).forEach(total -> byKind.merge(total.kind(), total, WaitTotal::plus));
+                if (thread != null) {
+                    periods.add(thread, period);
+                }
             }
         });
         summaries.clear();
@@ -80,16 +82,22 @@ public final class WaitTotals implements EventSink {
         return this;
     }
 
-    /** A thread's first period can reach back to long before the recording. */
-    private static WaitTotal inside(Interval recording, Summary summary) {
-        WaitTotal total = summary.total;
-        double share = (double) summary.clippedTo(recording).nanos() / Math.max(1, summary.nanos());
-        return share >= 0.5
-                ? total
-                : new WaitTotal(total.kind(), Math.round(total.count() * share), (long) (total.nanos() * share));
+    /** A thread's first period reaches back to before the recording, most of all if it began with a long wait for work. */
+    private static List<WaitTotal> inside(Interval recording, Period period) {
+        long idle = period.totals.stream().filter(total -> total.kind().idle()).mapToLong(WaitTotal::nanos).sum();
+        long nanos = period.clippedTo(recording).nanos();
+        return period.totals.stream()
+                .map(total -> {
+                    double share = (double) nanos / Math.max(1, period.nanos() - (total.kind().idle() ? 0 : idle));
+                    return share >= 0.5
+                            ? total
+                            : new WaitTotal(total.kind(), Math.round(total.count() * share), (long) (total.nanos() * share));
+                })
+                .toList();
     }
 
-    private void addPeriods(RecordedThread thread, List<Summary> all) {
+    private static List<Period> periodsOf(List<Summary> all) {
+        List<Period> found = new ArrayList<>();
         all.sort(Comparator.comparingLong(Summary::end));
         Period period = null;
         for (Summary summary : all) {
@@ -98,10 +106,11 @@ public final class WaitTotals implements EventSink {
                 boolean follows = period != null && summary.start - period.end < Stalls.CHUNK_CLOCK_ERROR_NANOS;
                 period = new Period(
                         period != null && follows ? period.end : summary.start, summary.end, new ArrayList<>());
-                periods.add(thread, period);
+                found.add(period);
             }
             period.totals.add(summary.total);
         }
+        return found;
     }
 
     public boolean isEmpty() {
@@ -116,6 +125,12 @@ public final class WaitTotals implements EventSink {
     /** Those that overlap an interval, in order. */
     public List<Period> periods(RecordedThread thread, Interval during) {
         return periods.during(thread, during);
+    }
+
+    /** Of the thread's last period. */
+    public long end(RecordedThread thread) {
+        List<Period> all = periods.all().get(thread);
+        return all == null ? Long.MIN_VALUE : all.get(all.size() - 1).end;
     }
 
     public boolean has(RecordedThread thread) {

@@ -1,5 +1,6 @@
 package dev.bpfjfr.analysis.rules;
 
+import dev.bpfjfr.analysis.explain.Occurrence;
 import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.analysis.explain.Part;
@@ -26,7 +27,10 @@ public final class ContendedLockRule extends Rule {
             "Longest wait",
             "Warn when one wait lasts this long. Inform at a fifth of it",
             1000);
-    private static final Limit PER_REQUEST = SlowRequests.limit("ContendedLock", "in short waits for each other");
+    private static final Limit PER_REQUEST = SlowRequests.limit("ContendedLock", "in short waits for each other", 25);
+
+    /** What the holders did for less of the time does not explain the wait. */
+    private static final double LEAST_SHARE = 0.3;
 
     public ContendedLockRule() {
         super("ContendedLock", "Contended Locks and Pools", Topic.STALLS);
@@ -42,13 +46,7 @@ public final class ContendedLockRule extends Rule {
         Verdict ofLong = judgeLongWaits(model, limits);
         // The JVM records no wait under its threshold. In a request, one that another request's thread ends is
         // contention.
-        SlowRequests.Share share = SlowRequests.share(model, part -> {
-            Part.Awaited awaited = part.awaited();
-            return part.activity() instanceof Activity.Stalled
-                    && part.cause().equals(CauseId.THREAD)
-                    && awaited != null
-                    && model.requests().has(awaited.thread());
-        });
+        SlowRequests.Share share = SlowRequests.share(model, (request, part) -> isShortLockWait(request, part, model));
         double badness = SlowRequests.badness(share, model, PER_REQUEST, limits);
         if (share == null || badness <= Math.max(Verdict.NOTABLE, ofLong.badness())) {
             return ofLong;
@@ -59,6 +57,14 @@ public final class ContendedLockRule extends Rule {
                 share.nanos() / share.requests(),
                 Template.IN_SHORT_WAITS_FOR_EACH_OTHER.of());
         return verdict(badness, List.of(total), share.largest(), false, model);
+    }
+
+    private static boolean isShortLockWait(Occurrence request, Part part, RecordingModel model) {
+        Part.Awaited awaited = part.awaited();
+        return part.activity() instanceof Activity.Stalled
+                && part.cause().equals(CauseId.THREAD)
+                && awaited != null
+                && model.requests().areServedByBoth(requireNonNull(request.thread()), awaited.thread());
     }
 
     private static Verdict judgeLongWaits(RecordingModel model, Limit.Values limits) {
@@ -91,9 +97,9 @@ public final class ContendedLockRule extends Rule {
     private static Verdict verdict(
             double badness, List<Phrase> totals, Part wait, boolean isPool, RecordingModel model) {
         Part.Awaited holder = wait.awaited();
-        if (holder == null || wait.parts().isEmpty()) {
+        if (holder == null || wait.parts().isEmpty() || wait.parts().get(0).nanos() < LEAST_SHARE * wait.nanos()) {
             return Verdict.of(
-                    badness, totals, List.of(Template.HOLDER_UNKNOWN.of()), List.of(Template.FIX_LOCK_WORK.of()));
+                    badness, totals, List.of(Template.HOLDER_UNKNOWN.of()), List.of((isPool ? Template.FIX_POOL : Template.FIX_LOCK_WORK).of()));
         }
         List<Phrase> summary = new ArrayList<>(totals);
         Part cause = wait.parts().get(0);

@@ -1,5 +1,6 @@
 package dev.bpfjfr.analysis.rules;
 
+import java.util.WeakHashMap;
 import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.explain.Breakdown;
 import dev.bpfjfr.analysis.explain.Explainer;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 record Contention(long nanos, long count, long longestNanos, Part sample, boolean isPool) {
     private static final int SAMPLED_WAITS = 40;
     private static final int MOST_SITES = 20;
+    private static final int MOST_TESTED_WAITS = 200;
 
     private record Site(
             JvmWait kind,
@@ -40,8 +42,15 @@ record Contention(long nanos, long count, long longestNanos, Part sample, boolea
 
     private record Waiter(RecordedThread thread, Wait event) {}
 
+    /** Two rules ask, and the result refers to no model. */
+    private static final Map<RecordingModel, List<Contention>> FOUND = new WeakHashMap<>();
+
     /** Most time first. */
-    static List<Contention> in(RecordingModel model) {
+    static synchronized List<Contention> in(RecordingModel model) {
+        return FOUND.computeIfAbsent(model, Contention::find);
+    }
+
+    private static List<Contention> find(RecordingModel model) {
         Map<Site, List<Waiter>> sites = new HashMap<>();
         Map<@Nullable String, Optional<String>> frames = new HashMap<>();
         model.threads().waits().forEach((thread, waits) -> {
@@ -64,8 +73,7 @@ record Contention(long nanos, long count, long longestNanos, Part sample, boolea
         });
         Explainer explainer = new Explainer(model);
         return sites.values().stream()
-                .map(waiters -> contended(waiters, model))
-                .filter(waiters -> !waiters.isEmpty())
+                .filter(waiters -> waiters.get(0).event.isForExclusiveLock() || isForPool(waiters, model))
                 .sorted(Comparator.comparingLong(waiters -> -nanos(waiters)))
                 .limit(MOST_SITES)
                 .map(waiters -> of(waiters, explainer))
@@ -77,36 +85,38 @@ record Contention(long nanos, long count, long longestNanos, Part sample, boolea
         return waiters.stream().mapToLong(waiter -> waiter.event.nanos()).sum();
     }
 
-    /** Whether only a holder can end the wait. A semaphore or a condition may as well be signalled by a producer. */
-    private static boolean isExclusive(Wait wait) {
-        return wait.activity().cause().equals(CauseId.LOCK)
-                && !String.valueOf(wait.activity().subject()).contains("Semaphore");
-    }
-
     /**
-     * Threads that share a pool wake each other, while a producer wakes consumers and never waits where they do. A wait
-     * inside a request is for a pool too, if the waker serves requests as well.
+     * Threads that share a pool wait for each other, and on one object. A producer never waits where its consumers do, and
+     * each future is a new object. Consumers pass a signal on at times, so one wait proves nothing.
      */
-    private static List<Waiter> contended(List<Waiter> waiters, RecordingModel model) {
-        if (isExclusive(waiters.get(0).event)) {
-            return waiters;
+    private static boolean isForPool(List<Waiter> waiters, RecordingModel model) {
+        if (waiters.stream().mapToLong(waiter -> waiter.event.address()).distinct().count() > (waiters.size() + 1) / 2) {
+            return false;
         }
-        Set<RecordedThread> peers = waiters.stream().map(Waiter::thread).collect(Collectors.toSet());
+        Set<RecordedThread> users = waiters.stream().map(Waiter::thread).collect(Collectors.toSet());
         Wakers wakers = new Wakers(model);
-        return waiters.stream()
-                .filter(waiter -> wakers.of(waiter.thread, waiter.event).stream()
-                        .anyMatch(waker -> peers.contains(waker)
-                                || (model.requests().has(waker)
-                                        && !model.requests()
-                                                .during(waiter.thread, waiter.event)
-                                                .isEmpty())))
-                .toList();
+        long forUsers = 0;
+        long forOthers = 0;
+        for (int i = 0; i < waiters.size(); i += 1 + waiters.size() / MOST_TESTED_WAITS) {
+            Waiter waiter = waiters.get(i);
+            boolean inRequest = model.requests().overlap(waiter.thread, waiter.event);
+            for (Wakers.Turn turn : wakers.turns(waiter.thread, waiter.event)) {
+                if (users.contains(turn.thread())
+                        || (inRequest && model.requests().areServedByBoth(waiter.thread, turn.thread()))) {
+                    forUsers += turn.nanos();
+                } else {
+                    forOthers += turn.nanos();
+                }
+            }
+        }
+        return forUsers > 2 * forOthers;
     }
 
     /** Null if the holders were themselves waiting for work, as idle threads that take turns are. */
     private static @Nullable Contention of(List<Waiter> waiters, Explainer explainer) {
         List<Waiter> longest = waiters.stream()
-                .sorted(Comparator.comparingLong((Waiter waiter) -> -waiter.event.nanos())
+                .sorted(Comparator.comparing((Waiter waiter) -> waiter.event.activity().timedOut())
+                        .thenComparingLong(waiter -> -waiter.event.nanos())
                         .thenComparingLong(waiter -> waiter.event.start()))
                 .limit(SAMPLED_WAITS)
                 .toList();
@@ -117,7 +127,7 @@ record Contention(long nanos, long count, long longestNanos, Part sample, boolea
                 .filter(part -> part.activity() instanceof Activity.Waiting)
                 .findFirst()
                 .orElse(null);
-        boolean isPool = !isExclusive(waiters.get(0).event);
+        boolean isPool = !waiters.get(0).event.isForExclusiveLock();
         if (sample == null) {
             return null;
         }
@@ -125,10 +135,9 @@ record Contention(long nanos, long count, long longestNanos, Part sample, boolea
                 .filter(part -> isWaitForWork(part, isPool))
                 .mapToLong(Part::nanos)
                 .sum();
-        return 2 * idle > sample.nanos()
-                ? null
-                : new Contention(
-                        nanos(waiters), waiters.size(), longest.get(0).event.nanos(), sample, isPool);
+        long known = isPool ? sample.parts().stream().mapToLong(Part::nanos).sum() : sample.nanos();
+        long longestNanos = waiters.stream().mapToLong(waiter -> waiter.event.nanos()).max().orElseThrow();
+        return 2 * idle >= known ? null : new Contention(nanos(waiters), waiters.size(), longestNanos, sample, isPool);
     }
 
     private static boolean isWaitForWork(Part part, boolean isPool) {

@@ -124,7 +124,12 @@ final class CpuCulprits {
         if (named.cgroup() != null && !named.cgroup().equals("/")) {
             sentences.add(Template.CULPRIT_CGROUP.of(named.cgroup()));
         }
-        return new Blame(sentences, Template.FIX_OTHER_PROCESS.of(worst.subject()));
+        return new Blame(sentences, move(worst.subject()));
+    }
+
+    /** "Move java" would read as if it meant this JVM. */
+    static Phrase move(@Nullable String process) {
+        return Template.FIX_OTHER_PROCESS.of("java".equals(process) ? Template.OTHER_JVM.of() : process);
     }
 
     private static Activity.Culprit culprit(StallTime stall) {

@@ -87,7 +87,7 @@ public final class CpuStarvationRule extends StallRule {
             String name = neighbour.longest().subject();
             badness = Math.max(badness, ofShortWaits(neighbour.nanos(), onCpu, BEHIND_PROCESS_PER_RUN, model, limits));
             finding.add(Template.ALL_WAITS_BEHIND.of((double) neighbour.nanos() / nanos(totals), name));
-            solution = Template.FIX_OTHER_PROCESS.of(name);
+            solution = CpuCulprits.move(name);
         } else if (totals.isEmpty()) {
             solution = Template.FIX_SHORT_WAITS.of();
         }

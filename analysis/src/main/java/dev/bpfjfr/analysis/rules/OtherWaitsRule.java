@@ -1,5 +1,9 @@
 package dev.bpfjfr.analysis.rules;
 
+import dev.bpfjfr.analysis.model.JavaStacks;
+import dev.bpfjfr.protocol.catalog.WaitDetail;
+import java.util.HashSet;
+import org.jspecify.annotations.Nullable;
 import dev.bpfjfr.analysis.explain.Part;
 import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.RecordingModel;
@@ -20,7 +24,7 @@ import java.util.stream.Stream;
 
 /** Reports the waiting that no other rule claims, so that their OK means that nothing was overlooked. */
 public final class OtherWaitsRule extends StallRule {
-    private static final Limit PER_REQUEST = SlowRequests.limit("OtherWaits", "in waits that no other rule judges");
+    private static final Limit PER_REQUEST = SlowRequests.limit("OtherWaits", "in waits that no other rule judges", 25);
 
     /** A thread that reads a pipe or a device outside any request is most likely there to wait for it. */
     private static final Pattern READ =
@@ -71,19 +75,31 @@ public final class OtherWaitsRule extends StallRule {
     Verdict judge(RecordingModel model, Limit.Values limits) {
         Verdict verdict = super.judge(model, limits);
         SlowRequests.Share share =
-                verdict.badness() < 0 ? null : SlowRequests.share(model, OtherWaitsRule::isUnclaimed);
+                verdict.badness() < 0 ? null : unclaimedInRequests(model);
         double badness = SlowRequests.badness(share, model, PER_REQUEST, limits);
         if (share == null || badness <= verdict.badness()) {
             return verdict;
         }
-        Phrase doing = SlowRequests.located(
-                Phrases.of(share.largest().activity()), share.largest(), model, share.eventStack());
         return Verdict.of(
                 badness,
-                List.of(Template.IN_SLOW_REQUESTS.of(
-                        share.requests(), SlowRequests.of(model).size(), share.nanos() / share.requests(), doing)),
+                List.of(SlowRequests.spent(share, model)),
                 verdict.badness() > 0 ? verdict.summary() : List.of(),
                 List.of(Template.FIX_UNCLAIMED.of()));
+    }
+
+    /** A pool's waits have a rule of their own, even those that time out. */
+    private static SlowRequests.@Nullable Share unclaimedInRequests(RecordingModel model) {
+        Set<@Nullable String> pools = new HashSet<>();
+        Contention.in(model).forEach(site -> pools.add(JavaStacks.innermostOutsideJdk(site.sample().stack())));
+        return SlowRequests.share(
+                model,
+                (request, part) -> part.activity() instanceof Activity.Waiting
+                        ? isUnexplainedWaitForThread(part) && !pools.contains(JavaStacks.innermostOutsideJdk(part.stack()))
+                        : isUnclaimed(part));
+    }
+
+    private static boolean isUnexplainedWaitForThread(Part part) {
+        return part.cause().equals(CauseId.THREAD) && part.parts().isEmpty();
     }
 
     /** Inside a request, a wait for a pipe, a client or a selector is no wait for work. A sleep is taken to be meant. */
@@ -94,9 +110,7 @@ public final class OtherWaitsRule extends StallRule {
         CauseId cause = wait.cause();
         return cause.equals(CauseId.UNKNOWN)
                 || (cause.equals(CauseId.PIPE) && wait.detail() == null)
-                || (cause.equals(CauseId.SOCKET)
-                        && wait.idle()
-                        && part.nanos() >= part.count() * SlowPeerRule.SLOW_NANOS);
+                || (wait.detail() == WaitDetail.NEXT_REQUEST && part.nanos() >= part.count() * SlowPeerRule.SLOW_NANOS);
     }
 
     @Override

@@ -15,7 +15,7 @@ import java.util.List;
 public final class RoundTripsRule extends Rule {
     private static final int MANY = 20;
     private static final Limit PER_REQUEST =
-            SlowRequests.limit("RoundTrips", "in " + MANY + " or more waits for one peer");
+            SlowRequests.limit("RoundTrips", "in " + MANY + " or more waits for one peer", 25);
 
     public RoundTripsRule() {
         super("RoundTrips", "Many Round Trips", Topic.STALLS);
@@ -34,7 +34,7 @@ public final class RoundTripsRule extends Rule {
         } else if (SlowRequests.of(model).isEmpty()) {
             return Verdict.notApplicable(Template.NO_REQUESTS.of());
         }
-        SlowRequests.Share share = SlowRequests.share(model, RoundTripsRule::isManyQuickAnswers);
+        SlowRequests.Share share = SlowRequests.shareOnAnyThread(model, RoundTripsRule::isManyQuickAnswers);
         if (share == null) {
             return Verdict.fine(Template.NO_ROUND_TRIPS.of(MANY));
         }
@@ -51,10 +51,11 @@ public final class RoundTripsRule extends Rule {
                 List.of(Template.FIX_ROUND_TRIPS.of()));
     }
 
-    private static boolean isManyQuickAnswers(Part part) {
+    static boolean isManyQuickAnswers(Part part) {
         return part.activity() instanceof Activity.Stalled wait
                 && wait.cause().equals(CauseId.SOCKET)
                 && wait.detail() == null
+                && !wait.idle()
                 && wait.subject() != null
                 && part.count() >= MANY
                 && part.nanos() < part.count() * SlowPeerRule.SLOW_NANOS;

@@ -1,5 +1,9 @@
 package dev.bpfjfr.analysis.rules;
 
+import java.util.HashMap;
+import dev.bpfjfr.analysis.explain.Part;
+import dev.bpfjfr.analysis.model.Activity;
+import org.jspecify.annotations.Nullable;
 import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.Stall;
 import dev.bpfjfr.analysis.model.StallTime;
@@ -18,8 +22,12 @@ import java.util.stream.Stream;
 public final class SlowPeerRule extends SubjectRule {
     static final long SLOW_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
-    /** Below this share of all the waiting for peers, slow waits are what any busy machine has. */
+    /** Below this share of all the waiting for a peer, slow waits are what any busy machine has. */
     private static final double LEAST_SHARE = 0.05;
+
+    private static final long NEVER_NOISE_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
+
+    private static final Limit PER_REQUEST = SlowRequests.limit("SlowPeer", "waiting for peers", 150);
 
     public SlowPeerRule() {
         super("SlowPeer", "Slow Peer", WaitEvents.SUMMARY.name(), Template.WAITING_FOR_SLOW_PEERS, 2000);
@@ -27,23 +35,26 @@ public final class SlowPeerRule extends SubjectRule {
 
     @Override
     List<StallTime> claimed(List<StallTime> all) {
-        return all.stream()
-                .filter(time -> time.activity().cause().equals(CauseId.SOCKET)
-                        && !NagleRule.isNagle(time.activity())
-                        && !FullPipeRule.isStandardStream(time.activity()))
-                .toList();
+        return all.stream().filter(time -> isForPeer(time.activity())).toList();
     }
 
-    /** A thread that reads what others have asked for, or what nobody has, holds up no work of its own. */
+    @Override
+    public List<Limit> limits() {
+        return Stream.concat(super.limits().stream(), Stream.of(PER_REQUEST)).toList();
+    }
+
     @Override
     List<StallTime> stalls(RecordingModel model) {
-        return super.stalls(model).stream()
-                .filter(time -> time.nanos() >= SLOW_NANOS * Math.max(1, time.count()))
-                .filter(time -> time.activity().detail() != WaitDetail.UNSOLICITED
-                        || (time instanceof Stall stall
-                                && !model.requests()
-                                        .during(stall.thread(), stall)
-                                        .isEmpty()))
+        Listeners listeners = new Listeners(model);
+        List<StallTime> slow = super.stalls(model).stream()
+                .filter(time -> time.nanos() >= SLOW_NANOS * Math.max(1, time.count()) && !listeners.onlyListened(time))
+                .toList();
+        Map<@Nullable String, Long> allWaiting = new HashMap<>();
+        claimed(model.waitTime()).forEach(total -> allWaiting.merge(total.subject(), total.nanos(), Long::sum));
+        return StallTotal.by(slow, time -> String.valueOf(time.subject())).stream()
+                .filter(peer -> peer.nanos() >= LEAST_SHARE * allWaiting.getOrDefault(peer.longest().subject(), 0L)
+                        || (peer.longest() instanceof Stall stall && stall.nanos() >= NEVER_NOISE_NANOS))
+                .flatMap(peer -> peer.stalls().stream())
                 .toList();
     }
 
@@ -55,17 +66,28 @@ public final class SlowPeerRule extends SubjectRule {
     @Override
     Verdict judge(RecordingModel model, Limit.Values limits) {
         Verdict verdict = super.judge(model, limits);
+        if (verdict.badness() < 0) {
+            return verdict;
+        }
+        // A selector waits on behalf of requests, and several quick answers can make one slow.
+        SlowRequests.Share share = SlowRequests.shareOnAnyThread(model, SlowPeerRule::isWaitForPeer);
+        double badness = SlowRequests.badness(share, model, PER_REQUEST, limits);
+        if (share != null && verdict.badness() < Verdict.NOTABLE && badness >= Verdict.NOTABLE) {
+            return Verdict.of(
+                    badness,
+                    List.of(SlowRequests.spent(share, model)),
+                    List.of(),
+                    List.of(solution((Activity.Stalled) share.largest().activity())));
+        }
         List<StallTime> totals = claimed(model.waitTime()).stream()
-                .filter(total -> total.activity().detail() != WaitDetail.UNSOLICITED)
+                .filter(total -> total.activity().detail() != WaitDetail.MORE_DATA)
                 .toList();
-        if (totals.isEmpty() || verdict.badness() < 0) {
+        if (totals.isEmpty()) {
             return verdict;
         }
         StallTotal<StallTime> all = StallTotal.of(totals);
-        List<StallTime> slow = stalls(model);
         Phrase overall = Template.PEERS_TOTAL.of(all.nanos(), all.count(), all.nanos() / Math.max(1, all.count()));
-        boolean isNoise = nanos(slow) < LEAST_SHARE * all.nanos() && ofLongest(slow, limits) < Verdict.NOTABLE;
-        return isNoise
+        return verdict.badness() == 0
                 ? new Verdict(0, List.of(overall, Template.FEW_SLOW_PEERS.of(SLOW_NANOS)), List.of(), List.of())
                 : new Verdict(
                         verdict.badness(),
@@ -75,6 +97,18 @@ public final class SlowPeerRule extends SubjectRule {
                         verdict.solution());
     }
 
+    private static boolean isWaitForPeer(Part part) {
+        return part.activity() instanceof Activity.Stalled wait
+                && isForPeer(wait)
+                && wait.subject() != null
+                && wait.detail() != WaitDetail.NEXT_REQUEST
+                && !RoundTripsRule.isManyQuickAnswers(part);
+    }
+
+    private static boolean isForPeer(Activity.Stalled wait) {
+        return wait.cause().equals(CauseId.SOCKET) && !NagleRule.isNagle(wait) && !FullPipeRule.isStandardStream(wait);
+    }
+
     @Override
     Template shareTemplate() {
         return Template.SHARE_FOR;
@@ -82,7 +116,11 @@ public final class SlowPeerRule extends SubjectRule {
 
     @Override
     Phrase solution(StallTime worst) {
-        Template byDetail = worst.activity().detail() == null
+        return solution(worst.activity());
+    }
+
+    private static Phrase solution(Activity.Stalled worst) {
+        Template byDetail = worst.detail() == null
                 ? null
                 : Map.of(
                                 WaitDetail.CONNECT, Template.FIX_SLOW_CONNECT,
@@ -90,10 +128,10 @@ public final class SlowPeerRule extends SubjectRule {
                                 WaitDetail.FULL_WINDOW, Template.FIX_FULL_WINDOW,
                                 WaitDetail.FULL_BUFFER, Template.FIX_FULL_SEND_BUFFER,
                                 WaitDetail.RETRANSMIT, Template.FIX_DROPS)
-                        .get(worst.activity().detail());
+                        .get(worst.detail());
         return (byDetail != null
                         ? byDetail
-                        : worst.activity().timedOut() ? Template.FIX_TIMEOUTS : Template.FIX_SLOW_PEER)
+                        : worst.timedOut() ? Template.FIX_TIMEOUTS : Template.FIX_SLOW_PEER)
                 .of();
     }
 }

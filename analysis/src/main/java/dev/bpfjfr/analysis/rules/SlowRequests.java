@@ -1,5 +1,10 @@
 package dev.bpfjfr.analysis.rules;
 
+import java.util.function.Function;
+import java.util.function.BiPredicate;
+import dev.bpfjfr.analysis.text.Phrases;
+import dev.bpfjfr.protocol.catalog.CauseId;
+import java.util.stream.Stream;
 import dev.bpfjfr.analysis.explain.Breakdown;
 import dev.bpfjfr.analysis.explain.Explainer;
 import dev.bpfjfr.analysis.explain.Occurrence;
@@ -29,13 +34,13 @@ final class SlowRequests {
 
     private SlowRequests() {}
 
-    static Limit limit(String rule, String what) {
+    static Limit limit(String rule, String what, long millis) {
         return Limit.millis(
                 rule + ".perRequest",
                 "Time in each slow request",
                 "Warn when the slowest 300 requests spend this long each, on average, " + what
                         + ". Inform at a fifth of it",
-                25);
+                millis);
     }
 
     static synchronized List<Breakdown> of(RecordingModel model) {
@@ -48,10 +53,18 @@ final class SlowRequests {
     }
 
     /** The chosen parts, under the activity that most of their time went to. Null if there are none. */
-    static @Nullable Share share(RecordingModel model, Predicate<Part> chosen) {
+    static @Nullable Share share(RecordingModel model, BiPredicate<Occurrence, Part> chosen) {
+        return sum(model, request -> request.parts().stream().filter(part -> chosen.test(request.event(), part)));
+    }
+
+    /** Likewise, and with those of the threads whose work a request waited for. */
+    static @Nullable Share shareOnAnyThread(RecordingModel model, Predicate<Part> chosen) {
+        return sum(model, request -> find(request.parts(), chosen));
+    }
+
+    private static @Nullable Share sum(RecordingModel model, Function<Breakdown, Stream<Part>> chosen) {
         List<Breakdown> having = of(model).stream()
-                .map(request -> new Breakdown(
-                        request.event(), request.parts().stream().filter(chosen).toList(), List.of()))
+                .map(request -> new Breakdown(request.event(), chosen.apply(request).toList(), List.of()))
                 .filter(request -> !request.parts().isEmpty())
                 .toList();
         List<Part> parts = Breakdown.sum(having);
@@ -65,8 +78,19 @@ final class SlowRequests {
                         having.get(0).event().stack());
     }
 
+    private static Stream<Part> find(List<Part> parts, Predicate<Part> chosen) {
+        return parts.stream().flatMap(part -> chosen.test(part)
+                ? Stream.of(part)
+                : find(part.cause().equals(CauseId.THREAD) ? part.parts() : List.of(), chosen));
+    }
+
     static double badness(@Nullable Share share, RecordingModel model, Limit perRequest, Limit.Values limits) {
         return share == null ? 0 : (double) share.nanos / of(model).size() / perRequest.in(limits);
+    }
+
+    static Phrase spent(Share share, RecordingModel model) {
+        Phrase doing = located(Phrases.of(share.largest.activity()), share.largest, model, share.eventStack);
+        return Template.IN_SLOW_REQUESTS.of(share.requests, of(model).size(), share.nanos / share.requests, doing);
     }
 
     /** A part in words, with the code that it was in. */

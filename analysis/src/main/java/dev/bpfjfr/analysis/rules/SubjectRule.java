@@ -15,6 +15,8 @@ abstract class SubjectRule extends StallRule {
     /** No file is blamed alone with less than this share, if its directory has more. */
     private static final double MAIN_SHARE = 0.6;
 
+    private static final double NEARLY_ALL = 0.9;
+
     SubjectRule(String id, String name, StallCause cause, Template were) {
         super(id, name, cause, were);
     }
@@ -43,8 +45,9 @@ abstract class SubjectRule extends StallRule {
         List<Phrase> sentences = new ArrayList<>();
         StallTotal<StallTime> directory =
                 culprit.nanos() < MAIN_SHARE * nanos(named) ? mainDirectory(named, sentences, all) : null;
-        sentences.add(shareTemplate()
-                .of(share(culprit.nanos(), all), culprit.longest().subject()));
+        if (directory == null || share(nanos(named), all) > NEARLY_ALL) {
+            sentences.add(shareTemplate().of(share(culprit.nanos(), all), culprit.longest().subject()));
+        }
         return new Blame(sentences, solution(mainKind((directory == null ? culprit : directory).stalls())));
     }
 
@@ -71,7 +74,10 @@ abstract class SubjectRule extends StallRule {
             name = directory(deepest.longest(), names);
         }
         if (deepest != null) {
-            sentences.add(Template.SHARE_UNDER.of(share(deepest.nanos(), all), name));
+            double namedShare = share(nanos(named), all);
+            sentences.add(namedShare > NEARLY_ALL
+                    ? Template.SHARE_UNDER.of(share(deepest.nanos(), all), name)
+                    : Template.NAMED_SHARE_UNDER.of(namedShare, (double) deepest.nanos() / nanos(named), name));
         }
         return deepest;
     }

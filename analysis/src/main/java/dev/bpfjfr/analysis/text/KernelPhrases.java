@@ -78,13 +78,17 @@ public final class KernelPhrases {
             return Template.WAITING_FOR_A_THREAD.of();
         } else if (wait.cause().equals(CauseId.SLEEP)) {
             return Template.IN_A_TIMED_SLEEP.of();
+        } else if ("rt_sigsuspend".equals(wait.syscall())) {
+            return Template.SUSPENDED.of();
         } else if (named != null && (detail == WaitDetail.CONNECT || detail == WaitDetail.CONNECT_RETRIED)) {
             return Template.CONNECTING_TO.of(named);
+        } else if (wait.cause().equals(CauseId.FILE) && WaitKind.OTHER.equals(wait.subject())) {
+            return Template.WAITING_FOR_OTHER_FILES.of();
         } else if (named != null && count > 1 && isSync(wait)) {
             return Template.IN_SYNCS_OF.of(count, named);
         } else if (wait.cause().equals(CauseId.SOCKET)) {
             Object peer = named != null
-                    ? named
+                    ? (detail == WaitDetail.MORE_DATA ? Template.MORE_DATA_FROM.of(named) : named)
                     : detail == WaitDetail.NEXT_REQUEST ? Template.A_CLIENT.of() : Template.A_SOCKET.of();
             if (count > 1) {
                 return Template.IN_WAITS_FOR.of(count, peer);

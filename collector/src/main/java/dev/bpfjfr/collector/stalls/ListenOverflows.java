@@ -23,6 +23,7 @@ import java.util.Objects;
  */
 final class ListenOverflows {
     private static final int MAX_LISTENERS = 256;
+    private static final int FORGET_SECONDS = 10;
 
     private final StallPrograms programs;
     private final Output output;
@@ -41,6 +42,8 @@ final class ListenOverflows {
     private boolean watching;
     private long overflows;
     private long unclaimedOverflows;
+    private long overflowsWhenForgotten;
+    private long seconds;
 
     /** A socket's drops as of an instant. */
     private record Listener(String address, int drops, long time) {}
@@ -98,6 +101,12 @@ final class ListenOverflows {
                     update(records, at);
                 }
             }
+        }
+        // Other processes' overflows must not pile up, to vouch for stray segments later.
+        if (watching && ++seconds % FORGET_SECONDS == 0) {
+            claim(0);
+            unclaimedOverflows = Math.min(unclaimedOverflows, overflows - overflowsWhenForgotten);
+            overflowsWhenForgotten = overflows;
         }
     }
 

@@ -76,7 +76,6 @@ final class StallPrograms {
                 .set("jvm_pid", context.jvmHostPid())
                 .set("cpu_count", Cpus.possible())
                 .set("record_idle", recordIdle ? 1 : 0)
-                .set("summarizes", causes ? 1 : 0)
                 .set("syscall_traits", syscalls.traits());
         object.map("cpus").resize(Cpus.possible() + 1);
         List<String> ofCauses = causeHookNames();

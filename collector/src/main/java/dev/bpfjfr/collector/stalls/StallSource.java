@@ -54,7 +54,7 @@ final class StallSource implements Source, RingBuffer.Handler {
     private final StallRecorder stalls;
     private final SummaryRecorder summaries;
     private final WaitSummaries waitSummaries;
-    private final WaitList waitList;
+    private final WaitLists waitLists;
     private final ListenOverflows overflows;
     private final Output retransmits;
     private final RingBuffer ring;
@@ -88,8 +88,8 @@ final class StallSource implements Source, RingBuffer.Handler {
         summaries = new SummaryRecorder(slots, settings.throttle(), context);
         WaitTable waits =
                 new WaitTable(programs.map("waits").readOnlyValue(context.resources()), programs.waitLayout());
-        waitSummaries = new WaitSummaries(programs, slots, waits, settings.throttle(), context);
-        waitList = new WaitList(programs, waits, settings.throttle(), context);
+        waitSummaries = new WaitSummaries(slots, waits, settings.throttle(), context);
+        waitLists = new WaitLists(programs, waits, settings.throttle(), context);
         overflows = new ListenOverflows(programs, context);
         retransmits = context.output(KernelEvents.TCP_RETRANSMIT);
         programs.setRetransmitAllowance(settings.throttle().perSecond());
@@ -106,7 +106,7 @@ final class StallSource implements Source, RingBuffer.Handler {
         // Settings files that turn everything off may be older than the types that count waits, so those hook nothing
         // alone.
         boolean threads = anyStall || summaries.isWanted() || alwaysFollows;
-        waitList.applySettings();
+        waitLists.applySettings();
         programs.attach(
                 threads,
                 anyStall || (threads && waitSummaries.isWanted()),
@@ -142,7 +142,7 @@ final class StallSource implements Source, RingBuffer.Handler {
             case RECORD_RETRANSMIT -> writeRetransmit(data, offset);
             case RECORD_PERIOD_END -> endPeriod(data, offset, false);
             case RECORD_THREAD_END -> endPeriod(data, offset, true);
-            case RECORD_WAIT -> waitList.record(data, offset);
+            case RECORD_WAIT -> waitLists.record(data, offset);
             case RECORD_LISTENER -> overflows.record(data, offset);
             case RECORD_STALL -> {
                 try {
@@ -187,7 +187,7 @@ final class StallSource implements Source, RingBuffer.Handler {
         omitted.write(retransmits, omittedRetransmits - reportedRetransmits);
         reportedRetransmits = omittedRetransmits;
         if (programs.followsThreads()) {
-            waitList.endPeriod(budget);
+            waitLists.endPeriod(budget);
             summaries.eachSecond(budget, omitted);
             waitSummaries.eachSecond(budget);
         }
@@ -213,7 +213,7 @@ final class StallSource implements Source, RingBuffer.Handler {
             waitSummaries.chunkEnding();
             // The list must hold the waits that those summaries count.
             drain(true);
-            waitList.endPeriod(budget);
+            waitLists.endPeriod(budget);
             stacks.forget();
         }
         overflows.eachSecond();

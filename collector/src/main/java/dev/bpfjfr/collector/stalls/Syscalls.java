@@ -36,7 +36,7 @@ final class Syscalls {
                         own |= bits.value("TRAIT_" + words[i].toUpperCase(Locale.ROOT));
                     }
                     names.put(number, words[0]);
-                    traits.putChar(number * Character.BYTES, (char) own);
+                    traits.putInt(number * Integer.BYTES, own);
                 }
             }
         } catch (IOException e) {

@@ -1,5 +1,6 @@
 package dev.bpfjfr.collector.stalls;
 
+import dev.bpfjfr.protocol.catalog.WaitGroup;
 import dev.bpfjfr.collector.core.FeatureContext;
 import dev.bpfjfr.collector.core.Output;
 import dev.bpfjfr.collector.ctypes.CMember;
@@ -17,14 +18,10 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
- * Writes {@code kernel.WaitList}. The kernel sends the waits from some length on, and raises that length while there are
- * too many. A period's list has all those of the length that it ended with, so a reader knows what is missing.
- *
- * <p>An event for each would cost thirty times as much, and the long waits of idle threads would crowd out all others.
+ * Writes one group's {@code kernel.WaitList}. The kernel sends the waits from some length on, and raises that length while
+ * there are too many. A period's list has all those of the length that it ended with, so a reader knows what is missing.
  */
 final class WaitList {
-    private static final int PER_SECOND = 1000;
-    private static final int MAX_PER_SECOND = 50_000;
     private static final long SHORTEST_NANOS = 20_000;
     private static final int MAX_KINDS = 64;
 
@@ -34,10 +31,12 @@ final class WaitList {
     /** A wait is kept as this many words. */
     private static final int WORDS = 4;
 
+    private final WaitGroup group;
     private final WaitTable table;
     private final ByteBuffer globals;
     private final CMember shortest;
     private final CMember allowance;
+    private final CMember sent;
     private final CMember tid;
     private final CMember target;
     private final CMember waker;
@@ -46,21 +45,24 @@ final class WaitList {
     private final CMember continues;
     private final Output output;
     private final RecordWriter record;
-    private final int perSecond;
     private final StringBuilder text = new StringBuilder();
     private final Map<Integer, Integer> indexOfId = new HashMap<>();
     private final Map<WaitKind, Integer> indexOfKind = new LinkedHashMap<>();
     private long[] waits = new long[WORDS * 64];
     private int count;
+    private int rate;
     private long least = SHORTEST_NANOS;
     private long start = KernelClock.now();
 
-    WaitList(StallPrograms programs, WaitTable table, Throttle throttle, FeatureContext context) {
+    /** @param list its {@code struct wait_list} */
+    WaitList(WaitGroup group, CMember list, StallPrograms programs, WaitTable table, Output output) {
+        this.group = group;
         this.table = table;
+        this.output = output;
         globals = programs.globals();
-        CMember shared = programs.types().global(".bss", "shared");
-        shortest = shared.member("shortest_listed_ns");
-        allowance = shared.member("list_allowance");
+        shortest = list.member("shortest_ns");
+        allowance = list.member("allowance");
+        sent = list.member("count");
         CMember wait = programs.types().struct("listed_wait");
         tid = wait.member("tid");
         target = wait.member("target");
@@ -68,22 +70,24 @@ final class WaitList {
         since = wait.member("since_ns");
         until = wait.member("until_ns");
         continues = wait.member("continues");
-        output = context.output(WaitEvents.LIST);
         record = output.newRecord();
-        perSecond = throttle.perSecond() == Throttle.UNLIMITED
-                ? MAX_PER_SECOND
-                : (int) Math.min(MAX_PER_SECOND, PER_SECOND * throttle.scale());
         shortest.write(globals, 0, SHORTEST_NANOS);
     }
 
-    void applySettings() {
-        allowance.write(globals, 0, output.isEnabled() ? perSecond : 0);
+    /** @param perPeriod 0 for none */
+    void allow(int perPeriod) {
+        rate = perPeriod;
+        allowance.write(globals, 0, perPeriod);
+    }
+
+    int count() {
+        return count;
     }
 
     /** Takes a {@code struct listed_wait}. */
     void record(ByteBuffer data, int base) {
-        if (count == 2 * EXCESS * perSecond) {
-            keepAtMost(EXCESS * perSecond);
+        if (count > 2 * EXCESS * rate) {
+            keepAtMost(EXCESS * rate);
         }
         int at = WORDS * count++;
         if (at == waits.length) {
@@ -113,16 +117,15 @@ final class WaitList {
         }
     }
 
-    void endPeriod(WritingBudget budget) {
-        int rate = budget.listedWaits(perSecond);
+    void endPeriod() {
         keepAtMost(EXCESS * rate);
         long end = KernelClock.now();
         if (output.isEnabled()) {
             write(end);
-            allowance.write(globals, 0, rate);
         }
         least = Math.max(SHORTEST_NANOS, count < rate / 16 ? least / 4 : count < rate / 2 ? least * 3 / 4 : least);
         shortest.write(globals, 0, least);
+        sent.write(globals, 0, 0);
         count = 0;
         start = end;
     }
@@ -147,7 +150,7 @@ final class WaitList {
             lastEnd = ends;
         }
         record.clear()
-                .set(WaitEvents.COUNT, count)
+                .set(WaitEvents.GROUP, group.id()).set(WaitEvents.COUNT, count)
                 .set(WaitEvents.SHORTEST_TIME, least)
                 .set(WaitEvents.PERIOD_MICROS, (end - start) / 1000)
                 .set(WaitEvents.KINDS, Json.objects(indexOfKind.keySet(), (json, kind) -> kind.writeMembers(json)))

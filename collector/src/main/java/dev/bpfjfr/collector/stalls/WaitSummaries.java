@@ -37,9 +37,6 @@ final class WaitSummaries {
     private static final int THREAD_ENDS_PER_SECOND = 50;
     private static final int THREAD_END_BURST = 5000;
 
-    /** A hook can add a wait a little after the instant at which it ended. */
-    private static final long LATE_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
-
     /** The kernel reuses thread ids, and totals start again when the hooks are attached again. */
     private record Key(int tid, long trackedSince) {}
 
@@ -58,9 +55,6 @@ final class WaitSummaries {
 
     private final ThreadSlots slots;
     private final WaitTable table;
-    private final ByteBuffer globals;
-    private final CMember rowsReadAt;
-    private final int tickShift;
     private final Output output;
     private final RecordWriter record;
     private final int jvmPid;
@@ -80,13 +74,10 @@ final class WaitSummaries {
     private long chunk;
 
     WaitSummaries(
-            StallPrograms programs, ThreadSlots slots, WaitTable table, Throttle throttle, FeatureContext context) {
+            ThreadSlots slots, WaitTable table, Throttle throttle, FeatureContext context) {
         this.slots = slots;
         this.table = table;
-        globals = programs.globals();
-        rowsReadAt = programs.types().global(".bss", "rows_read_at");
-        tickShift = programs.types().enumeration("wait_limit").value("USE_TICK_SHIFT");
-        bySlot = new Written[rowsReadAt.length()];
+        bySlot = new Written[table.rows()];
         output = context.output(WaitEvents.SUMMARY);
         record = output.newRecord();
         jvmPid = context.tracee().localPid();
@@ -152,7 +143,6 @@ final class WaitSummaries {
         if (!spare.read(slot) || slots.tid(slot) != tid || slots.trackedSince(slot) != trackedSince) {
             return 0;
         }
-        rowsReadAt.element(slot).write(globals, 0, (now - LATE_WAIT_NANOS) >> tickShift);
         return write(written, until, name);
     }
 

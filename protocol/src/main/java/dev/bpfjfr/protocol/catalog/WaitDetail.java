@@ -20,8 +20,8 @@ public enum WaitDetail {
     /** The send buffer or the pipe had no room. */
     FULL_BUFFER,
     RETRANSMIT,
-    /** The thread read from a connection on which it had asked for nothing. */
-    UNSOLICITED,
+    /** The thread had sent nothing since data last came. It reads the rest of an answer, or only listens. */
+    MORE_DATA,
     /** The socket listens, was accepted, or has no peer. */
     NEXT_REQUEST,
     STANDARD_OUTPUT,

@@ -25,8 +25,9 @@ public final class WaitEvents {
                     Fields.TIMED_OUT)
             .build(true);
 
+    public static final Field GROUP = Field.text("group", "Group", "busy, or for waits marked idle: nested or outermost");
     public static final Field SHORTEST_TIME = Field.number(
-            "shortestTime", "Shortest Time", "Every wait of at least this length is listed", Unit.NANOSECONDS);
+            "shortestTime", "Shortest Time", "Every wait of the group of at least this length is listed", Unit.NANOSECONDS);
     public static final Field PERIOD_MICROS = Field.number(
             "periodMicros", "Period in Microseconds", "The duration, on the clock of the listed times", Unit.NONE);
     public static final Field KINDS = Field.text("kinds", "Kinds", "Their causes and targets, as JSON");
@@ -38,7 +39,7 @@ public final class WaitEvents {
 
     public static final Layout LIST = KernelEvents.type(
                     "WaitList", "Wait List", "The longest waits of a period, and who ended each", "Threads")
-            .add(COUNT, SHORTEST_TIME, PERIOD_MICROS, KINDS, LISTED)
+            .add(GROUP, COUNT, SHORTEST_TIME, PERIOD_MICROS, KINDS, LISTED)
             .build(false);
 
     public static final Field BACKLOG =

@@ -1,5 +1,6 @@
 package dev.bpfjfr.protocol.waits;
 
+import dev.bpfjfr.protocol.catalog.CauseId;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import dev.bpfjfr.protocol.catalog.WaitKind;
@@ -56,6 +57,10 @@ public final class WaitTable {
         timeAt = layout.get("wait_row.totals") + layout.get("wait_total.time");
     }
 
+    public int rows() {
+        return rows;
+    }
+
     /** Whether the thread in that slot has a row of its own. The others share row 0. */
     public boolean hasRow(int slot) {
         return slot < rows;
@@ -79,8 +84,15 @@ public final class WaitTable {
                 return kind;
             }
         }
-        int idleBit = 1 << layout.get("ID_IDLE_SHIFT");
-        return WaitKind.other(kinds.cause((id & (idleBit - 1)) >> layout.get("ID_CAUSE_SHIFT")), (id & idleBit) != 0);
+        return WaitKind.other(cause(id), isIdle(id));
+    }
+
+    private CauseId cause(int id) {
+        return kinds.cause((id & ((1 << layout.get("ID_IDLE_SHIFT")) - 1)) >> layout.get("ID_CAUSE_SHIFT"));
+    }
+
+    private boolean isIdle(int id) {
+        return (id >> layout.get("ID_IDLE_SHIFT") & 1) != 0;
     }
 
     private int acquire(int at) {
@@ -136,19 +148,30 @@ public final class WaitTable {
                 int id = copy.getInt(at + targetAt);
                 long nanos = copy.getLong(at + timeAt);
                 int count = copy.getInt(at + countAt);
-                // Otherwise the total was given to this target meanwhile, and began at zero.
-                if (id == earlier.copy.getInt(at + targetAt) && nanos >= earlier.copy.getLong(at + timeAt)) {
-                    nanos -= earlier.copy.getLong(at + timeAt);
-                    count -= earlier.copy.getInt(at + countAt);
-                }
-                if (nanos > 0 || count != 0) {
-                    WaitKind kind = kind(id);
-                    totals.merge(kind, new WaitTotal(kind, Integer.toUnsignedLong(count), nanos), WaitTotal::plus);
+                int earlierId = earlier.copy.getInt(at + targetAt);
+                long earlierNanos = earlier.copy.getLong(at + timeAt);
+                int earlierCount = earlier.copy.getInt(at + countAt);
+                if (id == earlierId && nanos >= earlierNanos && count - earlierCount >= 0) {
+                    add(id, count - earlierCount, nanos - earlierNanos, totals);
+                } else {
+                    // The place was given away meanwhile, and what it had went to the total that stands in for it.
+                    add(id, count, nanos, totals);
+                    WaitKind other =
+                            WaitKind.other(isIdle(earlierId) ? CauseId.UNKNOWN : cause(earlierId), isIdle(earlierId));
+                    totals.merge(other, new WaitTotal(other, -earlierCount, -earlierNanos), WaitTotal::plus);
                 }
             }
             List<WaitTotal> sorted = new ArrayList<>(totals.values());
+            sorted.removeIf(total -> total.nanos() <= 0 && total.count() <= 0);
             sorted.sort(Comparator.comparingLong(WaitTotal::nanos).reversed());
             return sorted;
+        }
+
+        private void add(int id, int count, long nanos, Map<WaitKind, WaitTotal> totals) {
+            if (nanos != 0 || count != 0) {
+                WaitKind kind = kind(id);
+                totals.merge(kind, new WaitTotal(kind, count, nanos), WaitTotal::plus);
+            }
         }
     }
 }

@@ -1,0 +1,50 @@
+package dev.bpfjfr.analysis.rules;
+
+import java.util.HashMap;
+import dev.bpfjfr.analysis.model.RecordingModel;
+import java.util.Map;
+import dev.bpfjfr.analysis.interval.Interval;
+import dev.bpfjfr.protocol.catalog.WaitDetail;
+import dev.bpfjfr.analysis.event.RecordedThread;
+import dev.bpfjfr.analysis.model.Stall;
+import dev.bpfjfr.analysis.model.StallTime;
+import java.util.List;
+import dev.bpfjfr.protocol.catalog.WaitTotal;
+/**
+ * Tells a thread that listens on a connection, as a subscriber or a client's reader does, from one that waits for the rest of
+ * an answer. The kernel sees no difference, but a listener does little else from then on.
+ */
+final class Listeners {
+    private final RecordingModel model;
+    private final Map<RecordedThread, Boolean> listens = new HashMap<>();
+
+    Listeners(RecordingModel model) {
+        this.model = model;
+    }
+
+    /** True as well for a total of such waits, whose threads are not known. */
+    boolean onlyListened(StallTime time) {
+        return time.activity().detail() == WaitDetail.MORE_DATA
+                && !(time instanceof Stall stall
+                        && (model.requests().overlap(stall.thread(), stall)
+                                || !listens.computeIfAbsent(stall.thread(), this::listens)));
+    }
+
+    private boolean listens(RecordedThread thread) {
+        Interval recording = new Interval.Span(model.coverage().start(), model.coverage().end());
+        List<Stall> stalls = model.stalls(thread, recording).stream()
+                .filter(stall -> stall.activity().detail() == WaitDetail.MORE_DATA)
+                .toList();
+        if (stalls.isEmpty()) {
+            return true;
+        }
+        long end = Math.max(stalls.get(stalls.size() - 1).end(), model.waitTotals().end(thread));
+        Interval since = new Interval.Span(stalls.get(0).start(), end);
+        long counted = model.waitTotals().periods(thread, since).stream()
+                .flatMap(period -> period.totals().stream())
+                .filter(total -> total.kind().detail() == WaitDetail.MORE_DATA)
+                .mapToLong(WaitTotal::nanos)
+                .sum();
+        return 2 * Math.max(counted, stalls.stream().mapToLong(Stall::nanos).sum()) > since.nanos();
+    }
+}
