@@ -6,6 +6,8 @@
 
 #define TARGET_TRIES 4
 #define STACK_SLACK 512 /* frames change their size as methods are compiled */
+#define THREAD_START_NS 10000000
+#define FEW_LISTED_WAITS 2000 /* these leave the ring to the stalls */
 #define OUTERMOST_WAIT_NS 3000000000ULL
 #define STALE_TARGET_NS 10000000000ULL
 #define STALE_TOTAL_TICKS 2000 /* by then the collector has usually read it */
@@ -177,7 +179,7 @@ __noinline __u32 add_to_row(__u32 tid, __u32 id, __u32 count, __u64 time, __u64 
 }
 
 /* A thread waits for work in its outermost loop, so a wait that is deeper in its stack than others lately is part of a task. */
-static __always_inline enum wait_group group_of(struct thread *thread)
+static __always_inline enum wait_group group_of(struct thread *thread, struct slot *slot)
 {
 	struct wait *wait = &thread->wait;
 
@@ -186,7 +188,9 @@ static __always_inline enum wait_group group_of(struct thread *thread)
 	if (wait->stack_pointer + STACK_SLACK < thread->outermost_stack_pointer &&
 	    elapsed(thread->outermost_wait_ns, wait->since_ns) < OUTERMOST_WAIT_NS)
 		return GROUP_NESTED;
-	thread->outermost_stack_pointer = wait->stack_pointer;
+	/* A new thread waits for its starter before it has entered any loop. */
+	if (elapsed(slot->tracked_since_ns, wait->until_ns) > THREAD_START_NS)
+		thread->outermost_stack_pointer = wait->stack_pointer;
 	thread->outermost_wait_ns = wait->until_ns;
 	/* A selector that a peer's answer woke. */
 	return wait->subject_key ? GROUP_NESTED : GROUP_OUTERMOST;
@@ -196,7 +200,7 @@ static __always_inline enum wait_group group_of(struct thread *thread)
 static __always_inline void list_wait(struct thread *thread, struct slot *slot, __u32 id)
 {
 	struct wait *wait = &thread->wait;
-	__u64 group = group_of(thread), length = elapsed(wait->since_ns, wait->until_ns);
+	__u64 group = group_of(thread, slot), length = elapsed(wait->since_ns, wait->until_ns);
 	struct listed_wait record = {
 		RECORD_WAIT, slot->tid, id, wait->waker, wait->since_ns, wait->until_ns, wait->continues, group,
 	};
@@ -205,7 +209,8 @@ static __always_inline void list_wait(struct thread *thread, struct slot *slot, 
 
 	if (!allowance || length < list->shortest_ns)
 		return;
-	if (bpf_ringbuf_query(&records, BPF_RB_AVAIL_DATA) > RING_BYTES / 4 || !try_to_send(&record, sizeof(record))) {
+	if ((listed > FEW_LISTED_WAITS && bpf_ringbuf_query(&records, BPF_RB_AVAIL_DATA) > RING_BYTES / 4) ||
+	    !try_to_send(&record, sizeof(record))) {
 		/* The collector is behind. The list stays complete from the new length on. */
 		list->shortest_ns = length + 1;
 		return;

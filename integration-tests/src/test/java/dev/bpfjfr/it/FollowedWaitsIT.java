@@ -6,6 +6,7 @@ import dev.bpfjfr.it.apps.FollowedWaits;
 import dev.bpfjfr.it.support.Explained;
 import dev.bpfjfr.it.support.Jdk;
 import dev.bpfjfr.it.support.Jvm;
+import dev.bpfjfr.it.support.Recorded;
 import dev.bpfjfr.it.support.Verdicts;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,6 +14,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -30,7 +32,8 @@ class FollowedWaitsIT {
             if (jdk == Jdk.V25) {
                 jvm.under("unshare", "--pid", "--fork", "--mount-proc");
             }
-            Path file = jvm.record("convoy", "hops", "pool", "timeout", "http").file();
+            Path file = jvm.record("convoy", "hops", "pool", "timeout", "http", "started")
+                    .file();
             REQUESTS.put(jdk, Explained.events(file, "test.Request", "--top", 50));
             VERDICTS.put(jdk, Verdicts.of(directory, file));
         }
@@ -93,6 +96,40 @@ class FollowedWaitsIT {
             assertThat(wait.text("thread")).isNull();
             assertThat(wait.parts()).isEmpty();
         });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aThreadThatIsStartedForATaskLeadsToItsStarter(Jdk jdk) {
+        assertThat(endingAtThePeer(jdk, "started").parts().get(0).text("subject"))
+                .isEqualTo("starter");
+    }
+
+    /** Any rate above the default keeps the list's own limit, and lifts the one on CPU time, which depends on the machine. */
+    @Test
+    void idleThreadsDoNotCrowdShorterWaitsOutOfTheList(@TempDir Path directory) throws Exception {
+        Recorded recorded = new Jvm(Jdk.V17, directory)
+                .main(FollowedWaits.class)
+                .recording("wait=on,throttle=201/s")
+                .record("crowd");
+        Explained waits =
+                Explained.events(recorded.file(), "test.Request").get(0).longest("socket");
+
+        assertThat(recorded.where("kernel.WaitList", "group", "outermost"))
+                .anyMatch(list -> list.getDuration("shortestTime").toMillis() > 40);
+        assertThat(waits.text("estimate")).isEqualTo("false");
+    }
+
+    @Test
+    void idleConsumersAndFuturesAreNoContention(@TempDir Path directory) throws Exception {
+        Recorded recorded = new Jvm(Jdk.V17, directory)
+                .main(FollowedWaits.class)
+                .recording("wait=on")
+                .record("idle-pool");
+
+        assertThat(recorded.events("jdk.ThreadPark")).hasSizeGreaterThan(50);
+        assertThat(Verdicts.of(directory, recorded.file()).text("ContendedLock"))
+                .startsWith("OK ");
     }
 
     @ParameterizedTest

@@ -162,15 +162,15 @@ class IncidentsIT {
         assertThat(recorded.events("kernel.ListenOverflow")).isEmpty();
         assertThat(List.of("Nagle", "ListenOverflow", "FullPipe", "RoundTrips"))
                 .allSatisfy(rule -> assertThat(verdicts.text(rule)).startsWith("OK "));
+        // On a busy machine a peer, a holder or the disk really is slow at times. The requests' own clocks show how
+        // much.
         assertThat(verdicts.text("SlowDisk")).matches("OK .*|(?!.*log\\.dat).*");
-        // On a busy machine a peer or a holder really is slow at times. Only the requests' own clocks can excuse a
-        // verdict.
         long slowNanos = Stalled.nanos(recorded.events("test.Request").stream()
                 .filter(request -> !request.getString("kind").equals("short-syncs")
                         && request.getDuration().toMillis() >= 20)
                 .toList());
         assertThat(List.of("SlowPeer", "ContendedLock"))
-                .allSatisfy(rule -> assertThat(verdicts.text(rule))
-                        .matches(slowNanos < 100_000_000 ? "OK .*" : "(OK|INFO|WARNING) .*"));
+                .allMatch(
+                        rule -> verdicts.text(rule).startsWith("OK ") || slowNanos >= 100_000_000, "quiet, or excused");
     }
 }

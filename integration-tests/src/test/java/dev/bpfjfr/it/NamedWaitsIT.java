@@ -41,6 +41,11 @@ class NamedWaitsIT {
             return onThread(calls, kind);
         }
 
+        @Override
+        public String toString() {
+            return recorded.file().toString();
+        }
+
         private static Explained onThread(List<Explained> events, String thread) {
             return events.stream()
                     .filter(event -> thread.equals(event.text("thread")))
@@ -61,7 +66,8 @@ class NamedWaitsIT {
                     .flags("-Dworkload=" + Built.WORKLOAD, "--enable-native-access=ALL-UNNAMED")
                     .recording(OPTIONS)
                     .record(
-                            "queries timeout select udp unix own-nagle window pipe position files write-fault hog computes"
+                            ("queries timeout select udp unix own-nagle window pipe position files write-fault hog computes"
+                                            + " late-body peers sendfile")
                                     .split(" "));
             RUNS.put(
                     jdk,
@@ -99,7 +105,7 @@ class NamedWaitsIT {
     @EnumSource
     void aCallsWaitsAddUpToItsTimeOffTheCpu(Jdk jdk) {
         assertThat(RUNS.get(jdk).recorded.events("kernel.MethodCall"))
-                .hasSize(13)
+                .hasSize(16)
                 .allSatisfy(call -> {
                     long waited = JsonParser.parseString(call.getString("waits")).getAsJsonArray().asList().stream()
                             .mapToLong(total ->
@@ -142,6 +148,8 @@ class NamedWaitsIT {
     @CsvSource({
         "own-nagle, socket, nagle",
         "window, socket, full-window",
+        "late-body, socket, more-data",
+        "sendfile, file, ",
         "position, kernel-lock, position-lock",
         "write-fault, page-fault, write-fault"
     })
@@ -199,6 +207,28 @@ class NamedWaitsIT {
                 .filteredOn(part -> !"other".equals(part.text("subject")))
                 .anyMatch(part ->
                         part.text("subject").startsWith(run.request("files").field("target") + "/partition-"));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aLongCallKeepsTheWaitsOfTargetsThatLostTheirPlace(Jdk jdk) {
+        List<Explained> parts = RUNS.get(jdk).call("peers").parts();
+
+        assertThat(Explained.sum(parts.stream().filter(part -> part.is("socket", null))))
+                .isGreaterThan(NamedWaits.PEERS * 75_000_000L);
+    }
+
+    @Test
+    void aSubscriberHasNoSlowPeer(@TempDir Path directory) throws Exception {
+        Recorded recorded = new Jvm(Jdk.V17, directory)
+                .main(NamedWaits.class)
+                .recording("wait=on")
+                .record("subscriber");
+
+        assertThat(recorded.on("subscriber", "kernel.Blocked"))
+                .filteredOn(stall -> "more-data".equals(stall.getString("detail")))
+                .hasSize(2);
+        assertThat(Verdicts.of(directory, recorded.file()).text("SlowPeer")).startsWith("OK ");
     }
 
     @ParameterizedTest

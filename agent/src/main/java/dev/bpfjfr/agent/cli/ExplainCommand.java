@@ -75,9 +75,10 @@ final class ExplainCommand extends RecordingCommand {
                         filter.conditions.stream().map(EventFilter.Condition::field), Stream.ofNullable(groupField))
                 .toList()) {
             if (!known.contains(field)) {
-                throw new RecordingException("Cannot choose or group events by '" + field + "': " + Formats.name(resolved)
-                        + " has no such field. " + Spelling.didYouMean(field, known) + "It has "
-                        + known.stream().map(Formats::name).collect(Collectors.joining(", ")) + ".");
+                throw new RecordingException(
+                        "Cannot choose or group events by '" + field + "': " + Formats.name(resolved)
+                                + " has no such field. " + Spelling.didYouMean(field, known) + "It has "
+                                + known.stream().map(Formats::name).collect(Collectors.joining(", ")) + ".");
             }
         }
     }

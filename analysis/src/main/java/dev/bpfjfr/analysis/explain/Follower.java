@@ -137,7 +137,8 @@ final class Follower {
                     path.through(thread, 0, true));
             return;
         }
-        PartTree part = tree.add(piece.activity(), piece.nanos() - givenUp, piece.count())
+        PartTree part = tree.add(piece.activity(), piece.nanos() - givenUp, 0)
+                .count(piece.origin(), piece.count())
                 .awake(Math.max(0, piece.awakeNanos() - givenUp));
         if (piece.origin() instanceof Listed wait) {
             part.locate(locator.sampledIn(thread, wait), Of.PART, wait.nanos());

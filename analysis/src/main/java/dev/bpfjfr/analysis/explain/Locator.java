@@ -1,8 +1,5 @@
 package dev.bpfjfr.analysis.explain;
 
-import dev.bpfjfr.analysis.model.JvmWait;
-import dev.bpfjfr.protocol.catalog.CauseId;
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.analysis.event.RecordedThread;
@@ -10,13 +7,16 @@ import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.analysis.interval.IntervalSet;
 import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.JavaStacks;
+import dev.bpfjfr.analysis.model.JvmWait;
 import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.Samples;
+import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.WaitKind;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
@@ -28,12 +28,16 @@ final class Locator {
     private static final long MOST_PER_SAMPLE_NANOS = 50_000_000;
 
     /** Stands for the JVM's waits for any lock. */
-    static final Activity LOCK_WAIT = new Activity.Waiting(JvmWait.MONITOR_ENTER, CauseId.LOCK, null, null, null, false);
+    static final Activity LOCK_WAIT =
+            new Activity.Waiting(JvmWait.MONITOR_ENTER, CauseId.LOCK, null, null, null, false);
 
     private record Seen(RecordedThread thread, String stack) {}
 
     /** Waits of one kind, either on a thread or under a method. */
-    private record Similar(Activity activity, @Nullable RecordedThread thread, @Nullable String caller) {}
+    private record Similar(
+            Activity activity,
+            @Nullable RecordedThread thread,
+            @Nullable String caller) {}
 
     private final RecordingModel model;
     private final Map<Similar, Optional<String>> similar = new HashMap<>();
@@ -47,7 +51,9 @@ final class Locator {
 
     /** Splits CPU time by the methods of the window's samples. Their instants lie in waits, as JFR suspends the thread. */
     void addMethods(PartTree onCpu, long nanos, RecordedThread thread, Interval window) {
-        List<String> stacks = model.samples().inJava(thread, window).stream().map(Samples.Sample::stack).toList();
+        List<String> stacks = model.samples().inJava(thread, window).stream()
+                .map(Samples.Sample::stack)
+                .toList();
         long each = Math.min(MOST_PER_SAMPLE_NANOS, nanos / Math.max(1, stacks.size()));
         stacks.stream()
                 .collect(Collectors.groupingBy(
@@ -80,7 +86,8 @@ final class Locator {
     @Nullable
     String ofSimilarWaits(Activity activity, RecordedThread thread, @Nullable String eventStack) {
         String caller = JavaStacks.innermostOutsideJdk(eventStack);
-        Similar wanted = new Similar(activity, caller == null ? thread : null, caller == null ? null : JavaStacks.method(caller));
+        Similar wanted = new Similar(
+                activity, caller == null ? thread : null, caller == null ? null : JavaStacks.method(caller));
         return similar.computeIfAbsent(wanted, this::commonestOf).orElse(null);
     }
 
@@ -88,7 +95,9 @@ final class Locator {
         Map<String, Long> counts = new TreeMap<>();
         stacksOfWaits().getOrDefault(wanted.activity, Map.of()).forEach((seen, count) -> {
             if (seen.thread.equals(wanted.thread)
-                    || seen.stack.lines().anyMatch(frame -> JavaStacks.method(frame).equals(wanted.caller))) {
+                    || seen.stack
+                            .lines()
+                            .anyMatch(frame -> JavaStacks.method(frame).equals(wanted.caller))) {
                 counts.merge(seen.stack, count, Long::sum);
             }
         });
@@ -113,11 +122,14 @@ final class Locator {
                 .forEach(stall ->
                         note.accept(stall.kind(), new Seen(stall.thread(), requireNonNull(stall.javaStack()))));
         // A thread can be queued or paused anywhere, so one such wait says nothing of another.
-        found.keySet().removeIf(activity -> Placement.isRunnable(activity.cause()) || Placement.isOnFutex(activity.cause()));
-        model.threads().waits().forEach((thread, waits) -> waits.stream()
-                .filter(wait -> wait.isForExclusiveLock() && wait.stack() != null)
-                .forEach(wait -> found.computeIfAbsent(LOCK_WAIT, first -> new HashMap<>())
-                        .merge(new Seen(thread, requireNonNull(wait.stack())), 1L, Long::sum)));
+        found.keySet()
+                .removeIf(activity -> Placement.isRunnable(activity.cause()) || Placement.isOnFutex(activity.cause()));
+        model.threads()
+                .waits()
+                .forEach((thread, waits) -> waits.stream()
+                        .filter(wait -> wait.isForExclusiveLock() && wait.stack() != null)
+                        .forEach(wait -> found.computeIfAbsent(LOCK_WAIT, first -> new HashMap<>())
+                                .merge(new Seen(thread, requireNonNull(wait.stack())), 1L, Long::sum)));
         stacksOfWaits = found;
         return found;
     }

@@ -1,13 +1,16 @@
 package dev.bpfjfr.analysis.explain;
 
 import dev.bpfjfr.analysis.event.RecordedThread;
+import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.protocol.catalog.WaitEvents;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A part that is being added up, with the parts inside it. Time with equal activities goes to one child. */
@@ -18,6 +21,7 @@ final class PartTree {
     private final Map<Activity, Long> described = new LinkedHashMap<>();
 
     private final Map<RecordedThread, Long> awaited = new LinkedHashMap<>();
+    private final Set<Long> counted = new HashSet<>();
     private long nanos;
     private long count;
     private long awakeNanos;
@@ -31,6 +35,12 @@ final class PartTree {
         child.nanos += moreNanos;
         child.count += moreCount;
         return child;
+    }
+
+    /** One wait can reach into the windows of several turns, and counts once. */
+    PartTree count(Interval wait, long more) {
+        count += more > 0 && counted.add(wait.start()) ? more : 0;
+        return this;
     }
 
     PartTree awake(long more) {

@@ -1,11 +1,5 @@
 package dev.bpfjfr.analysis.explain;
 
-import java.util.TreeMap;
-import java.util.stream.Stream;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Collections;
-import java.util.NavigableMap;
 import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.analysis.event.RecordedThread;
@@ -17,8 +11,14 @@ import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.ThreadIntervals.Wait;
 import dev.bpfjfr.protocol.catalog.CauseId;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds whom a thread waited for, at each instant of one of the JVM's waits. */
@@ -98,7 +98,7 @@ public final class Wakers {
         }
         long from = wait.start();
         for (Listed sleep : sleepsIn(wait, model.listedWaits().during(thread, wait))) {
-            if (isWakeUp(sleep, wait)) {
+            if (isWakeUp(sleep, wait) && sleep.end() > from) {
                 turns.add(new Turn(requireNonNull(sleep.waker()), from, sleep.end()));
                 from = sleep.end();
             }
@@ -128,12 +128,14 @@ public final class Wakers {
 
     private @Nullable Turn turnBefore(Turn turn, Wait wait) {
         Map.Entry<Long, Waiter> latest = wait.isForExclusiveLock()
-                ? waiters().getOrDefault(wait.address(), Collections.emptyNavigableMap()).lowerEntry(turn.end)
+                ? waiters()
+                        .getOrDefault(wait.address(), Collections.emptyNavigableMap())
+                        .lowerEntry(turn.end)
                 : null;
         return Stream.concat(
                         model.threads().waits(turn.thread, turn).stream().map(own -> new Waiter(turn.thread, own)),
                         Stream.ofNullable(latest).map(Map.Entry::getValue))
-                .filter(other -> other.event.hasSameObjectAs(wait))
+                .filter(other -> other.event.hasSameObjectAs(wait) || mayHaveMoved(other.event, wait))
                 .flatMap(other -> lastHolders(other.thread, other.event).stream())
                 .filter(earlier -> earlier.end > turn.start && earlier.end < turn.end)
                 .max(Comparator.comparingLong(Turn::end))
@@ -141,15 +143,27 @@ public final class Wakers {
                 .orElse(null);
     }
 
+    /** A park has the address of its lock as of its end, and a GC may change that. */
+    private boolean mayHaveMoved(Wait earlier, Wait wait) {
+        return wait.isForExclusiveLock()
+                && wait.activity().kind() == JvmWait.PARK
+                && earlier.activity().equals(wait.activity())
+                && !model.pauses()
+                        .during(new Interval.Span(earlier.end(), wait.end()))
+                        .isEmpty();
+    }
+
     private Map<Long, NavigableMap<Long, Waiter>> waiters() {
         if (waiters != null) {
             return waiters;
         }
         Map<Long, NavigableMap<Long, Waiter>> found = new HashMap<>();
-        model.threads().waits().forEach((thread, waits) -> waits.stream()
-                .filter(wait -> wait.isForExclusiveLock() && wait.address() != 0)
-                .forEach(wait -> found.computeIfAbsent(wait.address(), first -> new TreeMap<>())
-                        .put(wait.end(), new Waiter(thread, wait))));
+        model.threads()
+                .waits()
+                .forEach((thread, waits) -> waits.stream()
+                        .filter(wait -> wait.isForExclusiveLock() && wait.address() != 0)
+                        .forEach(wait -> found.computeIfAbsent(wait.address(), first -> new TreeMap<>())
+                                .put(wait.end(), new Waiter(thread, wait))));
         waiters = found;
         return found;
     }
@@ -162,7 +176,10 @@ public final class Wakers {
         if (!model.requests().areServedByBoth(waiter, holder)) {
             return time;
         }
-        long lastWork = model.requests().during(holder, time).stream().mapToLong(Interval::end).max().orElse(time.start());
+        long lastWork = model.requests().during(holder, time).stream()
+                .mapToLong(Interval::end)
+                .max()
+                .orElse(time.start());
         long idleUntil = Stream.<Interval>concat(
                         model.threads().waits(holder, time).stream()
                                 .filter(wait -> wait.activity().cause().equals(CauseId.THREAD)),

@@ -1,6 +1,5 @@
 package dev.bpfjfr.analysis.model;
 
-import dev.bpfjfr.protocol.catalog.WaitGroup;
 import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.analysis.event.Event;
@@ -11,6 +10,7 @@ import dev.bpfjfr.analysis.interval.IntervalIndex;
 import dev.bpfjfr.protocol.catalog.CommonFields;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
 import dev.bpfjfr.protocol.catalog.WaitEvents;
+import dev.bpfjfr.protocol.catalog.WaitGroup;
 import dev.bpfjfr.protocol.catalog.WaitKind;
 import java.util.ArrayList;
 import java.util.HashMap;

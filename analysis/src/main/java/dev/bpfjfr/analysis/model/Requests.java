@@ -1,8 +1,5 @@
 package dev.bpfjfr.analysis.model;
 
-import java.util.Set;
-import java.util.Collections;
-import java.util.HashSet;
 import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.analysis.event.Event;
@@ -13,11 +10,14 @@ import dev.bpfjfr.protocol.catalog.Catalog;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;

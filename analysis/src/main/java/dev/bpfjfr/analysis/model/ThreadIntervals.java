@@ -1,10 +1,10 @@
 package dev.bpfjfr.analysis.model;
 
-import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.analysis.event.Event;
 import dev.bpfjfr.analysis.event.EventSink;
 import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.interval.Interval;
+import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
 import java.util.Comparator;
 import java.util.HashMap;

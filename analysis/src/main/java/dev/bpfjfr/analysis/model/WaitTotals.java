@@ -27,7 +27,7 @@ public final class WaitTotals implements EventSink {
     public record Counted(long count, long nanos, long end, Stall.Details details) implements StallTime {}
 
     /** Each conversion of the kernel's time to JFR's can differ a little, so the events of one period may too. */
-    private static final long SAME_END_NANOS = 100_000;
+    private static final long SAME_START_NANOS = 100_000;
 
     private record Summary(long start, long end, WaitTotal total) implements Interval {}
 
@@ -84,31 +84,38 @@ public final class WaitTotals implements EventSink {
 
     /** A thread's first period reaches back to before the recording, most of all if it began with a long wait for work. */
     private static List<WaitTotal> inside(Interval recording, Period period) {
-        long idle = period.totals.stream().filter(total -> total.kind().idle()).mapToLong(WaitTotal::nanos).sum();
+        long idle = period.totals.stream()
+                .filter(total -> total.kind().idle())
+                .mapToLong(WaitTotal::nanos)
+                .sum();
         long nanos = period.clippedTo(recording).nanos();
         return period.totals.stream()
                 .map(total -> {
-                    double share = (double) nanos / Math.max(1, period.nanos() - (total.kind().idle() ? 0 : idle));
+                    double share = (double) nanos
+                            / Math.max(1, period.nanos() - (total.kind().idle() ? 0 : idle));
                     return share >= 0.5
                             ? total
-                            : new WaitTotal(total.kind(), Math.round(total.count() * share), (long) (total.nanos() * share));
+                            : new WaitTotal(
+                                    total.kind(), Math.round(total.count() * share), (long) (total.nanos() * share));
                 })
                 .toList();
     }
 
     private static List<Period> periodsOf(List<Summary> all) {
         List<Period> found = new ArrayList<>();
-        all.sort(Comparator.comparingLong(Summary::end));
-        Period period = null;
-        for (Summary summary : all) {
-            if (period == null || summary.end - period.end > SAME_END_NANOS) {
-                // Periods follow each other without a gap, but for the difference between the clocks of two chunks.
-                boolean follows = period != null && summary.start - period.end < Stalls.CHUNK_CLOCK_ERROR_NANOS;
-                period = new Period(
-                        period != null && follows ? period.end : summary.start, summary.end, new ArrayList<>());
-                found.add(period);
+        all.sort(Interval.BY_START);
+        for (int from = 0, to = 0; from < all.size(); from = to) {
+            long start = all.get(from).start;
+            long end = start;
+            List<WaitTotal> totals = new ArrayList<>();
+            for (; to < all.size() && all.get(to).start - start < SAME_START_NANOS; to++) {
+                totals.add(all.get(to).total);
+                end = Math.max(end, all.get(to).end);
             }
-            period.totals.add(summary.total);
+            // Periods follow each other without a gap, but for the difference between the clocks of two chunks.
+            long lastEnd = found.isEmpty() ? start : found.get(found.size() - 1).end;
+            start = start - lastEnd < Stalls.CHUNK_CLOCK_ERROR_NANOS ? lastEnd : start;
+            found.add(new Period(start, Math.max(start, end), totals));
         }
         return found;
     }

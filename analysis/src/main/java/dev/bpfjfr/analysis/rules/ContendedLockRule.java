@@ -1,8 +1,8 @@
 package dev.bpfjfr.analysis.rules;
 
-import dev.bpfjfr.analysis.explain.Occurrence;
 import static java.util.Objects.requireNonNull;
 
+import dev.bpfjfr.analysis.explain.Occurrence;
 import dev.bpfjfr.analysis.explain.Part;
 import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.JvmWait;
@@ -99,7 +99,10 @@ public final class ContendedLockRule extends Rule {
         Part.Awaited holder = wait.awaited();
         if (holder == null || wait.parts().isEmpty() || wait.parts().get(0).nanos() < LEAST_SHARE * wait.nanos()) {
             return Verdict.of(
-                    badness, totals, List.of(Template.HOLDER_UNKNOWN.of()), List.of((isPool ? Template.FIX_POOL : Template.FIX_LOCK_WORK).of()));
+                    badness,
+                    totals,
+                    List.of(Template.HOLDER_UNKNOWN.of()),
+                    List.of((isPool ? Template.FIX_POOL : Template.FIX_LOCK_WORK).of()));
         }
         List<Phrase> summary = new ArrayList<>(totals);
         Part cause = wait.parts().get(0);

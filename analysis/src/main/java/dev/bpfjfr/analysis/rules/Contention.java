@@ -1,6 +1,5 @@
 package dev.bpfjfr.analysis.rules;
 
-import java.util.WeakHashMap;
 import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.explain.Breakdown;
 import dev.bpfjfr.analysis.explain.Explainer;
@@ -21,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -90,7 +90,11 @@ record Contention(long nanos, long count, long longestNanos, Part sample, boolea
      * each future is a new object. Consumers pass a signal on at times, so one wait proves nothing.
      */
     private static boolean isForPool(List<Waiter> waiters, RecordingModel model) {
-        if (waiters.stream().mapToLong(waiter -> waiter.event.address()).distinct().count() > (waiters.size() + 1) / 2) {
+        if (waiters.stream()
+                        .mapToLong(waiter -> waiter.event.address())
+                        .distinct()
+                        .count()
+                > (waiters.size() + 1) / 2) {
             return false;
         }
         Set<RecordedThread> users = waiters.stream().map(Waiter::thread).collect(Collectors.toSet());
@@ -115,7 +119,8 @@ record Contention(long nanos, long count, long longestNanos, Part sample, boolea
     /** Null if the holders were themselves waiting for work, as idle threads that take turns are. */
     private static @Nullable Contention of(List<Waiter> waiters, Explainer explainer) {
         List<Waiter> longest = waiters.stream()
-                .sorted(Comparator.comparing((Waiter waiter) -> waiter.event.activity().timedOut())
+                .sorted(Comparator.comparing(
+                                (Waiter waiter) -> waiter.event.activity().timedOut())
                         .thenComparingLong(waiter -> -waiter.event.nanos())
                         .thenComparingLong(waiter -> waiter.event.start()))
                 .limit(SAMPLED_WAITS)
@@ -136,7 +141,8 @@ record Contention(long nanos, long count, long longestNanos, Part sample, boolea
                 .mapToLong(Part::nanos)
                 .sum();
         long known = isPool ? sample.parts().stream().mapToLong(Part::nanos).sum() : sample.nanos();
-        long longestNanos = waiters.stream().mapToLong(waiter -> waiter.event.nanos()).max().orElseThrow();
+        long longestNanos =
+                waiters.stream().mapToLong(waiter -> waiter.event.nanos()).max().orElseThrow();
         return 2 * idle >= known ? null : new Contention(nanos(waiters), waiters.size(), longestNanos, sample, isPool);
     }
 

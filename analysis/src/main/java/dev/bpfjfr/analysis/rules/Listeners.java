@@ -1,15 +1,16 @@
 package dev.bpfjfr.analysis.rules;
 
-import java.util.HashMap;
-import dev.bpfjfr.analysis.model.RecordingModel;
-import java.util.Map;
-import dev.bpfjfr.analysis.interval.Interval;
-import dev.bpfjfr.protocol.catalog.WaitDetail;
 import dev.bpfjfr.analysis.event.RecordedThread;
+import dev.bpfjfr.analysis.interval.Interval;
+import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.Stall;
 import dev.bpfjfr.analysis.model.StallTime;
-import java.util.List;
+import dev.bpfjfr.protocol.catalog.WaitDetail;
 import dev.bpfjfr.protocol.catalog.WaitTotal;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
 /**
  * Tells a thread that listens on a connection, as a subscriber or a client's reader does, from one that waits for the rest of
  * an answer. The kernel sees no difference, but a listener does little else from then on.
@@ -31,14 +32,16 @@ final class Listeners {
     }
 
     private boolean listens(RecordedThread thread) {
-        Interval recording = new Interval.Span(model.coverage().start(), model.coverage().end());
+        Interval recording =
+                new Interval.Span(model.coverage().start(), model.coverage().end());
         List<Stall> stalls = model.stalls(thread, recording).stream()
                 .filter(stall -> stall.activity().detail() == WaitDetail.MORE_DATA)
                 .toList();
         if (stalls.isEmpty()) {
             return true;
         }
-        long end = Math.max(stalls.get(stalls.size() - 1).end(), model.waitTotals().end(thread));
+        long end =
+                Math.max(stalls.get(stalls.size() - 1).end(), model.waitTotals().end(thread));
         Interval since = new Interval.Span(stalls.get(0).start(), end);
         long counted = model.waitTotals().periods(thread, since).stream()
                 .flatMap(period -> period.totals().stream())

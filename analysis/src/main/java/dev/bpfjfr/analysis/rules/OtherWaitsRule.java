@@ -1,26 +1,25 @@
 package dev.bpfjfr.analysis.rules;
 
-import dev.bpfjfr.analysis.model.JavaStacks;
-import dev.bpfjfr.protocol.catalog.WaitDetail;
-import java.util.HashSet;
-import org.jspecify.annotations.Nullable;
 import dev.bpfjfr.analysis.explain.Part;
 import dev.bpfjfr.analysis.model.Activity;
+import dev.bpfjfr.analysis.model.JavaStacks;
 import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.StallTime;
 import dev.bpfjfr.analysis.model.StallTotal;
-import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Phrases;
 import dev.bpfjfr.analysis.text.Template;
 import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.StallCause;
+import dev.bpfjfr.protocol.catalog.WaitDetail;
 import dev.bpfjfr.protocol.catalog.WaitEvents;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reports the waiting that no other rule claims, so that their OK means that nothing was overlooked. */
 public final class OtherWaitsRule extends StallRule {
@@ -74,8 +73,7 @@ public final class OtherWaitsRule extends StallRule {
     @Override
     Verdict judge(RecordingModel model, Limit.Values limits) {
         Verdict verdict = super.judge(model, limits);
-        SlowRequests.Share share =
-                verdict.badness() < 0 ? null : unclaimedInRequests(model);
+        SlowRequests.Share share = verdict.badness() < 0 ? null : unclaimedInRequests(model);
         double badness = SlowRequests.badness(share, model, PER_REQUEST, limits);
         if (share == null || badness <= verdict.badness()) {
             return verdict;
@@ -90,11 +88,14 @@ public final class OtherWaitsRule extends StallRule {
     /** A pool's waits have a rule of their own, even those that time out. */
     private static SlowRequests.@Nullable Share unclaimedInRequests(RecordingModel model) {
         Set<@Nullable String> pools = new HashSet<>();
-        Contention.in(model).forEach(site -> pools.add(JavaStacks.innermostOutsideJdk(site.sample().stack())));
+        Contention.in(model)
+                .forEach(site ->
+                        pools.add(JavaStacks.innermostOutsideJdk(site.sample().stack())));
         return SlowRequests.share(
                 model,
                 (request, part) -> part.activity() instanceof Activity.Waiting
-                        ? isUnexplainedWaitForThread(part) && !pools.contains(JavaStacks.innermostOutsideJdk(part.stack()))
+                        ? isUnexplainedWaitForThread(part)
+                                && !pools.contains(JavaStacks.innermostOutsideJdk(part.stack()))
                         : isUnclaimed(part));
     }
 

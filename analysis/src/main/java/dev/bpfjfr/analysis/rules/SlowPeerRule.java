@@ -1,9 +1,7 @@
 package dev.bpfjfr.analysis.rules;
 
-import java.util.HashMap;
 import dev.bpfjfr.analysis.explain.Part;
 import dev.bpfjfr.analysis.model.Activity;
-import org.jspecify.annotations.Nullable;
 import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.Stall;
 import dev.bpfjfr.analysis.model.StallTime;
@@ -13,10 +11,12 @@ import dev.bpfjfr.analysis.text.Template;
 import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.WaitDetail;
 import dev.bpfjfr.protocol.catalog.WaitEvents;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Threads waited long for a peer on a socket. That a service waits for its database at all is no finding. */
 public final class SlowPeerRule extends SubjectRule {
@@ -52,7 +52,9 @@ public final class SlowPeerRule extends SubjectRule {
         Map<@Nullable String, Long> allWaiting = new HashMap<>();
         claimed(model.waitTime()).forEach(total -> allWaiting.merge(total.subject(), total.nanos(), Long::sum));
         return StallTotal.by(slow, time -> String.valueOf(time.subject())).stream()
-                .filter(peer -> peer.nanos() >= LEAST_SHARE * allWaiting.getOrDefault(peer.longest().subject(), 0L)
+                .filter(peer -> peer.nanos()
+                                >= LEAST_SHARE
+                                        * allWaiting.getOrDefault(peer.longest().subject(), 0L)
                         || (peer.longest() instanceof Stall stall && stall.nanos() >= NEVER_NOISE_NANOS))
                 .flatMap(peer -> peer.stalls().stream())
                 .toList();
@@ -74,10 +76,8 @@ public final class SlowPeerRule extends SubjectRule {
         double badness = SlowRequests.badness(share, model, PER_REQUEST, limits);
         if (share != null && verdict.badness() < Verdict.NOTABLE && badness >= Verdict.NOTABLE) {
             return Verdict.of(
-                    badness,
-                    List.of(SlowRequests.spent(share, model)),
-                    List.of(),
-                    List.of(solution((Activity.Stalled) share.largest().activity())));
+                    badness, List.of(SlowRequests.spent(share, model)), List.of(), List.of(solution((Activity.Stalled)
+                            share.largest().activity())));
         }
         List<StallTime> totals = claimed(model.waitTime()).stream()
                 .filter(total -> total.activity().detail() != WaitDetail.MORE_DATA)
@@ -129,9 +129,6 @@ public final class SlowPeerRule extends SubjectRule {
                                 WaitDetail.FULL_BUFFER, Template.FIX_FULL_SEND_BUFFER,
                                 WaitDetail.RETRANSMIT, Template.FIX_DROPS)
                         .get(worst.detail());
-        return (byDetail != null
-                        ? byDetail
-                        : worst.timedOut() ? Template.FIX_TIMEOUTS : Template.FIX_SLOW_PEER)
-                .of();
+        return (byDetail != null ? byDetail : worst.timedOut() ? Template.FIX_TIMEOUTS : Template.FIX_SLOW_PEER).of();
     }
 }

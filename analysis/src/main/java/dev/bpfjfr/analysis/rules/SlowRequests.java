@@ -1,10 +1,5 @@
 package dev.bpfjfr.analysis.rules;
 
-import java.util.function.Function;
-import java.util.function.BiPredicate;
-import dev.bpfjfr.analysis.text.Phrases;
-import dev.bpfjfr.protocol.catalog.CauseId;
-import java.util.stream.Stream;
 import dev.bpfjfr.analysis.explain.Breakdown;
 import dev.bpfjfr.analysis.explain.Explainer;
 import dev.bpfjfr.analysis.explain.Occurrence;
@@ -12,11 +7,16 @@ import dev.bpfjfr.analysis.explain.Part;
 import dev.bpfjfr.analysis.model.JavaStacks;
 import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.text.Phrase;
+import dev.bpfjfr.analysis.text.Phrases;
 import dev.bpfjfr.analysis.text.Template;
+import dev.bpfjfr.protocol.catalog.CauseId;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the slowest of the application's own events and timed calls spent their time on. */
@@ -64,7 +64,8 @@ final class SlowRequests {
 
     private static @Nullable Share sum(RecordingModel model, Function<Breakdown, Stream<Part>> chosen) {
         List<Breakdown> having = of(model).stream()
-                .map(request -> new Breakdown(request.event(), chosen.apply(request).toList(), List.of()))
+                .map(request ->
+                        new Breakdown(request.event(), chosen.apply(request).toList(), List.of()))
                 .filter(request -> !request.parts().isEmpty())
                 .toList();
         List<Part> parts = Breakdown.sum(having);
@@ -79,9 +80,10 @@ final class SlowRequests {
     }
 
     private static Stream<Part> find(List<Part> parts, Predicate<Part> chosen) {
-        return parts.stream().flatMap(part -> chosen.test(part)
-                ? Stream.of(part)
-                : find(part.cause().equals(CauseId.THREAD) ? part.parts() : List.of(), chosen));
+        return parts.stream()
+                .flatMap(part -> chosen.test(part)
+                        ? Stream.of(part)
+                        : find(part.cause().equals(CauseId.THREAD) ? part.parts() : List.of(), chosen));
     }
 
     static double badness(@Nullable Share share, RecordingModel model, Limit perRequest, Limit.Values limits) {

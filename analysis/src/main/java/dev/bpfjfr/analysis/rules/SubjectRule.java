@@ -46,7 +46,8 @@ abstract class SubjectRule extends StallRule {
         StallTotal<StallTime> directory =
                 culprit.nanos() < MAIN_SHARE * nanos(named) ? mainDirectory(named, sentences, all) : null;
         if (directory == null || share(nanos(named), all) > NEARLY_ALL) {
-            sentences.add(shareTemplate().of(share(culprit.nanos(), all), culprit.longest().subject()));
+            sentences.add(shareTemplate()
+                    .of(share(culprit.nanos(), all), culprit.longest().subject()));
         }
         return new Blame(sentences, solution(mainKind((directory == null ? culprit : directory).stalls())));
     }
@@ -75,9 +76,10 @@ abstract class SubjectRule extends StallRule {
         }
         if (deepest != null) {
             double namedShare = share(nanos(named), all);
-            sentences.add(namedShare > NEARLY_ALL
-                    ? Template.SHARE_UNDER.of(share(deepest.nanos(), all), name)
-                    : Template.NAMED_SHARE_UNDER.of(namedShare, (double) deepest.nanos() / nanos(named), name));
+            sentences.add(
+                    namedShare > NEARLY_ALL
+                            ? Template.SHARE_UNDER.of(share(deepest.nanos(), all), name)
+                            : Template.NAMED_SHARE_UNDER.of(namedShare, (double) deepest.nanos() / nanos(named), name));
         }
         return deepest;
     }

@@ -143,7 +143,8 @@ public enum Template {
     WAIT_TOTAL("Threads were {0} for {1} in {2:count wait}."),
     SHARE_FOR("{0:percent} of that was for {1}."),
     SHARE_UNDER("{0:percent} of that was on files under {1}."),
-    NAMED_SHARE_UNDER("The files are too many to name all. Of the {0:percent} on named files, {1:percent} was under {2}."),
+    NAMED_SHARE_UNDER(
+            "The files are too many to name all. Of the {0:percent} on named files, {1:percent} was under {2}."),
     SHARE_WAS("For {0:percent} of that they were {1}."),
     SHARE_IN("{0:percent} of that was in {1}."),
     SHARE_BY_QUOTA("{0:percent} of that was by the quota of cgroup {1}."),

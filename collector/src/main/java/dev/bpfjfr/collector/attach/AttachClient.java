@@ -28,6 +28,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,10 @@ public final class AttachClient {
     private final Set<String> featureNames = ConcurrentHashMap.newKeySet();
     private final Set<String> warned = ConcurrentHashMap.newKeySet();
     private final CompletableFuture<Boolean> accepted = new CompletableFuture<>();
+
+    /** The collector and the JVM, which can take a second to define the event types and times no method until it has. */
+    private final AtomicInteger sidesNotReady = new AtomicInteger(2);
+
     private final CountDownLatch ending = new CountDownLatch(1);
     private final CountDownLatch finished = new CountDownLatch(1);
     private final CountDownLatch hungUp = new CountDownLatch(1);
@@ -217,6 +222,13 @@ public final class AttachClient {
             ending.countDown();
             return;
         }
+        announceIfLast(jvm, file);
+    }
+
+    private void announceIfLast(OtherProcess jvm, @Nullable ReceivedFile file) {
+        if (sidesNotReady.decrementAndGet() != 0) {
+            return;
+        }
         say.accept(
                 file != null
                         ? "Recording to " + file + ", which is written at the end."
@@ -260,6 +272,11 @@ public final class AttachClient {
         @Override
         public void accepted(boolean records) {
             accepted.complete(records && settings.allowsRecording());
+        }
+
+        @Override
+        public void ready() {
+            announceIfLast(jvm, !accepted.isCompletedExceptionally() && accepted.getNow(false) ? file : null);
         }
 
         @Override

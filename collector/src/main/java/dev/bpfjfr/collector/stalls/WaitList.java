@@ -1,15 +1,13 @@
 package dev.bpfjfr.collector.stalls;
 
-import dev.bpfjfr.protocol.catalog.WaitGroup;
-import dev.bpfjfr.collector.core.FeatureContext;
 import dev.bpfjfr.collector.core.Output;
 import dev.bpfjfr.collector.ctypes.CMember;
 import dev.bpfjfr.linux.time.KernelClock;
 import dev.bpfjfr.protocol.catalog.WaitEvents;
+import dev.bpfjfr.protocol.catalog.WaitGroup;
 import dev.bpfjfr.protocol.catalog.WaitKind;
 import dev.bpfjfr.protocol.layout.Json;
 import dev.bpfjfr.protocol.layout.RecordWriter;
-import dev.bpfjfr.protocol.messages.Throttle;
 import dev.bpfjfr.protocol.waits.WaitTable;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -123,7 +121,9 @@ final class WaitList {
         if (output.isEnabled()) {
             write(end);
         }
-        least = Math.max(SHORTEST_NANOS, count < rate / 16 ? least / 4 : count < rate / 2 ? least * 3 / 4 : least);
+        // The emptier the list was, the faster the length falls.
+        least = Math.max(SHORTEST_NANOS, (long) (least
+                * Math.min(1, Math.max(0.25, Math.sqrt(2.0 * count / Math.max(1, rate))))));
         shortest.write(globals, 0, least);
         sent.write(globals, 0, 0);
         count = 0;
@@ -150,7 +150,8 @@ final class WaitList {
             lastEnd = ends;
         }
         record.clear()
-                .set(WaitEvents.GROUP, group.id()).set(WaitEvents.COUNT, count)
+                .set(WaitEvents.GROUP, group.id())
+                .set(WaitEvents.COUNT, count)
                 .set(WaitEvents.SHORTEST_TIME, least)
                 .set(WaitEvents.PERIOD_MICROS, (end - start) / 1000)
                 .set(WaitEvents.KINDS, Json.objects(indexOfKind.keySet(), (json, kind) -> kind.writeMembers(json)))

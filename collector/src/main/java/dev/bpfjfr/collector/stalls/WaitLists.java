@@ -1,15 +1,16 @@
 package dev.bpfjfr.collector.stalls;
 
-import dev.bpfjfr.collector.ctypes.CMember;
-import java.nio.ByteBuffer;
-import java.util.List;
 import dev.bpfjfr.collector.core.FeatureContext;
-import dev.bpfjfr.protocol.catalog.WaitGroup;
-import dev.bpfjfr.protocol.catalog.WaitEvents;
-import java.util.ArrayList;
-import dev.bpfjfr.protocol.messages.Throttle;
 import dev.bpfjfr.collector.core.Output;
+import dev.bpfjfr.collector.ctypes.CMember;
+import dev.bpfjfr.protocol.catalog.WaitEvents;
+import dev.bpfjfr.protocol.catalog.WaitGroup;
+import dev.bpfjfr.protocol.messages.Throttle;
 import dev.bpfjfr.protocol.waits.WaitTable;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
 /** Shares the rate of listed waits among the groups. An event for each wait would cost thirty times as much. */
 final class WaitLists {
     private static final int PER_SECOND = 1000;

@@ -2,7 +2,6 @@ package dev.bpfjfr.collector.stalls;
 
 import dev.bpfjfr.collector.core.FeatureContext;
 import dev.bpfjfr.collector.core.Output;
-import dev.bpfjfr.collector.ctypes.CMember;
 import dev.bpfjfr.linux.time.KernelClock;
 import dev.bpfjfr.protocol.TokenBucket;
 import dev.bpfjfr.protocol.catalog.StallCause.Fields;
@@ -22,7 +21,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,6 +60,7 @@ final class WaitSummaries {
     private final TokenBucket threadEnds;
     private final Map<Key, Written> threads = new HashMap<>();
     private final @Nullable Written[] bySlot;
+    private final DistinctEnds times = new DistinctEnds();
     private final ThreadTotals totals = new ThreadTotals();
 
     /** The waits of threads that have no row, or ended in too great a number. */
@@ -73,8 +72,7 @@ final class WaitSummaries {
     private int lastSlot;
     private long chunk;
 
-    WaitSummaries(
-            ThreadSlots slots, WaitTable table, Throttle throttle, FeatureContext context) {
+    WaitSummaries(ThreadSlots slots, WaitTable table, Throttle throttle, FeatureContext context) {
         this.slots = slots;
         this.table = table;
         bySlot = new Written[table.rows()];
@@ -188,7 +186,7 @@ final class WaitSummaries {
 
     private int write(Collection<WaitTotal> waits, long since, long until, @Nullable OsThread thread) {
         int events = 0;
-        long start = since + StallWriter.START_OFFSET_NANOS;
+        long start = times.start(since);
         for (WaitTotal total : output.isEnabled() ? waits : List.<WaitTotal>of()) {
             WaitKind kind = total.kind();
             record.clear()
@@ -200,7 +198,7 @@ final class WaitSummaries {
                     .set(Fields.DETAIL, kind.detailId())
                     .set(Fields.IDLE, kind.idle())
                     .set(Fields.TIMED_OUT, kind.timedOut());
-            output.emit(start, until - start, thread, record);
+            output.emit(start, times.end(until) - start, thread, record);
             events += 1 + (kind.target() == null ? 0 : kind.target().length() / TARGET_BYTES_PER_EVENT);
         }
         return events;

@@ -15,10 +15,13 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Stream;
 
 /** Requests that wait for other threads, which in the end wait for one slow peer. */
 public final class FollowedWaits {
@@ -43,6 +46,9 @@ public final class FollowedWaits {
             case "hops" -> hops(step);
             case "pool" -> pool(step);
             case "timeout" -> timeOutBesideBystander(step);
+            case "started" -> onNewThread(step);
+            case "crowd" -> amongIdleThreads(step);
+            case "idle-pool" -> feedIdlePool(step);
             case "http" -> http(step);
             default -> throw new IllegalArgumentException(step);
         }
@@ -130,6 +136,67 @@ public final class FollowedWaits {
 
     private static Socket borrow(BlockingQueue<Socket> connections) throws InterruptedException {
         return connections.take();
+    }
+
+    /** The thread that ends the wait is started only once the answer is there. */
+    private void onNewThread(String kind) throws Exception {
+        CountDownLatch done = new CountDownLatch(1);
+        Thread self = Thread.currentThread();
+        Request.handle(kind, peer, () -> {
+            Planted.start("starter", () -> {
+                awaitState(self, Thread.State.WAITING);
+                query(250);
+                query(250);
+                Planted.start("completer", done::countDown);
+            });
+            done.await();
+        });
+    }
+
+    /** Idle threads end thousands of waits a second, each longer than those of the request. */
+    private void amongIdleThreads(String kind) throws Exception {
+        AtomicBoolean done = new AtomicBoolean();
+        for (int i = 0; i < 200; i++) {
+            Planted.start("idler", () -> {
+                while (!done.get()) {
+                    LockSupport.parkNanos(50_000_000);
+                }
+            });
+        }
+        Thread.sleep(2500);
+        try (Socket connection = peer.connect()) {
+            Request.handle(kind, peer, () -> {
+                for (int i = 0; i < 30; i++) {
+                    Peer.ask(connection, 18);
+                }
+            });
+        }
+        done.set(true);
+    }
+
+    /** Consumers that wait for work in the application's own code, and a caller that waits for their futures. */
+    private void feedIdlePool(String kind) throws Exception {
+        BlockingQueue<FutureTask<?>> tasks = new LinkedBlockingQueue<>();
+        for (int i = 0; i < 6; i++) {
+            Planted.start("consumer-" + i, () -> {
+                while (true) {
+                    tasks.take().run();
+                }
+            });
+        }
+        Incidents.onThreads("caller", 2, () -> {
+            for (int round = 0; round < 12; round++) {
+                List<FutureTask<Object>> batch = Stream.generate(() -> new FutureTask<>(() -> {
+                            Request.handle("task", "", () -> Thread.sleep(30));
+                            return null;
+                        }))
+                        .limit(3)
+                        .toList();
+                tasks.addAll(batch);
+                Request.handle(kind, "", () -> batch.get(2).get());
+                Thread.sleep(60);
+            }
+        });
     }
 
     /** Threads that keep every CPU in futex calls are what the timer's interrupt finds running. */

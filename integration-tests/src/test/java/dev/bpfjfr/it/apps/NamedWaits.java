@@ -3,9 +3,11 @@ package dev.bpfjfr.it.apps;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
+import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.net.StandardProtocolFamily;
@@ -26,6 +28,7 @@ import java.util.concurrent.FutureTask;
 public final class NamedWaits {
     public static final int QUERIES = 200;
     public static final int FILES = 100;
+    public static final int PEERS = 45;
     private static final int SLOW_MILLIS = 200;
 
     private static volatile long sink;
@@ -44,6 +47,12 @@ public final class NamedWaits {
             case "udp" -> udp(step);
             case "unix" -> unix(step);
             case "own-nagle" -> ownNagle(step);
+            case "late-body" -> lateBody(step);
+            case "subscriber" -> subscribe(step);
+            case "peers" -> askManyPeers(step);
+            case "sendfile" -> sendColdFile(step);
+            case "hops" -> FollowedWaits.main(new String[] {step});
+            case "dirty" -> dirtyPages(step);
             case "window" -> fullWindow(step);
             case "pipe" -> fullPipe(step);
             case "stdout" ->
@@ -68,7 +77,7 @@ public final class NamedWaits {
                 System.load(System.getProperty("workload"));
                 Request.handle(kind, peer, () -> Workloads.selectOn(peer.port(), SLOW_MILLIS));
             } else {
-                connection.setSoTimeout(SLOW_MILLIS);
+                connection.setSoTimeout(SLOW_MILLIS / 2);
                 Request.handle(kind, peer, () -> awaitTimeout(connection));
             }
         }
@@ -82,6 +91,7 @@ public final class NamedWaits {
 
     private static void awaitTimeout(Socket connection) throws IOException {
         try {
+            connection.getOutputStream().write(255);
             throw new IllegalStateException(
                     "read " + connection.getInputStream().read());
         } catch (SocketTimeoutException expected) {
@@ -141,17 +151,103 @@ public final class NamedWaits {
         }
     }
 
-    private static void fullWindow(String kind) throws Exception {
-        int blocks = 4;
+    /** The answer's second half is late, but not for want of an ACK. */
+    private static void lateBody(String kind) throws Exception {
         try (Peer peer = new Peer(connection -> {
-                    for (int i = 0; i < blocks; i++) {
-                        Thread.sleep(SLOW_MILLIS);
-                        connection.getInputStream().readNBytes(1 << 20);
+                    connection.setTcpNoDelay(true);
+                    while (connection.getInputStream().read() >= 0) {
+                        Thread.sleep(2);
+                        connection.getOutputStream().write(1);
+                        Thread.sleep(Integer.getInteger("late", 100));
+                        connection.getOutputStream().write(2);
                     }
                 });
                 Socket connection = peer.connect()) {
-            connection.setSendBufferSize(8192);
-            Request.handle(kind, peer, () -> connection.getOutputStream().write(new byte[(blocks - 1) << 20]));
+            Request.handle(kind, peer, () -> {
+                for (int i = 0; i < 10; i++) {
+                    Peer.ask(connection, 1);
+                    sink += connection.getInputStream().read();
+                }
+            });
+        }
+    }
+
+    /** No request is in hand while it waits for messages. */
+    private static void subscribe(String kind) throws Exception {
+        try (Peer broker = new Peer(connection -> {
+                    sink += connection.getInputStream().read();
+                    for (int millis : List.of(5, 900, 900)) {
+                        Thread.sleep(millis);
+                        connection.getOutputStream().write(1);
+                    }
+                });
+                Socket connection = broker.connect()) {
+            Peer.ask(connection, 1);
+            for (int i = 0; i < 2; i++) {
+                sink += connection.getInputStream().read();
+            }
+            Request.handle(kind, broker, () -> Thread.sleep(1));
+        }
+    }
+
+    /** The first peers' totals have to give their places to later ones before the call ends. */
+    private static void askManyPeers(String kind) throws Exception {
+        Request.handle(kind, "", () -> {
+            for (int i = 0; i < PEERS; i++) {
+                try (Peer peer = Peer.slowAsAsked();
+                        Socket connection = peer.connect()) {
+                    Peer.ask(connection, 80);
+                }
+            }
+        });
+    }
+
+    private static void sendColdFile(String kind) throws Exception {
+        Path path = coldFile("sent.dat");
+        try (FileChannel file = FileChannel.open(path);
+                Peer peer = new Peer(
+                        connection -> connection.getInputStream().transferTo(OutputStream.nullOutputStream()));
+                SocketChannel connection = SocketChannel.open(new InetSocketAddress(Peer.LOOPBACK, peer.port()))) {
+            Request.handle(kind, path, () -> {
+                for (long at = file.size() - 1; at >= 0; at -= 256 << 10) {
+                    file.transferTo(at, 1, connection);
+                }
+            });
+        }
+        Files.delete(path);
+    }
+
+    /** For a guest whose limit on dirty pages is low. */
+    private static void dirtyPages(String kind) throws Exception {
+        Path path = Path.of("dirty.dat").toAbsolutePath();
+        try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw")) {
+            MappedByteBuffer pages = file.getChannel().map(FileChannel.MapMode.READ_WRITE, 0, 16 << 20);
+            Request.handle(kind, path, () -> {
+                for (int at = 0; at < pages.capacity(); at += 4096) {
+                    pages.put(at, (byte) 1);
+                }
+            });
+        }
+    }
+
+    private static Path coldFile(String name) throws Exception {
+        Planted.shell(
+                "f=" + name + "; head -c 32M /dev/urandom >$f; sync $f; dd if=$f iflag=nocache count=0 status=none");
+        return Path.of(name).toAbsolutePath();
+    }
+
+    private static void fullWindow(String kind) throws Exception {
+        int blocks = 4;
+        try (Peer peer = new Peer(connection -> {
+                    connection.setReceiveBufferSize(200_000);
+                    for (int i = 0; i < blocks; i++) {
+                        Thread.sleep(SLOW_MILLIS);
+                        connection.getInputStream().readNBytes(2 << 20);
+                    }
+                });
+                Socket connection = peer.connect()) {
+            connection.setSendBufferSize(200_000);
+            Request.handle(kind, peer, () -> connection.getOutputStream().write(new byte[(blocks - 1) << 21]));
         }
     }
 
@@ -203,9 +299,7 @@ public final class NamedWaits {
     }
 
     private static void writeToColdFile(String kind) throws Exception {
-        Path path = Path.of("mapped.dat").toAbsolutePath();
-        Planted.shell(
-                "head -c 32M /dev/urandom >mapped.dat; sync mapped.dat; dd if=mapped.dat iflag=nocache count=0 status=none");
+        Path path = coldFile("mapped.dat");
         try (FileChannel file = FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
             MappedByteBuffer pages = file.map(FileChannel.MapMode.READ_WRITE, 0, file.size());
             Request.handle(kind, path, () -> {

@@ -25,9 +25,13 @@ public final class WaitEvents {
                     Fields.TIMED_OUT)
             .build(true);
 
-    public static final Field GROUP = Field.text("group", "Group", "busy, or for waits marked idle: nested or outermost");
+    public static final Field GROUP =
+            Field.text("group", "Group", "busy, or for waits marked idle: nested or outermost");
     public static final Field SHORTEST_TIME = Field.number(
-            "shortestTime", "Shortest Time", "Every wait of the group of at least this length is listed", Unit.NANOSECONDS);
+            "shortestTime",
+            "Shortest Time",
+            "Every wait of the group of at least this length is listed",
+            Unit.NANOSECONDS);
     public static final Field PERIOD_MICROS = Field.number(
             "periodMicros", "Period in Microseconds", "The duration, on the clock of the listed times", Unit.NONE);
     public static final Field KINDS = Field.text("kinds", "Kinds", "Their causes and targets, as JSON");

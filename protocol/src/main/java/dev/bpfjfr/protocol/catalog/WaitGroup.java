@@ -1,6 +1,7 @@
 package dev.bpfjfr.protocol.catalog;
 
 import java.util.Locale;
+
 /** Waits are listed by group, so that none crowds out another. See {@code enum wait_group}. */
 public enum WaitGroup {
     /** Not marked idle. */

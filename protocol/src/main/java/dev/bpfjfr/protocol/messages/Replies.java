@@ -22,6 +22,9 @@ public interface Replies {
     /** The JVM has started its side, and with {@code records} a recording that it is going to send. */
     void accepted(boolean records) throws IOException;
 
+    /** The JVM has taken in all that the collector sent up to {@link Emitter#ready}. */
+    void ready() throws IOException;
+
     /** @param fatal a feature that the options name is off */
     void warned(String message, boolean fatal) throws IOException;
 

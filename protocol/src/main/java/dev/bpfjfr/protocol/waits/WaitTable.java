@@ -1,8 +1,8 @@
 package dev.bpfjfr.protocol.waits;
 
-import dev.bpfjfr.protocol.catalog.CauseId;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
+import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.WaitKind;
 import dev.bpfjfr.protocol.catalog.WaitTotal;
 import java.lang.invoke.VarHandle;

@@ -36,6 +36,14 @@ sealed interface ReplyMessage {
         }
     }
 
+    @WireTag('R')
+    record Ready() implements ReplyMessage {
+        @Override
+        public void deliver(Replies replies) throws IOException {
+            replies.ready();
+        }
+    }
+
     @WireTag('W')
     record Warned(String message, boolean fatal) implements ReplyMessage {
         @Override

@@ -49,6 +49,11 @@ public final class StreamReplies implements Replies {
     }
 
     @Override
+    public void ready() throws IOException {
+        send(new ReplyMessage.Ready());
+    }
+
+    @Override
     public void warned(String message, boolean fatal) throws IOException {
         send(new ReplyMessage.Warned(message, fatal));
     }

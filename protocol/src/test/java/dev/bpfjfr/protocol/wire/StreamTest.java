@@ -152,6 +152,7 @@ public class StreamTest {
             replies.accepted(true);
             replies.warned("wärning", false);
             replies.recording(ByteBuffer.allocate(Replies.MAX_BLOCK));
+            replies.ready();
             replies.finished();
         }
 

@@ -134,6 +134,16 @@ final class AttachSession implements Runnable {
             }
 
             @Override
+            public void ready() {
+                super.ready();
+                try {
+                    replies.ready();
+                } catch (IOException e) {
+                    // The command has gone, so the records end too.
+                }
+            }
+
+            @Override
             public void waitTable(int theirs, WaitLayout layout) {
                 withDescriptor(records, fd -> super.waitTable(fd, layout));
             }
