@@ -13,7 +13,7 @@ final class StackBudget {
     private static final long MILLISECOND = TimeUnit.MILLISECONDS.toNanos(1);
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
 
-    private static final long BYTES_PER_SECOND = 60_000;
+    private static final long BYTES_PER_SECOND = 70_000;
     private static final long BURST_SECONDS = 10;
 
     /** Without a throttle, bytes are free and the usual budget is this many times as large. */
