@@ -187,10 +187,13 @@ static __always_inline void find_target_of_sleep(struct thread *thread, struct t
 	} else if (traits & TRAIT_EPOLL) {
 		wait->epoll_file = file_of_descriptor(task, wait->argument);
 	} else if (traits & TRAIT_FD) {
-		bool reads_file = traits & TRAIT_SENDS_FILE && state & TASK_UNINTERRUPTIBLE;
-
-		wait->descriptor = reads_file ? second_argument(registers) : wait->argument;
+		wait->descriptor = wait->argument;
 		file = file_of_descriptor(task, wait->descriptor);
+		if (traits & TRAIT_SENDS_FILE && state & TASK_UNINTERRUPTIBLE) {
+			/* Between two files, the sleep may be for either. */
+			wait->descriptor = is_of_type(file, S_IFREG) ? -1 : second_argument(registers);
+			file = file_of_descriptor(task, wait->descriptor);
+		}
 	} else if (traits & TRAIT_MAPPING) {
 		file = file_mapped_at((__u64)BPF_CORE_READ(task, mm), wait->argument);
 	} else if (traits & (TRAIT_PATH | TRAIT_PATH2)) {

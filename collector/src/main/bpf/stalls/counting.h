@@ -7,7 +7,7 @@
 #define TARGET_TRIES 4
 #define STACK_SLACK 512 /* frames change their size as methods are compiled */
 #define THREAD_START_NS 10000000
-#define FEW_LISTED_WAITS 2000 /* these leave the ring to the stalls */
+#define FEW_LISTED_WAITS 2000 /* beyond these in a period, waits leave a filling ring to the stalls */
 #define OUTERMOST_WAIT_NS 3000000000ULL
 #define STALE_TARGET_NS 10000000000ULL
 #define STALE_TOTAL_TICKS 2000 /* by then the collector has usually read it */

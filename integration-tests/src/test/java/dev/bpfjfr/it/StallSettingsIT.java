@@ -96,13 +96,12 @@ class StallSettingsIT {
         Jvm jvm = new Jvm(Jdk.V17, directory).main(Stalls.class).agent("wait=on,record=off,programs=off");
         try (Child app = jvm.start("pause", "fifo", "pause")) {
             app.awaitLine("paused");
-            // What stays are the hooks on a thread's start and end, and the link that names kernel addresses.
-            while (app.descriptors().stream()
+            // What stays are the hooks on a thread's start and end, and the links that name addresses and read
+            // listeners.
+            Child.await(() -> app.descriptors().stream()
                             .filter(fd -> String.valueOf(fd).matches(".*bpf.link.*"))
                             .count()
-                    > 3) {
-                Thread.sleep(50);
-            }
+                    <= 4);
             jvm.jcmd(app, "JFR.start");
             app.resume();
             app.awaitLine("paused");

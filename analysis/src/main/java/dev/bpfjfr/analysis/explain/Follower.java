@@ -195,14 +195,14 @@ final class Follower {
         ThreadIntervals.Start start = model.threads().start(thread);
         for (Interval whole : times) {
             Interval time = wakers.sinceLastTask(path.nearest(), thread, whole);
-            if (start != null && start.time() > time.start() && mayFollow(thread, path)) {
+            if (start != null && start.time() > time.start() && !path.forLock && mayFollow(thread, path)) {
                 // Until a thread exists, as one that is started for a task, the wait is for the thread that starts it.
                 long split = Math.min(start.time(), whole.end());
                 follow(
                         wait,
                         start.parent(),
                         List.of(new Interval.Span(time.start(), split)),
-                        path.through(thread, 0, path.forLock));
+                        path.through(thread, 0, false));
                 time = new Interval.Span(split, whole.end());
             }
             if (time.nanos() > 0 && !path.waiters.contains(thread)) {

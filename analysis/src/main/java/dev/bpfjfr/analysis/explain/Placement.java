@@ -63,7 +63,7 @@ final class Placement {
         boolean hasTotals = model.waitTotals().has(thread);
 
         stalls.stream().filter(Placement::coversItsWaits).forEach(stall -> add(stall.activity(), stall, 1));
-        listed.stream().filter(wait -> !isOnFutex(wait.kind().cause())).forEach(wait -> addListed(wait, stalls));
+        listed.stream().filter(wait -> !isOnFutex(wait.kind().cause())).forEach(wait -> addListed(wait, thread));
         stalls.stream()
                 .filter(stall -> !coversItsWaits(stall) && !stall.idle())
                 .forEach(stall -> addStall(stall, stalls, hasTotals));
@@ -99,10 +99,10 @@ final class Placement {
     }
 
     /** A stall has its target even if the totals had no room for it. */
-    private void addListed(Listed wait, List<Stall> stalls) {
+    private void addListed(Listed wait, RecordedThread thread) {
         WaitKind kind = !isUnnamed(wait.kind())
                 ? wait.kind()
-                : stalls.stream()
+                : model.stalls(thread, wait).stream()
                         .filter(stall -> stall.contains(wait.middle())
                                 && stall.activity().cause().equals(wait.kind().cause()))
                         .map(Stall::kind)
@@ -160,7 +160,10 @@ final class Placement {
                     .orElse(null);
         }
         List<Interval> times = uncovered.take(wait);
-        boolean allListed = hasTotals && model.listedWaits().shortestNanos(wait) <= NEGLIGIBLE_WAIT_NANOS;
+        // A read from an accepted connection is idle, and so in a list that may start at a greater length.
+        boolean allListed = hasTotals
+                && (inside != null || !wait.activity().cause().equals(CauseId.SOCKET))
+                && model.listedWaits().shortestNanos(wait) <= NEGLIGIBLE_WAIT_NANOS;
         if (!times.isEmpty() || inside != null) {
             pieces.add(new Piece(
                     inside == null ? wait.activity() : Activity.Stalled.of(inside),

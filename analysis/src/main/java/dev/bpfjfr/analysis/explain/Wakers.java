@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.analysis.model.Activity;
+import dev.bpfjfr.analysis.model.JavaStacks;
 import dev.bpfjfr.analysis.model.JvmWait;
 import dev.bpfjfr.analysis.model.ListedWaits.Listed;
 import dev.bpfjfr.analysis.model.RecordingModel;
@@ -148,9 +149,15 @@ public final class Wakers {
         return wait.isForExclusiveLock()
                 && wait.activity().kind() == JvmWait.PARK
                 && earlier.activity().equals(wait.activity())
+                && classOf(earlier).equals(classOf(wait))
                 && !model.pauses()
                         .during(new Interval.Span(earlier.end(), wait.end()))
                         .isEmpty();
+    }
+
+    private static String classOf(Wait wait) {
+        String frame = String.valueOf(JavaStacks.innermostOutsideJdk(wait.stack()));
+        return frame.substring(0, frame.lastIndexOf('.') + 1);
     }
 
     private Map<Long, NavigableMap<Long, Waiter>> waiters() {

@@ -63,7 +63,8 @@ record Contention(long nanos, long count, long longestNanos, Part sample, boolea
                 // The JDK's own pools wait for work with no other code on their stacks.
                 boolean mayBePool =
                         activity.cause().equals(CauseId.THREAD) && frame != null && !JavaStacks.isInJdk(frame);
-                if (forLock || mayBePool) {
+                // JFR's own threads wait for its lock while a chunk is written, which holds up no work.
+                if ((forLock || mayBePool) && !String.valueOf(frame).startsWith("jdk.jfr.")) {
                     sites.computeIfAbsent(
                                     new Site(activity.kind(), activity.cause(), activity.subject(), frame),
                                     first -> new ArrayList<>())
@@ -143,7 +144,7 @@ record Contention(long nanos, long count, long longestNanos, Part sample, boolea
         long known = isPool ? sample.parts().stream().mapToLong(Part::nanos).sum() : sample.nanos();
         long longestNanos =
                 waiters.stream().mapToLong(waiter -> waiter.event.nanos()).max().orElseThrow();
-        return 2 * idle >= known ? null : new Contention(nanos(waiters), waiters.size(), longestNanos, sample, isPool);
+        return 2 * idle > known ? null : new Contention(nanos(waiters), waiters.size(), longestNanos, sample, isPool);
     }
 
     private static boolean isWaitForWork(Part part, boolean isPool) {

@@ -5,6 +5,7 @@ import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.Stall;
 import dev.bpfjfr.analysis.model.StallTime;
+import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.WaitDetail;
 import dev.bpfjfr.protocol.catalog.WaitTotal;
 import java.util.HashMap;
@@ -13,7 +14,7 @@ import java.util.Map;
 
 /**
  * Tells a thread that listens on a connection, as a subscriber or a client's reader does, from one that waits for the rest of
- * an answer. The kernel sees no difference, but a listener does little else from then on.
+ * an answer. The kernel sees no difference, but a listener keeps at it, asks for nothing, and does little else.
  */
 final class Listeners {
     private final RecordingModel model;
@@ -40,14 +41,20 @@ final class Listeners {
         if (stalls.isEmpty()) {
             return true;
         }
-        long end =
-                Math.max(stalls.get(stalls.size() - 1).end(), model.waitTotals().end(thread));
-        Interval since = new Interval.Span(stalls.get(0).start(), end);
+        Stall last = stalls.get(stalls.size() - 1);
+        Interval since = new Interval.Span(
+                stalls.get(0).start(), Math.max(last.end(), model.waitTotals().end(thread)));
         long counted = model.waitTotals().periods(thread, since).stream()
                 .flatMap(period -> period.totals().stream())
                 .filter(total -> total.kind().detail() == WaitDetail.MORE_DATA)
                 .mapToLong(WaitTotal::nanos)
                 .sum();
-        return 2 * Math.max(counted, stalls.stream().mapToLong(Stall::nanos).sum()) > since.nanos();
+        long answers = model.listedWaits().during(thread, since).stream()
+                .filter(wait -> wait.kind().cause().equals(CauseId.SOCKET)
+                        && wait.kind().detail() == null)
+                .count();
+        return (stalls.size() > 1 || last.unfinished())
+                && 2 * answers < stalls.size()
+                && 2 * Math.max(counted, stalls.stream().mapToLong(Stall::nanos).sum()) > since.nanos();
     }
 }

@@ -74,7 +74,9 @@ public final class SlowPeerRule extends SubjectRule {
         // A selector waits on behalf of requests, and several quick answers can make one slow.
         SlowRequests.Share share = SlowRequests.shareOnAnyThread(model, SlowPeerRule::isWaitForPeer);
         double badness = SlowRequests.badness(share, model, PER_REQUEST, limits);
-        if (share != null && verdict.badness() < Verdict.NOTABLE && badness >= Verdict.NOTABLE) {
+        if (share != null
+                && badness >= (verdict.badness() < Verdict.NOTABLE ? Verdict.NOTABLE : Verdict.WARNING)
+                && verdict.badness() < Verdict.WARNING) {
             return Verdict.of(
                     badness, List.of(SlowRequests.spent(share, model)), List.of(), List.of(solution((Activity.Stalled)
                             share.largest().activity())));

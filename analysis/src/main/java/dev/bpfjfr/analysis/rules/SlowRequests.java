@@ -1,5 +1,7 @@
 package dev.bpfjfr.analysis.rules;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.bpfjfr.analysis.explain.Breakdown;
 import dev.bpfjfr.analysis.explain.Explainer;
 import dev.bpfjfr.analysis.explain.Occurrence;
@@ -59,7 +61,7 @@ final class SlowRequests {
 
     /** Likewise, and with those of the threads whose work a request waited for. */
     static @Nullable Share shareOnAnyThread(RecordingModel model, Predicate<Part> chosen) {
-        return sum(model, request -> find(request.parts(), chosen));
+        return sum(model, request -> find(request.parts(), chosen, part -> isHandedOver(request.event(), part, model)));
     }
 
     private static @Nullable Share sum(RecordingModel model, Function<Breakdown, Stream<Part>> chosen) {
@@ -79,11 +81,19 @@ final class SlowRequests {
                         having.get(0).event().stack());
     }
 
-    private static Stream<Part> find(List<Part> parts, Predicate<Part> chosen) {
+    private static Stream<Part> find(List<Part> parts, Predicate<Part> chosen, Predicate<Part> opened) {
         return parts.stream()
                 .flatMap(part -> chosen.test(part)
                         ? Stream.of(part)
-                        : find(part.cause().equals(CauseId.THREAD) ? part.parts() : List.of(), chosen));
+                        : find(opened.test(part) ? part.parts() : List.of(), chosen, opened));
+    }
+
+    /** Whether the awaited thread worked for this request, and not for another one that held a pool or a lock. */
+    private static boolean isHandedOver(Occurrence request, Part part, RecordingModel model) {
+        Part.Awaited awaited = part.awaited();
+        return part.cause().equals(CauseId.THREAD)
+                && awaited != null
+                && !model.requests().areServedByBoth(requireNonNull(request.thread()), awaited.thread());
     }
 
     static double badness(@Nullable Share share, RecordingModel model, Limit perRequest, Limit.Values limits) {

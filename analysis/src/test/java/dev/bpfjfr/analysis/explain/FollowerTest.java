@@ -74,6 +74,20 @@ class FollowerTest {
     }
 
     @Test
+    void aHoldersStarterHeldNoLock() {
+        Part lock = explain(List.of(
+                        Waits.monitor(thread(0), 1000, 1100, thread(1)),
+                        Waits.listed(thread(2), 900, 1090, FOR_PEER, null),
+                        PlainEvent.of("jdk.ThreadStart", thread(1), 1090, 1090)
+                                .with("thread", thread(1))
+                                .with("parentThread", thread(2))))
+                .get(0);
+
+        assertThat(lock.awaited().thread()).isEqualTo(thread(1));
+        assertThat(tree(lock.parts())).doesNotContain("socket");
+    }
+
+    @Test
     void aHoldersWaitForWorkIsNoCause() {
         assertThat(tree(explain(List.of(
                         REQUEST,

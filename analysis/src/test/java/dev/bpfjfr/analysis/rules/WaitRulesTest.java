@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The rules on totals of waits. The recordings last 10 s. */
 class WaitRulesTest {
@@ -81,10 +82,24 @@ class WaitRulesTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"10000, OK", "3100, WARNING"})
-    void aWaitForMoreDataIsJudgedUnlessTheThreadDoesLittleElse(long end, String severity) {
-        assertThat(verdict(new SlowPeerRule(), List.of(read(0, "bus:4222", "more-data", 100, end))))
-                .startsWith(severity);
+    @CsvSource({"3, 3300, OK", "3, 900, WARNING", "1, 9900, WARNING"})
+    void aWaitForMoreDataIsJudgedUnlessTheThreadKeepsAtIt(int count, long millis, String severity) {
+        List<PlainEvent> reads = IntStream.range(0, count)
+                .mapToObj(i -> read(0, "bus:4222", "more-data", i * (millis + 10), i * (millis + 10) + millis))
+                .toList();
+
+        assertThat(verdict(new SlowPeerRule(), reads)).startsWith(severity);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {160, 500, 2500})
+    void aSlowerRequestGetsNoMilderVerdict(int millis) {
+        assertThat(verdict(
+                        new SlowPeerRule(),
+                        List.of(
+                                PlainEvent.of("app.Request", thread(0), 0, millis),
+                                read(0, "db:5432", null, 0, millis))))
+                .startsWith("WARNING");
     }
 
     @ParameterizedTest

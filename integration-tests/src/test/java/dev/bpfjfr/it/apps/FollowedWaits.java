@@ -92,7 +92,7 @@ public final class FollowedWaits {
         }
         // The first holder's own wait must be long enough for the JVM to record.
         Thread.sleep(30);
-        Request.handle(kind, peer, lock::lock);
+        Request.handle(kind, peer, () -> lock.lock());
     }
 
     /** A future's worker waits for a monitor, whose owner waits for the peer. */

@@ -3,6 +3,7 @@ package dev.bpfjfr.jmc.parser;
 import dev.bpfjfr.protocol.catalog.AgentEvents;
 import dev.bpfjfr.protocol.catalog.ProbeEvents;
 import dev.bpfjfr.protocol.catalog.ProgramEvents;
+import dev.bpfjfr.protocol.catalog.WaitEvents;
 import dev.bpfjfr.protocol.layout.Field;
 import java.util.List;
 import java.util.Map;
@@ -11,6 +12,8 @@ import java.util.Map;
 public final class Counts {
     private static final Map<String, List<Field>> BY_TYPE = Map.of(
             ProbeEvents.COUNTER.name(), List.of(ProbeEvents.COUNTER_VALUE, ProbeEvents.COUNTER_CHANGE),
+            WaitEvents.SUMMARY.name(), List.of(WaitEvents.COUNT),
+            WaitEvents.LISTEN_OVERFLOW.name(), List.of(WaitEvents.COUNT),
             AgentEvents.DATA_LOSS.name(), List.of(AgentEvents.LOSS_COUNT),
             ProgramEvents.STATISTICS.name(), List.of(ProgramEvents.RUN_COUNT));
 
