@@ -60,9 +60,9 @@ public final class Collector implements Control {
                 forEach(drain);
                 start(feature);
             }
+            boolean anyRunning = started.stream().anyMatch(FeatureContext::isRunning);
             emitter.ready();
-            forEach(Source::allStarted);
-            if (started.stream().anyMatch(FeatureContext::isRunning)) {
+            if (anyRunning) {
                 poll();
             }
         } finally {
@@ -85,9 +85,14 @@ public final class Collector implements Control {
     }
 
     private void poll() {
-        PollerPriority priority = new PollerPriority();
+        PollerPriority priority = null;
         while (!stopping || !requests.isEmpty()) {
             try {
+                // The application runs by now, and may have filled the heap.
+                if (priority == null) {
+                    forEach(Source::allStarted);
+                    priority = new PollerPriority();
+                }
                 pass();
                 priority.adjust();
                 pacer.awaitNextPass(foundRecords, drainSoon ? 0 : lastSecond + SECOND_NANOS - System.nanoTime());
@@ -96,7 +101,9 @@ public final class Collector implements Control {
                 backoff.pause();
             }
         }
-        priority.restore();
+        if (priority != null) {
+            priority.restore();
+        }
     }
 
     private void pass() {
