@@ -33,7 +33,7 @@ final class WaitSummaries {
 
     private static final int TARGET_BYTES_PER_EVENT = 64;
     private static final int THREAD_ENDS_PER_SECOND = 50;
-    private static final int THREAD_END_BURST = 5000;
+    private static final int THREAD_END_BURST = 400;
 
     /** The kernel reuses thread ids, and totals start again when the hooks are attached again. */
     private record Key(int tid, long trackedSince) {}

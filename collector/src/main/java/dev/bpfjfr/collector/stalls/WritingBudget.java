@@ -18,13 +18,13 @@ final class WritingBudget {
     private static final int LEAST_STALLS = 25;
 
     private static final int LEAST_SUMMARIES = 50;
-    private static final int LEAST_WAIT_SUMMARIES = 20;
+    private static final int LEAST_WAIT_SUMMARIES = 10;
     private static final int LISTED_WAITS_DIVISOR = 8;
 
     /** A pass reads every thread's totals, which takes long if there are thousands and the JIT gets no CPU. */
-    private static final double PASS_SHARE_OF_CORE = 0.003;
+    private static final double PASS_SHARE_OF_CORE = 0.002;
 
-    private static final Duration PASS_BURST = Duration.ofMillis(40);
+    private static final Duration PASS_BURST = Duration.ofMillis(25);
     private static final int MAX_SKIPPED_PASSES = 4;
 
     private final CpuBudget passes = new CpuBudget(PASS_SHARE_OF_CORE, PASS_BURST, Duration.ZERO);

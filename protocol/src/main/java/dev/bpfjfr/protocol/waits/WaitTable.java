@@ -144,7 +144,15 @@ public final class WaitTable {
         /** What was added since an earlier copy of the same row, most time first. */
         public List<WaitTotal> since(Row earlier) {
             Map<WaitKind, WaitTotal> totals = new HashMap<>();
+            // Most totals are as they were. Arrays show that much faster than buffers while this is interpreted.
+            long[] words = words();
+            long[] earlierWords = earlier.words();
             for (int at = 0; at < totalCount * totalBytes; at += totalBytes) {
+                int time = (at + timeAt) / Long.BYTES;
+                int target = (at + targetAt) / Long.BYTES;
+                if (words[time] == earlierWords[time] && words[target] == earlierWords[target]) {
+                    continue;
+                }
                 int id = copy.getInt(at + targetAt);
                 long nanos = copy.getLong(at + timeAt);
                 int count = copy.getInt(at + countAt);
@@ -156,15 +164,23 @@ public final class WaitTable {
                 } else {
                     // The place was given away meanwhile, and what it had went to the total that stands in for it.
                     add(id, count, nanos, totals);
-                    WaitKind other =
-                            WaitKind.other(isIdle(earlierId) ? CauseId.UNKNOWN : cause(earlierId), isIdle(earlierId));
-                    totals.merge(other, new WaitTotal(other, -earlierCount, -earlierNanos), WaitTotal::plus);
+                    if (earlierId != 0) {
+                        WaitKind other = WaitKind.other(
+                                isIdle(earlierId) ? CauseId.UNKNOWN : cause(earlierId), isIdle(earlierId));
+                        totals.merge(other, new WaitTotal(other, -earlierCount, -earlierNanos), WaitTotal::plus);
+                    }
                 }
             }
             List<WaitTotal> sorted = new ArrayList<>(totals.values());
             sorted.removeIf(total -> total.nanos() <= 0 && total.count() <= 0);
             sorted.sort(Comparator.comparingLong(WaitTotal::nanos).reversed());
             return sorted;
+        }
+
+        private long[] words() {
+            long[] words = new long[entryBytes / Long.BYTES];
+            copy.asLongBuffer().get(words);
+            return words;
         }
 
         private void add(int id, int count, long nanos, Map<WaitKind, WaitTotal> totals) {
