@@ -72,7 +72,10 @@ public final class NamedWaits {
                 Socket connection = peer.connect()) {
             Peer.ask(connection, 0);
             if (kind.equals("queries")) {
-                Request.handle(kind, peer, () -> query(connection));
+                // An estimate assumes that a thread works only inside its requests, so the set-up stays on this one.
+                new Request.Handled().isEnabled();
+                Planted.Work queries = () -> query(connection);
+                Planted.start(kind, () -> Request.handle(kind, peer, queries)).get();
             } else if (kind.equals("select")) {
                 System.load(System.getProperty("workload"));
                 Request.handle(kind, peer, () -> Workloads.selectOn(peer.port(), SLOW_MILLIS));
