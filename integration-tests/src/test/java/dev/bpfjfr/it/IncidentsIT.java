@@ -94,10 +94,14 @@ class IncidentsIT {
                                 part -> log.equals(part.text("subject")) || part.is("sleep", null)))
                         .as("%s", request)
                         .isGreaterThan(0.9));
-        assertThat(requests.stream()
-                        .mapToLong(request -> request.longest("file").count())
+        // An estimated count grows with the request's length, so only the sum over all requests is known.
+        int count = recorded.events("test.Request").size();
+        assertThat(slowest("short-syncs", count).stream()
+                        .flatMap(Explained::below)
+                        .filter(part -> part.is("file", log))
+                        .mapToLong(Explained::count)
                         .sum())
-                .isCloseTo(150, withinPercentage(40));
+                .isCloseTo(50L * count, withinPercentage(25));
         assertThat(verdicts().text("SlowDisk")).matches("WARNING .* on " + Pattern.quote(log) + ".* Sync less often.*");
     }
 
