@@ -73,10 +73,18 @@ public final class EventRelay {
         /**
          * The effective threshold of this type, in nanoseconds. The type must be enabled, and one thread at a time may
          * call this.
-         *
-         * <p>JFR has no getter for the threshold, so this does a binary search with {@code shouldCommit()}.
          */
         public long threshold() {
+            return clock.nanos(thresholdTicks());
+        }
+
+        /** Like {@link #threshold}, but as the settings state it. The two differ if JFR's tick rate is inaccurate. */
+        public long statedThreshold() {
+            return clock.nanosAtDeclaredRate(thresholdTicks());
+        }
+
+        /** JFR has no getter for the threshold, so this does a binary search with {@code shouldCommit()}. */
+        private long thresholdTicks() {
             if (!accepts(thresholdTicks) || (thresholdTicks > 1 && accepts(thresholdTicks - 1))) {
                 long refused = 0;
                 thresholdTicks = 1L << 60;
@@ -90,7 +98,7 @@ public final class EventRelay {
                 }
             }
             clock.calibrate(trial::ticksNow);
-            return clock.nanos(thresholdTicks);
+            return thresholdTicks;
         }
 
         private boolean accepts(long ticks) {

@@ -109,4 +109,9 @@ final class TickClock {
     long nanos(long ticks) {
         return (long) (ticks / fit.ticksPerNano);
     }
+
+    /** The nanoseconds that JFR takes these ticks for. It converts a setting to ticks at its declared rate. */
+    long nanosAtDeclaredRate(long ticks) {
+        return declaredTicksPerNano == 0 ? nanos(ticks) : (long) (ticks / declaredTicksPerNano);
+    }
 }

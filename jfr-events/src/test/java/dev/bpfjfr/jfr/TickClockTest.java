@@ -50,4 +50,19 @@ class TickClockTest {
                 .as("an absent value")
                 .isEqualTo(Long.MIN_VALUE);
     }
+
+    @ParameterizedTest
+    @ValueSource(doubles = {2.6, 2.594, 2.0})
+    void aThresholdReadsBackAsItWasSetHoweverInaccurateTheDeclaredRate(double declared) {
+        Random random = new Random(1);
+        TickClock clock = new TickClock(() -> advance(random), declared);
+        clock.calibrate(() -> (long) (advance(random) * 2.594));
+        long threshold = 10_000_000;
+        long ticks = (long) (threshold * declared);
+
+        assertThat(clock.nanosAtDeclaredRate(ticks)).isCloseTo(threshold, within(1L));
+        assertThat(clock.nanos(ticks))
+                .as("how long a stall must last to pass it")
+                .isCloseTo((long) (ticks / 2.594), within(threshold / 1000));
+    }
 }

@@ -77,7 +77,7 @@ public final class EventSettingsPoller {
             boolean hasThreshold = enabled && setting.threshold != Layout.NO_THRESHOLD;
             long threshold = hasThreshold ? setting.type.threshold() : setting.threshold;
             boolean isSet = hasThreshold
-                    && (differ(threshold, setting.layout.threshold())
+                    && (differ(setting.type.statedThreshold(), setting.layout.threshold())
                             || namedSettings.contains(setting.layout.name() + "#threshold"));
             if (enabled != setting.enabled || differ(threshold, setting.threshold) || isSet != setting.thresholdIsSet) {
                 setting.enabled = enabled;
