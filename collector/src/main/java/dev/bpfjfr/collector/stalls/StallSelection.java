@@ -75,7 +75,7 @@ final class StallSelection {
     }
 
     boolean isFull() {
-        return held.size() == maxCount;
+        return held.size() >= maxCount;
     }
 
     int maxCount() {

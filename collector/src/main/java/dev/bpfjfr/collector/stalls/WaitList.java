@@ -87,10 +87,12 @@ final class WaitList {
         if (count > 2 * EXCESS * rate) {
             keepAtMost(EXCESS * rate);
         }
-        int at = WORDS * count++;
+        int at = WORDS * count;
         if (at == waits.length) {
             waits = Arrays.copyOf(waits, 2 * at);
         }
+        // Only now, as the poller goes on after an OutOfMemoryError.
+        count++;
         long end = until.read(data, base);
         waits[at] = end - since.read(data, base);
         waits[at + 1] = end;
