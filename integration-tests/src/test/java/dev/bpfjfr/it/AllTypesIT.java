@@ -49,10 +49,10 @@ class AllTypesIT {
 
     @Test
     void theSameHoldsOnTheHostsDefaultClock() throws Exception {
-        recordAndCheck(new Jvm(Jdk.V17, directory));
+        recordAndCheck(new Jvm(Jdk.V17, directory), "bpf.all_types.events");
     }
 
-    private static Recorded recordAndCheck(Jvm jvm) throws Exception {
+    private static Recorded recordAndCheck(Jvm jvm, String... tiedTypes) throws Exception {
         jvm.recording(Built.load("all_types"));
         long pid;
         try (Child app = jvm.start("pause", "threads:" + THREADS + ":" + EACH);
@@ -62,7 +62,7 @@ class AllTypesIT {
             outsider.mark(THREADS * EACH);
             app.finish().quietOutput();
         }
-        Recorded recorded = jvm.recorded();
+        Recorded recorded = jvm.recorded(tiedTypes);
 
         List<RecordedEvent> events = recorded.events("bpf.all_types.events");
         assertThat(events.stream()

@@ -106,8 +106,9 @@ public final class Jvm {
         return recorded();
     }
 
-    public Recorded recorded() throws Exception {
-        return Recorded.read(directory.resolve("recording.jfr"));
+    /** @param tiedTypes see {@link Recorded#read} */
+    public Recorded recorded(String... tiedTypes) throws Exception {
+        return Recorded.read(directory.resolve("recording.jfr"), tiedTypes);
     }
 
     public void jcmd(Child target, String... command) throws Exception {

@@ -1,10 +1,12 @@
 package dev.bpfjfr.it.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -23,10 +25,16 @@ public record Recorded(Path file, List<RecordedEvent> all, IItemCollection jmc) 
     /** Forking the tools is most of the cost of reading, so they run only on a recording with a new set of types. */
     private static final Set<String> SEEN_BY_TOOLS = ConcurrentHashMap.newKeySet();
 
-    public static Recorded read(Path file) throws Exception {
+    /** @param tiedTypes those that JMC may miscount, by as much as "Counts of overlapping events" in docs/jmc.md says */
+    public static Recorded read(Path file, String... tiedTypes) throws Exception {
         Recorded recorded =
                 new Recorded(file, RecordingFile.readAllEvents(file), JfrLoaderToolkit.loadEvents(file.toFile()));
-        assertThat(recorded.countsInJmc()).as("events in JMC").isEqualTo(recorded.counts());
+        Map<String, Long> inJmc = new HashMap<>(recorded.countsInJmc());
+        Map<String, Long> counts = new HashMap<>(recorded.counts());
+        for (String type : tiedTypes) {
+            assertThat(inJmc.remove(type)).as("%s in JMC", type).isCloseTo(counts.remove(type), withinPercentage(2));
+        }
+        assertThat(inJmc).as("events in JMC").isEqualTo(counts);
         assertThat(recorded.counts()).containsKey("bpf.Feature");
         if (SEEN_BY_TOOLS.addAll(recorded.schemas())) {
             try (Child older = print(Jdk.V17, file);
