@@ -15,7 +15,7 @@ final class WritingBudget {
     private static final int MAX_BYTES = 64_000;
 
     /** These many are written whatever CPU time they take. */
-    private static final int LEAST_STALLS = 25;
+    private static final int LEAST_STALLS = 10;
 
     private static final int LEAST_SUMMARIES = 50;
     private static final int LEAST_WAIT_SUMMARIES = 10;

@@ -19,7 +19,7 @@ final class StackBudget {
     /** Without a throttle, bytes are free and the usual budget is this many times as large. */
     private static final int MAX_SCALE = 8;
 
-    /** This many stalls in a second are a flood, and so are this many queued threads for each CPU. */
+    /** This many stalls in a second or at once are a flood, and so are this many queued threads for each CPU. */
     private static final int FLOOD_RATE = 100;
 
     private static final int FLOOD_QUEUED_PER_CPU = 5;
@@ -53,7 +53,7 @@ final class StackBudget {
         double scale = Math.min(MAX_SCALE, throttle.scale());
         usual = bucket(12 * scale, 400 * scale, nanoTime);
         // The poller is busy then, and needs most of what the agent may take.
-        inFlood = bucket(2 * scale, 30 * scale, nanoTime);
+        inFlood = bucket(2 * scale, 20 * scale, nanoTime);
         unthrottled = bucket(12 * MAX_SCALE, 400 * MAX_SCALE, nanoTime);
         long bytesPerSecond = (long) (BYTES_PER_SECOND * throttle.scale());
         bytes = new TokenBucket(bytesPerSecond, bytesPerSecond * BURST_SECONDS, nanoTime);
@@ -93,9 +93,12 @@ final class StackBudget {
         isThrottled = throttled;
     }
 
-    /** @param queued how many threads wait for a CPU */
-    synchronized void noteQueued(int queued) {
-        if (queued >= FLOOD_QUEUED_PER_CPU * cpus) {
+    /**
+     * @param stalled how many threads are in a stall that is old enough for a stack, and has none
+     * @param queued how many threads wait for a CPU
+     */
+    synchronized void noteThreads(int stalled, int queued) {
+        if (stalled >= FLOOD_RATE || queued >= FLOOD_QUEUED_PER_CPU * cpus) {
             floodEnds = nanoTime.getAsLong() + FLOOD_NANOS;
         }
     }

@@ -87,7 +87,7 @@ final class StallDetector {
             long least = age;
             long next = NEVER;
             if (least != NEVER) {
-                Oldest oldest = findOldest(now);
+                Oldest oldest = findOldest(now, least);
                 long minAge = budget.age(least);
                 next = now < watchUntil.get() ? now + minAge : NEVER;
                 if (oldest != null) {
@@ -111,9 +111,10 @@ final class StallDetector {
     }
 
     /** The oldest stall without a stack is the likeliest to be among the longest. */
-    private @Nullable Oldest findOldest(long now) {
+    private @Nullable Oldest findOldest(long now, long leastAge) {
         int oldest = 0;
         long oldestSince = NEVER;
+        int stalled = 0;
         int queued = 0;
         for (int slot = slots.last(); slot > 0; slot--) {
             long since = unsampledSince(slot, now);
@@ -121,9 +122,10 @@ final class StallDetector {
                 oldest = slot;
                 oldestSince = since;
             }
+            stalled += since <= now - leastAge ? 1 : 0;
             queued += slots.phase(slot) == Phase.QUEUED && slots.tid(slot) != 0 ? 1 : 0;
         }
-        budget.noteQueued(queued);
+        budget.noteThreads(stalled, queued);
         return oldest == 0 ? null : new Oldest(oldest, oldestSince, queued);
     }
 

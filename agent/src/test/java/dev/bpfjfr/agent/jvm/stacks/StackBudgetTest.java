@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.bpfjfr.protocol.messages.Throttle;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class StackBudgetTest {
@@ -50,12 +51,21 @@ class StackBudgetTest {
 
     @Test
     void aDeepRunQueueAllowsOneCostlyRequestAtATime() {
-        budget.noteQueued(2000);
+        budget.noteThreads(0, 2000);
         long estimate = StackBudget.estimate(2000);
         assertThat(budget.nanosUntilAffordable(estimate)).isZero();
 
         budget.reserve(estimate);
         assertThat(budget.nanosUntilAffordable(estimate)).isPositive();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"99, false", "100, true"})
+    void manyStallsAtOnceAreAFloodBeforeAnyHasEnded(int stalled, boolean isFlood) {
+        budget.noteThreads(stalled, 0);
+        budget.spend(50 * MS);
+
+        assertThat(budget.nanosUntilAffordable(StackBudget.estimate(0)) > 0).isEqualTo(isFlood);
     }
 
     @Test
