@@ -115,8 +115,7 @@ final class StallRecorder implements StallSelection.Outcome {
     void endPeriod(Drain drain) throws BpfException {
         int period = programs.beginPeriod();
         drain.run();
-        int candidates = selection.isFull() ? budget.candidatesInFlood(throttle.perSecond()) : throttle.perSecond();
-        selection.endPeriod(candidates);
+        selection.endPeriod(budget.candidates(throttle.perSecond(), selection.isFull()));
         setAllowances();
         omitted.addFrom(programs.map("omitted").entries(), period);
         omittedWriter.endPeriod();

@@ -32,6 +32,7 @@ final class WritingBudget {
     private final boolean applies;
     private CpuBudget.Meter meter = cpu.newMeter();
     private int skippedPasses;
+    private boolean isSpentOnFlood;
 
     /** @param applies false if the user asked for more events */
     WritingBudget(boolean applies) {
@@ -52,14 +53,19 @@ final class WritingBudget {
         return !applies || (bytes < MAX_BYTES && (!isFlood || written < LEAST_STALLS || hasCpuTime()));
     }
 
-    /** How many stalls to choose from, which is no more than will be written while earlier periods are still paid for. */
-    int candidatesInFlood(int rate) {
-        return applies && !hasCpuTime() ? Math.min(rate, LEAST_STALLS) : rate;
+    /**
+     * How many stalls to choose from in the next period, which is no more than will be written while a flood is still paid for.
+     *
+     * @param isFlood see {@link #allowsStall}
+     */
+    int candidates(int rate, boolean isFlood) {
+        isSpentOnFlood = applies && isFlood && !hasCpuTime();
+        return isSpentOnFlood ? Math.min(rate, LEAST_STALLS) : rate;
     }
 
-    /** Runs a pass that ends the threads' periods, unless the last ones were too costly. */
+    /** Runs a pass that ends the threads' periods, unless the last ones were too costly or a flood has taken its share. */
     void runIfAffordable(Runnable pass) {
-        if (applies && passes.isSpent() && skippedPasses < MAX_SKIPPED_PASSES) {
+        if (applies && (passes.isSpent() || isSpentOnFlood) && skippedPasses < MAX_SKIPPED_PASSES) {
             skippedPasses++;
             return;
         }

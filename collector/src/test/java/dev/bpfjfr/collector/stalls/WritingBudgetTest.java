@@ -16,11 +16,11 @@ class WritingBudgetTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"true, 25, 2", "false, 200, 10"})
+    @CsvSource({"true, 10, 2", "false, 200, 10"})
     void afterCostlyWorkFewerStallsAreChosenAndPassesAreRarer(boolean applies, int candidates, int passesInTen) {
         WritingBudget budget = new WritingBudget(applies);
         budget.begin();
-        assertThat(budget.candidatesInFlood(200)).isEqualTo(200);
+        assertThat(budget.candidates(200, true)).isEqualTo(200);
 
         budget.runIfAffordable(WritingBudgetTest::overspend);
         AtomicInteger passes = new AtomicInteger();
@@ -28,7 +28,22 @@ class WritingBudgetTest {
             budget.runIfAffordable(passes::incrementAndGet);
         }
 
-        assertThat(budget.candidatesInFlood(200)).isEqualTo(candidates);
+        assertThat(budget.candidates(200, true)).isEqualTo(candidates);
+        assertThat(passes).hasValue(passesInTen);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, 2", "false, 10"})
+    void cheapPassesAreRarerOnlyWhileAFloodHasSpentTheBudget(boolean isFlood, int passesInTen) {
+        WritingBudget budget = new WritingBudget(true);
+        budget.begin();
+        overspend();
+        AtomicInteger passes = new AtomicInteger();
+        for (int second = 0; second < 10; second++) {
+            budget.candidates(200, isFlood);
+            budget.runIfAffordable(passes::incrementAndGet);
+        }
+
         assertThat(passes).hasValue(passesInTen);
     }
 }

@@ -53,7 +53,7 @@ final class StackBudget {
         double scale = Math.min(MAX_SCALE, throttle.scale());
         usual = bucket(12 * scale, 400 * scale, nanoTime);
         // The poller is busy then, and needs most of what the agent may take.
-        inFlood = bucket(2 * scale, 20 * scale, nanoTime);
+        inFlood = bucket(scale, 20 * scale, nanoTime);
         unthrottled = bucket(12 * MAX_SCALE, 400 * MAX_SCALE, nanoTime);
         long bytesPerSecond = (long) (BYTES_PER_SECOND * throttle.scale());
         bytes = new TokenBucket(bytesPerSecond, bytesPerSecond * BURST_SECONDS, nanoTime);
