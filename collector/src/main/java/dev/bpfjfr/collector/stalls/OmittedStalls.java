@@ -174,6 +174,10 @@ final class OmittedStalls {
         }
     }
 
+    long count() {
+        return totals.values().stream().mapToLong(total -> total.count).sum();
+    }
+
     List<Total> endPeriod() {
         List<Total> ended = List.copyOf(totals.values());
         totals.clear();

@@ -27,6 +27,7 @@ final class StallRecorder implements StallSelection.Outcome {
     private final OmittedWriter omittedWriter;
     private final StallSelection selection;
     private final EmittedRanges emitted = new EmittedRanges();
+    private long periodBegan = System.nanoTime();
 
     StallRecorder(
             StallPrograms programs,
@@ -114,10 +115,15 @@ final class StallRecorder implements StallSelection.Outcome {
     /** @param drain hands over the ring's records */
     void endPeriod(Drain drain) throws BpfException {
         int period = programs.beginPeriod();
+        long began = periodBegan;
+        periodBegan = System.nanoTime();
+        // A poller that gets no CPU has long periods, whose many stalls are no flood.
+        double seconds = Math.max(1, (periodBegan - began) / 1e9);
         drain.run();
-        selection.endPeriod(budget.candidates(throttle.perSecond(), selection.isFull()));
-        setAllowances();
         omitted.addFrom(programs.map("omitted").entries(), period);
+        double stallsPerSecond = (selection.count() + omitted.count()) / seconds;
+        selection.endPeriod(budget.candidates(throttle.perSecond(), stallsPerSecond));
+        setAllowances();
         omittedWriter.endPeriod();
         for (OmittedStalls.Total total : omitted.endPeriod()) {
             omittedWriter.write(total);

@@ -27,7 +27,7 @@ final class StallSelection {
 
     /** See {@link WritingBudget#allowsStall}. */
     interface Limit {
-        boolean allows(int written, long bytes, boolean isFlood);
+        boolean allows(int written, long bytes, boolean isFull);
     }
 
     private static final class Candidate {
@@ -74,7 +74,11 @@ final class StallSelection {
         held.add(candidate);
     }
 
-    boolean isFull() {
+    int count() {
+        return held.size();
+    }
+
+    private boolean isFull() {
         return held.size() >= maxCount;
     }
 
@@ -84,7 +88,7 @@ final class StallSelection {
 
     /** Writes them longest first. */
     void endPeriod(int nextMaxCount) throws BpfException {
-        boolean isFlood = isFull();
+        boolean wasFull = isFull();
         maxCount = nextMaxCount;
         List<Candidate> ascending = new ArrayList<>(held.size());
         while (!held.isEmpty()) {
@@ -93,7 +97,7 @@ final class StallSelection {
         spare.addAll(ascending);
         int left = ascending.size();
         long bytes = 0;
-        while (left > 0 && limit.allows(ascending.size() - left, bytes, isFlood)) {
+        while (left > 0 && limit.allows(ascending.size() - left, bytes, wasFull)) {
             Candidate longest = ascending.get(--left);
             bytes += outcome.write(longest.record, longest.decoded);
         }

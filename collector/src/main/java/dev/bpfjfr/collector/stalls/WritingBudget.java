@@ -32,6 +32,7 @@ final class WritingBudget {
     private final boolean applies;
     private CpuBudget.Meter meter = cpu.newMeter();
     private int skippedPasses;
+    private boolean isFlood;
     private boolean isSpentOnFlood;
 
     /** @param applies false if the user asked for more events */
@@ -48,17 +49,18 @@ final class WritingBudget {
         meter.charge();
     }
 
-    /** @param isFlood whether the period has more stalls than the rate allows, so that it is a selection in any case */
-    boolean allowsStall(int written, long bytes, boolean isFlood) {
-        return !applies || (bytes < MAX_BYTES && (!isFlood || written < LEAST_STALLS || hasCpuTime()));
+    /** @param isFull whether the period has more stalls than it could hold, so that it is a selection in any case */
+    boolean allowsStall(int written, long bytes, boolean isFull) {
+        return !applies || (bytes < MAX_BYTES && (!(isFull && isFlood) || written < LEAST_STALLS || hasCpuTime()));
     }
 
     /**
      * How many stalls to choose from in the next period, which is no more than will be written while a flood is still paid for.
      *
-     * @param isFlood see {@link #allowsStall}
+     * @param stallsPerSecond of the period that is about to be written, the omitted ones included
      */
-    int candidates(int rate, boolean isFlood) {
+    int candidates(int rate, double stallsPerSecond) {
+        isFlood = stallsPerSecond >= rate;
         isSpentOnFlood = applies && isFlood && !hasCpuTime();
         return isSpentOnFlood ? Math.min(rate, LEAST_STALLS) : rate;
     }

@@ -43,7 +43,7 @@ class StallSelectionTest {
             throws BpfException {
         Lengths lengths = new Lengths();
         StallSelection selection = new StallSelection(
-                Long.BYTES, firstRate, (written, bytes, isFlood) -> bytes < fitting * EVENT_BYTES, lengths);
+                Long.BYTES, firstRate, (written, bytes, isFull) -> bytes < fitting * EVENT_BYTES, lengths);
         ByteBuffer ring = ByteBuffer.allocate(2 * Long.BYTES).order(LITTLE_ENDIAN);
         int rate = firstRate;
         for (List<Long> period : periods) {

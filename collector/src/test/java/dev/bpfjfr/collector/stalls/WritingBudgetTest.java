@@ -20,7 +20,7 @@ class WritingBudgetTest {
     void afterCostlyWorkFewerStallsAreChosenAndPassesAreRarer(boolean applies, int candidates, int passesInTen) {
         WritingBudget budget = new WritingBudget(applies);
         budget.begin();
-        assertThat(budget.candidates(200, true)).isEqualTo(200);
+        assertThat(budget.candidates(200, 200)).isEqualTo(200);
 
         budget.runIfAffordable(WritingBudgetTest::overspend);
         AtomicInteger passes = new AtomicInteger();
@@ -28,19 +28,21 @@ class WritingBudgetTest {
             budget.runIfAffordable(passes::incrementAndGet);
         }
 
-        assertThat(budget.candidates(200, true)).isEqualTo(candidates);
+        assertThat(budget.candidates(200, 200)).isEqualTo(candidates);
         assertThat(passes).hasValue(passesInTen);
     }
 
     @ParameterizedTest
-    @CsvSource({"true, 2", "false, 10"})
-    void cheapPassesAreRarerOnlyWhileAFloodHasSpentTheBudget(boolean isFlood, int passesInTen) {
+    @CsvSource({"200, 10, 2", "199, 200, 10"})
+    void theLimitsOfAFloodEndWithItThoughItIsNotYetPaidFor(int stalls, int candidates, int passesInTen) {
         WritingBudget budget = new WritingBudget(true);
         budget.begin();
         overspend();
+        assertThat(budget.candidates(200, 5000)).isEqualTo(10);
         AtomicInteger passes = new AtomicInteger();
         for (int second = 0; second < 10; second++) {
-            budget.candidates(200, isFlood);
+            assertThat(budget.candidates(200, stalls)).isEqualTo(candidates);
+            assertThat(budget.allowsStall(10, 0, true)).isEqualTo(candidates > 10);
             budget.runIfAffordable(passes::incrementAndGet);
         }
 
