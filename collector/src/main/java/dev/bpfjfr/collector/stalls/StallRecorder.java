@@ -121,8 +121,8 @@ final class StallRecorder implements StallSelection.Outcome {
         double seconds = Math.max(1, (periodBegan - began) / 1e9);
         drain.run();
         omitted.addFrom(programs.map("omitted").entries(), period);
-        double stallsPerSecond = (selection.count() + omitted.count()) / seconds;
-        selection.endPeriod(budget.candidates(throttle.perSecond(), stallsPerSecond));
+        budget.judgePeriod(throttle.perSecond(), (selection.count() + omitted.count()) / seconds);
+        selection.endPeriod(budget.candidates(throttle.perSecond()));
         setAllowances();
         omittedWriter.endPeriod();
         for (OmittedStalls.Total total : omitted.endPeriod()) {

@@ -27,7 +27,7 @@ final class StallSelection {
 
     /** See {@link WritingBudget#allowsStall}. */
     interface Limit {
-        boolean allows(int written, long bytes, boolean isFull);
+        boolean allows(int written, long bytes);
     }
 
     private static final class Candidate {
@@ -58,7 +58,7 @@ final class StallSelection {
 
     /** @param nanos the stall's whole length, even if an earlier event holds some of it */
     void offer(ByteBuffer data, int base, long nanos, @Nullable Stall decoded) throws BpfException {
-        if (isFull()) {
+        if (held.size() >= maxCount) {
             if (nanos <= held.element().nanos) {
                 outcome.omit(data, base, decoded);
                 return;
@@ -78,17 +78,12 @@ final class StallSelection {
         return held.size();
     }
 
-    private boolean isFull() {
-        return held.size() >= maxCount;
-    }
-
     int maxCount() {
         return maxCount;
     }
 
     /** Writes them longest first. */
     void endPeriod(int nextMaxCount) throws BpfException {
-        boolean wasFull = isFull();
         maxCount = nextMaxCount;
         List<Candidate> ascending = new ArrayList<>(held.size());
         while (!held.isEmpty()) {
@@ -97,7 +92,7 @@ final class StallSelection {
         spare.addAll(ascending);
         int left = ascending.size();
         long bytes = 0;
-        while (left > 0 && limit.allows(ascending.size() - left, bytes, wasFull)) {
+        while (left > 0 && limit.allows(ascending.size() - left, bytes)) {
             Candidate longest = ascending.get(--left);
             bytes += outcome.write(longest.record, longest.decoded);
         }

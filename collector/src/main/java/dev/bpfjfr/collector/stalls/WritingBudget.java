@@ -49,19 +49,18 @@ final class WritingBudget {
         meter.charge();
     }
 
-    /** @param isFull whether the period has more stalls than it could hold, so that it is a selection in any case */
-    boolean allowsStall(int written, long bytes, boolean isFull) {
-        return !applies || (bytes < MAX_BYTES && (!(isFull && isFlood) || written < LEAST_STALLS || hasCpuTime()));
-    }
-
-    /**
-     * How many stalls to choose from in the next period, which is no more than will be written while a flood is still paid for.
-     *
-     * @param stallsPerSecond of the period that is about to be written, the omitted ones included
-     */
-    int candidates(int rate, double stallsPerSecond) {
+    /** @param stallsPerSecond of the period that is about to be written, the omitted ones included */
+    void judgePeriod(int rate, double stallsPerSecond) {
         isFlood = stallsPerSecond >= rate;
         isSpentOnFlood = applies && isFlood && !hasCpuTime();
+    }
+
+    boolean allowsStall(int written, long bytes) {
+        return !applies || (bytes < MAX_BYTES && (!isFlood || written < LEAST_STALLS || hasCpuTime()));
+    }
+
+    /** How many stalls to choose from in the next period: while a flood is paid for, no more than will be written. */
+    int candidates(int rate) {
         return isSpentOnFlood ? Math.min(rate, LEAST_STALLS) : rate;
     }
 

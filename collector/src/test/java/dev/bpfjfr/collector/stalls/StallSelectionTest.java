@@ -42,8 +42,8 @@ class StallSelectionTest {
             @ForAll @IntRange(min = 1, max = 12) int fitting)
             throws BpfException {
         Lengths lengths = new Lengths();
-        StallSelection selection = new StallSelection(
-                Long.BYTES, firstRate, (written, bytes, isFull) -> bytes < fitting * EVENT_BYTES, lengths);
+        StallSelection selection =
+                new StallSelection(Long.BYTES, firstRate, (written, bytes) -> bytes < fitting * EVENT_BYTES, lengths);
         ByteBuffer ring = ByteBuffer.allocate(2 * Long.BYTES).order(LITTLE_ENDIAN);
         int rate = firstRate;
         for (List<Long> period : periods) {

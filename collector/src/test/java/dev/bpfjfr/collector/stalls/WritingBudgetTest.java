@@ -15,12 +15,17 @@ class WritingBudgetTest {
         }
     }
 
+    private static int candidatesAfter(WritingBudget budget, int stallsPerSecond) {
+        budget.judgePeriod(200, stallsPerSecond);
+        return budget.candidates(200);
+    }
+
     @ParameterizedTest
     @CsvSource({"true, 10, 2", "false, 200, 10"})
     void afterCostlyWorkFewerStallsAreChosenAndPassesAreRarer(boolean applies, int candidates, int passesInTen) {
         WritingBudget budget = new WritingBudget(applies);
         budget.begin();
-        assertThat(budget.candidates(200, 200)).isEqualTo(200);
+        assertThat(candidatesAfter(budget, 200)).isEqualTo(200);
 
         budget.runIfAffordable(WritingBudgetTest::overspend);
         AtomicInteger passes = new AtomicInteger();
@@ -28,7 +33,7 @@ class WritingBudgetTest {
             budget.runIfAffordable(passes::incrementAndGet);
         }
 
-        assertThat(budget.candidates(200, 200)).isEqualTo(candidates);
+        assertThat(candidatesAfter(budget, 200)).isEqualTo(candidates);
         assertThat(passes).hasValue(passesInTen);
     }
 
@@ -38,11 +43,11 @@ class WritingBudgetTest {
         WritingBudget budget = new WritingBudget(true);
         budget.begin();
         overspend();
-        assertThat(budget.candidates(200, 5000)).isEqualTo(10);
+        assertThat(candidatesAfter(budget, 5000)).isEqualTo(10);
         AtomicInteger passes = new AtomicInteger();
         for (int second = 0; second < 10; second++) {
-            assertThat(budget.candidates(200, stalls)).isEqualTo(candidates);
-            assertThat(budget.allowsStall(10, 0, true)).isEqualTo(candidates > 10);
+            assertThat(candidatesAfter(budget, stalls)).isEqualTo(candidates);
+            assertThat(budget.allowsStall(10, 0)).isEqualTo(candidates > 10);
             budget.runIfAffordable(passes::incrementAndGet);
         }
 

@@ -46,6 +46,8 @@ final class StackBudget {
     private final Rate events = new Rate();
     private boolean isThrottled = true;
     private long floodEnds;
+    private long dueStallStart;
+    private long due = Long.MAX_VALUE;
 
     StackBudget(Throttle throttle, int cpus, LongSupplier nanoTime) {
         this.cpus = cpus;
@@ -127,6 +129,17 @@ final class StackBudget {
         requests.count();
         bucket.spend(estimate);
         return () -> bucket.spend(-estimate);
+    }
+
+    /**
+     * When a stall gets its stack. Asking again about the same stall never gives a later time: each look at the threads
+     * is paid from the budget, and would put the stack off for ever.
+     */
+    synchronized long due(long stallStart, long leastAge, long estimate, long now) {
+        long affordable = Math.max(stallStart + age(leastAge), now + nanosUntilAffordable(estimate));
+        due = stallStart == dueStallStart ? Math.min(due, affordable) : affordable;
+        dueStallStart = stallStart;
+        return due;
     }
 
     /** How long until such a request may be made, unless a flood ends first; 0 if it may now. */

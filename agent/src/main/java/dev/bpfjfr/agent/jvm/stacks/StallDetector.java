@@ -92,7 +92,7 @@ final class StallDetector {
                 next = now < watchUntil.get() ? now + minAge : NEVER;
                 if (oldest != null) {
                     long estimate = StackBudget.estimate(slots.phase(oldest.slot) == Phase.QUEUED ? oldest.queued : 0);
-                    long due = Math.max(oldest.since + minAge, now + budget.nanosUntilAffordable(estimate));
+                    long due = budget.due(oldest.since, least, estimate, now);
                     StackRequest request = due <= now ? requestFor(oldest.slot, now, estimate) : null;
                     if (request != null) {
                         return request;

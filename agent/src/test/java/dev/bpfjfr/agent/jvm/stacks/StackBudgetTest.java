@@ -49,6 +49,23 @@ class StackBudgetTest {
         assertThat(budget.nanosUntilAffordable(StackBudget.estimate(16))).isZero();
     }
 
+    @ParameterizedTest
+    @CsvSource({"300, 150", "430, 2600"})
+    void theCostOfLookingAtAStallDoesNotPutItsStackOff(long spentMillis, long dueWithinMillis) {
+        budget.spend(spentMillis * MS);
+        long start = now;
+        long due = budget.due(start, LEAST_AGE, StackBudget.estimate(0), now);
+        assertThat(due - start).isBetween(2 * LEAST_AGE, dueWithinMillis * MS);
+
+        now = due;
+        budget.spend(20 * MS);
+
+        assertThat(budget.due(start, LEAST_AGE, StackBudget.estimate(0), now)).isEqualTo(due);
+        assertThat(budget.due(start + 1, LEAST_AGE, StackBudget.estimate(0), now))
+                .as("the next stall pays for it")
+                .isGreaterThan(due + LEAST_AGE);
+    }
+
     @Test
     void aDeepRunQueueAllowsOneCostlyRequestAtATime() {
         budget.noteThreads(0, 2000);
