@@ -10,6 +10,8 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
@@ -63,11 +65,7 @@ final class Workloads {
                 flooder.start();
                 begun.await();
             }
-            case "flood-unread" -> {
-                // Linking the method could need a lock that the poller holds.
-                flood(0);
-                whileUnread(() -> flood(number));
-            }
+            case "flood-unread" -> whileUnread(() -> flood(number));
             case "nap" -> nap(number);
             case "poll-ring" -> {
                 if (openPolledRing() < 0) {
@@ -102,9 +100,26 @@ final class Workloads {
                 .filter(thread -> thread.getName().equals("bpfjfr-poller"))
                 .findFirst()
                 .orElseThrow();
-        poller.suspend();
+        // Anywhere else it may hold a lock that the work needs, such as a class loader's.
+        while (true) {
+            if (isBetweenPasses(poller)) {
+                poller.suspend();
+                if (isBetweenPasses(poller)) {
+                    break;
+                }
+                poller.resume();
+            }
+            Thread.sleep(1);
+        }
         work.run();
         poller.resume();
+    }
+
+    private static boolean isBetweenPasses(Thread poller) {
+        List<String> methods = Arrays.stream(poller.getStackTrace())
+                .map(StackTraceElement::getMethodName)
+                .toList();
+        return methods.contains("awaitNextPass") && List.of("park", "syscall").contains(methods.get(0));
     }
 
     private static void spin(int cpuMillis) {

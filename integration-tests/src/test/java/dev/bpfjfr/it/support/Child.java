@@ -164,9 +164,12 @@ public final class Child implements AutoCloseable {
     }
 
     private Result await() throws Exception {
-        assertThat(process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS))
-                .as("the process ends")
-                .isTrue();
+        if (!process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)) {
+            // A JVM answers with a thread dump, which shows where it hangs.
+            signal("QUIT");
+            process.waitFor(10, TimeUnit.SECONDS);
+            throw new AssertionError("The process did not end: " + Files.readString(err) + Files.readString(out));
+        }
         if (companion != null) {
             companion.finish().quietOutput();
         }
