@@ -9,6 +9,12 @@ public record Field(String name, String label, String description, int bitOffset
         Layout.checkPlace(name, bitOffset, shape);
     }
 
+    /** Fields are the keys of a stall's payload, and a record's own hash is slow until the JIT has compiled it. */
+    @Override
+    public int hashCode() {
+        return name.hashCode();
+    }
+
     public static Field integer(String name, String label, String description) {
         return new Field(name, label, description, 0, Shape.S32, Unit.NONE);
     }
