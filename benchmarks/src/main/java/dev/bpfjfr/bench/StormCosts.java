@@ -8,36 +8,35 @@ import java.util.List;
 
 /** Whether the agent's budget holds, with no options, under floods of stalls. */
 final class StormCosts {
-    private static final int SECONDS = 20;
-
     private StormCosts() {}
 
     static void storms(int repeats) throws Exception {
-        storm("spin", 16, repeats);
-        storm("spin", 2000, repeats);
-        storm("sockets", 500, repeats);
+        storm("spin", 16, 20, repeats);
+        storm("spin", 2000, 20, repeats);
+        storm("sockets", 500, 20, repeats);
+        storm("sockets", 500, 45, repeats);
     }
 
-    private static void storm(String kind, int threads, int repeats) throws Exception {
+    private static void storm(String kind, int threads, int length, int repeats) throws Exception {
         Comparison row = new Comparison(
-                        "Storm " + kind + " " + threads,
+                        "Storm " + kind + " " + threads + " for " + length + " s",
                         "k of work a second",
                         "MB recorded a minute",
                         "of them kernel.*",
                         "% of a core in the agent's threads",
                         "MB/s allocated there")
-                .add("JFR alone", () -> measure(Run.JFR, kind, threads))
-                .add("bpfjfr", () -> measure(Run.recordingAgent(""), kind, threads))
+                .add("JFR alone", () -> measure(Run.JFR, kind, threads, length))
+                .add("bpfjfr", () -> measure(Run.recordingAgent(""), kind, threads, length))
                 .run(repeats);
         Comparison.judge("MB of kernel.* a minute", row.median("bpfjfr", 2), 10);
         Comparison.judge("% of a core", row.median("bpfjfr", 3), 2);
         Comparison.judge("MB/s allocated", row.median("bpfjfr", 4), 1);
     }
 
-    private static double[] measure(String flag, String kind, int threads) throws Exception {
+    private static double[] measure(String flag, String kind, int threads, int length) throws Exception {
         String[] result;
         long cpuNanos;
-        try (Run app = Run.workload(List.of(flag), Storm.class, kind, threads, SECONDS)) {
+        try (Run app = Run.workload(List.of(flag), Storm.class, kind, threads, length)) {
             Run.awaitQuiet(List.of(app));
             long before = app.agentCpuNanos();
             result = app.work().split(" ", -1);
