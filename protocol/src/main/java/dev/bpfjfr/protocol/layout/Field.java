@@ -1,5 +1,7 @@
 package dev.bpfjfr.protocol.layout;
 
+import org.jspecify.annotations.Nullable;
+
 /** One field of an event, and where a record keeps it. */
 public record Field(String name, String label, String description, int bitOffset, Shape shape, Unit unit) {
     public Field {
@@ -13,6 +15,17 @@ public record Field(String name, String label, String description, int bitOffset
     @Override
     public int hashCode() {
         return name.hashCode();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Field field
+                && name.equals(field.name)
+                && label.equals(field.label)
+                && description.equals(field.description)
+                && bitOffset == field.bitOffset
+                && shape.equals(field.shape)
+                && unit == field.unit;
     }
 
     public static Field integer(String name, String label, String description) {
