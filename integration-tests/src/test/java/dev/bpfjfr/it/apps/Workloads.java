@@ -111,8 +111,11 @@ final class Workloads {
             }
             Thread.sleep(1);
         }
-        work.run();
-        poller.resume();
+        try {
+            work.run();
+        } finally {
+            poller.resume();
+        }
     }
 
     private static boolean isBetweenPasses(Thread poller) {
