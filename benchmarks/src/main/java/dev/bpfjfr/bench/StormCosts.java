@@ -13,6 +13,7 @@ final class StormCosts {
     static void storms(int repeats) throws Exception {
         storm("spin", 16, 20, repeats);
         storm("spin", 2000, 20, repeats);
+        storm("spin", 2000, 45, repeats);
         storm("sockets", 500, 20, repeats);
         storm("sockets", 500, 45, repeats);
     }
