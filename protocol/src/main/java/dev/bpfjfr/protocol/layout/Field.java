@@ -1,7 +1,5 @@
 package dev.bpfjfr.protocol.layout;
 
-import org.jspecify.annotations.Nullable;
-
 /** One field of an event, and where a record keeps it. */
 public record Field(String name, String label, String description, int bitOffset, Shape shape, Unit unit) {
     public Field {
@@ -9,23 +7,6 @@ public record Field(String name, String label, String description, int bitOffset
             throw new IllegalArgumentException("'" + name + "' is not a legal field name");
         }
         Layout.checkPlace(name, bitOffset, shape);
-    }
-
-    /** Fields are the keys of a stall's payload, and a record's own hash is slow until the JIT has compiled it. */
-    @Override
-    public int hashCode() {
-        return name.hashCode();
-    }
-
-    @Override
-    public boolean equals(@Nullable Object other) {
-        return other instanceof Field field
-                && name.equals(field.name)
-                && label.equals(field.label)
-                && description.equals(field.description)
-                && bitOffset == field.bitOffset
-                && shape.equals(field.shape)
-                && unit == field.unit;
     }
 
     public static Field integer(String name, String label, String description) {
