@@ -54,8 +54,12 @@ class ThrottleIT {
         });
         assertThat(Stalled.nanos(kept) / kept.size())
                 .isGreaterThan(Stalled.total(omitted, "stallTime") / Stalled.total(omitted, "count"));
+        // A worker can also block elsewhere, as on a kernel lock while hundreds of threads end.
+        long keptReads = kept.stream()
+                .filter(stall -> "pipe".equals(stall.getString("target")))
+                .count();
         // On a busy machine a reader may come so late that its read is under the threshold.
-        assertThat(kept.size() + Stalled.total(omitted, "count")).isBetween(reads * 95 / 100, reads);
+        assertThat(keptReads + Stalled.total(omitted, "count")).isBetween(reads * 95 / 100, reads);
         List<RecordedEvent> periods = recorded.on("worker", "kernel.ThreadSummary");
         assertThat(Stalled.nanos(kept) + Stalled.total(omitted, "stallTime"))
                 .isCloseTo(
