@@ -27,9 +27,10 @@ class HotplugGuestIT {
 
     @BeforeAll
     static void record(@TempDir Path directory) throws Exception {
+        // By the host's clock, a few loads can spend the CPU budget that tracking has by default.
         String options = String.join(
                 ",",
-                "file=recording.jfr,stalls=off",
+                "file=recording.jfr,stalls=off,programs=complete",
                 Built.load("marks"),
                 Built.load("settings") + ",maps.counters.event=cpu-clock",
                 "probe=kcall:shmem_file_llseek,counters=cpu-clock,probe=software:page-faults:1000000");

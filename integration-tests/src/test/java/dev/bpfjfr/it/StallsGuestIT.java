@@ -48,7 +48,8 @@ class StallsGuestIT {
                         "fifo reclaim throttled remote-fault retransmit")
                 .replaceFirst("java ", "java -Dfifo.millis=5000 -Ddeaf=" + Built.DEAF + " ");
 
-        guest.run(directory, CGROUPS + "echo 2 >/proc/sys/kernel/kptr_restrict\n" + java)
+        // Two CPUs, so that these kernels' wake-ups across CPUs are tested too.
+        guest.run(directory, 2, CGROUPS + "echo 2 >/proc/sys/kernel/kptr_restrict\n" + java)
                 .quietOutput();
 
         Stalled run = new Stalled(Recorded.read(directory.resolve("recording.jfr")));

@@ -25,11 +25,17 @@ public record Guest(String architecture, String kernel) {
                 + agentOptions + "' -cp " + Built.TEST_CLASSES + " " + main.getName() + " " + steps;
     }
 
+    /** On one CPU whose time is counted in instructions, so that the agent's time limits do not depend on the host. */
     public Child.Result run(Path directory, String script) throws Exception {
-        return run(directory, 2, script);
+        return run(directory, script, "--cpus", 1, "--clock", "instructions");
     }
 
+    /** Several CPUs need the host's clock, by which everything takes fifty times as long, or more. */
     public Child.Result run(Path directory, int cpus, String script) throws Exception {
+        return run(directory, script, "--cpus", cpus);
+    }
+
+    private Child.Result run(Path directory, String script, Object... machine) throws Exception {
         Files.writeString(directory.resolve("script.sh"), "set -e\n" + script);
         List<Object> command = new ArrayList<>(List.of(Built.ROOT.resolve("scripts/in-guest")));
         command.addAll(List.of("--arch", architecture, "--kernel", kernel, "--timeout", 420, "--share", Built.ROOT));
@@ -40,7 +46,8 @@ public record Guest(String architecture, String kernel) {
                 command.addAll(List.of("--share", home));
             }
         }
-        command.addAll(List.of("--cpus", cpus, "--", "sh", "script.sh"));
+        command.addAll(List.of(machine));
+        command.addAll(List.of("--", "sh", "script.sh"));
         Child.Result result = Child.run(directory, command.toArray());
         // Drops the lines in which a first run reports its downloads.
         return new Child.Result(
