@@ -39,9 +39,9 @@ final class ProgramTracker implements Source {
 
     /**
      * Other processes decide how many programs are loaded. The burst is enough for a monitoring agent that loads a few
-     * hundred as it starts. The reserve is for reading in batches, which costs far less for each program.
+     * hundred as it starts, at up to 2 ms each. The reserve is for reading in batches, which costs far less for each program.
      */
-    private final CpuBudget budget = new CpuBudget(0.005, Duration.ofMillis(400), Duration.ofMillis(50));
+    private final CpuBudget budget = new CpuBudget(0.005, Duration.ofMillis(800), Duration.ofMillis(50));
 
     /** Null if the JVM's ids are this process's. */
     private final @Nullable OsThreads translator;
