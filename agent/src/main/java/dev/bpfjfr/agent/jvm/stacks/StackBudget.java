@@ -143,7 +143,7 @@ final class StackBudget {
     }
 
     /** How long until such a request may be made, unless a flood ends first; 0 if it may now. */
-    synchronized long nanosUntilAffordable(long estimate) {
+    private long nanosUntilAffordable(long estimate) {
         TokenBucket bucket = bucket();
         return Math.max(
                 bucket.nanosUntil(Math.min(estimate, bucket.burst() * 9 / 10)), isThrottled ? bytes.nanosUntil(0) : 0);

@@ -16,11 +16,16 @@ class StackBudgetTest {
     private final StackBudget budget =
             new StackBudget(new Throttle(Throttle.DEFAULT_PER_SECOND, true, false), 2, () -> now);
 
+    /** Whether a stall of that age, with that many threads queued ahead of it, gets its stack now. */
+    private boolean isDue(long age, int queuedAhead) {
+        return budget.due(now - age, LEAST_AGE, StackBudget.estimate(queuedAhead), now) <= now;
+    }
+
     /** Asks for a stack each millisecond for a minute, of a stall of that age. Returns how many were granted. */
     private long flood(long age, long cost, int bytes) {
         long granted = 0;
         for (long end = now + 60_000 * MS; now < end; now += MS) {
-            if (age >= budget.age(LEAST_AGE) && budget.nanosUntilAffordable(StackBudget.estimate(0)) == 0) {
+            if (isDue(age, 0)) {
                 budget.spend(cost);
                 budget.reserve(0);
                 budget.spendBytes(bytes);
@@ -45,8 +50,7 @@ class StackBudgetTest {
     void aFloodOfShortStallsLeavesEnoughForALongOne() {
         flood(15 * MS, 200_000, 400);
 
-        assertThat(budget.age(LEAST_AGE)).isLessThan(100 * MS);
-        assertThat(budget.nanosUntilAffordable(StackBudget.estimate(16))).isZero();
+        assertThat(isDue(99 * MS, 16)).isTrue();
     }
 
     @ParameterizedTest
@@ -69,11 +73,10 @@ class StackBudgetTest {
     @Test
     void aDeepRunQueueAllowsOneCostlyRequestAtATime() {
         budget.noteThreads(0, 2000);
-        long estimate = StackBudget.estimate(2000);
-        assertThat(budget.nanosUntilAffordable(estimate)).isZero();
+        assertThat(isDue(5000 * MS, 2000)).isTrue();
 
-        budget.reserve(estimate);
-        assertThat(budget.nanosUntilAffordable(estimate)).isPositive();
+        budget.reserve(StackBudget.estimate(2000));
+        assertThat(isDue(4000 * MS, 2000)).isFalse();
     }
 
     @ParameterizedTest
@@ -82,7 +85,7 @@ class StackBudgetTest {
         budget.noteThreads(stalled, 0);
         budget.spend(50 * MS);
 
-        assertThat(budget.nanosUntilAffordable(StackBudget.estimate(0)) > 0).isEqualTo(isFlood);
+        assertThat(isDue(5000 * MS, 0)).isEqualTo(!isFlood);
     }
 
     @Test
