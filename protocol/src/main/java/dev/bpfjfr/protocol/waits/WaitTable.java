@@ -8,10 +8,9 @@ import dev.bpfjfr.protocol.catalog.WaitTotal;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class WaitTable {
     private static final int READ_TRIES = 100;
+    private static final Comparator<WaitTotal> MOST_TIME_FIRST = (a, b) -> Long.compare(b.nanos(), a.nanos());
 
     private record Named(int id, WaitKind kind) {}
 
@@ -32,6 +32,7 @@ public final class WaitTable {
     private final int versionAt;
     private final int totalCount;
     private final int totalBytes;
+    private final int totalsAt;
     private final int targetAt;
     private final int countAt;
     private final int timeAt;
@@ -52,9 +53,10 @@ public final class WaitTable {
         untilAt = layout.get("wait_row.until_ns");
         totalCount = layout.get("ROW_TOTALS");
         totalBytes = layout.get("wait_total");
-        targetAt = layout.get("wait_row.totals") + layout.get("wait_total.target");
-        countAt = layout.get("wait_row.totals") + layout.get("wait_total.count");
-        timeAt = layout.get("wait_row.totals") + layout.get("wait_total.time");
+        totalsAt = layout.get("wait_row.totals");
+        targetAt = totalsAt + layout.get("wait_total.target");
+        countAt = totalsAt + layout.get("wait_total.count");
+        timeAt = totalsAt + layout.get("wait_total.time");
     }
 
     public int rows() {
@@ -143,16 +145,8 @@ public final class WaitTable {
 
         /** What was added since an earlier copy of the same row, most time first. */
         public List<WaitTotal> since(Row earlier) {
-            Map<WaitKind, WaitTotal> totals = new HashMap<>();
-            // Most totals are as they were. Arrays show that much faster than buffers while this is interpreted.
-            long[] words = words();
-            long[] earlierWords = earlier.words();
-            for (int at = 0; at < totalCount * totalBytes; at += totalBytes) {
-                int time = (at + timeAt) / Long.BYTES;
-                int target = (at + targetAt) / Long.BYTES;
-                if (words[time] == earlierWords[time] && words[target] == earlierWords[target]) {
-                    continue;
-                }
+            List<WaitTotal> totals = new ArrayList<>();
+            for (int at = nextChange(earlier, 0); at >= 0; at = nextChange(earlier, at + totalBytes)) {
                 int id = copy.getInt(at + targetAt);
                 long nanos = copy.getLong(at + timeAt);
                 int count = copy.getInt(at + countAt);
@@ -160,34 +154,43 @@ public final class WaitTable {
                 long earlierNanos = earlier.copy.getLong(at + timeAt);
                 int earlierCount = earlier.copy.getInt(at + countAt);
                 if (id == earlierId && nanos >= earlierNanos && count - earlierCount >= 0) {
-                    add(id, count - earlierCount, nanos - earlierNanos, totals);
+                    add(kind(id), count - earlierCount, nanos - earlierNanos, totals);
                 } else {
                     // The place was given away meanwhile, and what it had went to the total that stands in for it.
-                    add(id, count, nanos, totals);
+                    add(kind(id), count, nanos, totals);
                     if (earlierId != 0) {
                         WaitKind other = WaitKind.other(
                                 isIdle(earlierId) ? CauseId.UNKNOWN : cause(earlierId), isIdle(earlierId));
-                        totals.merge(other, new WaitTotal(other, -earlierCount, -earlierNanos), WaitTotal::plus);
+                        add(other, -earlierCount, -earlierNanos, totals);
                     }
                 }
             }
-            List<WaitTotal> sorted = new ArrayList<>(totals.values());
-            sorted.removeIf(total -> total.nanos() <= 0 && total.count() <= 0);
-            sorted.sort(Comparator.comparingLong(WaitTotal::nanos).reversed());
-            return sorted;
+            totals.removeIf(total -> total.nanos() <= 0 && total.count() <= 0);
+            totals.sort(MOST_TIME_FIRST);
+            return totals;
         }
 
-        private long[] words() {
-            long[] words = new long[entryBytes / Long.BYTES];
-            copy.asLongBuffer().get(words);
-            return words;
+        /**
+         * The offset of the first total from that one on which differs, or -1. Most do not, and in a storm a loop of
+         * our own would run in the interpreter, since the JIT gets no CPU.
+         */
+        private int nextChange(Row earlier, int from) {
+            int start = totalsAt + from;
+            int end = totalsAt + totalCount * totalBytes;
+            int equalBytes = Arrays.mismatch(copy.array(), start, end, earlier.copy.array(), start, end);
+            return equalBytes < 0 ? -1 : from + equalBytes / totalBytes * totalBytes;
         }
 
-        private void add(int id, int count, long nanos, Map<WaitKind, WaitTotal> totals) {
-            if (nanos != 0 || count != 0) {
-                WaitKind kind = kind(id);
-                totals.merge(kind, new WaitTotal(kind, count, nanos), WaitTotal::plus);
+        private static void add(WaitKind kind, long count, long nanos, List<WaitTotal> totals) {
+            WaitTotal more = new WaitTotal(kind, count, nanos);
+            for (int i = 0; i < totals.size(); i++) {
+                WaitTotal total = totals.get(i);
+                if (total.kind().equals(kind)) {
+                    totals.set(i, total.plus(more));
+                    return;
+                }
             }
+            totals.add(more);
         }
     }
 }
