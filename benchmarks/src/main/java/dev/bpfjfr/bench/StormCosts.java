@@ -18,26 +18,26 @@ final class StormCosts {
         storm("sockets", 500, 45, repeats);
     }
 
-    private static void storm(String kind, int threads, int length, int repeats) throws Exception {
+    private static void storm(String kind, int threads, int plannedSeconds, int repeats) throws Exception {
         Comparison row = new Comparison(
-                        "Storm " + kind + " " + threads + " for " + length + " s",
+                        "Storm " + kind + " " + threads + " for " + plannedSeconds + " s",
                         "k of work a second",
                         "MB recorded a minute",
                         "of them kernel.*",
                         "% of a core in the agent's threads",
                         "MB/s allocated there")
-                .add("JFR alone", () -> measure(Run.JFR, kind, threads, length))
-                .add("bpfjfr", () -> measure(Run.recordingAgent(""), kind, threads, length))
+                .add("JFR alone", () -> measure(Run.JFR, kind, threads, plannedSeconds))
+                .add("bpfjfr", () -> measure(Run.recordingAgent(""), kind, threads, plannedSeconds))
                 .run(repeats);
         Comparison.judge("MB of kernel.* a minute", row.median("bpfjfr", 2), 10);
         Comparison.judge("% of a core", row.median("bpfjfr", 3), 2);
         Comparison.judge("MB/s allocated", row.median("bpfjfr", 4), 1);
     }
 
-    private static double[] measure(String flag, String kind, int threads, int length) throws Exception {
+    private static double[] measure(String flag, String kind, int threads, int plannedSeconds) throws Exception {
         String[] result;
         long cpuNanos;
-        try (Run app = Run.workload(List.of(flag), Storm.class, kind, threads, length)) {
+        try (Run app = Run.workload(List.of(flag), Storm.class, kind, threads, plannedSeconds)) {
             Run.awaitQuiet(List.of(app));
             long before = app.agentCpuNanos();
             result = app.work().split(" ", -1);
