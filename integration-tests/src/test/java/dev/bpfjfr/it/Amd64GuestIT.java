@@ -32,7 +32,7 @@ class Amd64GuestIT {
                 Files.readString(Built.PERF_STYLE_SOURCE).replace("write_out=sys_write%return", "fork=do_fork"));
         String options = String.join(
                 ",",
-                // Emulated, the agent's own loads can use up the CPU budget of program tracking.
+                // Emulated, loads cost ten times as much, and the agent's own could spend the budget of tracking.
                 "file=recording.jfr,programs=complete",
                 WriteCost.options("x86_64", "cpu-clock"),
                 Built.load("kernel_functions"),

@@ -45,7 +45,7 @@ class ProbeOptionsIT {
                 .recording(
                         "counter.moves=cpu-migrations,probe=syscall:clock_nanosleep,counters=cpu-clock+cs,threshold=40 ms,probe="
                                 + hop + ",counters=moves+cpu-clock")
-                .record("native", "hogs", "nap:5", "nap:50", "hop:8", "hop:8", "hop:8", "hop:8", "hop:8");
+                .record(("native hogs nap:5 nap:50" + " hop:8".repeat(10)).split(" "));
 
         assertThat(Probes.of(recorded, "syscall:clock_nanosleep", "nap"))
                 .singleElement()
@@ -59,10 +59,10 @@ class ProbeOptionsIT {
                 });
         // Some kernels skip the hook at one switch in thousands, and that call then has no counters at all.
         assertThat(Probes.of(recorded, hop, "hop"))
-                .hasSize(5)
+                .hasSize(10)
                 .filteredOn(
                         call -> call.getLong("cpuClock") != Long.MIN_VALUE || call.getLong("moves") != Long.MIN_VALUE)
-                .hasSizeGreaterThanOrEqualTo(3)
+                .hasSizeGreaterThanOrEqualTo(8)
                 .allSatisfy(call -> {
                     long ownClock = call.getLong("returnValue");
                     assertThat(call.getLong("cpuClock"))

@@ -48,7 +48,7 @@ class StallsGuestIT {
                         "fifo reclaim throttled remote-fault retransmit")
                 .replaceFirst("java ", "java -Dfifo.millis=5000 -Ddeaf=" + Built.DEAF + " ");
 
-        // Two CPUs, so that these kernels' wake-ups across CPUs are tested too.
+        // Two CPUs, so that threads also move between them.
         guest.run(directory, 2, CGROUPS + "echo 2 >/proc/sys/kernel/kptr_restrict\n" + java)
                 .quietOutput();
 

@@ -29,6 +29,8 @@ class WaitsGuestIT {
         // A limit on dirty pages holds up a writer of mapped pages too, which are the only ones that the share caches.
         guest.run(
                         directory,
+                        // So that a waker can be on another CPU.
+                        2,
                         "echo 1048576 >/proc/sys/vm/dirty_bytes\n"
                                 + Guest.java("file=recording.jfr," + Guest.STALLS_WITH_STACKS, NamedWaits.class, steps))
                 .quietOutput();

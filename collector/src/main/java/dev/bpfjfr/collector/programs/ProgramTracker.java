@@ -39,7 +39,7 @@ final class ProgramTracker implements Source {
 
     /**
      * Other processes decide how many programs are loaded. The burst is enough for a monitoring agent that loads a few
-     * hundred as it starts, at up to 2 ms each. The reserve is for reading in batches, which costs far less for each program.
+     * hundred as it starts, also on a slow machine. The reserve is for reading in batches, which costs far less for each program.
      */
     private final CpuBudget budget = new CpuBudget(0.005, Duration.ofMillis(800), Duration.ofMillis(50));
 

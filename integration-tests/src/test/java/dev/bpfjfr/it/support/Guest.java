@@ -12,7 +12,7 @@ public record Guest(String architecture, String kernel) {
     public static final Guest AMD64_6_12 = new Guest("amd64", "6.12");
     public static final Guest ARM64 = new Guest("arm64", "6.1");
 
-    /** Emulated, a Java stack takes fifty times the CPU time, which the default budget rightly refuses. */
+    /** Emulated, a Java stack takes ten to fifty times the CPU time, which the default budget rightly refuses. */
     public static final String STALLS_WITH_STACKS = "wait=on,programs=off,throttle=off";
 
     /** A command that runs {@link Script} under the agent. Emulation is slow, so the JVM is kept simple. */

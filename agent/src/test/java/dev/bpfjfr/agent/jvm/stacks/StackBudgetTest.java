@@ -76,7 +76,7 @@ class StackBudgetTest {
         assertThat(isDue(5000 * MS, 2000)).isTrue();
 
         budget.reserve(StackBudget.estimate(2000));
-        assertThat(isDue(4000 * MS, 2000)).isFalse();
+        assertThat(isDue(4000 * MS, 2000)).as("another stall").isFalse();
     }
 
     @ParameterizedTest
