@@ -1,9 +1,12 @@
 package dev.bpfjfr.analysis.event;
 
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A thread that stays the same from chunk to chunk, and when it is renamed. */
 public final class RecordedThread {
+    private static final Pattern DIGITS = Pattern.compile("\\d+");
+
     private record OsId(long id) {}
 
     private final Object identity;
@@ -36,6 +39,11 @@ public final class RecordedThread {
             return "#" + (identity instanceof OsId os ? os.id : javaId());
         }
         return name;
+    }
+
+    /** The name without its digits, which the threads of a pool have in common. */
+    public String pool() {
+        return DIGITS.matcher(name()).replaceAll("");
     }
 
     /** 0 for the JVM's internal threads. */

@@ -176,11 +176,7 @@ final class Follower {
                 && mayFollow(wait.waker(), path)
                 && (model.requests().has(thread)
                         ? model.requests().overlap(thread, wait)
-                        : poolOf(thread).equals(poolOf(wait.waker())));
-    }
-
-    private static String poolOf(RecordedThread thread) {
-        return thread.name().replaceAll("\\d", "");
+                        : thread.pool().equals(wait.waker().pool()));
     }
 
     private boolean mayFollow(RecordedThread thread, Path path) {

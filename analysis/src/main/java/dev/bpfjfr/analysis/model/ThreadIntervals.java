@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -135,6 +136,25 @@ public final class ThreadIntervals implements EventSink {
     /** Those that overlap an interval. */
     public List<Period> periods(RecordedThread thread, Interval during) {
         return periods.during(thread, during);
+    }
+
+    /** Of the threads whose names differ only in digits and that together ran longest, the one that ran longest. */
+    public Optional<RecordedThread> busiestOfPools(Interval during) {
+        Map<RecordedThread, Long> ran = new HashMap<>();
+        Map<String, Long> poolsRan = new HashMap<>();
+        for (RecordedThread thread : periods.all().keySet()) {
+            for (Period period : periods(thread, during)) {
+                long nanos = (long)
+                        ((double) period.onCpuNanos * period.clippedTo(during).nanos() / Math.max(1, period.nanos()));
+                ran.merge(thread, nanos, Long::sum);
+                poolsRan.merge(thread.pool(), nanos, Long::sum);
+            }
+        }
+        return ran.keySet().stream()
+                .filter(thread -> ran.getOrDefault(thread, 0L) > 0)
+                .max(Comparator.comparing((RecordedThread thread) -> poolsRan.getOrDefault(thread.pool(), 0L))
+                        .thenComparing(thread -> ran.getOrDefault(thread, 0L))
+                        .thenComparing(RecordedThread::name));
     }
 
     /** Of the chosen threads other than the agent's, in no particular order. */

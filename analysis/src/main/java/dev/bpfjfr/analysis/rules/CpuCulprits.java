@@ -7,6 +7,7 @@ import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.Stall;
 import dev.bpfjfr.analysis.model.StallTime;
 import dev.bpfjfr.analysis.model.StallTotal;
+import dev.bpfjfr.analysis.model.ThreadIntervals;
 import dev.bpfjfr.analysis.rules.StallRule.Blame;
 import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Phrases;
@@ -36,7 +37,7 @@ final class CpuCulprits {
 
     private CpuCulprits() {}
 
-    static Blame blame(StallTotal<StallTime> all) {
+    static Blame blame(StallTotal<StallTime> all, ThreadIntervals threads) {
         Optional<StallTotal<StallTime>> found = main(all);
         if (found.isEmpty()) {
             double idle = StallRule.share(
@@ -50,7 +51,9 @@ final class CpuCulprits {
         }
         StallTotal<StallTime> culprit = found.get();
         double share = Math.min(1, StallRule.share(held(culprit), all));
-        return culprit.longest().activity().isBehindOwnThread() ? ownThreads(culprit, share) : process(culprit, share);
+        return culprit.longest().activity().isBehindOwnThread()
+                ? ownThreads(culprit, share, threads)
+                : process(culprit, share);
     }
 
     /** Of the totals of waits, those behind the processes of one name, if they are a large part. */
@@ -91,7 +94,7 @@ final class CpuCulprits {
         return StallTotal.by(stalls, key).stream().max(Comparator.comparingLong(CpuCulprits::held));
     }
 
-    private static Blame ownThreads(StallTotal<StallTime> pool, double share) {
+    private static Blame ownThreads(StallTotal<StallTime> pool, double share, ThreadIntervals threads) {
         // A total of waits behind several threads has the name of the first, which says little.
         List<StallTime> telling = pool.stalls().stream()
                 .filter(time -> time instanceof Stall || !culprit(time).several())
@@ -101,6 +104,10 @@ final class CpuCulprits {
                 .orElseThrow()
                 .longest()
                 .subject();
+        if (pool.longest() instanceof Stall longest && culprit(longest).several()) {
+            // The kernel names the thread with the longest turn, which among thousands is a matter of luck.
+            busiest = threads.busiestOfPools(longest).map(RecordedThread::name).orElse(busiest);
+        }
         long heldByAgent = named.stalls().stream()
                 .filter(stall -> RecordedThread.isAgentThread(stall.subject())
                         && !culprit(stall).several())

@@ -119,7 +119,7 @@ public final class CpuStarvationRule extends StallRule {
     }
 
     @Override
-    Blame blame(StallTotal<StallTime> all, List<StallTime> stalls) {
-        return CpuCulprits.blame(all);
+    Blame blame(StallTotal<StallTime> all, List<StallTime> stalls, RecordingModel model) {
+        return CpuCulprits.blame(all, model.threads());
     }
 }

@@ -115,7 +115,7 @@ public final class OtherWaitsRule extends StallRule {
     }
 
     @Override
-    Blame blame(StallTotal<StallTime> all, List<StallTime> stalls) {
+    Blame blame(StallTotal<StallTime> all, List<StallTime> stalls, RecordingModel model) {
         StallTotal<StallTime> most =
                 StallTotal.by(all.stalls(), StallTime::kind).get(0);
         return new Blame(

@@ -53,7 +53,7 @@ abstract class StallRule extends Rule {
     record Blame(List<Phrase> sentences, Phrase solution) {}
 
     /** @param stalls those with events of their own know more than the totals that {@code all} may be */
-    abstract Blame blame(StallTotal<StallTime> all, List<StallTime> stalls);
+    abstract Blame blame(StallTotal<StallTime> all, List<StallTime> stalls, RecordingModel model);
 
     /** Those of the stalls, or of the totals of waits, that this rule is about. */
     List<StallTime> claimed(List<StallTime> all) {
@@ -92,7 +92,7 @@ abstract class StallRule extends Rule {
         // The totals have every wait that has ended. Stalls also have those in progress, and the work between sleeps.
         boolean byTotals = nanos(totals) > nanos(stalls);
         StallTotal<StallTime> all = StallTotal.of(byTotals ? totals : stalls);
-        Blame blame = blame(all, stalls);
+        Blame blame = blame(all, stalls, model);
         List<Phrase> summary = new ArrayList<>(List.of((byTotals ? Template.WAIT_TOTAL : Template.STALL_TOTAL)
                 .of(were, rate(all.nanos(), model), all.count())));
         summary.addAll(blame.sentences);

@@ -1,5 +1,6 @@
 package dev.bpfjfr.analysis.rules;
 
+import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.StallTime;
 import dev.bpfjfr.analysis.model.StallTotal;
 import dev.bpfjfr.analysis.text.Phrase;
@@ -34,7 +35,7 @@ abstract class SubjectRule extends StallRule {
     }
 
     @Override
-    Blame blame(StallTotal<StallTime> all, List<StallTime> stalls) {
+    Blame blame(StallTotal<StallTime> all, List<StallTime> stalls, RecordingModel model) {
         List<StallTime> named = all.stalls().stream()
                 .filter(time -> time.subject() != null && !WaitKind.OTHER.equals(time.subject()))
                 .toList();

@@ -76,6 +76,18 @@ class CpuStarvationRuleTest {
     }
 
     @Test
+    void oneLongTurnDoesNotMakeAThreadStandForAPool() {
+        Verdict verdict = verdict(
+                behind("bpfjfr-stacks-3", JVM_PID, 4000, queued(WORKER, 1000, 5000))
+                        .with(Fields.SEVERAL_CULPRITS, true),
+                summary(RecordedThread.ofJava(20, "scheduler", false), 3000, 0),
+                summary(RecordedThread.ofJava(21, "pool-1", false), 2000, 0),
+                summary(RecordedThread.ofJava(22, "pool-2", false), 2500, 0));
+
+        assertThat(verdict.summaryText()).contains("The JVM's own threads, such as pool-2,");
+    }
+
+    @Test
     void aCulpritIsRankedByItsOwnTurnsAndNamedWithItsCgroup() {
         Verdict verdict = verdict(
                 behind("pool-1", JVM_PID, 100, queued(WORKER, 1000, 3000)),

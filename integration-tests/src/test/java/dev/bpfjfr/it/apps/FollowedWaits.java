@@ -35,6 +35,8 @@ public final class FollowedWaits {
     public static void main(String[] steps) throws Exception {
         FollowedWaits waits = new FollowedWaits();
         waits.query(0);
+        // The first event registers its class under a lock of JFR's, and other threads would contend for that.
+        Request.handle("warm-up", "", () -> {});
         for (String step : steps) {
             Planted.start(step, () -> waits.run(step)).get();
         }
