@@ -87,9 +87,13 @@
                   <shadedPattern>bpfjfr.$1</shadedPattern>
                   <rawString>true</rawString>
                 </relocation>
-                <!-- Every class loader and module can see java.lang, and so what method= makes their code call. -->
+                <!-- Every class loader and module can see java.lang, and so what instrumented code calls. -->
                 <relocation>
                   <pattern>dev.bpfjfr.agent.jvm.methods.Bpfjfr</pattern>
+                  <shadedPattern>java.lang.Bpfjfr</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>dev.bpfjfr.agent.jvm.hooks.Bpfjfr</pattern>
                   <shadedPattern>java.lang.Bpfjfr</shadedPattern>
                 </relocation>
                 <!-- Probes know the agent's threads by this prefix. -->

@@ -26,7 +26,7 @@ public final class Agent {
         if (ArchiveDump.isThisJvm(instrumentation)) {
             return null;
         }
-        String text = forAttach ? "record=off,programs=off,stalls=off,wait=on" : arguments;
+        String text = forAttach ? "record=off,programs=off,stalls=off,requests=off,wait=on" : arguments;
         // Without options there is nothing to check before main, so even loading the parser is left to the background.
         return startWith(text.isEmpty() ? null : parse(text), forAttach, instrumentation);
     }

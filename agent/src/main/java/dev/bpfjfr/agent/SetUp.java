@@ -181,7 +181,7 @@ final class SetUp implements Runnable {
         listener = opened;
         boolean polling = false;
         try {
-            JfrEmitter emitter = jvm.start(options, new Resources(), finished::countDown);
+            JfrEmitter emitter = jvm.start(options, new Resources(), false, finished::countDown);
             Runnable poll = () -> {
                 try {
                     poll(features, jvm, emitter);

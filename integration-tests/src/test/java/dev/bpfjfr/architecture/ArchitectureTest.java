@@ -89,7 +89,7 @@ class ArchitectureTest {
             jdk.jfr..                              | jfr agent
             com.sun.jna..                          | linux.sys jfr.hotspot
             net.bytebuddy..                        | agent.jvm.methods
-            org.objectweb.asm..                    | jfr
+            org.objectweb.asm..                    | jfr agent.jvm.hooks
             picocli..                              | agent.cli
             org.openjdk.jmc..                      | analysis.reader jmc
             org.openjdk.jmc.flightrecorder.rules.. | jmc.rules

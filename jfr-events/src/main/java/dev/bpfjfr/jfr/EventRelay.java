@@ -6,22 +6,22 @@ import dev.bpfjfr.protocol.layout.Layout;
 import dev.bpfjfr.protocol.layout.OsThread;
 import dev.bpfjfr.protocol.layout.TextReader;
 import java.nio.ByteBuffer;
-import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import jdk.jfr.FlightRecorder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Commits records as JFR events. One thread at a time may use it, and that thread must have been created by
- * {@link #newThread}.
+ * Commits records as JFR events, on threads that {@link #newThread} has created. One thread at a time may use a type, and
+ * one at a time may call {@link Type#commit}.
  */
 public final class EventRelay {
     private static final long MAX_READ_DELAY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final TickClock clock;
     private final int ownPid = (int) ProcessHandle.current().pid();
-    private final Map<Layout, RelayedEvent> eventsBySchema = new HashMap<>();
+    private final Map<Layout, RelayedEvent> eventsBySchema = new ConcurrentHashMap<>();
     private final Attribution attribution;
 
     /** @param declaredTicksPerNano see {@link JfrFrequency} */
@@ -112,19 +112,10 @@ public final class EventRelay {
          */
         public void commit(
                 long start, long duration, @Nullable OsThread thread, ByteBuffer data, int offset, int length) {
-            if (!event.isEnabled()) {
+            if (!prepare(start, duration, thread, data, offset, length)) {
                 return;
             }
             long end = start + Math.max(0, duration);
-            if (clock.isStaleAt(end)) {
-                clock.calibrate(event::ticksNow);
-            }
-            event.setTicks(clock.instant(start), clock.duration(duration));
-            if (!event.shouldCommit()) {
-                return;
-            }
-            event.read(data, offset, offset + length, texts, clock);
-            event.setThread(thread);
             // The pid of a thread that has exited may be unknown. The JVM's thread table then decides if it was ours.
             boolean mayBeOurs = thread != null && (thread.pid() == ownPid || thread.pid() == OsThread.UNKNOWN);
             long threadId = 0;
@@ -133,6 +124,36 @@ public final class EventRelay {
                         ? attribution.jfrId(thread.tid(), end - MAX_READ_DELAY_NANOS, end)
                         : attribution.jfrIdThroughout(thread.tid(), start, end);
             }
+            commitAs(threadId, attribution.setsEventThread() ? null : attribution.javaThread(threadId));
+        }
+
+        /** For an event whose Java thread is known, be it a virtual one, or that has none. */
+        public void commitFor(
+                @Nullable Thread thread, @Nullable OsThread osThread, long start, long duration, ByteBuffer record) {
+            if (prepare(start, duration, osThread, record, 0, record.limit())) {
+                commitAs(thread == null ? 0 : attribution.jfrId(thread), thread);
+            }
+        }
+
+        /** Returns whether a recording wants the event. */
+        private boolean prepare(
+                long start, long duration, @Nullable OsThread thread, ByteBuffer data, int offset, int length) {
+            if (!event.isEnabled()) {
+                return false;
+            }
+            if (clock.isStaleAt(start + Math.max(0, duration))) {
+                clock.calibrate(event::ticksNow);
+            }
+            event.setTicks(clock.instant(start), clock.duration(duration));
+            if (!event.shouldCommit()) {
+                return false;
+            }
+            event.read(data, offset, offset + length, texts, clock);
+            event.setThread(thread);
+            return true;
+        }
+
+        private void commitAs(long threadId, @Nullable Thread thread) {
             if (attribution.setsEventThread()) {
                 attribution.attributeTo(threadId);
                 try {
@@ -141,7 +162,7 @@ public final class EventRelay {
                     attribution.attributeToSelf();
                 }
             } else {
-                event.setJavaThread(attribution.javaThread(threadId));
+                event.setJavaThread(thread);
                 event.commit();
             }
         }

@@ -9,6 +9,7 @@ import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.reader.RecordingReader;
 import dev.bpfjfr.analysis.text.Formats;
 import dev.bpfjfr.linux.Spelling;
+import dev.bpfjfr.protocol.catalog.RequestEvents;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -17,15 +18,17 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "explain", header = "Show where the time of the slowest events of a type went.")
+@Command(name = "explain", header = "Show where the time of the slowest requests, or events of a type, went.")
 final class ExplainCommand extends RecordingCommand {
     private static final int MOST_SUGGESTED = 8;
 
     @Parameters(
             index = "1",
+            arity = "0..1",
             paramLabel = "EVENT_TYPE",
-            description = "Any type with a duration, such as your own request event or jdk.GCPhasePause.")
-    String type = "";
+            description =
+                    "Any type with a duration, such as your own event or jdk.GCPhasePause (default: kernel.Request).")
+    String type = RequestEvents.REQUEST.name();
 
     @CommandLine.Option(names = "--top", paramLabel = "N", description = "How many events (default: 5).")
     int top = 5;
@@ -49,10 +52,10 @@ final class ExplainCommand extends RecordingCommand {
         RecordingModel.Builder builder = new RecordingModel.Builder();
         SlowestEvents found = new SlowestEvents(type, top, filter.in(extent()), groupField);
         read(builder.and(found));
-        String resolved = resolve(found);
+        RecordingModel model = builder.build();
+        String resolved = resolve(found, model);
         requireFields(found.fields(), resolved);
-        Explanation explanation =
-                new Explanation(builder.build(), found.of(resolved), groupField, found.groupsOf(resolved));
+        Explanation explanation = new Explanation(model, found.of(resolved), groupField, found.groupsOf(resolved));
         if (json) {
             System.out.println(Terminal.json(explanation::write));
         } else {
@@ -83,7 +86,7 @@ final class ExplainCommand extends RecordingCommand {
         }
     }
 
-    private String resolve(SlowestEvents found) throws RecordingException {
+    private String resolve(SlowestEvents found, RecordingModel model) throws RecordingException {
         List<String> types = found.typesWithDuration();
         List<String> matching = found.matchingTypes();
         if (matching.size() == 1) {
@@ -95,6 +98,13 @@ final class ExplainCommand extends RecordingCommand {
                         ? "it has no such event, so check the type's name, threshold and enabled setting. "
                                 + Spelling.didYouMean(type, types)
                         : "several types have that name. ";
+        if (matching.isEmpty() && type.equals(RequestEvents.REQUEST.name())) {
+            long counted = model.requestTotals().count();
+            cause = counted > 0
+                    ? "it counts " + Formats.count(counted, "request")
+                            + ", but none has an event. Lower requests=, which is 10ms by default. "
+                    : "it has no request. The agent finds them in Tomcat, Jetty and the JDK's HttpServer; elsewhere use method=. ";
+        }
         List<String> choices = matching.isEmpty() ? types : matching;
         throw new RecordingException("Cannot explain '" + type + "' in " + file + ": " + cause
                 + (choices.isEmpty()

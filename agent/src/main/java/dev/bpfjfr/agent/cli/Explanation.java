@@ -12,6 +12,7 @@ import dev.bpfjfr.analysis.text.English;
 import dev.bpfjfr.analysis.text.Formats;
 import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Template;
+import dev.bpfjfr.protocol.catalog.RequestEvents;
 import dev.bpfjfr.protocol.layout.Json;
 import java.io.IOException;
 import java.time.Instant;
@@ -66,6 +67,11 @@ final class Explanation {
     String text() {
         String events = Formats.count(slowest.count(), Formats.name(slowest.name()) + " event");
         String median = ". The median is " + Formats.duration(slowest.medianNanos()) + ".";
+        if (RequestEvents.REQUEST.name().equals(slowest.name())) {
+            // Only slow requests have events, so this median is not the service's.
+            median = ", whose median is " + Formats.duration(slowest.medianNanos()) + ". The recording counts "
+                    + Formats.count(model.requestTotals().count(), "request") + " in all.";
+        }
         List<String> paragraphs = new ArrayList<>();
         if (slowest.count() == 0) {
             return "No " + Formats.name(slowest.name()) + " event fits. The recording runs from "
@@ -105,6 +111,15 @@ final class Explanation {
     }
 
     private static String heading(Occurrence event) {
+        if (!event.spans().isEmpty()) {
+            Map<String, String> fields = event.fields();
+            String status = fields.get(RequestEvents.STATUS.name());
+            String trace = fields.get(RequestEvents.TRACE_ID.name());
+            return Formats.name(fields.get(RequestEvents.NAME.name()))
+                    + (status == null ? "" : "  " + Formats.name(status))
+                    + (trace == null ? "" : "  trace " + Formats.name(trace))
+                    + "  " + Formats.time(event.start()) + (event.thread() == null ? "" : " on " + threadName(event));
+        }
         return Formats.time(event.start())
                 + (event.thread() == null ? "" : " on " + threadName(event))
                 + event.fields().entrySet().stream()

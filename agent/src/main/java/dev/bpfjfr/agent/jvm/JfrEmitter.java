@@ -57,7 +57,7 @@ public final class JfrEmitter implements Emitter {
         lowestThreshold = lowest;
         anyThresholdIsSet = anyIsSet;
         if (stallStacks != null) {
-            stallStacks.configure(lowest, throttle.forStalls(anyIsSet) != Throttle.UNLIMITED);
+            stallStacks.configure(lowest, throttle.limit(anyIsSet) != Throttle.UNLIMITED);
         }
     }
 

@@ -1,12 +1,13 @@
 package dev.bpfjfr.agent.jvm;
 
-import dev.bpfjfr.agent.jvm.methods.MethodBridge;
+import dev.bpfjfr.agent.jvm.hooks.Bridge;
 import dev.bpfjfr.agent.jvm.methods.MethodFeature;
 import dev.bpfjfr.agent.jvm.recording.ChunkFlusher;
 import dev.bpfjfr.agent.jvm.recording.DiskGuard;
 import dev.bpfjfr.agent.jvm.recording.FeatureStatuses;
 import dev.bpfjfr.agent.jvm.threads.SlotMapping;
 import dev.bpfjfr.agent.jvm.threads.ThreadStateSources;
+import dev.bpfjfr.agent.jvm.threads.TimedThreads;
 import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.jfr.EventRelay;
 import dev.bpfjfr.jfr.hotspot.Attribution;
@@ -15,6 +16,7 @@ import dev.bpfjfr.jfr.hotspot.JfrFrequency;
 import dev.bpfjfr.jfr.hotspot.ThreadStacks;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Resources;
+import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
 import dev.bpfjfr.protocol.threads.ThreadStates;
 import java.util.List;
@@ -35,6 +37,7 @@ public final class JvmRuntime {
     private final Attribution attribution;
     private @Nullable ThreadStacks stacks;
     private @Nullable MethodFeature methods;
+    private volatile @Nullable HookFeature hooks;
 
     public JvmRuntime(JdkAccess jdk, FeatureStatuses features, ChunkFlusher chunks, DiskGuard diskGuard) {
         this.jdk = jdk;
@@ -78,20 +81,51 @@ public final class JvmRuntime {
     /**
      * Starts what the options ask of the JVM's side, until {@code owner} is closed.
      *
+     * @param isAttach whether the application is already running
      * @param whenReady runs when the collector has started its features, or has ended
      */
-    public JfrEmitter start(Options options, Resources owner, Runnable whenReady) {
+    public JfrEmitter start(Options options, Resources owner, boolean isAttach, Runnable whenReady) {
+        // Under attach, those of the JVM's own agent go on, and gain the kernel's figures.
+        if (hooks == null && (options.requests() != null || !options.methods().isEmpty())) {
+            startHooks(options, !isAttach && options.waitsForSetUp(), owner);
+        }
         if (!options.methods().isEmpty()) {
             startMethods(options, owner);
         }
         return new JfrEmitter(this, options.stalls() == null ? null : threadStacks(), options.throttle(), whenReady);
     }
 
+    private void startHooks(Options options, boolean waits, Resources owner) {
+        if (jdk.isWritingAotCache()) {
+            features.report(FeatureStatus.optional(
+                    FeatureNames.REQUESTS, "The JVM is writing an AOT cache, which needs its classes as they are."));
+            return;
+        }
+        try (Resources started = new Resources()) {
+            Bridge.define(jdk, "BpfjfrAction", "BpfjfrHooks");
+            HookFeature feature = new HookFeature(this, jdk, options, waits);
+            started.own(() -> hooks = null);
+            started.own(chunks.alsoFlush(feature::flush));
+            hooks = started.own(feature);
+            feature.start();
+            owner.own(started.transfer());
+        } catch (BpfException e) {
+            features.report(new FeatureStatus(FeatureNames.REQUESTS, options.names("requests"), false, e.getMessage()));
+        } catch (RuntimeException | LinkageError e) {
+            features.report(FeatureStatus.crashed(FeatureNames.REQUESTS, options.names("requests"), e));
+        }
+    }
+
+    private @Nullable TimedThreads virtualThreads() {
+        HookFeature running = hooks;
+        return running == null ? null : running.virtualThreads();
+    }
+
     private void startMethods(Options options, Resources owner) {
         try {
             if (methods == null) {
-                MethodBridge.define(jdk);
-                methods = new MethodFeature(jdk, relay, threadStates, features::report);
+                Bridge.define(jdk, "BpfjfrCallEvent", "BpfjfrCalls");
+                methods = new MethodFeature(jdk, relay, threadStates, this::virtualThreads, features::report);
             }
             methods.start(options, owner);
         } catch (BpfException e) {

@@ -13,6 +13,7 @@ final class Keys {
             "programs",
             "cost",
             "stalls",
+            "requests",
             "idle",
             "throttle",
             "method",

@@ -6,6 +6,7 @@ import dev.bpfjfr.collector.objects.ObjectSettings;
 import dev.bpfjfr.collector.probes.ProbeSettings;
 import dev.bpfjfr.linux.perf.CounterSpec;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
+import dev.bpfjfr.protocol.catalog.RequestEvents;
 import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
 import dev.bpfjfr.protocol.messages.Throttle;
@@ -58,6 +59,8 @@ public final class Options {
     private boolean idle;
     private @Nullable Duration stalls = StallCause.DEFAULT_THRESHOLD;
     private boolean thresholdIsSet;
+    private @Nullable Duration requests = RequestEvents.DEFAULT_THRESHOLD;
+    private boolean requestThresholdIsSet;
     private int throttle = Throttle.DEFAULT_PER_SECOND;
     private Programs programs = Programs.ON;
 
@@ -99,6 +102,10 @@ public final class Options {
             case "stalls" -> {
                 stalls = option.asDurationOrSwitch(StallCause.DEFAULT_THRESHOLD);
                 thresholdIsSet = !option.isSwitch();
+            }
+            case "requests" -> {
+                requests = option.asDurationOrSwitch(RequestEvents.DEFAULT_THRESHOLD);
+                requestThresholdIsSet = !option.isSwitch();
             }
             case "throttle" -> throttle = option.asRateOrSwitch(Throttle.DEFAULT_PER_SECOND, Throttle.UNLIMITED);
             case "idle" -> idle = option.asSwitch();
@@ -190,6 +197,15 @@ public final class Options {
         return new Throttle(throttle, !names("throttle"), thresholdIsSet);
     }
 
+    /** The shortest request that gets an event; null for no hooks in servers. */
+    public @Nullable Duration requests() {
+        return requests;
+    }
+
+    public Throttle requestThrottle() {
+        return new Throttle(throttle, !names("throttle"), requestThresholdIsSet);
+    }
+
     public boolean recordsIdle() {
         return idle;
     }
@@ -241,6 +257,9 @@ public final class Options {
         }
         if (stalls == null) {
             names.add(FeatureNames.STALLS);
+        }
+        if (requests == null) {
+            names.add(FeatureNames.REQUESTS);
         }
         return names.stream()
                 .map(name -> FeatureStatus.optional(name, FeatureNames.turnedOff(name)))

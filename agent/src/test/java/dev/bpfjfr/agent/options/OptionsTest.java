@@ -48,8 +48,8 @@ class OptionsTest {
             throttle=6000/m            | 100 | 100
             """)
     void aThresholdTurnsOffOnlyTheDefaultThrottle(String text, int rate, int withJfrThreshold) throws Exception {
-        assertThat(Options.parse(text).throttle().forStalls(false)).isEqualTo(rate);
-        assertThat(Options.parse(text).throttle().forStalls(true)).isEqualTo(withJfrThreshold);
+        assertThat(Options.parse(text).throttle().limit(false)).isEqualTo(rate);
+        assertThat(Options.parse(text).throttle().limit(true)).isEqualTo(withJfrThreshold);
         assertThat(Options.parse(Options.parse(text).asText()).throttle())
                 .isEqualTo(Options.parse(text).throttle());
     }

@@ -38,6 +38,14 @@ final class Estimator {
     }
 
     Estimate estimate(RecordedThread thread, Interval window, IntervalSet uncovered) {
+        if (model.virtualThreads().has(thread)) {
+            // It has no totals. While it was mounted and its carrier had no listed wait, it ran.
+            long mounted = model.virtualThreads().mounts(thread, window).stream()
+                    .mapToLong(uncovered::nanosWithin)
+                    .sum();
+            long ran = Math.min(uncovered.nanos(), mounted);
+            return new Estimate(List.of(), ran, ran, uncovered.nanos() - ran);
+        }
         List<WaitTotal> waits = new ArrayList<>();
         long known = 0;
         long uncertain = 0;

@@ -87,18 +87,22 @@ public final class Explainer {
                 notes.add(Template.PAUSE_UPPER_BOUND.of());
             }
             unknown = uncovered.nanos();
+        } else if (thread != null && !event.spans().isEmpty()) {
+            unknown = new Follower(model, wakers, estimator, locator, event).addRequest(tree);
+            watched = false;
         } else if (thread == null) {
             notes.add(Template.NO_THREAD.of());
             watched = false;
         } else {
             Placement placement = place(event, thread);
             unknown = new Follower(model, wakers, estimator, locator, event).addEvent(tree, thread, placement);
-            if (thread.isVirtual()) {
-                notes.add(Template.ON_VIRTUAL_THREAD.of());
-            }
             // Where the thread has totals, what they leave is time in which it was not followed.
             watched &= !thread.isVirtual() && !model.waitTotals().has(thread);
             asleep = watched ? surelyAsleep(event, thread, unknown + stalledNanos(placement), unknown) : 0;
+        }
+        if (thread != null && thread.isVirtual() && unknown > event.nanos() / 20) {
+            notes.add((model.virtualThreads().isEmpty() ? Template.ON_VIRTUAL_THREAD : Template.VIRTUAL_WAITS_OMITTED)
+                    .of());
         }
         boolean omitted = unknown > 0 && model.hasOmittedAround(event);
         if (omitted) {

@@ -11,14 +11,18 @@ import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.ListedWaits.Listed;
 import dev.bpfjfr.analysis.model.Pauses;
 import dev.bpfjfr.analysis.model.RecordingModel;
+import dev.bpfjfr.analysis.model.RequestSpan;
 import dev.bpfjfr.analysis.model.Stall;
 import dev.bpfjfr.analysis.model.ThreadIntervals;
+import dev.bpfjfr.analysis.model.VirtualThreads;
 import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
+import dev.bpfjfr.protocol.catalog.VirtualEvents;
 import dev.bpfjfr.protocol.catalog.WaitTotal;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Adds up what a thread did in a window, and follows each of its waits into the thread that it waited for. */
 final class Follower {
@@ -39,6 +43,8 @@ final class Follower {
      * @param forLock whether the nearest of them may be waiting for a lock
      */
     private record Path(List<RecordedThread> waiters, int depth, boolean forLock) {
+        static final Path START = new Path(List.of(), 0, false);
+
         RecordedThread nearest() {
             return waiters.get(waiters.size() - 1);
         }
@@ -53,6 +59,7 @@ final class Follower {
     private final Estimator estimator;
     private final Locator locator;
     private final Occurrence event;
+    private final CriticalPath criticalPath;
     private int windows;
 
     Follower(RecordingModel model, Wakers wakers, Estimator estimator, Locator locator, Occurrence event) {
@@ -61,16 +68,95 @@ final class Follower {
         this.locator = locator;
         this.event = event;
         this.wakers = wakers;
+        criticalPath = new CriticalPath(event.spans());
     }
 
     /** Returns how much of the event neither a single wait nor the totals account for. */
     long addEvent(PartTree tree, RecordedThread thread, Placement placement) {
-        return add(tree, thread, event, placement, new Path(List.of(), 0, false));
+        List<WaitTotal> totals = event.waits();
+        return add(
+                tree,
+                thread,
+                event,
+                placement,
+                totals == null ? null : Remainder.of(placement, event, totals),
+                Path.START);
     }
 
-    private long add(PartTree tree, RecordedThread thread, Interval window, Placement placement, Path path) {
-        List<WaitTotal> exact = path.waiters.isEmpty() ? event.waits() : null;
-        Remainder remainder = exact == null ? null : Remainder.of(placement, window, exact);
+    /** Likewise, for a request: the server's turns, their time in its queue, and the gaps between them. */
+    long addRequest(PartTree tree) {
+        IntervalSet uncovered = new IntervalSet(event);
+        List<RequestSpan> turns = event.spans().stream()
+                .filter(span -> !span.isTask())
+                .sorted(Interval.BY_START)
+                .toList();
+        long unknown = 0;
+        for (RequestSpan turn : turns) {
+            for (Interval time : turn.thread() == null ? List.<Interval>of() : uncovered.take(turn)) {
+                unknown += addSpan(tree, turn, time, Path.START);
+            }
+        }
+        for (RequestSpan turn : turns) {
+            uncovered.take(turn.inQueue()).forEach(time -> addQueue(tree, turn, time, Path.START));
+        }
+        for (RequestSpan turn : turns.subList(Math.min(1, turns.size()), turns.size())) {
+            RecordedThread resumer = turn.from() != null ? turn.from() : turn.thread();
+            for (Interval gap : uncovered.take(new Interval.Span(event.start(), turn.start()))) {
+                PartTree part = tree.add(new Activity.Pending(CauseId.THREAD, null), gap.nanos(), 1);
+                if (resumer != null) {
+                    // No thread waits here, so any may be followed.
+                    Path path = Path.START.through(RecordedThread.ofVm(event, null), 1, false);
+                    followTasks(part, criticalPath.endedBy(resumer, gap), List.of(gap), path);
+                }
+            }
+        }
+        return unknown + uncovered.nanos();
+    }
+
+    /** A span's totals are for all of it, and are scaled to a part. */
+    private long addSpan(PartTree tree, RequestSpan span, Interval time, Path path) {
+        RecordedThread thread = requireNonNull(span.thread());
+        Placement placement = new Placement(model, thread, time, null);
+        List<WaitTotal> totals = span.waits();
+        Remainder remainder = null;
+        if (totals != null) {
+            remainder = time.nanos() == span.nanos()
+                    ? Remainder.of(placement, span, totals)
+                    : Remainder.of(new Placement(model, thread, span, null), span, totals)
+                            .scaledTo(placement.uncovered.nanos());
+        }
+        return add(tree, thread, time, placement, remainder, path);
+    }
+
+    /** On virtual threads, the queue is mostly the wait for a carrier. */
+    private void addQueue(PartTree tree, RequestSpan span, Interval time, Path path) {
+        RecordedThread thread = span.thread();
+        long left = time.nanos();
+        boolean isVirtual = thread != null && thread.isVirtual();
+        if (thread != null && isVirtual) {
+            for (Piece piece : new Placement(model, thread, time, null).pieces) {
+                if (piece.activity().cause().equals(CauseId.CARRIER)) {
+                    addPiece(tree, thread, piece, 0, path);
+                    left -= piece.nanos();
+                }
+            }
+        }
+        String pool =
+                span.isTask() && thread != null && !isVirtual ? thread.name().replaceFirst("\\d+$", "*") : null;
+        tree.add(
+                new Activity.Pending(span.isTask() ? CauseId.EXECUTOR_QUEUE : CauseId.ACCEPT_QUEUE, pool),
+                left,
+                left > 0 ? 1 : 0);
+    }
+
+    /** @param remainder null unless the window has totals of its own */
+    private long add(
+            PartTree tree,
+            RecordedThread thread,
+            Interval window,
+            Placement placement,
+            @Nullable Remainder remainder,
+            Path path) {
         long toGiveUp = remainder == null ? 0 : remainder.fromEnclosing();
         for (Piece piece : placement.pieces) {
             long givenUp = piece.encloses() ? Math.min(toGiveUp, piece.nanos()) : 0;
@@ -84,13 +170,15 @@ final class Follower {
                     window,
                     placement,
                     new Estimator.Estimate(remainder.waits(), remainder.onCpuNanos(), 0, 0),
+                    true,
                     path);
             return 0;
-        } else if (!model.waitTotals().has(thread) || !model.coverage().ranThrough(FeatureNames.STALLS, window)) {
+        } else if (!(model.waitTotals().has(thread) || model.virtualThreads().has(thread))
+                || !model.coverage().ranThrough(FeatureNames.STALLS, window)) {
             return placement.uncovered.nanos();
         }
         Estimator.Estimate estimate = estimator.estimate(thread, window, placement.uncovered);
-        addUnplaced(tree, thread, window, placement, estimate, path);
+        addUnplaced(tree, thread, window, placement, estimate, false, path);
         return estimate.unknownNanos();
     }
 
@@ -100,12 +188,15 @@ final class Follower {
             Interval window,
             Placement placement,
             Estimator.Estimate rest,
+            boolean isExact,
             Path path) {
-        boolean isExact = path.waiters.isEmpty() && event.waits() != null;
         for (WaitTotal total : rest.waits()) {
-            Activity activity = Activity.Stalled.of(total.kind());
+            Activity activity = Activity.of(total.kind());
             PartTree part = tree.add(activity, total.nanos(), total.count()).estimated(isExact ? 0 : total.nanos());
-            locateBySimilar(part, activity, thread, path);
+            if (thread.isVirtual()) {
+                part.shownBy(event.type());
+            }
+            locateBySimilar(part, activity, thread, window, path);
             if (total.kind().syscall() != null
                     && !part.isLocated()
                     && 2 * total.nanos() > placement.uncovered.nanos()) {
@@ -117,10 +208,11 @@ final class Follower {
         locator.addMethods(onCpu, rest.onCpuNanos(), thread, window);
     }
 
-    private void locateBySimilar(PartTree part, Activity activity, RecordedThread thread, Path path) {
+    private void locateBySimilar(PartTree part, Activity activity, RecordedThread thread, Interval time, Path path) {
         if (!part.isLocated()) {
             part.locate(
-                    locator.ofSimilarWaits(activity, thread, path.waiters.isEmpty() ? event.stack() : null),
+                    locator.ofSimilarWaits(
+                            activity, thread, time.middle(), path.waiters.isEmpty() ? event.stack() : null),
                     Of.SIMILAR_WAITS,
                     0);
         }
@@ -140,32 +232,111 @@ final class Follower {
         PartTree part = tree.add(piece.activity(), piece.nanos() - givenUp, 0)
                 .count(piece.origin(), piece.count())
                 .awake(Math.max(0, piece.awakeNanos() - givenUp));
-        if (piece.origin() instanceof Listed wait) {
+        if (thread.isVirtual()
+                && (piece.origin() instanceof Listed
+                        || piece.origin() instanceof ThreadIntervals.Wait wait && wait.isListed())) {
+            part.shownBy(VirtualEvents.LIST.name());
+        }
+        if (piece.origin() instanceof Listed wait && wait.kind().cause().equals(CauseId.CARRIER)) {
+            piece.times()
+                    .forEach(time ->
+                            followCarrier(part, requireNonNull(wait.waker()), time, path.through(thread, 1, false)));
+        } else if (piece.origin() instanceof Listed wait) {
             part.locate(locator.sampledIn(thread, wait), Of.PART, wait.nanos());
             // A short wait for the thread of another request is most likely for the lock that the long ones are for.
             boolean forLock = wait.kind().cause().equals(CauseId.THREAD)
                     && wait.waker() != null
                     && model.requests().areServedByBoth(thread, wait.waker());
-            locateBySimilar(part, forLock ? Locator.LOCK_WAIT : piece.activity(), thread, path);
+            locateBySimilar(part, forLock ? Locator.LOCK_WAIT : piece.activity(), thread, wait, path);
             if (wait.waker() != null) {
-                follow(part, wait.waker(), piece.times(), path.through(thread, 1, true));
+                followWaker(
+                        part,
+                        thread,
+                        piece,
+                        new Wakers.Turn(wait.waker(), wait.start(), wait.end()),
+                        path.through(thread, 1, true));
             }
         } else if (piece.origin() instanceof Stall stall) {
             part.describe(stall.activity(), piece.count() > 0 ? piece.nanos() : stall.overlap(event))
                     .locate(stall.javaStack(), Of.PART, stall.nanos());
         } else if (piece.origin() instanceof ThreadIntervals.Wait wait) {
             part.locate(wait.stack(), Of.PART, wait.nanos());
-            Path deeper = path.through(thread, 1, piece.activity().cause().equals(CauseId.LOCK));
-            for (Wakers.Turn turn : wakers.turns(thread, wait)) {
-                follow(
-                        part,
-                        turn.thread(),
-                        piece.times().stream().map(turn::clippedTo).toList(),
-                        deeper);
+            if (wait.isListed()) {
+                locateBySimilar(part, wait.activity(), thread, wait, path);
             }
+            followWait(
+                    part,
+                    thread,
+                    piece,
+                    wait,
+                    path.through(thread, 1, piece.activity().cause().equals(CauseId.LOCK)));
         } else if (piece.origin() instanceof Pauses.Pause pause) {
             piece.times().forEach(time -> addStallsInPause(model, part, pause, new IntervalSet(time)));
         }
+    }
+
+    private void followWait(PartTree part, RecordedThread thread, Piece piece, ThreadIntervals.Wait wait, Path path) {
+        List<Wakers.Turn> turns = wakers.turns(thread, wait);
+        turns.forEach(turn -> followWaker(part, thread, piece, turn, path));
+        if (turns.isEmpty() && wait.isOnFuture() && criticalPath.includes(thread, wait)) {
+            CriticalPath.Chain chain = PartPhrases.timedOut(piece.activity())
+                    ? criticalPath.timedOut(wait)
+                    : criticalPath.endedByUnknown(wait);
+            followTasks(part, chain, piece.times(), path);
+        }
+    }
+
+    private void followWaker(PartTree part, RecordedThread waiter, Piece piece, Wakers.Turn turn, Path path) {
+        if (piece.activity().cause().equals(CauseId.THREAD) && criticalPath.includes(waiter, turn)) {
+            followTasks(part, criticalPath.endedBy(turn.thread(), turn), piece.times(), path);
+        } else {
+            follow(
+                    part,
+                    turn.thread(),
+                    piece.times().stream().map(turn::clippedTo).toList(),
+                    path);
+        }
+    }
+
+    private void followTasks(PartTree wait, CriticalPath.Chain chain, List<Interval> times, Path path) {
+        for (CriticalPath.Step step : chain.steps()) {
+            RequestSpan task = step.task();
+            RecordedThread worker = task.thread();
+            for (Interval time : times.stream().map(step::clippedTo).toList()) {
+                Interval queued = time.clippedTo(task.inQueue());
+                Interval ran = time.clippedTo(task);
+                if (queued.nanos() > 0) {
+                    addQueue(wait, task, queued, path);
+                }
+                if (worker != null) {
+                    wait.awaited(worker, time.nanos());
+                }
+                if (worker != null && ran.nanos() > 0 && mayFollow(worker, path)) {
+                    windows++;
+                    addSpan(wait, task, ran, new Path(path.waiters, path.depth, false));
+                }
+            }
+        }
+        if (chain.before() != null) {
+            follow(
+                    wait,
+                    chain.before(),
+                    times.stream().map(chain.rest()::clippedTo).toList(),
+                    path);
+        }
+    }
+
+    /** The carrier that took the thread in the end was running other virtual threads, or waiting for a CPU itself. */
+    private void followCarrier(PartTree wait, RecordedThread carrier, Interval time, Path path) {
+        IntervalSet uncovered = new IntervalSet(time);
+        for (VirtualThreads.Mount mount : model.virtualThreads().mountsOn(carrier, time)) {
+            follow(wait, mount.thread(), uncovered.take(mount), path);
+        }
+        for (Listed queued : model.listedWaits().during(carrier, time)) {
+            long nanos = Placement.isRunnable(queued.kind().cause()) ? uncovered.remove(queued) : 0;
+            wait.add(Activity.of(queued.kind()), nanos, nanos > 0 ? 1 : 0);
+        }
+        model.pauses().during(time).forEach(pause -> wait.add(pause.activity(), uncovered.remove(pause), 1));
     }
 
     /** The last holder may instead have been waiting for work, which says nothing of the lock. */
@@ -206,7 +377,7 @@ final class Follower {
             }
             if (time.nanos() > 0 && mayFollow(thread, path)) {
                 windows++;
-                add(wait, thread, time, new Placement(model, thread, time, null), path);
+                add(wait, thread, time, new Placement(model, thread, time, null), null, path);
             }
         }
     }

@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds Java stacks for the parts that no event gives one, in JFR's samples. */
@@ -31,12 +32,13 @@ final class Locator {
     static final Activity LOCK_WAIT =
             new Activity.Waiting(JvmWait.MONITOR_ENTER, CauseId.LOCK, null, null, null, false);
 
-    private record Seen(RecordedThread thread, String stack) {}
+    private record Seen(RecordedThread thread, @Nullable String request, String stack) {}
 
-    /** Waits of one kind, either on a thread or under a method. */
+    /** Waits of one kind, under a method, or else in the requests of a name, or else on a thread. */
     private record Similar(
             Activity activity,
             @Nullable RecordedThread thread,
+            @Nullable String request,
             @Nullable String caller) {}
 
     private final RecordingModel model;
@@ -82,12 +84,16 @@ final class Locator {
         return commonest(stacks(model.samples().inNative(thread, window), uncovered));
     }
 
-    /** The commonest stack of such waits in the whole recording: of those under the event's own code, or on this thread. */
+    /** The commonest stack of such waits in the whole recording. */
     @Nullable
-    String ofSimilarWaits(Activity activity, RecordedThread thread, @Nullable String eventStack) {
+    String ofSimilarWaits(Activity activity, RecordedThread thread, long instant, @Nullable String eventStack) {
         String caller = JavaStacks.innermostOutsideJdk(eventStack);
+        String request = caller == null ? model.requests().nameAt(thread, instant) : null;
         Similar wanted = new Similar(
-                activity, caller == null ? thread : null, caller == null ? null : JavaStacks.method(caller));
+                activity,
+                caller == null && request == null ? thread : null,
+                request,
+                caller == null ? null : JavaStacks.method(caller));
         return similar.computeIfAbsent(wanted, this::commonestOf).orElse(null);
     }
 
@@ -95,6 +101,7 @@ final class Locator {
         Map<String, Long> counts = new TreeMap<>();
         stacksOfWaits().getOrDefault(wanted.activity, Map.of()).forEach((seen, count) -> {
             if (seen.thread.equals(wanted.thread)
+                    || (wanted.request != null && wanted.request.equals(seen.request))
                     || seen.stack
                             .lines()
                             .anyMatch(frame -> JavaStacks.method(frame).equals(wanted.caller))) {
@@ -116,22 +123,29 @@ final class Locator {
                 .inNative()
                 .forEach((thread, samples) -> samples.forEach(sample -> model.listedWaits()
                         .during(thread, sample)
-                        .forEach(wait -> note.accept(wait.kind(), new Seen(thread, sample.stack())))));
+                        .forEach(wait -> note.accept(wait.kind(), seen(thread, sample, sample.stack())))));
         model.stalls()
                 .filter(stall -> stall.javaStack() != null)
                 .forEach(stall ->
-                        note.accept(stall.kind(), new Seen(stall.thread(), requireNonNull(stall.javaStack()))));
+                        note.accept(stall.kind(), seen(stall.thread(), stall, requireNonNull(stall.javaStack()))));
         // A thread can be queued or paused anywhere, so one such wait says nothing of another.
         found.keySet()
                 .removeIf(activity -> Placement.isRunnable(activity.cause()) || Placement.isOnFutex(activity.cause()));
         model.threads()
                 .waits()
                 .forEach((thread, waits) -> waits.stream()
-                        .filter(wait -> wait.isForExclusiveLock() && wait.stack() != null)
-                        .forEach(wait -> found.computeIfAbsent(LOCK_WAIT, first -> new HashMap<>())
-                                .merge(new Seen(thread, requireNonNull(wait.stack())), 1L, Long::sum)));
+                        .filter(wait -> wait.stack() != null)
+                        .forEach(wait -> Stream.of(
+                                        wait.activity(), wait.isForExclusiveLock() ? LOCK_WAIT : wait.activity())
+                                .distinct()
+                                .forEach(activity -> found.computeIfAbsent(activity, first -> new HashMap<>())
+                                        .merge(seen(thread, wait, requireNonNull(wait.stack())), 1L, Long::sum))));
         stacksOfWaits = found;
         return found;
+    }
+
+    private Seen seen(RecordedThread thread, Interval time, String stack) {
+        return new Seen(thread, model.requests().nameAt(thread, time.middle()), stack);
     }
 
     private static List<String> stacks(List<Samples.Sample> samples, IntervalSet times) {

@@ -5,11 +5,13 @@ import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.JvmWait;
+import dev.bpfjfr.analysis.model.RequestSpan;
 import dev.bpfjfr.analysis.model.Requests;
 import dev.bpfjfr.analysis.model.ThreadIntervals;
 import dev.bpfjfr.analysis.model.WaitJson;
 import dev.bpfjfr.protocol.catalog.CommonFields;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
+import dev.bpfjfr.protocol.catalog.RequestEvents;
 import dev.bpfjfr.protocol.catalog.WaitTotal;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param fields its own, as text
  * @param asWait what it says that the thread waited for, if it is one of the JVM's waits
  * @param waits the totals of its waits, if it holds them
+ * @param spans the work of each thread, if it is a request
  */
 public record Occurrence(
         String type,
@@ -32,6 +35,7 @@ public record Occurrence(
         Map<String, String> fields,
         Activity.@Nullable Waiting asWait,
         @Nullable List<WaitTotal> waits,
+        List<RequestSpan> spans,
         @Nullable String stack)
         implements Interval {
     private static final Set<String> COMMON_FIELDS = Set.of(
@@ -50,6 +54,10 @@ public record Occurrence(
         if (waits != null) {
             fields.remove(KernelEvents.WAITS.name());
         }
+        List<RequestSpan> spans = RequestSpan.of(event);
+        if (!spans.isEmpty()) {
+            fields.remove(RequestEvents.SPANS.name());
+        }
         JvmWait wait = JvmWait.ofType(event.type());
         return new Occurrence(
                 event.type(),
@@ -59,6 +67,7 @@ public record Occurrence(
                 fields,
                 wait == null ? null : wait.activityOf(event),
                 WaitJson.totals(waits),
+                spans,
                 event.stack());
     }
 
@@ -71,6 +80,7 @@ public record Occurrence(
                 Map.of(),
                 wait.activity(),
                 null,
+                List.of(),
                 wait.stack());
     }
 
@@ -83,6 +93,7 @@ public record Occurrence(
                 Map.of(),
                 null,
                 WaitJson.totals(request.waits()),
+                request.spans(),
                 request.stack());
     }
 }

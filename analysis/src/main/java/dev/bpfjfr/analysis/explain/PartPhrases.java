@@ -27,11 +27,24 @@ public final class PartPhrases {
         Phrase who = (awaited.alone() ? Template.NAME : Template.AND_OTHERS)
                 .of(awaited.thread().name());
         if (!part.cause().equals(CauseId.THREAD)) {
-            return Template.HELD_BY.of(doing, who);
+            return (isPinned(part) ? Template.PINNED_BY : Template.HELD_BY).of(doing, who);
+        } else if (activity instanceof Activity.Pending) {
+            return Template.FROM.of(doing, who);
         }
         return activity instanceof Activity.Stalled
                 ? Template.WAITING_FOR.of(who)
                 : Template.UNTIL_WOKEN_BY.of(doing, who);
+    }
+
+    /** Whether it is a wait for a carrier that, for most of it, was asleep with another virtual thread on it. */
+    public static boolean isPinned(Part part) {
+        long asleep = part.parts().stream()
+                .filter(inner -> !inner.cause().equals(CauseId.CPU)
+                        && !inner.cause().equals(CauseId.PAUSE)
+                        && !Placement.isRunnable(inner.cause()))
+                .mapToLong(Part::nanos)
+                .sum();
+        return part.cause().equals(CauseId.CARRIER) && 2 * asleep > part.nanos();
     }
 
     /** The JVM records a peer's port apart from its address. */

@@ -28,6 +28,7 @@ final class PartTree {
     private long estimatedNanos;
     private Part.@Nullable Location location;
     private long locatedNanos;
+    private @Nullable String otherSource;
 
     /** Returns the child. */
     PartTree add(Activity activity, long moreNanos, long moreCount) {
@@ -50,6 +51,12 @@ final class PartTree {
 
     PartTree estimated(long more) {
         estimatedNanos += more;
+        return this;
+    }
+
+    /** For a wait of a virtual thread, which the event of its activity does not record. */
+    PartTree shownBy(String type) {
+        otherSource = type;
         return this;
     }
 
@@ -94,6 +101,8 @@ final class PartTree {
                 .estimated(part.estimatedNanos());
         if (Objects.equals(part.source(), part.activity().source())) {
             child.describe(part.activity(), part.nanos());
+        } else {
+            child.otherSource = part.source();
         }
         if (part.location() != null) {
             child.locate(part.location().stack(), part.location().of(), part.nanos());
@@ -119,7 +128,9 @@ final class PartTree {
         long awaitedNanos = awaited.values().stream().mapToLong(Long::longValue).sum();
         String source = most != null
                 ? most.getKey().source()
-                : plain instanceof Activity.Stalled ? WaitEvents.SUMMARY.name() : plain.source();
+                : otherSource != null
+                        ? otherSource
+                        : plain instanceof Activity.Stalled ? WaitEvents.SUMMARY.name() : plain.source();
         return new Part(
                 most != null && 2 * most.getValue() >= nanos && most.getKey().getClass() == plain.getClass()
                         ? most.getKey()

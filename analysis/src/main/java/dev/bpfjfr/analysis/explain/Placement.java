@@ -60,7 +60,8 @@ final class Placement {
         listed = model.listedWaits().during(thread, window);
         List<Stall> stalls = model.stalls(thread, window);
         stalls.sort(Comparator.comparingLong(Stall::nanos).reversed());
-        boolean hasTotals = model.waitTotals().has(thread);
+        boolean hasTotals =
+                model.waitTotals().has(thread) || model.virtualThreads().has(thread);
 
         stalls.stream().filter(Placement::coversItsWaits).forEach(stall -> add(stall.activity(), stall, 1));
         listed.stream().filter(wait -> !isOnFutex(wait.kind().cause())).forEach(wait -> addListed(wait, thread));
@@ -79,8 +80,9 @@ final class Placement {
         stalls.stream().filter(Stall::idle).forEach(stall -> addStall(stall, stalls, hasTotals));
     }
 
+    /** A virtual thread's parks count too. */
     static boolean isOnFutex(CauseId cause) {
-        return cause.equals(CauseId.THREAD) || cause.equals(CauseId.SLEEP);
+        return cause.equals(CauseId.THREAD) || cause.equals(CauseId.LOCK) || cause.equals(CauseId.SLEEP);
     }
 
     private static boolean isUnnamed(WaitKind kind) {
@@ -108,7 +110,7 @@ final class Placement {
                         .map(Stall::kind)
                         .findFirst()
                         .orElse(wait.kind());
-        add(Activity.Stalled.of(kind), wait, wait.continues() && wait.start() > window.start() ? 0 : 1);
+        add(Activity.of(kind), wait, wait.continues() && wait.start() > window.start() ? 0 : 1);
     }
 
     private void addStall(Stall stall, List<Stall> all, boolean hasTotals) {
@@ -142,7 +144,7 @@ final class Placement {
     }
 
     static boolean isRunnable(CauseId cause) {
-        return cause.equals(CauseId.RUN_QUEUE) || cause.equals(CauseId.THROTTLE);
+        return cause.equals(CauseId.RUN_QUEUE) || cause.equals(CauseId.THROTTLE) || cause.equals(CauseId.CARRIER);
     }
 
     private void addJvmWait(ThreadIntervals.Wait wait, RecordedThread thread, List<Stall> stalls, boolean hasTotals) {
@@ -162,6 +164,7 @@ final class Placement {
         List<Interval> times = uncovered.take(wait);
         // A read from an accepted connection is idle, and so in a list that may start at a greater length.
         boolean allListed = hasTotals
+                && (inside != null || !thread.isVirtual())
                 && (inside != null || !wait.activity().cause().equals(CauseId.SOCKET))
                 && model.listedWaits().shortestNanos(wait) <= NEGLIGIBLE_WAIT_NANOS;
         if (!times.isEmpty() || inside != null) {
@@ -201,7 +204,7 @@ final class Placement {
                 next = next != null && joins
                         ? new Listed(wait.start(), wait.end(), next.kind(), next.waker(), wait.continues())
                         : wait;
-                add(Activity.Stalled.of(next.kind()), next, joins ? 0 : 1);
+                add(Activity.of(next.kind()), next, joins ? 0 : 1);
             }
         }
     }

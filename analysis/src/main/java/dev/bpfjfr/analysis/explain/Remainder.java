@@ -49,9 +49,21 @@ record Remainder(List<WaitTotal> waits, long onCpuNanos, long fromEnclosing) {
         return new Remainder(fitting, room - nanos(fitting), fromEnclosing);
     }
 
+    /** For a part of the window, in which so much time is left uncovered. */
+    Remainder scaledTo(long uncoveredNanos) {
+        double share = Math.min(1, (double) uncoveredNanos / Math.max(1, nanos(waits) + onCpuNanos - fromEnclosing));
+        List<WaitTotal> scaled = limited(
+                waits.stream()
+                        .map(total -> new WaitTotal(
+                                total.kind(), Math.round(total.count() * share), (long) (total.nanos() * share)))
+                        .toList(),
+                uncoveredNanos);
+        return new Remainder(scaled, uncoveredNanos - nanos(scaled), 0);
+    }
+
     /** The JVM and the kernel have different words for a sleep on a futex, and for queueing. */
     private static CauseId group(CauseId cause) {
-        if (cause.equals(CauseId.LOCK) || cause.equals(CauseId.PAUSE) || Placement.isOnFutex(cause)) {
+        if (cause.equals(CauseId.PAUSE) || Placement.isOnFutex(cause)) {
             return CauseId.THREAD;
         }
         return cause.equals(CauseId.THROTTLE) ? CauseId.RUN_QUEUE : cause;

@@ -1,7 +1,9 @@
 package dev.bpfjfr.analysis.model;
 
 import dev.bpfjfr.protocol.catalog.CauseId;
+import dev.bpfjfr.protocol.catalog.RequestEvents;
 import dev.bpfjfr.protocol.catalog.StallCause;
+import dev.bpfjfr.protocol.catalog.VirtualEvents;
 import dev.bpfjfr.protocol.catalog.WaitDetail;
 import dev.bpfjfr.protocol.catalog.WaitKind;
 import java.util.stream.Stream;
@@ -18,6 +20,37 @@ public sealed interface Activity {
     /** The file, peer, lock, thread or process, as it was recorded. */
     @Nullable
     String subject();
+
+    /** The kernel has no waits for a lock or a carrier, and none on an object. Those are a virtual thread's. */
+    static Activity of(WaitKind kind) {
+        CauseId cause = kind.cause();
+        String target = kind.target();
+        if (cause.equals(CauseId.CARRIER)) {
+            return new Pending(cause, null);
+        } else if (!cause.equals(CauseId.LOCK) && !(cause.equals(CauseId.THREAD) && target != null)) {
+            return Stalled.of(kind);
+        }
+        boolean isOnMonitor = Object.class.getName().equals(target);
+        return new Waiting(
+                target == null ? JvmWait.MONITOR_ENTER : isOnMonitor ? JvmWait.MONITOR_WAIT : JvmWait.PARK,
+                cause,
+                isOnMonitor ? null : target,
+                null,
+                null,
+                kind.timedOut());
+    }
+
+    /**
+     * Work that no thread has in hand: it is in a queue, or is an asynchronous request between its turns.
+     *
+     * @param subject the pool, for an executor's queue
+     */
+    record Pending(CauseId cause, @Nullable String subject) implements Activity {
+        @Override
+        public String source() {
+            return (cause.equals(CauseId.CARRIER) ? VirtualEvents.LIST : RequestEvents.REQUEST).name();
+        }
+    }
 
     /**
      * A wait as the kernel saw it.

@@ -2,7 +2,6 @@ package dev.bpfjfr.analysis.model;
 
 import dev.bpfjfr.analysis.event.Event;
 import dev.bpfjfr.protocol.catalog.CauseId;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +18,6 @@ public enum JvmWait {
     FILE_READ("jdk.FileRead", CauseId.FILE, "path"),
     FILE_WRITE("jdk.FileWrite", CauseId.FILE, "path"),
     FILE_FORCE("jdk.FileForce", CauseId.FILE, "path");
-
-    private static final Pattern LOCK_CLASS = Pattern.compile("Lock|Semaphore|Mutex");
 
     private final String type;
     private final CauseId cause;
@@ -55,13 +52,9 @@ public enum JvmWait {
     public Activity.Waiting activityOf(Event event) {
         String subject = subjectField == null ? null : event.text(subjectField);
         boolean named = subject != null && !subject.isEmpty();
-        // A thread parks on a lock or a semaphore to get it, and on anything else until another thread has done
-        // something.
-        boolean forThread =
-                this == PARK && named && !LOCK_CLASS.matcher(subject).find();
         return new Activity.Waiting(
                 this,
-                forThread ? CauseId.THREAD : cause,
+                this == PARK && subject != null && named ? CauseId.ofParkingOn(subject) : cause,
                 named ? subject : null,
                 named ? event.number("port") : null,
                 event.text("previousOwner"),

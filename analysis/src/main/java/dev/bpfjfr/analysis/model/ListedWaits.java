@@ -30,7 +30,11 @@ public final class ListedWaits implements EventSink {
      */
     public record Listed(
             long start, long end, WaitKind kind, @Nullable RecordedThread waker, boolean continues)
-            implements Interval {}
+            implements Interval {
+        Listed wokenBy(@Nullable RecordedThread other) {
+            return new Listed(start, end, kind, other, continues);
+        }
+    }
 
     private static final int WORDS = 3;
 
@@ -84,9 +88,7 @@ public final class ListedWaits implements EventSink {
         List<WaitKind> kinds = WaitJson.kinds(list.text(WaitEvents.KINDS)).stream()
                 .map(kind -> sharedKinds.computeIfAbsent(kind, first -> first))
                 .toList();
-        // JFR's clock may run at a slightly different rate than it declares. A short period cannot show that.
-        long micros = list.numberOr(WaitEvents.PERIOD_MICROS, 0);
-        double nanosPerMicro = micros < 10_000 ? 1000 : (double) list.duration() / micros;
+        double nanosPerMicro = nanosPerMicro(list);
         Map<Long, LongStream.Builder> byId = new HashMap<>();
         long start = list.start();
         long ends = 0;
@@ -110,6 +112,12 @@ public final class ListedWaits implements EventSink {
             blocks.computeIfAbsent(id, first -> new ArrayList<>())
                     .add(new Block(words[0], words[words.length - WORDS + 1], kinds, words));
         });
+    }
+
+    /** JFR's clock may run at a slightly different rate than it declares. A short period cannot show that. */
+    static double nanosPerMicro(Event list) {
+        long micros = list.numberOr(WaitEvents.PERIOD_MICROS, 0);
+        return micros < 10_000 ? 1000 : (double) list.duration() / micros;
     }
 
     ListedWaits build() {

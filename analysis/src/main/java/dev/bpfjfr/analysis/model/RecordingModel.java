@@ -26,6 +26,8 @@ public final class RecordingModel {
         private final ListedWaits listedWaits = new ListedWaits();
         private final Samples samples = new Samples();
         private final Requests requests = new Requests();
+        private final RequestTotals requestTotals = new RequestTotals();
+        private final VirtualThreads virtualThreads = new VirtualThreads();
         private final EventSink all = coverage.and(stalls)
                 .and(pauses)
                 .and(threads)
@@ -34,7 +36,9 @@ public final class RecordingModel {
                 .and(waitTotals)
                 .and(listedWaits)
                 .and(samples)
-                .and(requests);
+                .and(requests)
+                .and(requestTotals)
+                .and(virtualThreads);
 
         @Override
         public Consumer<Event> forType(String type) {
@@ -54,7 +58,9 @@ public final class RecordingModel {
     private final Measurements measurements;
     private final ProgramCatalog programs;
     private final WaitTotals waitTotals;
-    private final ListedWaits listedWaits;
+    private final ThreadWaits listedWaits;
+    private final VirtualThreads virtualThreads;
+    private final RequestTotals requestTotals;
     private final Samples samples;
     private final Requests requests;
     private final ByThread<Stall> stallsByThread = new ByThread<>();
@@ -69,7 +75,9 @@ public final class RecordingModel {
         measurements = read.measurements;
         programs = read.programs;
         waitTotals = read.waitTotals.build(new Interval.Span(coverage.start(), coverage.end()));
-        listedWaits = read.listedWaits.build();
+        virtualThreads = read.virtualThreads.build(read.threads, read.samples);
+        listedWaits = new ThreadWaits(read.listedWaits.build(), virtualThreads);
+        requestTotals = read.requestTotals;
         samples = read.samples;
         requests = read.requests;
         stalls().forEach(stall -> {
@@ -117,7 +125,15 @@ public final class RecordingModel {
         return waitTotals;
     }
 
-    public ListedWaits listedWaits() {
+    public VirtualThreads virtualThreads() {
+        return virtualThreads;
+    }
+
+    public RequestTotals requestTotals() {
+        return requestTotals;
+    }
+
+    public ThreadWaits listedWaits() {
         return listedWaits;
     }
 

@@ -8,6 +8,7 @@ import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.protocol.catalog.Catalog;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
+import dev.bpfjfr.protocol.catalog.RequestEvents;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -19,22 +20,32 @@ import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** When each thread had work in hand: during the application's own events, and timed method calls. */
+/** When each thread had work in hand: during requests, the application's own events, and timed method calls. */
 public final class Requests implements EventSink {
     private static final int SLOWEST = 300;
+    private static final int SLOWEST_OF_NAME = 20;
+
+    /** What a worker serves, as opposed to the request's own threads. */
+    private static final String TASK = "task";
+
+    private record Named(String name, long start, long end) implements Interval {}
 
     /** @param waits its totals as JSON, if it has them */
     public record Request(
             String type,
             RecordedThread thread,
+            List<RequestSpan> spans,
             long start,
             long end,
             @Nullable String waits,
-            @Nullable String stack) implements Interval {}
+            @Nullable String stack)
+            implements Interval {}
 
     private static final Comparator<Request> SHORTEST_FIRST =
             Comparator.comparingLong(Request::nanos).thenComparing(Interval.BY_START);
@@ -65,16 +76,22 @@ public final class Requests implements EventSink {
 
     private final Map<RecordedThread, Times> times = new HashMap<>();
     private final PriorityQueue<Request> slowest = new PriorityQueue<>(SHORTEST_FIRST);
+    private final Map<String, PriorityQueue<Request>> slowestByName = new HashMap<>();
+    private final ByThread<Named> names = new ByThread<>();
 
     Requests() {}
 
     public static boolean isRequestType(String type) {
-        return type.equals(KernelEvents.METHOD_CALL.name()) || !(type.startsWith("jdk.") || Catalog.isAgentType(type));
+        return holdsWaits(type) || !(type.startsWith("jdk.") || Catalog.isAgentType(type));
     }
 
     /** The totals that an event holds of its own waits, as JSON. An application's field of that name means something else. */
     public static @Nullable String waitsOf(Event event) {
-        return event.type().equals(KernelEvents.METHOD_CALL.name()) ? event.text(KernelEvents.WAITS) : null;
+        return holdsWaits(event.type()) ? event.text(KernelEvents.WAITS) : null;
+    }
+
+    private static boolean holdsWaits(String type) {
+        return type.equals(KernelEvents.METHOD_CALL.name()) || type.equals(RequestEvents.REQUEST.name());
     }
 
     @Override
@@ -88,17 +105,60 @@ public final class Requests implements EventSink {
         if (thread == null) {
             return;
         }
-        long start = event.start();
+        List<RequestSpan> spans = RequestSpan.of(event);
+        Supplier<Request> request = () ->
+                new Request(event.type(), thread, spans, event.start(), event.end(), waitsOf(event), event.stack());
+        keepIfSlow(slowest, SLOWEST, nanos, request);
+        if (spans.isEmpty()) {
+            boolean isCall = event.type().equals(KernelEvents.METHOD_CALL.name());
+            addTime(
+                    thread,
+                    event.start(),
+                    event.end(),
+                    isCall ? String.valueOf(event.text(KernelEvents.METHOD)) : event.type());
+            return;
+        }
+        String name = String.valueOf(event.text(RequestEvents.NAME));
+        keepIfSlow(
+                slowestByName.computeIfAbsent(name, first -> new PriorityQueue<>(SHORTEST_FIRST)),
+                SLOWEST_OF_NAME,
+                nanos,
+                request);
+        for (RequestSpan span : spans) {
+            if (span.thread() != null) {
+                addTime(span.thread(), span.start(), span.end(), span.isTask() ? TASK : event.type());
+                names.add(span.thread(), new Named(name, span.start(), span.end()));
+            }
+        }
+    }
+
+    private void addTime(RecordedThread thread, long start, long end, String kind) {
         Times ofThread = times.computeIfAbsent(thread, first -> new Times());
-        requireNonNull(ofThread.added).add(start).add(start + nanos);
-        boolean isCall = event.type().equals(KernelEvents.METHOD_CALL.name());
-        ofThread.kinds.add(isCall ? String.valueOf(event.text(KernelEvents.METHOD)) : event.type());
-        if (slowest.size() < SLOWEST || nanos >= slowest.element().nanos()) {
-            slowest.add(new Request(event.type(), thread, start, start + nanos, waitsOf(event), event.stack()));
+        requireNonNull(ofThread.added).add(start).add(end);
+        ofThread.kinds.add(kind);
+    }
+
+    private static void keepIfSlow(PriorityQueue<Request> kept, int limit, long nanos, Supplier<Request> request) {
+        if (kept.size() < limit || nanos >= kept.element().nanos()) {
+            kept.add(request.get());
         }
-        if (slowest.size() > SLOWEST) {
-            slowest.remove();
+        if (kept.size() > limit) {
+            kept.remove();
         }
+    }
+
+    /** The longest few of one name, longest first. */
+    public List<Request> slowest(String name) {
+        return Stream.ofNullable(slowestByName.get(name))
+                .flatMap(PriorityQueue::stream)
+                .sorted(SHORTEST_FIRST.reversed())
+                .toList();
+    }
+
+    /** That of the recorded request that the thread was working for. */
+    public @Nullable String nameAt(RecordedThread thread, long instant) {
+        List<Named> found = names.during(thread, new Interval.Span(instant, instant + 1));
+        return found.isEmpty() ? null : found.get(found.size() - 1).name;
     }
 
     /** The longest few hundred, longest first. */

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** JFR's samples of threads' stacks. */
+/** JFR's samples of threads' stacks, and the stacks of virtual threads that are parked or pinned. */
 public final class Samples implements EventSink {
     static final String EXECUTION = "jdk.ExecutionSample";
 
@@ -26,7 +26,9 @@ public final class Samples implements EventSink {
 
     @Override
     public Consumer<Event> forType(String type) {
-        if (!type.equals(EXECUTION) && !type.equals("jdk.NativeMethodSample")) {
+        if (!type.equals(EXECUTION)
+                && !type.equals("jdk.NativeMethodSample")
+                && !type.equals("jdk.VirtualThreadPinned")) {
             return IGNORE;
         }
         ByThread<Sample> samples = type.equals(EXECUTION) ? inJava : inNative;
@@ -34,9 +36,14 @@ public final class Samples implements EventSink {
             RecordedThread thread = event.thread();
             String stack = event.stack();
             if (thread != null && stack != null && !thread.belongsToAgent()) {
-                samples.add(thread, new Sample(event.start(), stack));
+                samples.add(thread, new Sample(event.start() + event.duration() / 2, stack));
             }
         };
+    }
+
+    /** Before any is searched for. */
+    void addInNative(RecordedThread thread, Sample sample) {
+        inNative.add(thread, sample);
     }
 
     public List<Sample> inJava(RecordedThread thread, Interval during) {

@@ -15,14 +15,18 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Each thread's waits, as the JVM recorded them, and its periods of {@code kernel.ThreadSummary}. */
 public final class ThreadIntervals implements EventSink {
+    private static final Pattern FUTURE = Pattern.compile("Future|ForkJoinTask|CountDownLatch");
+
     /**
      * @param address of the monitor, or of what the thread parked on, which a GC may move; 0 if there is none
      * @param releaser the last owner of the monitor, or the thread that notified it
+     * @param isListed whether it is from the list of virtual threads, and no event of the JVM's
      */
     public record Wait(
             Activity.Waiting activity,
@@ -30,8 +34,14 @@ public final class ThreadIntervals implements EventSink {
             long end,
             @Nullable String stack,
             long address,
-            @Nullable RecordedThread releaser)
+            @Nullable RecordedThread releaser,
+            boolean isListed)
             implements Interval {
+        public boolean isOnFuture() {
+            return activity.kind() == JvmWait.PARK
+                    && FUTURE.matcher(String.valueOf(activity.subject())).find();
+        }
+
         /** Whether only a holder can end it. A semaphore or a condition may as well be signalled by a producer. */
         public boolean isForExclusiveLock() {
             return activity.cause().equals(CauseId.LOCK)
@@ -42,9 +52,11 @@ public final class ThreadIntervals implements EventSink {
         /** Whether both were for one lock, or for one pool or queue. */
         public boolean hasSameObjectAs(Wait other) {
             boolean mayHaveMoved = activity.kind() == JvmWait.PARK && stack != null && stack.equals(other.stack);
+            // A virtual thread's monitor is not known. A holder that waited for one most likely waited for the same.
+            boolean areUnnamedMonitors = activity.kind() == JvmWait.MONITOR_ENTER && address == 0 && other.address == 0;
             return activity.kind() == other.activity.kind()
                     && Objects.equals(activity.subject(), other.activity.subject())
-                    && (mayHaveMoved || (address != 0 && address == other.address));
+                    && (mayHaveMoved || areUnnamedMonitors || (address != 0 && address == other.address));
         }
     }
 
@@ -75,7 +87,8 @@ public final class ThreadIntervals implements EventSink {
                             event.end(),
                             event.stack(),
                             event.numberOr("address", 0),
-                            event.flag("timedOut") ? null : event.thread(releaser)));
+                            event.flag("timedOut") ? null : event.thread(releaser),
+                            false));
         } else if (type.equals("jdk.ThreadStart")) {
             return this::addStart;
         }
@@ -88,6 +101,11 @@ public final class ThreadIntervals implements EventSink {
         if (thread != null && parent != null) {
             starts.put(thread, new Start(event.start(), parent));
         }
+    }
+
+    /** Before any is searched for. */
+    void add(RecordedThread thread, Wait wait) {
+        waits.add(thread, wait);
     }
 
     public @Nullable Start start(RecordedThread thread) {

@@ -3,6 +3,9 @@ package dev.bpfjfr.analysis.report;
 import static java.util.Objects.requireNonNull;
 
 import com.google.gson.stream.JsonWriter;
+import dev.bpfjfr.analysis.explain.Breakdown;
+import dev.bpfjfr.analysis.explain.Explainer;
+import dev.bpfjfr.analysis.explain.Occurrence;
 import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.Stall;
 import dev.bpfjfr.analysis.model.StallTime;
@@ -116,6 +119,21 @@ public record Report(
                     json.name("timedOut").value(kind.timedOut());
                     json.name("count").value(total.count()).name("nanos").value(total.nanos());
                 });
+        Explainer explainer = new Explainer(model);
+        Json.writeObjects(out.name("requests"), model.requestTotals().all(), (json, named) -> {
+            List<Breakdown> slow = model.requests().slowest(named.name()).stream()
+                    .map(request -> explainer.explain(Occurrence.of(request)))
+                    .toList();
+            json.name("name").value(named.name()).name("count").value(named.count());
+            json.name("p50Nanos").value(named.percentile(50)).name("p99Nanos").value(named.percentile(99));
+            json.name("slowCount").value(slow.size());
+            json.name("slowNanos")
+                    .value(slow.stream().mapToLong(each -> each.event().nanos()).sum());
+            Json.writeObjects(
+                    json.name("parts"),
+                    Term.of(Breakdown.sum(slow), model.measurements().mainClass(), null),
+                    (inner, term) -> term.writeMembers(inner));
+        });
         Json.writeObjects(out.name("verdicts"), findings, (json, finding) -> {
             json.name("rule")
                     .value(finding.rule().id())

@@ -76,10 +76,11 @@ public record Term(
         return part.nanos();
     }
 
-    /** The file, peer, lock, process or method; for a wait for another thread's work, that thread. */
+    /** The file, peer, lock, process or method; for a wait for another thread's work or its carrier, that thread. */
     public @Nullable String subject() {
         Part.Awaited awaited = part.awaited();
-        return awaited != null && part.cause().equals(CauseId.THREAD)
+        return awaited != null
+                        && (part.cause().equals(CauseId.THREAD) || part.cause().equals(CauseId.CARRIER))
                 ? awaited.thread().name()
                 : PartPhrases.subject(part.activity());
     }

@@ -23,6 +23,8 @@ public final class Rules {
             new FullPipeRule(),
             new ContendedLockRule(),
             new KernelLockRule(),
+            new QueuedRequestsRule(),
+            new PinnedCarrierRule(),
             new OtherWaitsRule(),
             new StretchedPauseRule(),
             new CostlyProgramRule(),

@@ -5,6 +5,7 @@ import dev.bpfjfr.analysis.model.Coverage;
 import dev.bpfjfr.analysis.model.JavaStacks;
 import dev.bpfjfr.analysis.programs.ProgramCatalog;
 import dev.bpfjfr.analysis.programs.RecordedProgram;
+import dev.bpfjfr.protocol.catalog.CauseId;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,8 @@ public final class Phrases {
                     : Template.IN.of(JavaStacks.shortened(running.subject()));
         } else if (activity instanceof Activity.Waiting waiting) {
             return waiting(waiting);
+        } else if (activity instanceof Activity.Pending pending) {
+            return pending(pending);
         } else if (activity instanceof Activity.Paused paused) {
             return switch (paused.kind()) {
                 case GC -> Template.IN_GC_PAUSE.of();
@@ -46,6 +49,15 @@ public final class Phrases {
             return Template.PROCESS.of(name, culprit.pid());
         }
         return culprit.hostPid() != null ? Template.HOST_PROCESS.of(name, culprit.hostPid()) : Template.NAME.of(name);
+    }
+
+    private static Phrase pending(Activity.Pending work) {
+        if (work.cause().equals(CauseId.EXECUTOR_QUEUE)) {
+            return work.subject() == null ? Template.IN_EXECUTOR_QUEUE.of() : Template.IN_QUEUE_OF.of(work.subject());
+        } else if (work.cause().equals(CauseId.ACCEPT_QUEUE)) {
+            return Template.IN_SERVER_QUEUE.of();
+        }
+        return (work.cause().equals(CauseId.CARRIER) ? Template.WAITING_FOR_CARRIER : Template.WAITING_FOR_ANSWER).of();
     }
 
     private static Phrase waiting(Activity.Waiting wait) {

@@ -16,6 +16,13 @@ public enum Template {
     QUEUED_BEHIND_OWN("queued behind this JVM's threads"),
     QUEUED_BEHIND_KERNEL("queued behind the kernel's threads"),
     QUEUED_FOR_IDLE_CPU("queued for an idle CPU to wake up"),
+    IN_SERVER_QUEUE("in the server's queue"),
+    IN_EXECUTOR_QUEUE("in an executor's queue"),
+    IN_QUEUE_OF("in the queue of {0}"),
+    WAITING_FOR_CARRIER("waiting for a carrier"),
+    WAITING_FOR_ANSWER("waiting for its asynchronous answer"),
+    PINNED_BY("{0}, pinned by {1}"),
+    FROM("{0}, from {1}"),
     ON_CPU("on the CPU"),
     IN_WRITE_FAULTS("in write faults"),
     WAITING_FOR("waiting for {0}"),
@@ -120,6 +127,8 @@ public enum Template {
     NO_THREAD("It has no thread, so no stall can be matched with it."),
     ON_VIRTUAL_THREAD(
             "It ran on a virtual thread: its wait for a carrier, and stalls that do not name it, are unseen."),
+    VIRTUAL_WAITS_OMITTED(
+            "It ran on a virtual thread, of which only the longest waits are listed. Requests and method= calls have totals of the rest."),
     PAUSE_UPPER_BOUND("Time counts as stalled while any thread that the pause needed was; others may have worked on."),
     BACKLOG_WAS_FULL(
             "The backlog of this JVM's listener on {0} overflowed at the time. It holds {1:count connection}."),
@@ -209,7 +218,17 @@ public enum Template {
     FIX_FULL_SEND_BUFFER("The send buffer was full. Send less, raise SO_SNDBUF, or check the peer and the way to it."),
     FIX_NAGLE("Set TCP_NODELAY on this JVM's socket, or send each message in one write."),
     FIX_PEER_NAGLE("Have the peer set TCP_NODELAY on its socket, or send each message in one write."),
-    NO_REQUESTS("The recording has no event of the application's own, and no method= call."),
+    NO_REQUESTS("The recording has no slow request, no event of the application's own, and no method= call."),
+    NO_SERVER("The recording has no request to a server that the agent knows."),
+    NO_QUEUEING("None of the slowest requests waited in a queue."),
+    FIX_SERVER_QUEUE(
+            "The server had no thread free, or no CPU for it. Shorten what holds its threads. If the CPUs have room, give it more threads."),
+    FIX_EXECUTOR_QUEUE("Give that executor more threads, or shorten its tasks."),
+    NO_VIRTUAL_THREADS("The recording follows no virtual thread."),
+    NO_PINNING("None of the slowest requests waited for a pinned carrier."),
+    PINNER_WAS("On the carrier, {0} was {1}."),
+    FIX_PINNING(
+            "A virtual thread keeps its carrier in file I/O, native code and class initialisers, and before JDK 24 inside synchronized. Move that wait to a platform thread, or raise jdk.virtualThreadScheduler.parallelism."),
     NO_ROUND_TRIPS("None of the slowest requests waited {0} times or more for one peer."),
     IN_SLOW_REQUESTS("{0} of the {1} slowest requests spent {2:duration} each, on average, {3}."),
     FIX_ROUND_TRIPS("Ask for more at a time: batch the calls, join the queries, or raise the fetch size."),

@@ -68,7 +68,7 @@ final class StallRecorder implements StallSelection.Outcome {
     }
 
     private boolean isThrottled(StallCause cause) {
-        return throttle.forStalls(writer.output(cause).thresholdIsSet()) != Throttle.UNLIMITED;
+        return throttle.limit(writer.output(cause).thresholdIsSet()) != Throttle.UNLIMITED;
     }
 
     /** Takes a {@code struct stall}. */

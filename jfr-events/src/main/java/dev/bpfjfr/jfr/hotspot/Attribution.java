@@ -98,6 +98,11 @@ public final class Attribution {
         return table == null ? 0 : table.jfrId(tid, earliest, latest);
     }
 
+    /** Asking also puts a virtual thread in the recording's table of threads. 0 if it is not known. Any thread may ask. */
+    public long jfrId(Thread thread) {
+        return threads == null ? 0 : threads.jfrId(thread);
+    }
+
     /** Like {@link #jfrId}, for an event that lasted from one time to the other. 0 if it spans two Java threads. */
     public long jfrIdThroughout(int tid, long start, long end) {
         return table == null ? 0 : table.jfrIdThroughout(tid, start, end);

@@ -83,9 +83,16 @@ public final class JdkAccess {
 
     Class<?> open(Module module, String className) throws ClassNotFoundException {
         Class<?> type = Class.forName(className, false, module.getClassLoader());
-        Map<String, Set<Module>> opens = Map.of(type.getPackageName(), Set.of(JdkAccess.class.getModule()));
-        instrumentation.redefineModule(module, Set.of(), Map.of(), opens, Set.of(), Map.of());
+        open(type);
         return type;
+    }
+
+    /** Lets the agent reflect on the private members of a class. */
+    public void open(Class<?> type) {
+        if (!type.getModule().isOpen(type.getPackageName(), JdkAccess.class.getModule())) {
+            Map<String, Set<Module>> opens = Map.of(type.getPackageName(), Set.of(JdkAccess.class.getModule()));
+            instrumentation.redefineModule(type.getModule(), Set.of(), Map.of(), opens, Set.of(), Map.of());
+        }
     }
 
     MethodHandles.Lookup lookupIn(Module module, String className) throws ReflectiveOperationException {

@@ -71,7 +71,8 @@ public final class ThreadStacks {
                 mounted == null ? null : (mounted.getName() + " #" + mounted.getId()).strip());
     }
 
-    static String frame(String method, int line) {
+    /** A line of {@code javaStack}. */
+    public static String frame(String method, int line) {
         return line > 0 ? method + ":" + line : method;
     }
 }

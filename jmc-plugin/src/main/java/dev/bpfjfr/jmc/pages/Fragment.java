@@ -6,6 +6,7 @@ import dev.bpfjfr.protocol.catalog.AgentEvents;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
 import dev.bpfjfr.protocol.catalog.ProbeEvents;
 import dev.bpfjfr.protocol.catalog.ProgramEvents;
+import dev.bpfjfr.protocol.catalog.RequestEvents;
 import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.catalog.StallCause.Fields;
 import dev.bpfjfr.protocol.catalog.WaitEvents;
@@ -115,6 +116,16 @@ public final class Fragment {
                 .listing(Column.THREAD)
                 .listing(
                         Fields.CAUSE, Fields.TARGET, Fields.DETAIL, WaitEvents.COUNT, WaitEvents.WAIT_TIME, Fields.IDLE)
+                .addTo(stalls);
+        new TablePage("stalls.requests", "Requests", "The slow requests of Tomcat, Jetty and the JDK's HttpServer.")
+                .showing(RequestEvents.REQUEST)
+                .groupedBy(RequestEvents.NAME)
+                .timed()
+                .summing(RequestEvents.QUEUE_TIME)
+                .summing(times)
+                .listing(Column.THREAD)
+                .listing(RequestEvents.NAME, RequestEvents.STATUS, RequestEvents.TRACE_ID, RequestEvents.QUEUE_TIME)
+                .listing(times)
                 .addTo(stalls);
         new TablePage("stalls.methods", "Method Calls", "Calls of the methods named with method=.")
                 .showing(KernelEvents.METHOD_CALL)

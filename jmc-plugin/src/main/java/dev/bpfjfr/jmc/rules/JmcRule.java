@@ -14,6 +14,8 @@ import dev.bpfjfr.analysis.rules.MemoryReclaimRule;
 import dev.bpfjfr.analysis.rules.NagleRule;
 import dev.bpfjfr.analysis.rules.OtherWaitsRule;
 import dev.bpfjfr.analysis.rules.PageFaultRule;
+import dev.bpfjfr.analysis.rules.PinnedCarrierRule;
+import dev.bpfjfr.analysis.rules.QueuedRequestsRule;
 import dev.bpfjfr.analysis.rules.RoundTripsRule;
 import dev.bpfjfr.analysis.rules.Rule;
 import dev.bpfjfr.analysis.rules.SlowDiskRule;
@@ -127,6 +129,18 @@ public abstract class JmcRule implements IRule {
     public static final class RoundTrips extends JmcRule {
         public RoundTrips() {
             super(new RoundTripsRule());
+        }
+    }
+
+    public static final class QueuedRequests extends JmcRule {
+        public QueuedRequests() {
+            super(new QueuedRequestsRule());
+        }
+    }
+
+    public static final class PinnedCarrier extends JmcRule {
+        public PinnedCarrier() {
+            super(new PinnedCarrierRule());
         }
     }
 

@@ -19,7 +19,22 @@ public record CauseId(String id) {
     /** The work or the stalls of another thread. */
     public static final CauseId THREAD = new CauseId("thread");
 
+    /** The server has seen the request, and no thread has taken it yet. */
+    public static final CauseId ACCEPT_QUEUE = new CauseId("accept-queue");
+
+    public static final CauseId EXECUTOR_QUEUE = new CauseId("executor-queue");
+
+    /** A virtual thread is ready to run, and no carrier thread has taken it yet. */
+    public static final CauseId CARRIER = new CauseId("carrier");
+
     public static final CauseId UNKNOWN = new CauseId("unknown");
+
+    /** A thread parks on a lock or a semaphore to get it, and on anything else until another thread has done something. */
+    public static CauseId ofParkingOn(String className) {
+        return className.contains("Lock") || className.contains("Semaphore") || className.contains("Mutex")
+                ? LOCK
+                : THREAD;
+    }
 
     @Override
     public String toString() {

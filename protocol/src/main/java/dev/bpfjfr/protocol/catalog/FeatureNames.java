@@ -6,6 +6,8 @@ public final class FeatureNames {
     public static final String STALLS = "stalls";
     public static final String PROGRAMS = "programs";
     public static final String PROGRAMS_COPY = "programs-copy";
+    public static final String REQUESTS = "requests";
+    public static final String VIRTUAL_THREADS = "virtual-threads";
     public static final String COST = "cost";
 
     /** The reason of each feature that only {@code attach} ran, once that has ended. */

@@ -25,7 +25,7 @@ public final class KernelEvents {
 
     public static final Field METHOD =
             Field.text("method", "Method", "As method= spells it, with any pattern filled in");
-    private static final String IF_KNOWN = ". Absent on a virtual thread, and while the kernel's side is not running";
+    static final String IF_KNOWN = ". Absent while the kernel's side is not running";
 
     /** See {@link WaitTotal#toJson}. */
     public static final Field WAITS =

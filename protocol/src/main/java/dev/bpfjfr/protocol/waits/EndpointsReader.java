@@ -55,14 +55,18 @@ public final class EndpointsReader {
         return number >= 1 && number <= STATES.size() ? STATES.get(number - 1) : Integer.toString(number);
     }
 
+    /** As the targets of waits spell it. */
+    public static String format(InetAddress address, int port) {
+        return (address instanceof Inet6Address ? "[" + address.getHostAddress() + "]" : address.getHostAddress()) + ":"
+                + port;
+    }
+
     private String text(int host, int port, ByteBuffer data, int at) {
         byte[] bytes = new byte[data.getChar(at + family) == AF_INET6 ? 16 : 4];
         data.get(at + host, bytes);
         try {
             // An IPv4 address on an IPv6 socket comes out as IPv4.
-            InetAddress address = InetAddress.getByAddress(bytes);
-            return (address instanceof Inet6Address ? "[" + address.getHostAddress() + "]" : address.getHostAddress())
-                    + ":" + (int) data.getChar(at + port);
+            return format(InetAddress.getByAddress(bytes), data.getChar(at + port));
         } catch (UnknownHostException e) {
             throw new IllegalStateException("An address has 4 or 16 bytes", e);
         }

@@ -9,7 +9,6 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +18,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class WaitTable {
     private static final int READ_TRIES = 100;
-    private static final Comparator<WaitTotal> MOST_TIME_FIRST = (a, b) -> Long.compare(b.nanos(), a.nanos());
+
+    /** Takes the differences between two copies of a row. They are negative for waits that have moved to another id. */
+    public interface Changes {
+        void add(WaitTable table, int id, long count, long nanos);
+    }
 
     private record Named(int id, WaitKind kind) {}
 
@@ -97,6 +100,15 @@ public final class WaitTable {
         return (id >> layout.get("ID_IDLE_SHIFT") & 1) != 0;
     }
 
+    /** An id of generation 0. Waits for work share one, whatever their cause. */
+    private int idOfOther(int id) {
+        int causeShift = layout.get("ID_CAUSE_SHIFT");
+        int idleBit = 1 << layout.get("ID_IDLE_SHIFT");
+        return isIdle(id)
+                ? idleBit | layout.get("WAIT_UNKNOWN") << causeShift
+                : (id & (idleBit - 1)) >> causeShift << causeShift;
+    }
+
     private int acquire(int at) {
         VarHandle.acquireFence();
         int value = bytes.getInt(at);
@@ -146,6 +158,12 @@ public final class WaitTable {
         /** What was added since an earlier copy of the same row, most time first. */
         public List<WaitTotal> since(Row earlier) {
             List<WaitTotal> totals = new ArrayList<>();
+            since(earlier, (table, id, count, nanos) -> new WaitTotal(kind(id), count, nanos).addTo(totals));
+            return WaitTotal.ranked(totals);
+        }
+
+        /** Likewise, and without allocating. */
+        public void since(Row earlier, Changes changes) {
             for (int at = nextChange(earlier, 0); at >= 0; at = nextChange(earlier, at + totalBytes)) {
                 int id = copy.getInt(at + targetAt);
                 long nanos = copy.getLong(at + timeAt);
@@ -154,20 +172,15 @@ public final class WaitTable {
                 long earlierNanos = earlier.copy.getLong(at + timeAt);
                 int earlierCount = earlier.copy.getInt(at + countAt);
                 if (id == earlierId && nanos >= earlierNanos && count - earlierCount >= 0) {
-                    add(kind(id), count - earlierCount, nanos - earlierNanos, totals);
+                    changes.add(WaitTable.this, id, count - earlierCount, nanos - earlierNanos);
                 } else {
                     // The place was given away meanwhile, and what it had went to the total that stands in for it.
-                    add(kind(id), count, nanos, totals);
+                    changes.add(WaitTable.this, id, count, nanos);
                     if (earlierId != 0) {
-                        WaitKind other = WaitKind.other(
-                                isIdle(earlierId) ? CauseId.UNKNOWN : cause(earlierId), isIdle(earlierId));
-                        add(other, -earlierCount, -earlierNanos, totals);
+                        changes.add(WaitTable.this, idOfOther(earlierId), -earlierCount, -earlierNanos);
                     }
                 }
             }
-            totals.removeIf(total -> total.nanos() <= 0 && total.count() <= 0);
-            totals.sort(MOST_TIME_FIRST);
-            return totals;
         }
 
         /**
@@ -179,18 +192,6 @@ public final class WaitTable {
             int end = totalsAt + totalCount * totalBytes;
             int equalBytes = Arrays.mismatch(copy.array(), start, end, earlier.copy.array(), start, end);
             return equalBytes < 0 ? -1 : from + equalBytes / totalBytes * totalBytes;
-        }
-
-        private static void add(WaitKind kind, long count, long nanos, List<WaitTotal> totals) {
-            WaitTotal more = new WaitTotal(kind, count, nanos);
-            for (int i = 0; i < totals.size(); i++) {
-                WaitTotal total = totals.get(i);
-                if (total.kind().equals(kind)) {
-                    totals.set(i, total.plus(more));
-                    return;
-                }
-            }
-            totals.add(more);
         }
     }
 }

@@ -40,6 +40,8 @@ class CatalogTest {
                 KernelEvents.class,
                 OmittedEvent.class,
                 WaitEvents.class,
+                RequestEvents.class,
+                VirtualEvents.class,
                 ProbeEvents.class,
                 ProgramEvents.class)) {
             for (java.lang.reflect.Field constant : group.getFields()) {
@@ -80,7 +82,9 @@ class CatalogTest {
     void theManualNamesEveryTypeAndField() throws IOException {
         String manual = Files.readString(ROOT.resolve("docs/events.md"))
                 + Files.readString(ROOT.resolve("docs/stalls.md"))
-                + Files.readString(ROOT.resolve("docs/waits.md"));
+                + Files.readString(ROOT.resolve("docs/waits.md"))
+                + Files.readString(ROOT.resolve("docs/requests.md"))
+                + Files.readString(ROOT.resolve("docs/virtual-threads.md"));
         Stream<String> names = types().stream()
                 .flatMap(type -> Stream.concat(
                         Stream.of(type.name()), type.fields().stream().map(Field::name)))

@@ -119,7 +119,7 @@ final class AttachSession implements Runnable {
         TransferredRecording recording = OwnRecording.isWanted(options, false)
                 ? TransferredRecording.start(options, jvm, file -> send(file, command), owner)
                 : null;
-        JfrEmitter emitter = jvm.start(options, owner, () -> {});
+        JfrEmitter emitter = jvm.start(options, owner, true, () -> {});
         owner.own(emitter::stopped);
         emitter.connect(new StreamControl(neverFailing(records)));
         session.setReadTimeout(Duration.ZERO);

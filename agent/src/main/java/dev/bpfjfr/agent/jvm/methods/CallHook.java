@@ -1,6 +1,11 @@
 package dev.bpfjfr.agent.jvm.methods;
 
+import dev.bpfjfr.agent.jvm.threads.OwnTotals;
+import dev.bpfjfr.agent.jvm.threads.Span;
 import dev.bpfjfr.agent.jvm.threads.ThreadStateSources;
+import dev.bpfjfr.agent.jvm.threads.TimedThread;
+import dev.bpfjfr.agent.jvm.threads.TimedThreads;
+import dev.bpfjfr.agent.jvm.threads.Times;
 import dev.bpfjfr.linux.process.CurrentThread;
 import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
@@ -9,6 +14,7 @@ import dev.bpfjfr.protocol.catalog.WaitTotal;
 import dev.bpfjfr.protocol.layout.RecordWriter;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs on the application's threads, at the start and the end of each instrumented call. */
@@ -16,13 +22,13 @@ final class CallHook extends BpfjfrCalls {
     /** Stands for the frame of a call that is not recorded. */
     private static final Object IGNORED = new Object();
 
-    private static final @Nullable Class<?> VIRTUAL_THREAD = loadIfPresent("java.lang.VirtualThread");
-
     private static final ThreadLocal<@Nullable ThreadCalls> THREAD_CALLS = new ThreadLocal<>();
     private final ThreadStateSources threadStates;
+    private final Supplier<@Nullable TimedThreads> timedThreads;
     private volatile @Nullable TimedMethod[] timedMethods = new TimedMethod[0];
 
-    private CallHook(ThreadStateSources threadStates) {
+    private CallHook(ThreadStateSources threadStates, Supplier<@Nullable TimedThreads> timedThreads) {
+        this.timedThreads = timedThreads;
         this.threadStates = threadStates;
         // A StackOverflowError inside a ByteBuffer access makes the JVM load this class. With no stack left to run a
         // transformer, it would print a warning, so the class is loaded now.
@@ -30,18 +36,14 @@ final class CallHook extends BpfjfrCalls {
         loadIfPresent("jdk.internal.misc.ScopedMemoryAccess$Scope$ScopedAccessError");
     }
 
-    static CallHook install(ThreadStateSources threadStates) {
-        CallHook installed = new CallHook(threadStates);
+    static CallHook install(ThreadStateSources threadStates, Supplier<@Nullable TimedThreads> timedThreads) {
+        CallHook installed = new CallHook(threadStates, timedThreads);
         BpfjfrCalls.hook = installed;
         return installed;
     }
 
-    private static @Nullable Class<?> loadIfPresent(String name) {
-        try {
-            return Class.forName(name, false, null);
-        } catch (ClassNotFoundException e) {
-            return null;
-        }
+    private static void loadIfPresent(String name) {
+        Class.forName(Object.class.getModule(), name);
     }
 
     /** Returns the number by which instrumented code names the method. */
@@ -89,9 +91,8 @@ final class CallHook extends BpfjfrCalls {
 
     @Override
     public @Nullable Object enter(int number) {
-        // A virtual thread shares its carrier's totals with others, and can change carriers unseen.
-        if (Thread.currentThread().getClass() == VIRTUAL_THREAD) {
-            return null;
+        if (TimedThreads.isVirtual(Thread.currentThread())) {
+            return enterOnVirtualThread();
         }
         ThreadCalls calls = threadCalls();
         TimedMethod timed = timedMethods[number];
@@ -100,12 +101,47 @@ final class CallHook extends BpfjfrCalls {
         }
         calls.busy = true;
         try {
-            calls.findReaderIfDue();
+            calls.totals.findReaderIfDue();
             ThreadCalls.Frame frame = calls.push();
             frame.counters = timed.counters() == null ? null : timed.counters().read();
-            return calls.readStart(frame);
+            calls.totals.readStart(frame);
+            return frame;
         } finally {
             calls.busy = false;
+        }
+    }
+
+    /** A virtual thread shares its carrier's totals with others, so it has figures only if its mounts are hooked. */
+    private @Nullable Object enterOnVirtualThread() {
+        TimedThread thread = virtualThread();
+        if (thread == null || thread.busy) {
+            return thread == null ? null : IGNORED;
+        }
+        thread.busy = true;
+        try {
+            return thread.open(null);
+        } finally {
+            thread.busy = false;
+        }
+    }
+
+    private @Nullable TimedThread virtualThread() {
+        TimedThreads threads = timedThreads.get();
+        return threads == null ? null : threads.findCurrent();
+    }
+
+    /** Returns false if the span is open no more, as after detaching. */
+    private boolean closeOnVirtualThread(Span span) {
+        TimedThread thread = virtualThread();
+        if (thread == null || thread.find(span) == null) {
+            return false;
+        }
+        thread.busy = true;
+        try {
+            thread.close(span);
+            return true;
+        } finally {
+            thread.busy = false;
         }
     }
 
@@ -113,12 +149,13 @@ final class CallHook extends BpfjfrCalls {
     public @Nullable BpfjfrCallEvent leave(int number, String method, @Nullable Object entered, long start) {
         TimedMethod timed = timedMethods[number];
         ThreadCalls.Frame frame = entered instanceof ThreadCalls.Frame known ? known : null;
+        Span span = entered instanceof Span opened ? opened : null;
         if (frame != null) {
             frame.calls.pop(frame);
-        } else if (start == 0) {
+        } else if (span == null ? start == 0 : !closeOnVirtualThread(span)) {
             return null;
         }
-        long began = frame == null ? start : frame.time;
+        long began = frame != null ? frame.time : span != null ? span.start : start;
         if (timed == null || System.nanoTime() - began < timed.threshold()) {
             return null;
         }
@@ -129,7 +166,11 @@ final class CallHook extends BpfjfrCalls {
         BpfjfrCallEvent event = null;
         calls.busy = true;
         try {
-            event = timed.type().isEnabled() ? describe(timed, method, calls, frame, began) : null;
+            if (timed.type().isEnabled()) {
+                event = frame != null
+                        ? describe(timed, method, calls, frame)
+                        : describe(timed, method, calls, span, began);
+            }
             return event;
         } finally {
             calls.busy = event != null;
@@ -137,19 +178,24 @@ final class CallHook extends BpfjfrCalls {
     }
 
     private static @Nullable BpfjfrCallEvent describe(
-            TimedMethod timed, String method, ThreadCalls calls, ThreadCalls.@Nullable Frame frame, long began) {
-        if (frame == null) {
-            long duration = System.nanoTime() - began;
-            return calls.factory(timed.type())
-                    .make(
-                            began,
-                            duration,
-                            null,
-                            new RecordWriter(timed.layout())
-                                    .set(KernelEvents.METHOD, method)
-                                    .finish());
+            TimedMethod timed, String method, ThreadCalls calls, @Nullable Span span, long began) {
+        // Read first: what follows may call an instrumented method, which reuses the span.
+        long duration = (span == null ? System.nanoTime() : span.end) - began;
+        Times times = span == null ? null : span.times();
+        List<WaitTotal> waits = span == null ? null : span.waits();
+        RecordWriter record = new RecordWriter(timed.layout())
+                .set(KernelEvents.METHOD, method)
+                .set(KernelEvents.WAITS, waits == null ? null : WaitTotal.toJson(waits));
+        if (times != null) {
+            times.writeTo(record);
         }
-        ThreadCalls.Frame end = calls.readEnd();
+        return calls.factory(timed.type()).make(began, duration, null, record.finish());
+    }
+
+    private static @Nullable BpfjfrCallEvent describe(
+            TimedMethod timed, String method, ThreadCalls calls, ThreadCalls.Frame frame) {
+        long began = frame.time;
+        OwnTotals.Reading end = calls.readEnd();
         long[][] before = frame.counters;
         long[][] after = before == null || timed.counters() == null
                 ? null
@@ -157,13 +203,8 @@ final class CallHook extends BpfjfrCalls {
         long duration = end.time - began;
         RecordWriter record = new RecordWriter(timed.layout()).set(KernelEvents.METHOD, method);
         if (frame.isComparableTo(end)) {
-            // After a missed hook, the kernel's own figures can move time from before the call between the two totals.
-            long moreQueued = end.runQueueNanos - frame.runQueueNanos;
-            long offCpu = Math.max(0, Math.min(duration, moreQueued + end.sleepNanos - frame.sleepNanos));
-            long queued = Math.max(0, Math.min(offCpu, moreQueued));
-            record.set(KernelEvents.ON_CPU_TIME, duration - offCpu)
-                    .set(KernelEvents.RUN_QUEUE_TIME, queued)
-                    .set(KernelEvents.BLOCKED_TIME, offCpu - queued);
+            Times.of(duration, end.runQueueNanos - frame.runQueueNanos, end.sleepNanos - frame.sleepNanos)
+                    .writeTo(record);
             if (frame.waits != null && end.waits != null) {
                 record.set(KernelEvents.WAITS, WaitTotal.toJson(end.waits.since(frame.waits)));
             }

@@ -1,6 +1,7 @@
 package dev.bpfjfr.agent.jvm.methods;
 
 import dev.bpfjfr.agent.jvm.threads.ThreadStateSources;
+import dev.bpfjfr.agent.jvm.threads.TimedThreads;
 import dev.bpfjfr.agent.options.MethodOptions;
 import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.collector.counters.CounterNames;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Starts and stops every {@code method=}. It needs no privilege, and so runs in the traced JVM. */
@@ -36,14 +38,18 @@ public final class MethodFeature {
     private final Map<Layout, DirectType<BpfjfrCallEvent>> types = new HashMap<>();
     private final CallHook hook;
 
-    /** {@link MethodBridge#define} must have run. */
+    /** {@link Bridge} must have defined {@link BpfjfrCalls}. */
     public MethodFeature(
-            JdkAccess jdk, EventRelay relay, ThreadStateSources threadStates, Consumer<FeatureStatus> report) {
+            JdkAccess jdk,
+            EventRelay relay,
+            ThreadStateSources threadStates,
+            Supplier<@Nullable TimedThreads> timedThreads,
+            Consumer<FeatureStatus> report) {
         instrumentation = jdk.instrumentation();
         writingAotCache = jdk.isWritingAotCache();
         this.relay = relay;
         this.report = report;
-        hook = CallHook.install(threadStates);
+        hook = CallHook.install(threadStates, timedThreads);
         MethodTransformer.warmUp();
     }
 

@@ -3,6 +3,7 @@ package dev.bpfjfr.agent.jvm.recording;
 import dev.bpfjfr.agent.console.Console;
 import dev.bpfjfr.jfr.ChunkHooks;
 import dev.bpfjfr.jfr.VersionEvent;
+import dev.bpfjfr.linux.Resource;
 import dev.bpfjfr.protocol.catalog.Catalog;
 import dev.bpfjfr.protocol.messages.Control;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
@@ -33,6 +34,7 @@ public final class ChunkFlusher {
     private volatile Set<String> namedSettings = namedSettings();
     private volatile @Nullable Control collector;
     private volatile EventSettingsPoller settingsPoller = new EventSettingsPoller((threshold, isSet) -> {});
+    private volatile Runnable otherFlush = () -> {};
     private long requested;
     private long completed;
     private boolean overdue;
@@ -48,10 +50,26 @@ public final class ChunkFlusher {
 
     public static ChunkFlusher install(FeatureStatuses features) {
         ChunkFlusher chunks = new ChunkFlusher(features);
-        ChunkHooks.install(chunks::begin, () -> chunks.flush(true));
+        ChunkHooks.install(chunks::begin, chunks::end);
         // For a chunk that began before the agent did.
         chunks.commitVersion();
         return chunks;
+    }
+
+    /** Until the result is closed, a chunk's end also runs this. */
+    public Resource alsoFlush(Runnable flush) {
+        otherFlush = flush;
+        return () -> otherFlush = () -> {};
+    }
+
+    /** Whether a running recording names a setting of one of the agent's types. */
+    public boolean isNamed(String setting) {
+        return namedSettings.contains(setting);
+    }
+
+    private void end() {
+        otherFlush.run();
+        flush(true);
     }
 
     private void commitVersion() {

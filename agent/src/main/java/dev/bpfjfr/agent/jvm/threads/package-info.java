@@ -1,4 +1,4 @@
-/** Where the JVM's side gets the states of its threads from. */
+/** Where the JVM's side gets the states of its threads from, and how it times spans of their work. */
 @NullMarked
 package dev.bpfjfr.agent.jvm.threads;
 

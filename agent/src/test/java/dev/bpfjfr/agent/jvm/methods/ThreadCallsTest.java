@@ -3,6 +3,7 @@ package dev.bpfjfr.agent.jvm.methods;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bpfjfr.agent.jvm.methods.ThreadCalls.Frame;
+import dev.bpfjfr.agent.jvm.threads.OwnTotals;
 import dev.bpfjfr.agent.jvm.threads.ThreadStateSources;
 import dev.bpfjfr.linux.process.CurrentThread;
 import dev.bpfjfr.protocol.threads.Phase;
@@ -62,8 +63,10 @@ class ThreadCallsTest {
     private final ThreadCalls calls = new ThreadCalls(sources);
 
     private Frame enter() {
-        calls.findReaderIfDue();
-        return calls.read(calls.push());
+        calls.totals.findReaderIfDue();
+        Frame call = calls.push();
+        calls.totals.readStart(call);
+        return call;
     }
 
     private boolean hasTimes(Frame call) {
@@ -117,7 +120,7 @@ class ThreadCallsTest {
         late.phase = Phase.ASLEEP;
 
         long ranBefore = CurrentThread.cpuTime();
-        Frame end = calls.readEnd();
+        OwnTotals.Reading end = calls.readEnd();
         long ranAfter = CurrentThread.cpuTime();
 
         assertThat(call.isComparableTo(end)).isTrue();

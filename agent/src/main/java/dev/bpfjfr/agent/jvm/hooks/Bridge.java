@@ -1,4 +1,4 @@
-package dev.bpfjfr.agent.jvm.methods;
+package dev.bpfjfr.agent.jvm.hooks;
 
 import static java.util.Objects.requireNonNull;
 
@@ -6,16 +6,15 @@ import dev.bpfjfr.jfr.hotspot.JdkAccess;
 import dev.bpfjfr.linux.BpfException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
 
-/** Puts the two classes that instrumented code calls into {@code java.lang}. No class that uses them may load before. */
-public final class MethodBridge {
-    private MethodBridge() {}
+/** Puts the classes that instrumented code calls into {@code java.lang}. No class that uses them may load before. */
+public final class Bridge {
+    private Bridge() {}
 
-    public static void define(JdkAccess jdk) throws BpfException {
+    public static void define(JdkAccess jdk, String... simpleNames) throws BpfException {
         try {
-            for (String name : List.of("BpfjfrCallEvent", "BpfjfrCalls")) {
-                try (InputStream in = MethodBridge.class.getResourceAsStream("/java/lang/" + name + ".class")) {
+            for (String name : simpleNames) {
+                try (InputStream in = Bridge.class.getResourceAsStream("/java/lang/" + name + ".class")) {
                     jdk.defineInJavaLang(name, requireNonNull(in, name).readAllBytes());
                 }
             }

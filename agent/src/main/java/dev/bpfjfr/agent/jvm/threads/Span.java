@@ -1,0 +1,126 @@
+package dev.bpfjfr.agent.jvm.threads;
+
+import dev.bpfjfr.protocol.catalog.WaitTotal;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stretch of one thread's work, with its totals. Spans are reused. Only that thread changes one, and another may read its
+ * totals once it is closed. Instants are on the clock of {@link System#nanoTime()}.
+ */
+public class Span {
+    /** When the work was handed over, and by which thread. That is null if it was not, or if the span was abandoned. */
+    public long queuedAt;
+
+    public @Nullable Thread from;
+
+    /** The kernel's id of the thread; 0 for a virtual one. */
+    public int tid;
+
+    public long start;
+    public long end;
+
+    /** Null until it is opened. */
+    public volatile @Nullable Thread thread;
+
+    /** What the hook that closes it knows it by. */
+    @Nullable
+    Object token;
+
+    @Nullable
+    Span outer;
+
+    private final WaitSums waits = new WaitSums();
+    private long runQueueNanos;
+    private long sleepNanos;
+    private boolean hasTimes;
+    private boolean hasWaits;
+    private volatile boolean closed;
+
+    /** Makes it ready for reuse, and lets go of the application's objects. */
+    public final void clear() {
+        from = null;
+        thread = null;
+        token = null;
+        waits.clear();
+        runQueueNanos = 0;
+        sleepNanos = 0;
+        hasTimes = true;
+        hasWaits = true;
+        closed = false;
+    }
+
+    /** A span for a task that this one hands over, if it follows its tasks. It must be opened or abandoned. */
+    public @Nullable Span fork() {
+        return null;
+    }
+
+    /** Whether what it measures for is over. */
+    public boolean isObsolete() {
+        return false;
+    }
+
+    /** Nothing may use the span after this, unless it owns it. */
+    protected void released() {}
+
+    /** For a span that will not be opened after all. */
+    public final void abandon() {
+        from = null;
+        released();
+    }
+
+    final void close(long time, boolean measured) {
+        end = time;
+        hasTimes &= measured;
+        token = null;
+        closed = true;
+        released();
+    }
+
+    public final boolean isClosed() {
+        return closed;
+    }
+
+    /** Goes on from where another span has got to. */
+    final void inherit(Span other) {
+        queuedAt = other.queuedAt;
+        from = other.from;
+        start = other.start;
+        runQueueNanos = other.runQueueNanos;
+        sleepNanos = other.sleepNanos;
+        hasTimes = other.hasTimes;
+        hasWaits = other.hasWaits;
+        waits.addAll(other.waits);
+    }
+
+    final void add(OwnTotals.Reading earlier, OwnTotals.Reading later) {
+        hasTimes &= earlier.isComparableTo(later);
+        runQueueNanos += later.runQueueNanos - earlier.runQueueNanos;
+        sleepNanos += later.sleepNanos - earlier.sleepNanos;
+        if (hasTimes && earlier.waits != null && later.waits != null) {
+            later.waits.since(earlier.waits, waits);
+        } else {
+            hasWaits = false;
+        }
+    }
+
+    final void add(VirtualWait wait, @Nullable Object subject, int code, long nanos) {
+        runQueueNanos += wait == VirtualWait.CARRIER ? nanos : 0;
+        sleepNanos += wait == VirtualWait.CARRIER ? 0 : nanos;
+        waits.add(subject, code, 1, nanos);
+    }
+
+    final void loseTotals() {
+        hasTimes = false;
+    }
+
+    /** Null if they are not known. */
+    public final @Nullable Times times() {
+        return closed && hasTimes ? Times.of(end - start, runQueueNanos, sleepNanos) : null;
+    }
+
+    /** Likewise. */
+    public final @Nullable List<WaitTotal> waits() {
+        return closed && hasTimes && hasWaits ? waits.totals() : null;
+    }
+}

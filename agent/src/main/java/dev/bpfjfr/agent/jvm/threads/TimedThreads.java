@@ -1,0 +1,85 @@
+package dev.bpfjfr.agent.jvm.threads;
+
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** The state of each thread that a hook has met. A thread-local would not do: a carrier needs that of its virtual thread. */
+public final class TimedThreads {
+    private final ThreadStateSources sources;
+    private final IdentityTable<PlatformThreadState> platform = new IdentityTable<>(PlatformThreadState::new);
+    private final IdentityTable<VirtualThreadState> virtual = new IdentityTable<>(VirtualThreadState::new);
+
+    /** Null before JDK 21. */
+    private static final @Nullable Class<?> VIRTUAL_THREAD =
+            Class.forName(Object.class.getModule(), "java.lang.VirtualThread");
+
+    public TimedThreads(ThreadStateSources sources) {
+        this.sources = sources;
+    }
+
+    public static boolean isVirtual(Thread thread) {
+        return thread.getClass() == VIRTUAL_THREAD;
+    }
+
+    /** Null if no hook has made one yet. */
+    public @Nullable TimedThread findCurrent() {
+        Thread thread = Thread.currentThread();
+        return isVirtual(thread) ? virtual.find(thread) : platform.find(thread);
+    }
+
+    /** Null if there are too many threads. */
+    public @Nullable TimedThread current() {
+        Thread thread = Thread.currentThread();
+        return isVirtual(thread) ? virtual(thread) : currentPlatform();
+    }
+
+    public @Nullable PlatformThreadState currentPlatform() {
+        Thread thread = Thread.currentThread();
+        PlatformThreadState state = platform.find(thread);
+        return state != null ? state : add(platform, thread, new Meter(sources));
+    }
+
+    public @Nullable VirtualThreadState findVirtual(Thread thread) {
+        return virtual.find(thread);
+    }
+
+    public @Nullable VirtualThreadState virtual(Thread thread) {
+        VirtualThreadState state = virtual.find(thread);
+        return state != null ? state : add(virtual, thread, null);
+    }
+
+    private static <T extends TimedThread> @Nullable T add(
+            IdentityTable<T> table, Thread thread, @Nullable Meter meter) {
+        T state = table.reserve(thread);
+        if (state != null) {
+            state.start(thread, meter);
+            state.publish(thread);
+        }
+        return state;
+    }
+
+    public static void remove(Object thread, TimedThread state) {
+        if (state.hide(thread)) {
+            state.clear();
+            state.free();
+        }
+    }
+
+    public void forEachPlatform(BiConsumer<Object, PlatformThreadState> action) {
+        platform.forEach(action);
+    }
+
+    /** Forgets the threads that have ended. As a rule a hook does that for virtual ones, and there can be a million. */
+    public void sweep(boolean virtualToo) {
+        platform.forEach(TimedThreads::removeIfEnded);
+        if (virtualToo) {
+            virtual.forEach(TimedThreads::removeIfEnded);
+        }
+    }
+
+    private static void removeIfEnded(Object thread, TimedThread state) {
+        if (!((Thread) thread).isAlive()) {
+            remove(thread, state);
+        }
+    }
+}

@@ -1,0 +1,190 @@
+package dev.bpfjfr.analysis.model;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.gson.JsonObject;
+import dev.bpfjfr.analysis.event.Event;
+import dev.bpfjfr.analysis.event.EventSink;
+import dev.bpfjfr.analysis.event.JsonLists;
+import dev.bpfjfr.analysis.event.RecordedThread;
+import dev.bpfjfr.analysis.interval.Interval;
+import dev.bpfjfr.analysis.model.ListedWaits.Listed;
+import dev.bpfjfr.protocol.catalog.CauseId;
+import dev.bpfjfr.protocol.catalog.CommonFields;
+import dev.bpfjfr.protocol.catalog.VirtualEvents;
+import dev.bpfjfr.protocol.catalog.WaitEvents;
+import dev.bpfjfr.protocol.catalog.WaitKind;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.Stream;
+
+/** The mounts and waits of virtual threads that {@code kernel.VirtualThreadList} holds. */
+public final class VirtualThreads implements EventSink {
+    private static final WaitKind FOR_CARRIER = new WaitKind(CauseId.CARRIER, null, null, null, false, false);
+
+    public record Mount(RecordedThread thread, RecordedThread carrier, long start, long end) implements Interval {}
+
+    /** @param blocker the identity hash of what it parked on, or 0 */
+    private record Unmounted(Listed listed, long blocker) implements Interval {
+        @Override
+        public long start() {
+            return listed.start();
+        }
+
+        @Override
+        public long end() {
+            return listed.end();
+        }
+    }
+
+    private record Stack(RecordedThread thread, long time, long id) {}
+
+    private final ByThread<Unmounted> waits = new ByThread<>();
+    private final ByThread<Mount> mountsByThread = new ByThread<>();
+    private final ByThread<Mount> mountsByCarrier = new ByThread<>();
+    private final Map<RecordedThread, List<Mount>> unmerged = new HashMap<>();
+    private final Map<WaitKind, WaitKind> sharedKinds = new HashMap<>();
+    private final Map<Long, String> stackTexts = new HashMap<>();
+    private final List<Stack> stacks = new ArrayList<>();
+
+    VirtualThreads() {}
+
+    @Override
+    public Consumer<Event> forType(String type) {
+        return type.equals(VirtualEvents.LIST.name()) ? this::addList : IGNORE;
+    }
+
+    private void addList(Event list) {
+        List<WaitKind> kinds = WaitJson.kinds(list.text(WaitEvents.KINDS)).stream()
+                .map(kind -> sharedKinds.computeIfAbsent(kind, first -> first))
+                .toList();
+        Map<Long, RecordedThread> named = new HashMap<>();
+        for (JsonObject json : JsonLists.objects(list.text(VirtualEvents.THREADS))) {
+            RecordedThread thread = requireNonNull(RequestSpan.threadIn(json));
+            named.put(thread.javaId(), thread);
+        }
+        for (JsonObject json : JsonLists.objects(list.text(VirtualEvents.STACKS))) {
+            stackTexts.put(
+                    json.get(VirtualEvents.STACK_ID).getAsLong(),
+                    json.get(CommonFields.JAVA_STACK.name()).getAsString());
+        }
+        LongFunction<RecordedThread> threads =
+                id -> named.computeIfAbsent(id, unnamed -> RecordedThread.ofJava(id, null, true));
+        double nanosPerMicro = ListedWaits.nanosPerMicro(list);
+        long listStart = list.start();
+        LongUnaryOperator times = micros -> listStart + (long) (micros * nanosPerMicro);
+        Objects.requireNonNullElse(list.text(VirtualEvents.ENTRIES), "")
+                .lines()
+                .forEach(line -> addEntry(line, kinds, threads, times));
+    }
+
+    private void addEntry(
+            String line, List<WaitKind> kinds, LongFunction<RecordedThread> threads, LongUnaryOperator times) {
+        long[] numbers = Stream.of(line.split(" ", -1))
+                .skip(1)
+                .mapToLong(Long::parseLong)
+                .toArray();
+        RecordedThread thread = threads.apply(numbers[0]);
+        long start = times.applyAsLong(numbers[1]);
+        if (line.charAt(0) == VirtualEvents.STACK) {
+            stacks.add(new Stack(thread, start, numbers[2]));
+            return;
+        }
+        long end = times.applyAsLong(numbers[1] + numbers[2]);
+        RecordedThread carrier = threads.apply(numbers[3]);
+        if (line.charAt(0) == VirtualEvents.MOUNT) {
+            unmerged.computeIfAbsent(carrier, first -> new ArrayList<>()).add(new Mount(thread, carrier, start, end));
+        } else if (line.charAt(0) == VirtualEvents.WAIT) {
+            long wokenAt = times.applyAsLong(numbers[1] + numbers[4]);
+            RecordedThread waker = numbers[7] == 0 ? null : threads.apply(numbers[7]);
+            addWait(thread, new Listed(start, wokenAt, kinds.get((int) numbers[5]), waker, false), numbers[6]);
+            addWait(thread, new Listed(wokenAt, end, FOR_CARRIER, carrier, false), 0);
+        }
+    }
+
+    private void addWait(RecordedThread thread, Listed wait, long blocker) {
+        if (wait.nanos() > 0) {
+            waits.add(thread, new Unmounted(wait, blocker));
+        }
+    }
+
+    /** JFR has no event for a virtual thread's park, nor a sample of one. These stand in for both. */
+    VirtualThreads build(ThreadIntervals threads, Samples samples) {
+        unmerged.values().forEach(this::addMounts);
+        unmerged.clear();
+        ByThread<Samples.Sample> sampled = new ByThread<>();
+        for (Stack stack : stacks) {
+            String text = stackTexts.get(stack.id);
+            if (text != null && !text.isEmpty()) {
+                Samples.Sample sample = new Samples.Sample(stack.time, text);
+                sampled.add(stack.thread, sample);
+                samples.addInNative(stack.thread, sample);
+            }
+        }
+        stacks.clear();
+        waits.all()
+                .forEach((thread, all) -> all.forEach(wait -> {
+                    if (Activity.of(wait.listed.kind()) instanceof Activity.Waiting activity) {
+                        String stack = sampled.during(thread, wait).stream()
+                                .map(Samples.Sample::stack)
+                                .findAny()
+                                .orElse(null);
+                        threads.add(
+                                thread,
+                                new ThreadIntervals.Wait(
+                                        activity, wait.start(), wait.end(), stack, wait.blocker, null, true));
+                    }
+                }));
+        return this;
+    }
+
+    /** A long mount is listed in each period that it reaches. */
+    private void addMounts(List<Mount> ofCarrier) {
+        ofCarrier.sort(Interval.BY_START);
+        for (int i = 0; i < ofCarrier.size(); ) {
+            Mount mount = ofCarrier.get(i++);
+            for (;
+                    i < ofCarrier.size()
+                            && ofCarrier.get(i).thread.equals(mount.thread)
+                            && ofCarrier.get(i).start < mount.middle();
+                    i++) {
+                mount = new Mount(mount.thread, mount.carrier, mount.start, Math.max(mount.end, ofCarrier.get(i).end));
+            }
+            mountsByThread.add(mount.thread, mount);
+            mountsByCarrier.add(mount.carrier, mount);
+        }
+    }
+
+    public boolean isEmpty() {
+        return waits.all().isEmpty() && mountsByThread.all().isEmpty();
+    }
+
+    public boolean has(RecordedThread thread) {
+        return waits.all().containsKey(thread) || mountsByThread.all().containsKey(thread);
+    }
+
+    boolean isCarrier(RecordedThread thread) {
+        return mountsByCarrier.all().containsKey(thread);
+    }
+
+    /** Those that overlap an interval, in order. The waker of a wait for a carrier is the carrier that ended it. */
+    List<Listed> waits(RecordedThread thread, Interval during) {
+        return waits.during(thread, during).stream().map(Unmounted::listed).toList();
+    }
+
+    /** Likewise. */
+    public List<Mount> mounts(RecordedThread thread, Interval during) {
+        return mountsByThread.during(thread, during);
+    }
+
+    /** Likewise. */
+    public List<Mount> mountsOn(RecordedThread carrier, Interval during) {
+        return mountsByCarrier.during(carrier, during);
+    }
+}
