@@ -27,6 +27,8 @@
     <module>agent</module>
     <module>samples</module>
     <module>benchmarks</module>
+    <module>test-services/plain</module>
+    <module>test-services/spring</module>
     <module>integration-tests</module>
   </modules>
 

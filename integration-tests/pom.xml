@@ -38,6 +38,25 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.bpfjfr</groupId>
+      <artifactId>plain-servers</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.bpfjfr</groupId>
+      <artifactId>spring-service</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <!-- It only has to be built first: it runs in a JVM of its own. -->
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmc</groupId>
       <artifactId>flightrecorder.rules.jdk</artifactId>
       <version>${jmc.version}</version>

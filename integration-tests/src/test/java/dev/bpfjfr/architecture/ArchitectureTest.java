@@ -7,6 +7,7 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.simpleName;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
@@ -24,21 +25,23 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The boundaries of docs/architecture.md. Each rule says what is allowed, so a new package is covered from the start. */
 class ArchitectureTest {
     /** The packages below {@code dev.bpfjfr} that each module's classes are in. */
-    private static final Map<String, String> MODULES = Map.of(
-            "native-bridge/target/classes", "linux",
-            "protocol/target/classes", "protocol",
-            "collector/target/classes", "collector",
-            "jfr-events/target/classes", "jfr",
-            "analysis/target/classes", "analysis",
-            "jmc-plugin/target/classes", "jmc",
-            "agent/target/classes", "agent boot",
-            "samples/target/classes", "samples",
-            "benchmarks/target/classes", "bench",
-            "integration-tests/target/test-classes", "it soak architecture");
+    private static final Map<String, String> MODULES = Map.ofEntries(
+            entry("native-bridge/target/classes", "linux"),
+            entry("protocol/target/classes", "protocol"),
+            entry("collector/target/classes", "collector"),
+            entry("jfr-events/target/classes", "jfr"),
+            entry("analysis/target/classes", "analysis"),
+            entry("jmc-plugin/target/classes", "jmc"),
+            entry("agent/target/classes", "agent boot"),
+            entry("samples/target/classes", "samples"),
+            entry("benchmarks/target/classes", "bench"),
+            entry("test-services/plain/target/classes", "services.plain"),
+            entry("test-services/spring/target/classes", "services.spring"),
+            entry("integration-tests/target/test-classes", "it soak architecture"));
 
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .importPaths(MODULES.keySet().stream().map(Built.ROOT::resolve).toList());
-    private static final String[] OUTSIDE_THE_PRODUCT = ours("samples bench it soak architecture");
+    private static final String[] OUTSIDE_THE_PRODUCT = ours("samples bench services it soak architecture");
 
     /** Each name stands for that package of ours and all below it. */
     private static String[] ours(String names) {
@@ -71,6 +74,8 @@ class ArchitectureTest {
             boot                 | boot
             samples              | samples
             bench                | bench linux
+            services.plain       | services.plain
+            services.spring      | services.spring
             it                   | it linux
             soak                 | soak it linux
             """)
@@ -151,6 +156,18 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(ours("analysis.text"))
+                .check(CLASSES);
+    }
+
+    /** The tests on real servers show what the agent finds with no help from the application. */
+    @Test
+    void theTestServicesHaveNoEventsOfTheirOwn() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(ours("services"))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("jdk.jfr..")
                 .check(CLASSES);
     }
 

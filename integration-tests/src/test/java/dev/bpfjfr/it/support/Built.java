@@ -17,6 +17,8 @@ public final class Built {
     public static final Path SCARCE = ROOT.resolve("integration-tests/target/test-bpf/libscarce.so");
     public static final Path PERF_STYLE_SOURCE = ROOT.resolve("integration-tests/src/test/c/perf_style.c");
     public static final Path PERF_STYLE_OBJECT = ROOT.resolve("integration-tests/target/test-bpf/perf_style.o");
+    public static final Path PLAIN_SERVERS = ROOT.resolve("test-services/plain/target");
+    public static final Path SPRING_SERVICE = ROOT.resolve("test-services/spring/target/spring-service-boot.jar");
     public static final String HOST = Architecture.current().machine();
 
     private Built() {}

@@ -76,11 +76,21 @@ public final class Jvm {
         return this;
     }
 
-    public Child start(String... steps) throws Exception {
+    private List<String> command(List<String> program) {
         List<String> command = new ArrayList<>(wrapper);
         command.add(jdk.tool("java"));
         command.addAll(flags);
-        command.addAll(List.of("-cp", Built.TEST_CLASSES.toString(), main.getName()));
+        command.addAll(program);
+        return command;
+    }
+
+    /** Starts a program that is not among the tests' classes, such as {@code -jar app.jar}. */
+    public Child launch(List<String> program) throws Exception {
+        return new Child(directory, command(program));
+    }
+
+    public Child start(String... steps) throws Exception {
+        List<String> command = command(List.of("-cp", Built.TEST_CLASSES.toString(), main.getName()));
         if (!attaches) {
             command.addAll(List.of(steps));
             return new Child(directory, command);
