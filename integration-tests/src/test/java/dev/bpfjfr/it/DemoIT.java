@@ -13,8 +13,11 @@ import dev.bpfjfr.it.support.Recorded;
 import dev.bpfjfr.it.support.Stalled;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import jdk.jfr.consumer.RecordedEvent;
@@ -26,14 +29,24 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** One run of the demo on this machine, judged by the demo's own clocks. */
 class DemoIT {
-    /** The methods that sleep and compute by turns. */
-    private static final Map<String, String> SLEEPERS =
-            Map.of("/order", "dev.bpfjfr.samples.Journal#append", "/search", "dev.bpfjfr.samples.SearchIndex#scan");
+    private static final int ROUNDS = 2;
+    private static final String SHOW_ORDER = "GET /orders/{id}";
+
+    /** The JVM's own event names a lock only from 20 ms on. Behind a fast disk, the wait is for a thread. */
+    private static final String LOCK = "lock|thread";
+
+    /** The methods that sleep and compute by turns, by the fault that each plants. */
+    private static final Map<String, String> SLEEPERS = Map.of(
+            "fsync", "dev.bpfjfr.samples.Journal#sync",
+            "page faults", "dev.bpfjfr.samples.SearchIndex#scan",
+            "round trips", "dev.bpfjfr.samples.OrderDao#lines",
+            "lock", "dev.bpfjfr.samples.Ledger#read");
 
     @TempDir(factory = OnDisk.class)
     static Path directory;
 
     private static Path files;
+    private static String output;
     private static Recorded recorded;
     private static List<JsonObject> explained;
 
@@ -41,63 +54,139 @@ class DemoIT {
     static void run() throws Exception {
         files = Files.createDirectory(directory.resolve("files"));
         // On a busy machine, other processes and the hypervisor cut the planted waits into pieces under the default
-        // threshold.
-        String agent = "-javaagent:" + Built.JAR + "=file=demo.jfr,stalls=500us,load="
+        // threshold. On a fast disk, a whole search may be under the one for requests.
+        String agent = "-javaagent:" + Built.JAR + "=file=demo.jfr,stalls=500us,requests=1ms,load="
                 + Built.sample(Built.HOST, "syncs") + ",var.target_pid=%p"
                 + SLEEPERS.values().stream()
                         .map(method -> ",method=" + method + ",threshold=0,counters=task-clock")
                         .collect(Collectors.joining());
-        Child.run(directory, Jdk.V17.tool("java"), agent, "-jar", Built.ROOT.resolve("samples/target/demo.jar"), files)
+        Path demo = Built.ROOT.resolve("samples/target/demo.jar");
+        output = Child.run(directory, Jdk.V17.tool("java"), agent, "-jar", demo, files)
                 .quietOutput();
         recorded = Recorded.read(directory.resolve("demo.jfr"));
-        explained = Commands.objects(
-                new Commands(directory).json("explain", recorded.file(), "demo.Request", "--top", 200), "events");
+        explained = Commands.objects(new Commands(directory).json("explain", recorded.file(), "--top", 200), "events");
     }
 
     /** The demo mistakes time that a hypervisor steals for sleep. Perf's task clock does not, so it sets a bound. */
-    private static long planted(String path) {
-        long planted = Stalled.total(recorded.where("demo.Request", "path", path), "planted");
-        if (!SLEEPERS.containsKey(path)) {
+    private static long planted(String fault) {
+        Matcher line = Pattern.compile("(?m)^  " + fault + " +([\\d.]+) ms$").matcher(output);
+        assertThat(line.find()).as("%s in %s", fault, output).isTrue();
+        long planted = Math.round(Double.parseDouble(line.group(1)) * 1e6);
+        if (!SLEEPERS.containsKey(fault)) {
             return planted;
         }
-        List<RecordedEvent> calls = recorded.where("kernel.MethodCall", "method", SLEEPERS.get(path));
+        List<RecordedEvent> calls = calls(fault);
         return Math.min(
                 planted,
                 Stalled.nanos(calls) - Stalled.total(calls, "taskClock") - Stalled.total(calls, "runQueueTime"));
     }
 
-    @ParameterizedTest
-    @CsvSource({
-        "/price, kernel.RunQueueWait, queued behind hog (pid ",
-        "/order, kernel.Blocked, /orders.journal",
-        "/search, kernel.PageFault, /search.index",
-        "/stock, kernel.Blocked, on 127.0.0.1:"
-    })
-    void explainFindsNineTenthsOfThePlantedDelay(String path, String source, String culprit) {
-        long planted = planted(path);
-        List<JsonObject> parts = explained.stream()
-                .filter(event -> event.getAsJsonObject("fields")
-                        .get("path")
-                        .getAsString()
-                        .equals(path))
-                .flatMap(event -> Commands.objects(event, "parts").stream())
-                .toList();
-        long found = parts.stream()
-                .filter(part -> part.get("source").toString().contains(source))
-                .mapToLong(part -> part.get("nanos").getAsLong())
-                .sum();
+    private static List<RecordedEvent> calls(String fault) {
+        return recorded.where("kernel.MethodCall", "method", SLEEPERS.get(fault));
+    }
 
-        System.out.printf("%s: %.1f ms planted, %.1f ms explained%n", path, planted / 1e6, found / 1e6);
-        assertThat(planted).isPositive();
-        assertThat(found).as("%s", parts).isGreaterThanOrEqualTo(planted * 9 / 10);
-        assertThat(parts.toString()).contains(culprit);
+    private static List<RecordedEvent> requests(String name) {
+        List<RecordedEvent> requests = recorded.where("kernel.Request", "name", name);
+        assertThat(requests).as(name).hasSize(ROUNDS);
+        return requests;
+    }
+
+    private static List<JsonObject> explained(String name) {
+        return explained.stream()
+                .filter(event -> event.getAsJsonObject("fields")
+                        .get("name")
+                        .getAsString()
+                        .equals(name))
+                .toList();
+    }
+
+    /** The outermost parts below these whose cause matches. They never overlap. */
+    private static List<JsonObject> parts(List<JsonObject> parents, String causes) {
+        return parents.stream()
+                .filter(parent -> parent.has("parts"))
+                .flatMap(parent -> Commands.objects(parent, "parts").stream())
+                .flatMap(part -> part.get("cause").getAsString().matches(causes)
+                        ? Stream.of(part)
+                        : parts(List.of(part), causes).stream())
+                .toList();
+    }
+
+    private static long total(List<JsonObject> parts, String key) {
+        return parts.stream().mapToLong(part -> part.get(key).getAsLong()).sum();
     }
 
     @ParameterizedTest
-    @CsvSource({"/order, orders, kernel.Blocked", "/search, search, kernel.PageFault"})
-    void mergedSleepsAddUpToWhatTheWorkloadMeasured(String path, String thread, String type) {
-        assertThat(Stalled.total(recorded.on(thread, type), "sleepTime"))
-                .isCloseTo(planted(path), withinPercentage(10));
+    @CsvSource({
+        "GET /price, run queue, run-queue, queued behind hog (pid ",
+        "POST /orders, fsync, file|kernel-lock, /orders.journal",
+        "GET /search, page faults, page-fault|kernel-lock, /search.index",
+        "GET /stock, slow peer, socket, 127.0.0.1:",
+        SHOW_ORDER + ", lock, " + LOCK + ", exec-",
+        SHOW_ORDER + ", round trips, socket, 127.0.0.1:"
+    })
+    void explainFindsNineTenthsOfThePlantedDelay(String request, String fault, String causes, String culprit) {
+        long planted = planted(fault);
+        List<JsonObject> parts = parts(explained(request), causes);
+        long found = total(parts, "nanos");
+
+        System.out.printf("%s: %.1f ms planted, %.1f ms explained%n", fault, planted / 1e6, found / 1e6);
+        assertThat(planted).isPositive();
+        assertThat(found).as("%s", explained(request)).isGreaterThanOrEqualTo(planted * 9 / 10);
+        assertThat(parts.toString()).contains(culprit);
+    }
+
+    @Test
+    void theLocksHolderWasSyncingTheJournal() {
+        List<JsonObject> syncs = parts(parts(explained(SHOW_ORDER), LOCK), "file|kernel-lock");
+        // A reader that is preempted on its way to sleep misses the start of the sync.
+        long overlap = planted("fsync") - Stalled.total(calls("lock"), "runQueueTime");
+
+        assertThat(total(syncs, "nanos")).as("%s", explained(SHOW_ORDER)).isGreaterThanOrEqualTo(overlap * 9 / 10);
+        assertThat(overlap <= 0 || syncs.toString().contains("/orders.journal"))
+                .as("the journal in %s", syncs)
+                .isTrue();
+    }
+
+    @Test
+    void theRoundTripsAreCounted() {
+        // A thread that loses its CPU after a query finds the answer waiting, so a busy machine has far fewer than 200.
+        assertThat(total(parts(explained(SHOW_ORDER), "socket"), "count")).isBetween(ROUNDS * 20L, ROUNDS * 220L);
+    }
+
+    @Test
+    void anOrderWaitsInTheServersQueueUntilAThreadIsFree() {
+        long queued = 0;
+        for (int round = 0; round < ROUNDS; round++) {
+            // One thread waits for this very request, so it needs the other, which is asking the warehouse.
+            Duration untilFree = Duration.between(
+                    requests(SHOW_ORDER).get(round).getStartTime(),
+                    requests("GET /stock").get(round).getEndTime());
+            queued += Math.max(0, untilFree.toNanos());
+        }
+
+        assertThat(total(parts(explained(SHOW_ORDER), "accept-queue"), "nanos"))
+                .as("%s", explained(SHOW_ORDER))
+                .isGreaterThanOrEqualTo(queued * 9 / 10);
+    }
+
+    @Test
+    void requestsHaveTheirStatusAndTheClientsTraceId() {
+        assertThat(requests(SHOW_ORDER))
+                .allMatch(request -> request.getInt("status") == 204)
+                .extracting(request -> request.getString("traceId"))
+                .doesNotHaveDuplicates()
+                .allMatch(id -> id.matches("[0-9a-f]{32}"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"fsync, kernel.Blocked, syscall, fsync", "page faults, kernel.PageFault, path, /search.index"})
+    void mergedSleepsAddUpToWhatTheWorkloadMeasured(String fault, String type, String field, String ending) {
+        List<RecordedEvent> stalls = recorded.events(type).stream()
+                .filter(stall -> String.valueOf(Recorded.threadName(stall)).startsWith("exec-"))
+                .filter(stall -> String.valueOf(stall.getString(field)).endsWith(ending))
+                .toList();
+
+        assertThat(Stalled.total(stalls, "sleepTime")).isCloseTo(planted(fault), withinPercentage(10));
     }
 
     @Test
@@ -110,7 +199,8 @@ class DemoIT {
     void theSampleProgramRecordsEverySync() {
         assertThat(recorded.events("bpf.syncs.events"))
                 .extracting(Recorded::threadName)
-                .containsExactly("orders", "orders");
+                .hasSize(ROUNDS)
+                .allMatch(thread -> thread.startsWith("exec-"));
     }
 
     @Test

@@ -21,10 +21,13 @@ final class Journal implements AutoCloseable {
         out = new FileOutputStream(file.toFile());
     }
 
-    long append() throws IOException {
+    void write() throws IOException {
         for (int i = 0; i < ENTRY_MEGABYTES; i++) {
             out.write(megabyte);
         }
+    }
+
+    long sync() throws IOException {
         ThreadClock start = ThreadClock.now();
         out.getFD().sync();
         return start.asleepSince();

@@ -1,43 +1,28 @@
 package dev.bpfjfr.samples;
 
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Duration;
 
-/** A peer on loopback that takes its time to answer. */
+/** The client of a peer that takes its time to answer. */
 final class Warehouse implements AutoCloseable {
-    private static final int ANSWER_MILLIS = 120;
-
-    private final ServerSocket listener = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());
+    private final Socket connection;
 
     Warehouse() throws IOException {
-        new Thread(this::answer, "warehouse").start();
-    }
-
-    private void answer() {
-        while (!listener.isClosed()) {
-            try (Socket caller = listener.accept()) {
-                Thread.sleep(ANSWER_MILLIS);
-                caller.getOutputStream().write(1);
-            } catch (IOException | InterruptedException e) {
-                return;
-            }
-        }
+        connection = Peer.connect("warehouse", Duration.ofMillis(40));
     }
 
     long ask() throws IOException {
-        try (Socket socket = new Socket(listener.getInetAddress(), listener.getLocalPort())) {
-            ThreadClock start = ThreadClock.now();
-            if (socket.getInputStream().read() < 0) {
-                throw new IOException("The warehouse hung up");
-            }
-            return start.asleepSince();
+        ThreadClock start = ThreadClock.now();
+        connection.getOutputStream().write(1);
+        if (connection.getInputStream().read() < 0) {
+            throw new IOException("The warehouse hung up");
         }
+        return start.asleepSince();
     }
 
     @Override
     public void close() throws IOException {
-        listener.close();
+        connection.close();
     }
 }
