@@ -23,6 +23,13 @@
       <artifactId>flightrecorder</artifactId>
       <version>${jmc.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.tomcat.embed</groupId>
+      <artifactId>tomcat-embed-core</artifactId>
+      <version>11.0.29</version>
+      <!-- Keeps it off the class path of the integration tests, which depend on this module. -->
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 
   <build>

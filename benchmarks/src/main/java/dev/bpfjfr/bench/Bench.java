@@ -20,6 +20,7 @@ public final class Bench {
         rows.put("drain", EventCosts::drain);
         rows.put("syscalls", EventCosts::syscalls);
         rows.put("service", DefaultCosts::service);
+        rows.put("requests", RequestCosts::requests);
         rows.put("switches", DefaultCosts::switches);
         rows.put("storm", StormCosts::storms);
         rows.put("idle", DefaultCosts::idle);

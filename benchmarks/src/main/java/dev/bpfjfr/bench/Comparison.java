@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.stream.IntStream;
 
 /** Runs competing trials in interleaved rounds, and prints the median and range of each figure. */
 final class Comparison {
@@ -47,13 +48,7 @@ final class Comparison {
         for (String name : trials.keySet()) {
             StringJoiner line = new StringJoiner("; ", "  %-31s".formatted(name), "");
             for (int unit = 0; unit < units.size(); unit++) {
-                double[] values = sorted(name, unit);
-                line.add("%s (%s to %s) %s"
-                        .formatted(
-                                text(median(name, unit)),
-                                text(values[0]),
-                                text(values[values.length - 1]),
-                                units.get(unit)));
+                line.add(medianAndRange(sorted(name, unit)) + " " + units.get(unit));
             }
             System.out.println(line);
         }
@@ -68,12 +63,43 @@ final class Comparison {
     }
 
     double median(String name, int unit) {
-        double[] values = sorted(name, unit);
-        return (values[(values.length - 1) / 2] + values[values.length / 2]) / 2;
+        return median(sorted(name, unit));
     }
 
     double median(String name) {
         return median(name, 0);
+    }
+
+    /** Prints a figure of every other trial as a ratio to the base's. */
+    void printRatios(String base, int unit) {
+        System.out.println("  Times " + base + ", in " + units.get(unit) + ":");
+        for (String name : trials.keySet()) {
+            if (!name.equals(base)) {
+                System.out.printf("    %-29s%s%n", name, medianAndRange(sortedRatios(name, base, unit)));
+            }
+        }
+    }
+
+    double medianRatio(String name, String base, int unit) {
+        return median(sortedRatios(name, base, unit));
+    }
+
+    /** Each ratio is taken within one round, so that a machine whose speed drifts affects both sides alike. */
+    private double[] sortedRatios(String name, String base, int unit) {
+        List<double[]> values = requireNonNull(results.get(name));
+        List<double[]> baseValues = requireNonNull(results.get(base));
+        return IntStream.range(0, values.size())
+                .mapToDouble(round -> values.get(round)[unit] / baseValues.get(round)[unit])
+                .sorted()
+                .toArray();
+    }
+
+    private static double median(double[] sorted) {
+        return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+    }
+
+    private static String medianAndRange(double[] sorted) {
+        return "%s (%s to %s)".formatted(text(median(sorted)), text(sorted[0]), text(sorted[sorted.length - 1]));
     }
 
     static void judge(String what, double value, double limit) {

@@ -22,6 +22,7 @@ final class Run implements AutoCloseable {
     static final Path SCRATCH = TARGET.resolve("scratch");
     static final Path RECORDING = SCRATCH.resolve("recording.jfr");
     static final String JFR = "-XX:StartFlightRecording:filename=" + RECORDING;
+    static final Path JDK = Path.of(System.getProperty("java.home"));
 
     private static final Path JAR = Path.of("agent/target/bpfjfr.jar").toAbsolutePath();
     private static final long QUIET_NANOS = 4_000_000;
@@ -45,13 +46,20 @@ final class Run implements AutoCloseable {
     }
 
     static Run java(List<String> flags, String main, Object... arguments) throws IOException {
-        return new Run(launcher(flags, main, arguments).redirectError(ProcessBuilder.Redirect.INHERIT));
+        return java(JDK, flags, main, arguments);
     }
 
-    private static ProcessBuilder launcher(List<String> flags, String main, Object... arguments) throws IOException {
-        Files.deleteIfExists(RECORDING);
-        List<String> command = new ArrayList<>(
-                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xlog:jfr+startup=off"));
+    static Run java(Path jdk, List<String> flags, String main, Object... arguments) throws IOException {
+        return new Run(launcher(jdk, flags, main, arguments).redirectError(ProcessBuilder.Redirect.INHERIT));
+    }
+
+    private static ProcessBuilder launcher(Path jdk, List<String> flags, String main, Object... arguments)
+            throws IOException {
+        // A client that starts beside a recording server must leave that recording alone.
+        if (flags.stream().anyMatch(flag -> flag.contains(RECORDING.toString()))) {
+            Files.deleteIfExists(RECORDING);
+        }
+        List<String> command = new ArrayList<>(List.of(jdk.resolve("bin/java").toString(), "-Xlog:jfr+startup=off"));
         command.addAll(List.of("-cp", TARGET.resolve("classes") + ":" + TARGET.resolve("lib/*")));
         command.addAll(flags);
         command.add(main);
@@ -61,7 +69,7 @@ final class Run implements AutoCloseable {
 
     /** Starts one of the command-line tools of {@code bpfjfr.jar}. */
     static Run command(Object... arguments) throws IOException {
-        return new Run(launcher(List.of("-jar"), JAR.toString(), arguments).redirectErrorStream(true));
+        return new Run(launcher(JDK, List.of("-jar"), JAR.toString(), arguments).redirectErrorStream(true));
     }
 
     /** Returns once the workload has warmed up. */
@@ -141,9 +149,18 @@ final class Run implements AutoCloseable {
 
     /** The CPU time of the agent's own threads. */
     long agentCpuNanos() {
+        return threadCpuNanos("bpfjfr-.*");
+    }
+
+    /** The CPU time of the JIT compilers' threads. */
+    long compilerCpuNanos() {
+        return threadCpuNanos("C[12] Compiler.*");
+    }
+
+    private long threadCpuNanos(String namePattern) {
         return KernelFiles.names(proc("task")).stream()
                 .filter(tid -> String.valueOf(KernelFiles.text(proc("task/" + tid + "/comm")))
-                        .startsWith("bpfjfr-"))
+                        .matches(namePattern))
                 .mapToLong(tid -> Long.parseLong(
                         Objects.requireNonNullElse(KernelFiles.text(proc("task/" + tid + "/schedstat")), "0")
                                 .split(" ", -1)[0]))
