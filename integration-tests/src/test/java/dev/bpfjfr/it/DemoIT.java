@@ -1,6 +1,7 @@
 package dev.bpfjfr.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.google.gson.JsonObject;
 import dev.bpfjfr.it.support.Built;
@@ -185,24 +186,14 @@ class DemoIT {
                 .filter(stall -> String.valueOf(Recorded.threadName(stall)).startsWith("exec-"))
                 .filter(stall -> String.valueOf(stall.getString(field)).endsWith(ending))
                 .toList();
-        // Each wait for a CPU ends a series of sleeps, and what came before it may be too short for an event.
-        long cuts = calls(fault).stream()
-                .mapToLong(call -> new Stalled(recorded)
-                        .during(call, "kernel.RunQueueWait")
-                        .size())
-                .sum();
-        long planted = planted(fault);
 
-        assertThat(Stalled.total(stalls, "sleepTime"))
-                .isBetween(planted * 9 / 10 - cuts * STALL_MICROS * 1000, planted * 11 / 10);
+        assertThat(Stalled.total(stalls, "sleepTime")).isCloseTo(planted(fault), withinPercentage(10));
     }
 
     @Test
     void theReportNamesTheFilesAndTheQueueing() throws Exception {
         assertThat(new Commands(directory).json("report", recorded.file()).toString())
-                .contains("/orders.journal", "/search.index")
-                // On a busy machine the hog is only one of many culprits, and the rule then excuses so young a JVM.
-                .containsAnyOf("Threads were queued for a CPU for ", "The JVM was starting up");
+                .contains("/orders.journal", "/search.index", "Threads were queued for a CPU for ");
     }
 
     @Test
