@@ -3,6 +3,7 @@ package dev.bpfjfr.agent.jvm.hooks;
 import dev.bpfjfr.jfr.hotspot.JdkAccess;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -34,7 +35,7 @@ public final class Hooks {
         return classes.values();
     }
 
-    /** The first class or member that the library lacks, or null. It loads none of the library's classes. */
+    /** The first class or member that the library lacks, or null. It reads class files where it can, and loads no class then. */
     public @Nullable String findMissing() {
         return classes.values().stream()
                 .map(InClass::findMissing)
@@ -117,16 +118,28 @@ public final class Hooks {
             }
             HookWriter tried = tryHooks();
             String type = name.replace('/', '.');
-            return tried == null
-                    ? type
-                    : Stream.concat(
-                                    hooks.stream()
-                                            .filter(hook -> !tried.placed.contains(hook))
-                                            .map(hook -> hook.method.replaceFirst("\\(.*", "")),
-                                    members.stream().filter(member -> !tried.members.contains(member)))
-                            .map(member -> type + "." + member)
-                            .findFirst()
-                            .orElse(null);
+            Set<String> declared = tried != null ? tried.members : loader == null ? methodsOfBootClass(type) : Set.of();
+            if (declared.isEmpty()) {
+                return type;
+            }
+            Stream<String> unplaced = hooks.stream()
+                    .filter(hook -> tried == null ? !declared.contains(hook.method) : !tried.placed.contains(hook))
+                    .map(hook -> hook.method.replaceFirst("\\(.*", ""));
+            return Stream.concat(unplaced, members.stream().filter(member -> !declared.contains(member)))
+                    .map(member -> type + "." + member)
+                    .findFirst()
+                    .orElse(null);
+        }
+
+        /** What another agent has appended to the boot class path is not served as resources. */
+        private static Set<String> methodsOfBootClass(String type) {
+            try {
+                return Stream.of(Class.forName(type, false, null).getDeclaredMethods())
+                        .map(Method::getName)
+                        .collect(Collectors.toSet());
+            } catch (ClassNotFoundException e) {
+                return Set.of();
+            }
         }
 
         /** Null if the class file is absent, or is of a version that ASM rejects. */
