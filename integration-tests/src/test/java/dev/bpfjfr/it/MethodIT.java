@@ -14,7 +14,6 @@ import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import jdk.jfr.consumer.RecordedEvent;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -120,15 +119,11 @@ class MethodIT {
     }
 
     @Test
-    void aVirtualThreadGetsNoFigures() {
-        assertThat(RUNS.get(Jdk.V25).where("kernel.MethodCall", "onCpuTime", Long.MIN_VALUE))
-                .singleElement()
-                .satisfies(call -> {
-                    assertThat(call.getDuration().toMillis()).isGreaterThanOrEqualTo(30);
-                    assertThat(Stream.of("runQueueTime", "blockedTime", "cpuClock")
-                                    .map(call::getLong))
-                            .containsOnly(Long.MIN_VALUE);
-                });
+    void aVirtualThreadGetsTimesButNoCounters() {
+        assertThat(calls(Jdk.V25, "request-7")).isNotEmpty().allSatisfy(call -> {
+            assertThat(call.getDuration("blockedTime").toMillis()).isGreaterThanOrEqualTo(29);
+            assertThat(call.getLong("cpuClock")).isEqualTo(Long.MIN_VALUE);
+        });
     }
 
     @Test

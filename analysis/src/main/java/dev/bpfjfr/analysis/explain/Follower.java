@@ -11,7 +11,6 @@ import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.ListedWaits.Listed;
 import dev.bpfjfr.analysis.model.Pauses;
 import dev.bpfjfr.analysis.model.RecordingModel;
-import dev.bpfjfr.analysis.model.RequestSpan;
 import dev.bpfjfr.analysis.model.Stall;
 import dev.bpfjfr.analysis.model.ThreadIntervals;
 import dev.bpfjfr.analysis.model.VirtualThreads;
@@ -42,7 +41,7 @@ final class Follower {
      * @param waiters the threads that wait for it, directly or not. A wait for one of them would be a cycle
      * @param forLock whether the nearest of them may be waiting for a lock
      */
-    private record Path(List<RecordedThread> waiters, int depth, boolean forLock) {
+    record Path(List<RecordedThread> waiters, int depth, boolean forLock) {
         static final Path START = new Path(List.of(), 0, false);
 
         RecordedThread nearest() {
@@ -59,7 +58,7 @@ final class Follower {
     private final Estimator estimator;
     private final Locator locator;
     private final Occurrence event;
-    private final CriticalPath criticalPath;
+    private final RequestFollower request;
     private int windows;
 
     Follower(RecordingModel model, Wakers wakers, Estimator estimator, Locator locator, Occurrence event) {
@@ -68,7 +67,7 @@ final class Follower {
         this.locator = locator;
         this.event = event;
         this.wakers = wakers;
-        criticalPath = new CriticalPath(event.spans());
+        request = new RequestFollower(this, model, wakers, event);
     }
 
     /** Returns how much of the event neither a single wait nor the totals account for. */
@@ -83,74 +82,13 @@ final class Follower {
                 Path.START);
     }
 
-    /** Likewise, for a request: the server's turns, their time in its queue, and the gaps between them. */
+    /** Likewise, for an event that has spans. */
     long addRequest(PartTree tree) {
-        IntervalSet uncovered = new IntervalSet(event);
-        List<RequestSpan> turns = event.spans().stream()
-                .filter(span -> !span.isTask())
-                .sorted(Interval.BY_START)
-                .toList();
-        long unknown = 0;
-        for (RequestSpan turn : turns) {
-            for (Interval time : turn.thread() == null ? List.<Interval>of() : uncovered.take(turn)) {
-                unknown += addSpan(tree, turn, time, Path.START);
-            }
-        }
-        for (RequestSpan turn : turns) {
-            uncovered.take(turn.inQueue()).forEach(time -> addQueue(tree, turn, time, Path.START));
-        }
-        for (RequestSpan turn : turns.subList(Math.min(1, turns.size()), turns.size())) {
-            RecordedThread resumer = turn.from() != null ? turn.from() : turn.thread();
-            for (Interval gap : uncovered.take(new Interval.Span(event.start(), turn.start()))) {
-                PartTree part = tree.add(new Activity.Pending(CauseId.THREAD, null), gap.nanos(), 1);
-                if (resumer != null) {
-                    // No thread waits here, so any may be followed.
-                    Path path = Path.START.through(RecordedThread.ofVm(event, null), 1, false);
-                    followTasks(part, criticalPath.endedBy(resumer, gap), List.of(gap), path);
-                }
-            }
-        }
-        return unknown + uncovered.nanos();
-    }
-
-    /** A span's totals are for all of it, and are scaled to a part. */
-    private long addSpan(PartTree tree, RequestSpan span, Interval time, Path path) {
-        RecordedThread thread = requireNonNull(span.thread());
-        Placement placement = new Placement(model, thread, time, null);
-        List<WaitTotal> totals = span.waits();
-        Remainder remainder = null;
-        if (totals != null) {
-            remainder = time.nanos() == span.nanos()
-                    ? Remainder.of(placement, span, totals)
-                    : Remainder.of(new Placement(model, thread, span, null), span, totals)
-                            .scaledTo(placement.uncovered.nanos());
-        }
-        return add(tree, thread, time, placement, remainder, path);
-    }
-
-    /** On virtual threads, the queue is mostly the wait for a carrier. */
-    private void addQueue(PartTree tree, RequestSpan span, Interval time, Path path) {
-        RecordedThread thread = span.thread();
-        long left = time.nanos();
-        boolean isVirtual = thread != null && thread.isVirtual();
-        if (thread != null && isVirtual) {
-            for (Piece piece : new Placement(model, thread, time, null).pieces) {
-                if (piece.activity().cause().equals(CauseId.CARRIER)) {
-                    addPiece(tree, thread, piece, 0, path);
-                    left -= piece.nanos();
-                }
-            }
-        }
-        String pool =
-                span.isTask() && thread != null && !isVirtual ? thread.name().replaceFirst("\\d+$", "*") : null;
-        tree.add(
-                new Activity.Pending(span.isTask() ? CauseId.EXECUTOR_QUEUE : CauseId.ACCEPT_QUEUE, pool),
-                left,
-                left > 0 ? 1 : 0);
+        return request.addRequest(tree);
     }
 
     /** @param remainder null unless the window has totals of its own */
-    private long add(
+    long add(
             PartTree tree,
             RecordedThread thread,
             Interval window,
@@ -218,7 +156,7 @@ final class Follower {
         }
     }
 
-    private void addPiece(PartTree tree, RecordedThread thread, Piece piece, long givenUp, Path path) {
+    void addPiece(PartTree tree, RecordedThread thread, Piece piece, long givenUp, Path path) {
         if (path.forLock && handsOn(thread, piece, path)) {
             // A wait that is too short for the JVM to record. Most likely it is a convoy on the same lock.
             tree.awaited(thread, -piece.nanos());
@@ -234,7 +172,7 @@ final class Follower {
                 .awake(Math.max(0, piece.awakeNanos() - givenUp));
         if (thread.isVirtual()
                 && (piece.origin() instanceof Listed
-                        || piece.origin() instanceof ThreadIntervals.Wait wait && wait.isListed())) {
+                        || (piece.origin() instanceof ThreadIntervals.Wait wait && wait.isListed()))) {
             part.shownBy(VirtualEvents.LIST.name());
         }
         if (piece.origin() instanceof Listed wait && wait.kind().cause().equals(CauseId.CARRIER)) {
@@ -249,7 +187,7 @@ final class Follower {
                     && model.requests().areServedByBoth(thread, wait.waker());
             locateBySimilar(part, forLock ? Locator.LOCK_WAIT : piece.activity(), thread, wait, path);
             if (wait.waker() != null) {
-                followWaker(
+                request.followWaker(
                         part,
                         thread,
                         piece,
@@ -264,7 +202,7 @@ final class Follower {
             if (wait.isListed()) {
                 locateBySimilar(part, wait.activity(), thread, wait, path);
             }
-            followWait(
+            request.followWait(
                     part,
                     thread,
                     piece,
@@ -272,57 +210,6 @@ final class Follower {
                     path.through(thread, 1, piece.activity().cause().equals(CauseId.LOCK)));
         } else if (piece.origin() instanceof Pauses.Pause pause) {
             piece.times().forEach(time -> addStallsInPause(model, part, pause, new IntervalSet(time)));
-        }
-    }
-
-    private void followWait(PartTree part, RecordedThread thread, Piece piece, ThreadIntervals.Wait wait, Path path) {
-        List<Wakers.Turn> turns = wakers.turns(thread, wait);
-        turns.forEach(turn -> followWaker(part, thread, piece, turn, path));
-        if (turns.isEmpty() && wait.isOnFuture() && criticalPath.includes(thread, wait)) {
-            CriticalPath.Chain chain = PartPhrases.timedOut(piece.activity())
-                    ? criticalPath.timedOut(wait)
-                    : criticalPath.endedByUnknown(wait);
-            followTasks(part, chain, piece.times(), path);
-        }
-    }
-
-    private void followWaker(PartTree part, RecordedThread waiter, Piece piece, Wakers.Turn turn, Path path) {
-        if (piece.activity().cause().equals(CauseId.THREAD) && criticalPath.includes(waiter, turn)) {
-            followTasks(part, criticalPath.endedBy(turn.thread(), turn), piece.times(), path);
-        } else {
-            follow(
-                    part,
-                    turn.thread(),
-                    piece.times().stream().map(turn::clippedTo).toList(),
-                    path);
-        }
-    }
-
-    private void followTasks(PartTree wait, CriticalPath.Chain chain, List<Interval> times, Path path) {
-        for (CriticalPath.Step step : chain.steps()) {
-            RequestSpan task = step.task();
-            RecordedThread worker = task.thread();
-            for (Interval time : times.stream().map(step::clippedTo).toList()) {
-                Interval queued = time.clippedTo(task.inQueue());
-                Interval ran = time.clippedTo(task);
-                if (queued.nanos() > 0) {
-                    addQueue(wait, task, queued, path);
-                }
-                if (worker != null) {
-                    wait.awaited(worker, time.nanos());
-                }
-                if (worker != null && ran.nanos() > 0 && mayFollow(worker, path)) {
-                    windows++;
-                    addSpan(wait, task, ran, new Path(path.waiters, path.depth, false));
-                }
-            }
-        }
-        if (chain.before() != null) {
-            follow(
-                    wait,
-                    chain.before(),
-                    times.stream().map(chain.rest()::clippedTo).toList(),
-                    path);
         }
     }
 
@@ -358,7 +245,14 @@ final class Follower {
                 && !thread.belongsToAgent();
     }
 
-    private void follow(PartTree wait, RecordedThread thread, List<Interval> times, Path path) {
+    /** Whether one more window of that thread may be added. If so, it counts against the limit. */
+    boolean takeWindow(RecordedThread thread, Path path) {
+        boolean may = mayFollow(thread, path);
+        windows += may ? 1 : 0;
+        return may;
+    }
+
+    void follow(PartTree wait, RecordedThread thread, List<Interval> times, Path path) {
         ThreadIntervals.Start start = model.threads().start(thread);
         for (Interval whole : times) {
             Interval time = wakers.sinceLastTask(path.nearest(), thread, whole);
@@ -375,8 +269,7 @@ final class Follower {
             if (time.nanos() > 0 && !path.waiters.contains(thread)) {
                 wait.awaited(thread, time.nanos());
             }
-            if (time.nanos() > 0 && mayFollow(thread, path)) {
-                windows++;
+            if (time.nanos() > 0 && takeWindow(thread, path)) {
                 add(wait, thread, time, new Placement(model, thread, time, null), null, path);
             }
         }

@@ -78,7 +78,7 @@ public record Explained(JsonObject json) {
      * the whole, since they depend on what else the machine does.
      */
     public double shareOfWaiting(Predicate<Explained> chosen) {
-        long busy = sum(leaves().filter(part -> part.text("cause").matches("cpu|run-queue|pause")));
+        long busy = sum(leaves().filter(part -> part.text("cause").matches("cpu|run-queue|pause|carrier")));
         return (double) sum(below().filter(chosen)) / (nanos() - busy);
     }
 

@@ -95,6 +95,10 @@ public final class Fragment {
                 .groupedBy(KernelEvents.REMOTE_ADDRESS)
                 .listing(KernelEvents.LOCAL_ADDRESS, KernelEvents.REMOTE_ADDRESS, KernelEvents.TCP_STATE)
                 .addTo(stalls);
+        addThreadTimes(stalls);
+    }
+
+    private static void addThreadTimes(Element stalls) {
         Field[] times = {KernelEvents.RUN_QUEUE_TIME, KernelEvents.ON_CPU_TIME, KernelEvents.BLOCKED_TIME};
         new TablePage(
                         "stalls.summary",

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * What hooked methods call. The build moves this class and {@link BpfjfrAction} into {@code java.lang}, the one package
  * that every class loader and module can see, so they may refer to no other class of the agent.
  */
-@SuppressWarnings("NonFinalStaticField")
+@SuppressWarnings({"NonFinalStaticField", "StaticAssignmentOfThrowable"}) // The agent's thread reports a failure.
 public final class BpfjfrHooks {
     private static volatile @Nullable BpfjfrAction[] actions = new BpfjfrAction[0];
     private static volatile @Nullable Throwable failure;

@@ -40,10 +40,17 @@ public final class Requests {
         String currentTraceId() throws Throwable;
     }
 
+    /** A server reuses a key at once, while the request that had it may still be written or have tasks. */
+    private static final class InFlight extends IdentityTable.Entry {
+        @Nullable
+        Request request;
+    }
+
     private final TimedThreads threads;
     private final RequestWriter writer;
     private final Handovers arrivals = new Handovers();
-    private final IdentityTable<Request> inFlight = new IdentityTable<>(Request::new);
+    private final IdentityTable<InFlight> inFlight = new IdentityTable<>(InFlight::new);
+    private final IdentityTable<Request> pool = new IdentityTable<>(Request::new);
     private volatile @Nullable Tracer tracer;
 
     public Requests(TimedThreads threads, RequestWriter writer) {
@@ -90,15 +97,21 @@ public final class Requests {
      * @return for the caller to name. Null if there is no room
      */
     public @Nullable Request begin(Object key, @Nullable Object token) throws Throwable {
-        forget(key, inFlight.find(key));
+        forget(key);
         TimedThread thread = threads.current();
-        Request request = thread == null ? null : inFlight.reserve(key);
+        Request request = thread == null ? null : pool.reserveAny(key);
         if (thread == null || request == null) {
             return null;
         }
         request.start();
+        InFlight entry = inFlight.reserve(key);
+        if (entry == null) {
+            request.release();
+            return null;
+        }
         request.arrival = open(thread, requireNonNull(request.newSpan(false)), token).queuedAt;
-        request.publish(key);
+        entry.request = request;
+        entry.publish(key);
         if (thread instanceof VirtualThreadState virtual) {
             virtual.unsampledNanos = 0;
         }
@@ -109,13 +122,14 @@ public final class Requests {
 
     /** Begins another turn on a request that is in flight. Returns false if there is none. */
     public boolean resume(Object key, Object token) {
-        Request request = inFlight.find(key);
-        if (request == null || !request.retain()) {
+        InFlight entry = inFlight.find(key);
+        Request request = entry == null ? null : entry.request;
+        if (entry == null || request == null || !request.retain()) {
             return false;
         }
         try {
             TimedThread thread = threads.current();
-            Span span = thread != null && request.hasKey(key) ? request.newSpan(false) : null;
+            Span span = thread != null && entry.hasKey(key) ? request.newSpan(false) : null;
             if (thread != null && span != null) {
                 open(thread, span, token);
             }
@@ -160,8 +174,8 @@ public final class Requests {
 
     /** Any thread may complete a request, and more than once. */
     public void complete(@Nullable Object key, Server server) throws Throwable {
-        Request request = key == null ? null : inFlight.find(key);
-        if (key == null || request == null || !request.hide(key)) {
+        Request request = key == null ? null : take(key);
+        if (key == null || request == null) {
             return;
         }
         try {
@@ -201,8 +215,21 @@ public final class Requests {
         return parts.matches() ? parts.group(1) : null;
     }
 
-    private static void forget(Object key, @Nullable Request request) {
-        if (request != null && request.hide(key)) {
+    /** Of several threads, only one gets it, with the server's reference. */
+    private @Nullable Request take(Object key) {
+        InFlight entry = inFlight.find(key);
+        if (entry == null || !entry.hide(key)) {
+            return null;
+        }
+        Request request = entry.request;
+        entry.request = null;
+        entry.free();
+        return request;
+    }
+
+    private void forget(Object key) {
+        Request request = take(key);
+        if (request != null) {
             request.completed = true;
             request.release();
         }
@@ -211,6 +238,11 @@ public final class Requests {
     public void sweep() {
         long now = System.nanoTime();
         arrivals.sweep(span -> {});
-        inFlight.forEach((key, request) -> forget(key, now - request.arrival > MAX_AGE_NANOS ? request : null));
+        inFlight.forEach((key, entry) -> {
+            Request request = entry.request;
+            if (request != null && now - request.arrival > MAX_AGE_NANOS) {
+                forget(key);
+            }
+        });
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps state for the application's objects. It takes no lock, since hooks run inside the scheduler of virtual threads.
  * An entry is reused once it is free, so that nothing is allocated unless thousands are in use at once. The table holds
- * its keys strongly, and a key may have several entries.
+ * its keys strongly.
  */
 public final class IdentityTable<T extends IdentityTable.Entry> {
     private static final VarHandle KEYS = MethodHandles.arrayElementVarHandle(Object[].class);
@@ -20,6 +21,7 @@ public final class IdentityTable<T extends IdentityTable.Entry> {
     private static final int FIRST_TIER_SIZE = 1 << 10;
     private static final int MAX_TIER_SIZE = 1 << 17;
     private static final int MAX_TIERS = 12;
+    private static final int TRIES_PER_TIER = 3;
 
     /** Entries in further tiers are left to the GC, so that a peak does not hold its memory for good. */
     private static final int REUSING_TIERS = 2;
@@ -61,7 +63,7 @@ public final class IdentityTable<T extends IdentityTable.Entry> {
         final boolean reuses;
 
         Tier(int level) {
-            keys = new Object[(int) Math.min(MAX_TIER_SIZE, (long) FIRST_TIER_SIZE << 2 * level)];
+            keys = new Object[(int) Math.min(MAX_TIER_SIZE, (long) FIRST_TIER_SIZE << (2 * level))];
             entries = new Entry[keys.length];
             reuses = level < REUSING_TIERS;
         }
@@ -73,6 +75,7 @@ public final class IdentityTable<T extends IdentityTable.Entry> {
 
     private final @Nullable Tier[] tiers = new Tier[MAX_TIERS];
     private final Supplier<T> factory;
+    private final AtomicInteger nextHash = new AtomicInteger();
 
     public IdentityTable(Supplier<T> factory) {
         this.factory = factory;
@@ -114,17 +117,31 @@ public final class IdentityTable<T extends IdentityTable.Entry> {
 
     /** An entry for the caller to fill in and publish under that key. Null if the table is full. */
     public @Nullable T reserve(Object key) {
-        int hash = System.identityHashCode(key);
-        for (int level = 0; level < MAX_TIERS; level++) {
-            if (tier(level) == null) {
-                TIERS.compareAndSet(tiers, level, (Tier) null, new Tier(level));
-            }
-            Tier tier = requireNonNull(tier(level));
-            int first = tier.bucket(hash);
-            for (int i = first; i < first + BUCKET; i++) {
-                if (tier.keys[i] == null && KEYS.compareAndSet(tier.keys, i, (Object) null, HIDDEN)) {
-                    return entryOrNew(tier, i);
-                }
+        T entry = null;
+        for (int level = 0; entry == null && level < MAX_TIERS; level++) {
+            entry = reserve(level, System.identityHashCode(key));
+        }
+        return entry;
+    }
+
+    /** For a table that serves as a pool: an entry that will not be published. One hint tends to get the same again. */
+    public @Nullable T reserveAny(Object hint) {
+        T entry = reserve(0, System.identityHashCode(hint));
+        for (int tries = 0; entry == null && tries < MAX_TIERS * TRIES_PER_TIER; tries++) {
+            entry = reserve(tries / TRIES_PER_TIER, nextHash.incrementAndGet());
+        }
+        return entry;
+    }
+
+    private @Nullable T reserve(int level, int hash) {
+        if (tier(level) == null) {
+            TIERS.compareAndSet(tiers, level, (Tier) null, new Tier(level));
+        }
+        Tier tier = requireNonNull(tier(level));
+        int first = tier.bucket(hash);
+        for (int i = first; i < first + BUCKET; i++) {
+            if (tier.keys[i] == null && KEYS.compareAndSet(tier.keys, i, (Object) null, HIDDEN)) {
+                return entryOrNew(tier, i);
             }
         }
         return null;
