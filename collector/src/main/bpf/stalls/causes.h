@@ -259,8 +259,9 @@ static __always_inline __u32 begin_wait(struct thread *thread, struct task_struc
 				wait->kind.detail = DIRTY_PAGES;
 		}
 	}
-	/* One sync or read can sleep several times, and counts once. */
-	call = state & TASK_UNINTERRUPTIBLE ? mix(mix(wait->subject_key, wait->kind.word), progress_of(task)) : 0;
+	/* One sync or read can sleep several times, and counts once. A sync's sleep may lack its state bit, as above. */
+	call = state & TASK_UNINTERRUPTIBLE || traits & TRAIT_SYNCS ?
+		       mix(mix(wait->subject_key, wait->kind.word), progress_of(task)) : 0;
 	wait->continues = call && call == thread->last_call;
 	thread->last_call = call;
 	return traits;

@@ -62,8 +62,8 @@ class RequestHarmIT {
     @Test
     void withNoServerNoClassIsHooked() throws Exception {
         String logging = "-Xlog:class+load,redefine+class+load";
-        Pattern hooking =
-                Pattern.compile("HookWriter |libraries\\.JdkExecutors |redefined name=java\\.util\\.concurrent\\.");
+        Pattern hooking = Pattern.compile(
+                "HookWriter |libraries\\.JdkExecutors |redefined name=java\\.util\\.concurrent\\.|redefined name=java.lang.VirtualThread");
 
         assertThat(server(Jdk.V25, "requests=on").flags(logging).run("last").quietOutput())
                 .containsPattern(hooking);

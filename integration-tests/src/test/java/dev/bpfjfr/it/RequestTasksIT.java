@@ -38,6 +38,8 @@ class RequestTasksIT {
                         "chain",
                         "fork-join",
                         "not-awaited",
+                        "many-tasks",
+                        "latch",
                         jdk == Jdk.V25 ? "virtual" : "last",
                         "never-started")
                 .quietOutput()
@@ -102,6 +104,12 @@ class RequestTasksIT {
     @Test
     void aTaskThatNobodyWaitsForExplainsNothing() {
         assertSpent("not-awaited", 0, 0);
+        assertSpent("latch", 0, 0);
+    }
+
+    @Test
+    void aSlowTaskAfterManyQuickOnesIsFollowed() {
+        assertSpent("many-tasks", 1, 1);
     }
 
     @Test

@@ -131,6 +131,17 @@ class VirtualThreadsIT {
     }
 
     @Test
+    void aPinnedCarrierIsNotBlamedOnThePeer(@TempDir Path directory) throws Exception {
+        Recorded pinned = jvm(directory, "")
+                .flags("-Djdk.virtualThreadScheduler.maxPoolSize=1")
+                .record("pinned-read");
+        Explained event = slowest(pinned, OWN_EVENT, "pinned-read");
+
+        // The peer takes 250 ms of the 1,550.
+        assertThat(event.longest("carrier").nanos()).as("%s", event).isGreaterThan(1_000_000_000);
+    }
+
+    @Test
     void itHoldsAmongTwoHundredThousand(@TempDir Path directory) throws Exception {
         Recorded crowded = jvm(directory, "").flags("-Xmx1g").record("crowd", "socket", "quick", "lock");
 

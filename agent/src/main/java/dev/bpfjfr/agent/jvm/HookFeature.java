@@ -52,7 +52,9 @@ final class HookFeature implements Resource {
     private final Instrumenter instrumenter;
     private final List<Writer> writers = new CopyOnWriteArrayList<>();
     private final Queue<CountDownLatch> flushes = new ConcurrentLinkedQueue<>();
-    private final Set<String> reported = new HashSet<>();
+    private final Set<String> leftAlone = new HashSet<>();
+    private boolean hasServer;
+    private boolean hasFailed;
     private @Nullable TimedThreads threads;
     private volatile @Nullable TimedThreads ofVirtualThreads;
     private @Nullable Requests requests;
@@ -109,7 +111,8 @@ final class HookFeature implements Resource {
             requests = madeRequests;
             tasks = madeTasks;
         }
-        if (hook(server, loader) && reported.add(FeatureNames.REQUESTS)) {
+        if (hook(server, loader) && !hasServer) {
+            hasServer = true;
             jvm.features.report(new FeatureStatus(FeatureNames.REQUESTS, false, true, null));
             Library.helpers().forEach(helper -> instrumenter.watch(helper.firstUse(), own -> hook(helper, own)));
         }
@@ -152,11 +155,11 @@ final class HookFeature implements Resource {
     }
 
     private void leaveAlone(String feature, String library, String missing) {
-        if (reported.add(library)) {
+        if (leftAlone.add(library)) {
             jvm.features.report(new FeatureStatus(
                     feature,
                     false,
-                    reported.contains(feature),
+                    hasServer && feature.equals(FeatureNames.REQUESTS),
                     "Cannot follow " + library + ": this version lacks " + missing
                             + ", so it runs unchanged. Upgrade bpfjfr, or time a handler with method=."));
         }
@@ -193,13 +196,10 @@ final class HookFeature implements Resource {
     /** A full heap or stack is the application's trouble, and passes. */
     private void reportFailure(@Nullable Throwable failure) {
         if (failure != null
-                && !(failure instanceof OutOfMemoryError || failure instanceof StackOverflowError)
-                && reported.add("failure")) {
-            jvm.features.report(new FeatureStatus(
-                    FeatureNames.REQUESTS,
-                    false,
-                    true,
-                    FeatureStatus.crashed(FeatureNames.REQUESTS, false, failure).reason()));
+                && !hasFailed
+                && !(failure instanceof OutOfMemoryError || failure instanceof StackOverflowError)) {
+            hasFailed = true;
+            jvm.features.report(FeatureStatus.crashed("a hook", false, failure));
         }
     }
 

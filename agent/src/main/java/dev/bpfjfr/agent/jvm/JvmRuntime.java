@@ -88,6 +88,13 @@ public final class JvmRuntime {
         // Under attach, those of the JVM's own agent go on, and gain the kernel's figures.
         if (hooks == null && (options.requests() != null || !options.methods().isEmpty())) {
             startHooks(options, !isAttach && options.waitsForSetUp(), owner);
+        } else if (hooks != null && options.names("requests")) {
+            features.report(
+                    new FeatureStatus(
+                            "requests=",
+                            true,
+                            false,
+                            "Cannot apply requests=: the JVM's own agent has set up its hooks already. Drop it, or give it to that agent."));
         }
         if (!options.methods().isEmpty()) {
             startMethods(options, owner);

@@ -48,13 +48,13 @@ final class CriticalPath {
         return back(last, null, wait);
     }
 
-    /** For a wait on a future that timed out. It was for the oldest task that was still unfinished. */
+    /** For a wait on a future that timed out. If exactly one task was unfinished, that is shown. */
     Chain timedOut(Interval wait) {
-        RequestSpan oldest = spans.stream()
+        List<RequestSpan> unfinished = spans.stream()
                 .filter(span -> span.isTask() && span.queued() < wait.end() && span.end() >= wait.end())
-                .min(Comparator.comparingLong(RequestSpan::queued))
-                .orElse(null);
-        return back(oldest, null, wait);
+                .toList();
+        Chain chain = back(unfinished.size() == 1 ? unfinished.get(0) : null, null, wait);
+        return new Chain(chain.steps, null, chain.rest);
     }
 
     private Chain back(@Nullable RequestSpan last, @Nullable RecordedThread waker, Interval wait) {

@@ -28,6 +28,8 @@ public final class PartPhrases {
                 .of(awaited.thread().name());
         if (!part.cause().equals(CauseId.THREAD)) {
             return (isPinned(part) ? Template.PINNED_BY : Template.HELD_BY).of(doing, who);
+        } else if (timedOut(activity)) {
+            return Template.WITH_UNFINISHED_TASK.of(doing, who);
         } else if (activity instanceof Activity.Pending) {
             return Template.FROM.of(doing, who);
         }

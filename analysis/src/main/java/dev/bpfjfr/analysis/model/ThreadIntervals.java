@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Each thread's waits, as the JVM recorded them, and its periods of {@code kernel.ThreadSummary}. */
 public final class ThreadIntervals implements EventSink {
-    private static final Pattern FUTURE = Pattern.compile("Future|ForkJoinTask|CountDownLatch");
+    private static final Pattern FUTURE = Pattern.compile("Future|ForkJoinTask");
 
     /**
      * @param address of the monitor, or of what the thread parked on, which a GC may move; 0 if there is none

@@ -92,7 +92,9 @@ public final class KernelPhrases {
                     : detail == WaitDetail.NEXT_REQUEST ? Template.A_CLIENT.of() : Template.A_SOCKET.of();
             if (count > 1) {
                 return Template.IN_WAITS_FOR.of(count, peer);
-            } else if (POLLING.matcher(String.valueOf(wait.syscall())).matches() || named == null) {
+            } else if (POLLING.matcher(String.valueOf(wait.syscall())).matches()
+                    || named == null
+                    || wait.syscall() == null) {
                 return Template.WAITING_FOR.of(peer);
             }
         }

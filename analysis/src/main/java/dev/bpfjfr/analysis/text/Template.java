@@ -22,6 +22,7 @@ public enum Template {
     WAITING_FOR_CARRIER("waiting for a carrier"),
     WAITING_FOR_ANSWER("waiting for its asynchronous answer"),
     PINNED_BY("{0}, pinned by {1}"),
+    WITH_UNFINISHED_TASK("{0}, with a task unfinished on {1}"),
     FROM("{0}, from {1}"),
     ON_CPU("on the CPU"),
     IN_WRITE_FAULTS("in write faults"),

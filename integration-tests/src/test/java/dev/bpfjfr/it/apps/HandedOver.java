@@ -12,6 +12,7 @@ import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
@@ -116,6 +117,17 @@ public final class HandedOver {
             case "/fork-join" -> {
                 occupy(forkJoin, 1);
                 CompletableFuture.runAsync(this::query, forkJoin).join();
+            }
+            case "/many-tasks" -> {
+                for (int i = 0; i < 200; i++) {
+                    single.submit(() -> {}).get();
+                }
+                occupy(single, 1);
+                single.submit(() -> query(peer)).get();
+            }
+            case "/latch" -> {
+                many.execute(() -> IntStream.range(0, 2).forEach(i -> query()));
+                new CountDownLatch(1).await(QUERY_MILLIS, TimeUnit.MILLISECONDS);
             }
             case "/never-started" -> {
                 occupy(single, 4);

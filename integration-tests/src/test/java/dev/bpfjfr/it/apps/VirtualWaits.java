@@ -64,6 +64,7 @@ public final class VirtualWaits {
                 Request.handle(step, "", () -> new CountDownLatch(1).await(SLOW_MILLIS, TimeUnit.MILLISECONDS));
             case "cpu" -> Request.handle(step, "", VirtualWaits::compute);
             case "pinned" -> besidePinner(step);
+            case "pinned-read" -> readBesidePinner(step);
             case "crowd" -> startCrowd();
             default -> throw new IllegalArgumentException(step);
         }
@@ -132,6 +133,17 @@ public final class VirtualWaits {
         });
         while (!pinner.isDone()) {
             Request.handle(kind, "", () -> Thread.sleep(5));
+        }
+    }
+
+    /** Likewise. The answer comes while the carrier is pinned. */
+    private void readBesidePinner(String kind) throws Exception {
+        try (Socket connection = peer.connect()) {
+            start("pinner", () -> {
+                Thread.sleep(50);
+                SlowToInitialise.use();
+            });
+            Request.handle(kind, peer, () -> Peer.ask(connection, SLOW_MILLIS));
         }
     }
 

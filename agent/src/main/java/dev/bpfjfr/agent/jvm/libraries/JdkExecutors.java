@@ -17,7 +17,8 @@ final class JdkExecutors {
         threadPool(hooks, PACKAGE + "ThreadPoolExecutor", "execute", tasks);
         hooks.in(PACKAGE + "ScheduledThreadPoolExecutor").onEntry("delayedExecute", (self, value) -> {
             // A timeout that a request sets is none of its work.
-            if (value instanceof RunnableScheduledFuture<?> task
+            if (tasks.isInRequest()
+                    && value instanceof RunnableScheduledFuture<?> task
                     && !task.isPeriodic()
                     && task.getDelay(TimeUnit.NANOSECONDS) <= 0) {
                 tasks.submitted(task);
@@ -42,7 +43,8 @@ final class JdkExecutors {
     }
 
     private static void runs(Hooks.InClass task, String method, Tasks tasks) {
-        task.onEntry(method, (self, none) -> tasks.starting(self)).onExit(method, (self, none) -> tasks.finished(self));
+        task.onEntry(method, (self, none) -> tasks.startingNested(self))
+                .onExit(method, (self, none) -> tasks.finished(self));
     }
 
     /**

@@ -13,8 +13,12 @@ final class SpringMvc {
     private SpringMvc() {}
 
     static void hook(Hooks hooks, Requests requests) {
-        Hooks.InClass jakarta = hooks.in("jakarta.servlet.ServletRequest");
-        Hooks.InClass servlet = jakarta.members().isEmpty() ? hooks.in("javax.servlet.ServletRequest") : jakarta;
+        String api =
+                hooks.in("jakarta.servlet.ServletRequest").members().isEmpty() ? "javax.servlet." : "jakarta.servlet.";
+        Hooks.InClass servlet = hooks.in(api + "ServletRequest");
+        // The request's own getContextPath would allocate.
+        Accessor context = servlet.method("getServletContext");
+        Accessor contextPath = hooks.in(api + "ServletContext").method("getContextPath");
         Accessor attribute = servlet.method("getAttribute", String.class);
         Accessor dispatcherType = servlet.method("getDispatcherType");
         hooks.in(DISPATCHER).onReturn("getHandler", (self, own) -> {
@@ -24,7 +28,7 @@ final class SpringMvc {
                     && dispatcherType.get(own) instanceof Enum<?> type
                     && type.name().equals("REQUEST")
                     && attribute.get(own, ROUTE) instanceof String route) {
-                request.name.setRoute(route);
+                request.name.setRoute(contextPath.get(context.get(own)) instanceof String path ? path : "", route);
             }
         });
     }

@@ -21,6 +21,7 @@ public final class RequestName {
     private int length;
     private int digits;
     private int hexDigits;
+    private int capitals;
     private boolean isAddress;
     private boolean inParameters;
     private boolean pathEnded;
@@ -50,6 +51,7 @@ public final class RequestName {
                     c == '@' || (c == '0' && length >= 2 && text.charAt(last) == '4' && text.charAt(last - 1) == '%');
             length++;
             digits += c >= '0' && c <= '9' ? 1 : 0;
+            capitals += c >= 'A' && c <= 'Z' ? 1 : 0;
             hexDigits += c == '-' || Character.digit(c, 16) >= 0 ? 1 : 0;
             appendIfRoom(c);
         }
@@ -71,9 +73,10 @@ public final class RequestName {
     }
 
     /** The framework's template replaces the path. */
-    public void setRoute(String route) {
+    public void setRoute(String contextPath, String route) {
         text.setLength(pathStart);
-        text.append(route.isEmpty() ? "/" : route, 0, Math.max(1, Math.min(route.length(), MAX_LENGTH)));
+        text.append(contextPath).append(contextPath.isEmpty() && route.isEmpty() ? "/" : route);
+        text.setLength(Math.min(text.length(), MAX_LENGTH));
         isRoute = true;
     }
 
@@ -100,12 +103,13 @@ public final class RequestName {
         length = 0;
         digits = 0;
         hexDigits = 0;
+        capitals = 0;
         isAddress = false;
         inParameters = false;
     }
 
     private void endSegment() {
-        boolean isToken = length >= TOKEN_LENGTH && (digits > 0 || hexDigits == length);
+        boolean isToken = length >= TOKEN_LENGTH && (digits > 0 || hexDigits == length || 3 * capitals >= length);
         if (length > 0
                 && (digits == length || digits >= ID_DIGITS || isToken || isAddress)
                 && segmentStart < MAX_LENGTH) {

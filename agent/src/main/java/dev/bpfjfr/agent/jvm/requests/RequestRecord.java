@@ -37,7 +37,9 @@ final class RequestRecord {
                 .set(RequestEvents.STATUS, request.status > 0 ? request.status : null)
                 .set(RequestEvents.TRACE_ID, request.traceId)
                 .set(RequestEvents.QUEUE_TIME, queued);
-        addTotals(turns, Math.max(0, request.end - request.arrival - queued), record);
+        if (!request.lacksTurns) {
+            addTotals(turns, Math.max(0, request.end - request.arrival - queued), record);
+        }
         if (spans.size() > 1 || request.completer != null) {
             record.set(RequestEvents.SPANS, Json.text(json -> writeSpans(json, spans, request)));
         }

@@ -17,6 +17,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 
@@ -31,6 +32,7 @@ public final class RequestWriter {
     /** With many names in use, the summaries' periods get longer than a second. */
     private static final long NANOS_PER_SUMMARY = 25_000_000;
 
+    private static final long EXPIRY_NANOS = TimeUnit.MINUTES.toNanos(5);
     private static final String THRESHOLD_SETTING = RequestEvents.REQUEST.name() + "#threshold";
 
     private final RequestCounts counts = new RequestCounts();
@@ -48,6 +50,7 @@ public final class RequestWriter {
     private volatile int perSecond;
     private long writtenAt = System.nanoTime();
     private long summarizedAt = writtenAt;
+    private long expiredAt = writtenAt;
 
     /** @param isSet whether a running recording names a JFR setting */
     public RequestWriter(EventRelay relay, Duration threshold, Throttle throttle, Predicate<String> isSet) {
@@ -105,6 +108,10 @@ public final class RequestWriter {
         if (chunkEnding || now - summarizedAt >= used.size() * NANOS_PER_SUMMARY) {
             used.forEach(named -> summarize(named, now));
             summarizedAt = now;
+        }
+        if (now - expiredAt >= EXPIRY_NANOS) {
+            counts.expire();
+            expiredAt = now;
         }
     }
 

@@ -7,6 +7,7 @@ import dev.bpfjfr.agent.jvm.threads.Span;
 import dev.bpfjfr.agent.jvm.threads.TimedThread;
 import dev.bpfjfr.agent.jvm.threads.TimedThreads;
 import dev.bpfjfr.agent.jvm.threads.VirtualThreadState;
+import java.lang.ref.WeakReference;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -51,7 +52,9 @@ public final class Requests {
     private final Handovers arrivals = new Handovers();
     private final IdentityTable<InFlight> inFlight = new IdentityTable<>(InFlight::new);
     private final IdentityTable<Request> pool = new IdentityTable<>(Request::new);
-    private volatile @Nullable Tracer tracer;
+
+    /** Weak, since it belongs to a class loader that may be undeployed. */
+    private volatile WeakReference<@Nullable Tracer> tracer = new WeakReference<>(null);
 
     public Requests(TimedThreads threads, RequestWriter writer) {
         this.threads = threads;
@@ -59,8 +62,8 @@ public final class Requests {
     }
 
     public void setTracer(Tracer latest) {
-        if (!IdentityTable.isSame(tracer, latest)) {
-            tracer = latest;
+        if (!IdentityTable.isSame(tracer.get(), latest)) {
+            tracer = new WeakReference<>(latest);
         }
     }
 
@@ -97,6 +100,8 @@ public final class Requests {
      * @return for the caller to name. Null if there is no room
      */
     public @Nullable Request begin(Object key, @Nullable Object token) throws Throwable {
+        Tracer known = tracer.get();
+        String traceId = known == null ? null : known.currentTraceId();
         forget(key);
         TimedThread thread = threads.current();
         Request request = thread == null ? null : pool.reserveAny(key);
@@ -115,8 +120,7 @@ public final class Requests {
         if (thread instanceof VirtualThreadState virtual) {
             virtual.unsampledNanos = 0;
         }
-        Tracer known = tracer;
-        request.traceId = known == null ? null : known.currentTraceId();
+        request.traceId = traceId;
         return request;
     }
 
@@ -140,14 +144,18 @@ public final class Requests {
     }
 
     private static Span open(TimedThread thread, Span span, @Nullable Object token) {
-        Span dequeued = thread.innermost();
-        if (dequeued != null && dequeued.from != null && of(dequeued) == null) {
+        if (isJustDequeued(thread.innermost())) {
             thread.replaceInnermost(span, token);
         } else {
             thread.open(span, token == null ? span : token);
             span.queuedAt = span.start;
         }
         return span;
+    }
+
+    /** The thread's other own spans are timed calls, which nobody hands over. */
+    private static boolean isJustDequeued(@Nullable Span span) {
+        return span != null && span.isOwnedByThread() && span.from != null;
     }
 
     public void leave(Object token) {

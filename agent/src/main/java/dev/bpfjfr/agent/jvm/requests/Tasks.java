@@ -15,12 +15,24 @@ public final class Tasks {
     /** While no request has a task queued, the tasks of other code cost no lookup. */
     private final AtomicInteger queuedCount = new AtomicInteger();
 
+    /** Likewise for those that wait for {@link #finished}. */
+    private final AtomicInteger runningCount = new AtomicInteger();
+
     public Tasks(TimedThreads threads) {
         this.threads = threads;
     }
 
-    public void submitted(@Nullable Object task) {
+    /** Whether the current thread works for a request. */
+    public boolean isInRequest() {
         TimedThread thread = threads.findCurrent();
+        return thread != null && thread.innermostOfOthers() != null;
+    }
+
+    public void submitted(@Nullable Object task) {
+        submitted(task, threads.findCurrent());
+    }
+
+    private void submitted(@Nullable Object task, @Nullable TimedThread thread) {
         if (task == null || thread == null || thread.innermost() == null || queued.has(task)) {
             return;
         }
@@ -38,22 +50,35 @@ public final class Tasks {
         TimedThread thread = threads.findCurrent();
         if (thread != null && thread.isSchedulingVirtualThread) {
             thread.isSchedulingVirtualThread = false;
-        } else if (thread != null && thread.innermost() != null) {
-            submitted(task);
+        } else {
+            submitted(task, thread);
         }
     }
 
+    /** For a task that lasts until its thread is {@link #idle}. */
     public void starting(@Nullable Object task) {
+        open(task, this);
+    }
+
+    private boolean open(@Nullable Object task, Object token) {
         Span span = task == null ? null : take(task);
         if (task == null || span == null) {
-            return;
+            return false;
         }
         TimedThread thread = threads.current();
         // A thread that runs its own request's task while it waits for it is measured already.
         if (thread == null || span.isObsolete() || IdentityTable.isSame(Requests.of(thread), Requests.of(span))) {
             span.abandon();
-        } else {
-            thread.open(span, task);
+            return false;
+        }
+        thread.open(span, token);
+        return true;
+    }
+
+    /** For one that lasts until it has {@link #finished}. */
+    public void startingNested(Object task) {
+        if (open(task, task)) {
+            runningCount.incrementAndGet();
         }
     }
 
@@ -75,11 +100,12 @@ public final class Tasks {
         return span;
     }
 
-    public void finished(@Nullable Object task) {
-        TimedThread thread = threads.findCurrent();
-        Span span = thread == null || task == null ? null : thread.find(task);
+    public void finished(Object task) {
+        TimedThread thread = runningCount.get() == 0 ? null : threads.findCurrent();
+        Span span = thread == null ? null : thread.find(task);
         if (thread != null && span != null) {
             thread.close(span);
+            runningCount.decrementAndGet();
         }
     }
 

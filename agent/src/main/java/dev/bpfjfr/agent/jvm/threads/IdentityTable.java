@@ -48,8 +48,13 @@ public final class IdentityTable<T extends IdentityTable.Entry> {
         }
 
         public final void free() {
+            free(requireNonNull(tier).reuses);
+        }
+
+        /** @param reuse false if another thread may still be using it */
+        final void free(boolean reuse) {
             Tier own = requireNonNull(tier);
-            if (!own.reuses) {
+            if (!reuse) {
                 own.entries[index] = null;
             }
             KEYS.setRelease(own.keys, index, (Object) null);

@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A platform thread, which may be a carrier. */
 public final class PlatformThreadState extends TimedThread {
-    /** When the thread that it carries was mounted. It is written before {@link #mounted}. */
+    /** When the thread that it carries was mounted, or 0 if it is no carrier. It is written before {@link #mounted}. */
     public volatile long mountedAt;
 
     public volatile @Nullable Thread mounted;
@@ -13,5 +13,6 @@ public final class PlatformThreadState extends TimedThread {
     protected void clear() {
         super.clear();
         mounted = null;
+        mountedAt = 0;
     }
 }

@@ -55,6 +55,11 @@ public class Span {
         return null;
     }
 
+    /** Whether the thread may reuse it. A subclass is owned by what it measures for. */
+    public final boolean isOwnedByThread() {
+        return getClass() == Span.class;
+    }
+
     /** Whether what it measures for is over. */
     public boolean isObsolete() {
         return false;

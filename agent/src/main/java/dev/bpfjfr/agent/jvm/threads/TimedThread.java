@@ -35,6 +35,9 @@ public class TimedThread extends IdentityTable.Entry {
         while (innermost != null) {
             remove(innermost, System.nanoTime(), false);
         }
+        for (Span spare = spares; spare != null; spare = spare.outer) {
+            spare.clear();
+        }
         thread = null;
         meter = null;
     }
@@ -90,7 +93,7 @@ public class TimedThread extends IdentityTable.Entry {
     /** The innermost span that is not one of the thread's own. */
     public final @Nullable Span innermostOfOthers() {
         Span span = innermost;
-        while (span != null && span.getClass() == Span.class) {
+        while (span != null && span.isOwnedByThread()) {
             span = span.outer;
         }
         return span;
@@ -134,7 +137,7 @@ public class TimedThread extends IdentityTable.Entry {
             }
         }
         span.outer = null;
-        if (span.getClass() == Span.class) {
+        if (span.isOwnedByThread()) {
             span.outer = spares;
             spares = span;
         }

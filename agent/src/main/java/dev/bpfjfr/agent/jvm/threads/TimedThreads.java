@@ -1,17 +1,21 @@
 package dev.bpfjfr.agent.jvm.threads;
 
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The state of each thread that a hook has met. A thread-local would not do: a carrier needs that of its virtual thread. */
 public final class TimedThreads {
-    private final ThreadStateSources sources;
-    private final IdentityTable<PlatformThreadState> platform = new IdentityTable<>(PlatformThreadState::new);
-    private final IdentityTable<VirtualThreadState> virtual = new IdentityTable<>(VirtualThreadState::new);
-
     /** Null before JDK 21. */
     private static final @Nullable Class<?> VIRTUAL_THREAD =
             Class.forName(Object.class.getModule(), "java.lang.VirtualThread");
+
+    private static final long MAX_PARKED_NANOS = TimeUnit.MINUTES.toNanos(2);
+    private static final long MAX_PARKED_IN_SPAN_NANOS = TimeUnit.HOURS.toNanos(1);
+
+    private final ThreadStateSources sources;
+    private final IdentityTable<PlatformThreadState> platform = new IdentityTable<>(PlatformThreadState::new);
+    private final IdentityTable<VirtualThreadState> virtual = new IdentityTable<>(VirtualThreadState::new);
 
     public TimedThreads(ThreadStateSources sources) {
         this.sources = sources;
@@ -73,8 +77,22 @@ public final class TimedThreads {
     public void sweep(boolean virtualToo) {
         platform.forEach(TimedThreads::removeIfEnded);
         if (virtualToo) {
-            virtual.forEach(TimedThreads::removeIfEnded);
+            sweepVirtual(System.nanoTime());
         }
+    }
+
+    /** The GC collects a virtual thread that nothing can wake, and this table must not keep it from that for good. */
+    void sweepVirtual(long now) {
+        virtual.forEach((thread, state) -> {
+            Span span = state.innermost();
+            long limit = span == null || span.isObsolete() ? MAX_PARKED_NANOS : MAX_PARKED_IN_SPAN_NANOS;
+            if (state.wait != null && !state.isSubmitted && now - state.unmountedAt > limit && state.hide(thread)) {
+                state.clear();
+                state.free(false);
+            } else {
+                removeIfEnded(thread, state);
+            }
+        });
     }
 
     private static void removeIfEnded(Object thread, TimedThread state) {

@@ -24,6 +24,9 @@ public final class VirtualThreadState extends TimedThread {
     public long submittedAt;
     public @Nullable Thread waker;
 
+    /** When it could have run, had it got a carrier at once. */
+    public long wokenAt;
+
     /** How long it has waited since its stack was last taken. */
     public long unsampledNanos;
 

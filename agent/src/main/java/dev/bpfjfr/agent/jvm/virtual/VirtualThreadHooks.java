@@ -6,12 +6,13 @@ import dev.bpfjfr.agent.jvm.threads.TimedThreads;
 import dev.bpfjfr.agent.jvm.threads.VirtualWait;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Where the JDK mounts, parks and wakes a virtual thread. */
 public final class VirtualThreadHooks {
     /** It is loaded as the first virtual thread is made. */
-    public static final String FIRST_USE = "java.lang.ThreadBuilders";
+    public static final String FIRST_USE = "java.lang.VirtualThread$VThreadContinuation";
 
     private static final String VIRTUAL_THREAD = "java.lang.VirtualThread";
 
@@ -50,8 +51,10 @@ public final class VirtualThreadHooks {
                 .onEntry("afterDone(Z)", (self, none) -> tracker.ended((Thread) self))
                 .onReturn("park", (self, none) -> tracker.resumed((Thread) self))
                 .onReturn("parkNanos", (self, none) -> tracker.resumed((Thread) self));
-        members.stream()
-                .filter(name -> name.contains("ubmitRunContinuation"))
+        // Its variants, such as lazySubmitRunContinuation, differ from one JDK to the next.
+        Stream.concat(
+                        Stream.of("submitRunContinuation"),
+                        members.stream().filter(name -> name.contains("SubmitRunContinuation")))
                 .forEach(name -> thread.onEntry(
                         name, (self, none) -> tracker.submitted((Thread) self, state.getNumber(self) == started)));
         if (unmountsForMonitors) {

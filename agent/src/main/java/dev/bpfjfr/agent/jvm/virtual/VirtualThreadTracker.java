@@ -74,6 +74,10 @@ final class VirtualThreadTracker {
         state.isSubmitted = true;
         state.submittedAt = System.nanoTime();
         TimedThread current = threads.findCurrent();
+        // In JDK 25 the poller of sockets is a virtual thread, and notices nothing while it waits for a carrier.
+        state.wokenAt = state.wait == VirtualWait.SOCKET && current instanceof VirtualThreadState poller
+                ? Math.max(state.unmountedAt, poller.wokenAt)
+                : state.submittedAt;
         // JDK 21 switches to the carrier for this. A carrier with nothing mounted only passes on a wake-up or a
         // timeout.
         state.waker = current instanceof PlatformThreadState carrier && carrier.mountedAt != 0
@@ -96,6 +100,8 @@ final class VirtualThreadTracker {
         long now = System.nanoTime();
         if (state.isSubmitted) {
             endWait(thread, state, now);
+        } else {
+            state.wokenAt = now;
         }
         state.isSubmitted = true;
         state.wait = null;
@@ -116,7 +122,8 @@ final class VirtualThreadTracker {
         long start = wait == null ? state.submittedAt : state.unmountedAt;
         boolean timedOut = wait != null && hasTimedOut(state);
         // Since JDK 25 a timeout needs a carrier itself, so it is late if all are taken.
-        long wokenAt = timedOut && state.timeoutNanos > 0 ? start + state.timeoutNanos : state.submittedAt;
+        long wokenAt = timedOut && state.timeoutNanos > 0 ? start + state.timeoutNanos : state.wokenAt;
+        state.wokenAt = wokenAt;
         Object socket = wait == VirtualWait.SOCKET ? state.socket : null;
         Object subject = socket != null ? peers.host(socket) : state.blocker == null ? null : state.blocker.getClass();
         int carrierCode = VirtualWait.CARRIER.code(0, false);
@@ -146,7 +153,7 @@ final class VirtualThreadTracker {
 
     private static boolean hasTimedOut(VirtualThreadState state) {
         return state.timeoutNanos >= 0
-                ? state.timeoutNanos > 0 && state.submittedAt - state.unmountedAt >= state.timeoutNanos
+                ? state.timeoutNanos > 0 && state.wokenAt - state.unmountedAt >= state.timeoutNanos
                 : state.waker != null && state.waker.getName().startsWith(TIMER_THREAD);
     }
 

@@ -21,6 +21,7 @@ class RequestNameTest {
             /files/123e4567-e89b-12d3-a456-426614174000      | /files/{id}
             /commits/deadbeefdeadbeef                        | /commits/{id}
             /reset/Zm9vYmFy7mF6cXV4eHh4                      | /reset/{id}
+            /reset/ZmGvYmFyAmFQcXVxeHhL/getOrderByCustomerId | /reset/{id}/getOrderByCustomerId
             /users/ann@example.com/a/bob%40example.com       | /users/{id}/a/{id}
             /api/v2/oauth2/feed/internationalisation         | /api/v2/oauth2/feed/internationalisation
             /cart;jsessionid=secret/items;a=b                | /cart/items
@@ -40,9 +41,9 @@ class RequestNameTest {
     @Test
     void aRouteReplacesThePathAndIsNotFolded() {
         RequestName name = of("/shop/2024/ann");
-        name.setRoute("/2024/{user}");
+        name.setRoute("/shop", "/2024/{user}");
 
-        assertThat(name.finish()).hasToString("GET /2024/{user}");
+        assertThat(name.finish()).hasToString("GET /shop/2024/{user}");
     }
 
     @Test
@@ -53,7 +54,7 @@ class RequestNameTest {
                 .toList();
 
         assertThat(words.stream()
-                        .map(word -> counts.named(of("/miss/" + word), 404).name)
+                        .map(word -> counts.named(of("/miss/" + word), 401).name)
                         .distinct())
                 .hasSize(101);
         assertThat(words.stream()
@@ -61,8 +62,26 @@ class RequestNameTest {
                         .distinct())
                 .hasSize(101);
         RequestName routed = of("/x");
-        routed.setRoute("/{page}");
+        routed.setRoute("", "/{page}");
         assertThat(counts.named(routed, 200).name).isEqualTo("GET /{page}");
+    }
+
+    @Test
+    void unusedNamesMakeRoomAndLoseNoCount() {
+        RequestCounts counts = new RequestCounts();
+        RequestCounts.Named kept = counts.named(of("/kept"), 200);
+        RequestCounts.Named late = counts.named(of("/late"), 200);
+        IntStream.range(0, 400)
+                .forEach(i -> counts.named(of("/" + (char) ('g' + i / 20) + (char) ('g' + i % 20)), 200));
+        kept.count(1000);
+        assertThat(counts.named(of("/new"), 200).name).isEqualTo("other");
+
+        counts.expire();
+        late.count(1000);
+
+        assertThat(counts.named(of("/new"), 200).name).isEqualTo("GET /new");
+        assertThat(counts.named(of("/kept"), 200)).isSameAs(kept);
+        assertThat(counts.used()).containsExactlyInAnyOrder(kept, late);
     }
 
     @ParameterizedTest
