@@ -103,7 +103,7 @@ final class ExplainCommand extends RecordingCommand {
             cause = counted > 0
                     ? "it counts " + Formats.count(counted, "request")
                             + ", but none has an event. Lower requests=, which is 10ms by default. "
-                    : "it has no request. The agent finds them in Tomcat, Jetty and the JDK's HttpServer; elsewhere use method=. ";
+                    : "it has no request. The agent finds them in Tomcat, Jetty and the JDK's HttpServer, unless their packages were renamed; elsewhere use method=. ";
         }
         List<String> choices = matching.isEmpty() ? types : matching;
         throw new RecordingException("Cannot explain '" + type + "' in " + file + ": " + cause

@@ -66,12 +66,11 @@ final class Explanation {
 
     String text() {
         String events = Formats.count(slowest.count(), Formats.name(slowest.name()) + " event");
-        String median = ". The median is " + Formats.duration(slowest.medianNanos()) + ".";
-        if (RequestEvents.REQUEST.name().equals(slowest.name())) {
-            // Only slow requests have events, so this median is not the service's.
-            median = ", whose median is " + Formats.duration(slowest.medianNanos()) + ". The recording counts "
-                    + Formats.count(model.requestTotals().count(), "request") + " in all.";
-        }
+        // Only slow requests have events, so their median would not be the service's.
+        String median = isOfRequests()
+                ? ". The whole recording counts "
+                        + Formats.count(model.requestTotals().count(), "request") + "."
+                : ". The median is " + Formats.duration(slowest.medianNanos()) + ".";
         List<String> paragraphs = new ArrayList<>();
         if (slowest.count() == 0) {
             return "No " + Formats.name(slowest.name()) + " event fits. The recording runs from "
@@ -105,9 +104,27 @@ final class Explanation {
     private String heading(SlowestEvents.Result group) {
         return Formats.name(groupField) + (group.name() == null ? " is absent" : " = " + Formats.name(group.name()))
                 + ": "
-                + Formats.count(group.count(), "event") + ", median " + Formats.duration(group.medianNanos())
+                + Formats.count(group.count(), "event") + typical(group)
                 + ". The slowest "
                 + (group.events().size() == 1 ? "" : group.events().size() + " together ") + "took ";
+    }
+
+    private boolean isOfRequests() {
+        return RequestEvents.REQUEST.name().equals(slowest.name());
+    }
+
+    private String typical(SlowestEvents.Result group) {
+        if (!isOfRequests()) {
+            return ", median " + Formats.duration(group.medianNanos());
+        }
+        return model.requestTotals().all().stream()
+                .filter(named -> RequestEvents.NAME.name().equals(groupField)
+                        && named.name().equals(group.name()))
+                .map(named -> ". The whole recording counts " + named.count() + ", with a median of "
+                        + Formats.duration(named.percentile(50)) + " and a 99th percentile of "
+                        + Formats.duration(named.percentile(99)))
+                .findFirst()
+                .orElse("");
     }
 
     private static String heading(Occurrence event) {

@@ -38,15 +38,10 @@ public final class PartPhrases {
                 : Template.UNTIL_WOKEN_BY.of(doing, who);
     }
 
-    /** Whether it is a wait for a carrier that, for most of it, was asleep with another virtual thread on it. */
     public static boolean isPinned(Part part) {
-        long asleep = part.parts().stream()
-                .filter(inner -> !inner.cause().equals(CauseId.CPU)
-                        && !inner.cause().equals(CauseId.PAUSE)
-                        && !Placement.isRunnable(inner.cause()))
-                .mapToLong(Part::nanos)
-                .sum();
-        return part.cause().equals(CauseId.CARRIER) && 2 * asleep > part.nanos();
+        return part.activity() instanceof Activity.Pending wait
+                && wait.pinned()
+                && !part.parts().isEmpty();
     }
 
     /** The JVM records a peer's port apart from its address. */

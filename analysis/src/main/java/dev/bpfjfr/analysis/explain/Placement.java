@@ -102,6 +102,10 @@ final class Placement {
 
     /** A stall has its target even if the totals had no room for it. */
     private void addListed(Listed wait, RecordedThread thread) {
+        if (wait.kind().cause().equals(CauseId.CARRIER)) {
+            add(new Activity.Pending(CauseId.CARRIER, null, model.listedWaits().isPinned(wait)), wait, 1);
+            return;
+        }
         WaitKind kind = !isUnnamed(wait.kind())
                 ? wait.kind()
                 : model.stalls(thread, wait).stream()

@@ -54,11 +54,20 @@ final class RequestFollower {
                 if (resumer != null) {
                     // No thread waits here, so any may be followed.
                     Path path = Path.START.through(RecordedThread.ofVm(event, null), 1, false);
-                    followTasks(part, criticalPath.endedBy(resumer, gap), List.of(gap), path);
+                    followTasks(part, withoutServersThread(criticalPath.endedBy(resumer, gap)), List.of(gap), path);
                 }
             }
         }
         return unknown + uncovered.nanos();
+    }
+
+    /** Until it resumed the request, one of the server's own threads was idle or serving others. */
+    private CriticalPath.Chain withoutServersThread(CriticalPath.Chain chain) {
+        RecordedThread before = chain.before();
+        return before != null
+                        && before.pool().equals(requireNonNull(event.thread()).pool())
+                ? new CriticalPath.Chain(chain.steps(), null, chain.rest())
+                : chain;
     }
 
     /** A span's totals are for all of it, and are scaled to a part. */

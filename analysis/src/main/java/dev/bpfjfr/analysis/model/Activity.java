@@ -44,8 +44,13 @@ public sealed interface Activity {
      * Work that no thread has in hand: it is in a queue, or is an asynchronous request between its turns.
      *
      * @param subject the pool, for an executor's queue
+     * @param pinned for a wait for a carrier, whether that was asleep with another virtual thread on it
      */
-    record Pending(CauseId cause, @Nullable String subject) implements Activity {
+    record Pending(CauseId cause, @Nullable String subject, boolean pinned) implements Activity {
+        public Pending(CauseId cause, @Nullable String subject) {
+            this(cause, subject, false);
+        }
+
         @Override
         public String source() {
             return (cause.equals(CauseId.CARRIER) ? VirtualEvents.LIST : RequestEvents.REQUEST).name();

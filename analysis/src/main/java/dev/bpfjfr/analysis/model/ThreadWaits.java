@@ -1,10 +1,13 @@
 package dev.bpfjfr.analysis.model;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.analysis.model.ListedWaits.Listed;
 import dev.bpfjfr.protocol.catalog.CauseId;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The listed waits of any thread. The kernel knows only carriers, so this puts virtual threads in their place. */
@@ -14,6 +17,8 @@ public final class ThreadWaits {
 
     /** The most that it takes over that, apart from its wait for a CPU. */
     private static final long UNBLOCKING_NANOS = 2_000_000;
+
+    private static final Set<CauseId> NOT_PINNING = Set.of(CauseId.RUN_QUEUE, CauseId.THROTTLE, CauseId.STOPPED);
 
     private final ListedWaits inKernel;
     private final VirtualThreads virtual;
@@ -59,12 +64,35 @@ public final class ThreadWaits {
         long reached = blocked.end();
         for (int i = waits.size() - 1; i >= 0 && reached - waits.get(i).end() < UNBLOCKING_NANOS; i--) {
             Listed wait = waits.get(i);
-            if (wait.end() <= blocked.end() && wait.kind().cause().equals(CauseId.THREAD)) {
+            if (wait.end() <= blocked.end() && wait.kind().cause().equals(CauseId.THREAD) && !isOnLockOfVm(wait)) {
                 return mountedOn(wait.waker(), wait.end());
             }
             reached = wait.start();
         }
         return null;
+    }
+
+    /** Any thread can wait a moment for one of HotSpot's own locks, or for a pause. */
+    private static boolean isOnLockOfVm(Listed wait) {
+        RecordedThread waker = wait.waker();
+        return waker != null
+                && (waker.javaId() == 0
+                        || waker.belongsToAgent()
+                        || waker.name().contains("CompilerThread"));
+    }
+
+    /** Whether, for most of a wait for a carrier, the kernel saw that carrier asleep with another virtual thread on it. */
+    public boolean isPinned(Listed forCarrier) {
+        RecordedThread carrier = requireNonNull(forCarrier.waker());
+        long asleep = 0;
+        for (VirtualThreads.Mount mount : virtual.mountsOn(carrier, forCarrier)) {
+            Interval time = mount.clippedTo(forCarrier);
+            asleep += inKernel.during(carrier, time).stream()
+                    .filter(wait -> !NOT_PINNING.contains(wait.kind().cause()) && !isOnLockOfVm(wait))
+                    .mapToLong(time::overlap)
+                    .sum();
+        }
+        return 2 * asleep > forCarrier.nanos();
     }
 
     /** See {@link ListedWaits#shortestNanos}. */

@@ -128,8 +128,7 @@ public enum Template {
     NO_THREAD("It has no thread, so no stall can be matched with it."),
     ON_VIRTUAL_THREAD(
             "It ran on a virtual thread: its wait for a carrier, and stalls that do not name it, are unseen."),
-    VIRTUAL_WAITS_OMITTED(
-            "It ran on a virtual thread, of which only the longest waits are listed. Requests and method= calls have totals of the rest."),
+    VIRTUAL_WAITS_OMITTED("It ran on a virtual thread, of which only the longest waits are listed."),
     PAUSE_UPPER_BOUND("Time counts as stalled while any thread that the pause needed was; others may have worked on."),
     BACKLOG_WAS_FULL(
             "The backlog of this JVM's listener on {0} overflowed at the time. It holds {1:count connection}."),

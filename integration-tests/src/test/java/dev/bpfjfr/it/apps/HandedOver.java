@@ -155,10 +155,14 @@ public final class HandedOver {
 
     /** With work that is not the request's, and that waits for another peer. */
     private void occupy(ExecutorService pool, int queries) throws Exception {
+        CountDownLatch started = new CountDownLatch(1);
         Planted.start(
-                        "batch",
-                        () -> pool.execute(() -> IntStream.range(0, queries).forEach(i -> query(otherPeer))))
-                .get();
+                "batch",
+                () -> pool.execute(() -> {
+                    started.countDown();
+                    IntStream.range(0, queries).forEach(i -> query(otherPeer));
+                }));
+        started.await();
     }
 
     private void query() {

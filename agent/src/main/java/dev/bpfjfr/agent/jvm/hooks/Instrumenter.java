@@ -101,9 +101,10 @@ public final class Instrumenter implements ClassFileTransformer, Resource {
         List<Found> handled = new ArrayList<>();
         settingUp = Thread.currentThread();
         try {
+            List<Class<?>> unhooked = new ArrayList<>();
             if (rescanIsDue && System.nanoTime() - scannedAt >= RESCAN_NANOS) {
                 rescanIsDue = false;
-                scan();
+                scan(unhooked);
             }
             while (changed || !found.isEmpty()) {
                 for (Found next = found.poll(); next != null; next = found.poll()) {
@@ -111,10 +112,12 @@ public final class Instrumenter implements ClassFileTransformer, Resource {
                     next.listener.found(next.loader);
                 }
                 changed = false;
-                scan();
+                scan(unhooked);
                 rescanIsDue = true;
                 scannedAt = System.nanoTime();
             }
+            // Last, so that a running server has no request before its framework and its executors are hooked too.
+            retransform(unhooked);
             return rescanIsDue;
         } finally {
             settingUp = null;
@@ -122,8 +125,7 @@ public final class Instrumenter implements ClassFileTransformer, Resource {
         }
     }
 
-    private void scan() {
-        List<Class<?>> unhooked = new ArrayList<>();
+    private void scan(List<Class<?>> unhooked) {
         for (Class<?> type : instrumentation.getAllLoadedClasses()) {
             Target target = targetOf(type);
             if (target != null && target.doneIn.add(System.identityHashCode(type.getClassLoader()))) {
@@ -134,7 +136,6 @@ public final class Instrumenter implements ClassFileTransformer, Resource {
                 }
             }
         }
-        retransform(unhooked);
     }
 
     private @Nullable Target targetOf(Class<?> type) {

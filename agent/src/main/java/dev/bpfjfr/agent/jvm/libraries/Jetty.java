@@ -54,6 +54,7 @@ final class Jetty implements Requests.Server {
                     .onExit("handle()", (self, none) -> requests.leave(self))
                     .onEntry("onCompleted", (self, none) -> requests.complete(self, this));
         }
+        channel.onEntry("onRequest", (self, none) -> requests.parsed(self));
         hookQueues(hooks, requests, tasks);
     }
 
@@ -78,6 +79,7 @@ final class Jetty implements Requests.Server {
         // A channel is also handled after its request has been recycled.
         Request request = verb == null ? null : requests.begin(channel, token);
         if (request != null) {
+            requests.backdate(request, channel);
             request.name.append(verb).beginPath().append(path.get(uri.get(own)));
         }
     }

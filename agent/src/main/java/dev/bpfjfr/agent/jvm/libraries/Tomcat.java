@@ -10,7 +10,7 @@ import dev.bpfjfr.agent.jvm.requests.Requests;
 import dev.bpfjfr.agent.jvm.requests.Tasks;
 import org.jspecify.annotations.Nullable;
 
-/** Tomcat 8.5 to 11. A request is known by its {@code org.apache.coyote.Request}. */
+/** Tomcat 9 to 11. A request is known by its {@code org.apache.coyote.Request}. */
 final class Tomcat implements Requests.Server {
     private static final int T_BYTES = 2;
 
@@ -38,8 +38,16 @@ final class Tomcat implements Requests.Server {
         start = hooks.in("org.apache.tomcat.util.buf.AbstractChunk").numberMethod("getStart");
         end = hooks.in("org.apache.tomcat.util.buf.AbstractChunk").numberMethod("getEnd");
 
-        inQueue(hooks.in("org.apache.tomcat.util.net.SocketProcessorBase"), "reset", requests);
-        inQueue(hooks.in("org.apache.coyote.http2.StreamRunnable"), "<init>", requests);
+        runs(hooks.in("org.apache.tomcat.util.net.SocketProcessorBase"), requests)
+                .onReturn("reset", (self, none) -> requests.arrived(self));
+        // An HTTP/2 connection is read by an operation, which queues each of its streams anew.
+        Hooks.InClass operation = hooks.in("org.apache.tomcat.util.net.SocketWrapperBase$OperationState");
+        if (operation.members().contains("process")) {
+            operation.onEntry("process", (self, none) -> requests.arrived(self));
+            runs(hooks.in("org.apache.tomcat.util.net.NioEndpoint$NioSocketWrapper$NioOperationState"), requests);
+        }
+        runs(hooks.in("org.apache.coyote.http2.StreamRunnable"), requests)
+                .onReturn("<init>", (self, none) -> requests.parsed(self));
         hooks.in("org.apache.catalina.connector.CoyoteAdapter")
                 .onEntry("service", (self, key) -> name(requests.begin(requireNonNull(key), self), key))
                 .onExit("service", (self, none) -> requests.leave(self))
@@ -56,9 +64,8 @@ final class Tomcat implements Requests.Server {
         }
     }
 
-    private static void inQueue(Hooks.InClass work, String whenQueued, Requests requests) {
-        work.onReturn(whenQueued, (self, none) -> requests.arrived(self))
-                .onEntry("run", (self, none) -> requests.dequeued(self))
+    private static Hooks.InClass runs(Hooks.InClass work, Requests requests) {
+        return work.onEntry("run", (self, none) -> requests.dequeued(self))
                 .onExit("run", (self, none) -> requests.leave(self));
     }
 

@@ -31,10 +31,10 @@ final class Handovers {
     private final IdentityTable<Handover> table = new IdentityTable<>(Handover::new);
 
     /** Returns false if there is no room. */
-    boolean put(Object work, @Nullable Span span) {
+    boolean put(Object work, long time, @Nullable Span span) {
         Handover handover = table.reserve(work);
         if (handover != null) {
-            handover.time = span == null ? System.nanoTime() : span.queuedAt;
+            handover.time = time;
             handover.from = Thread.currentThread();
             handover.span = span;
             handover.publish(work);

@@ -84,6 +84,11 @@ public final class Request extends IdentityTable.Entry {
         references.set(1);
     }
 
+    void backdate(long time) {
+        arrival = Math.min(arrival, time);
+        requireNonNull(spans[0]).queuedAt = arrival;
+    }
+
     /** Fails if the last reference has just gone. */
     boolean retain() {
         return references.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;

@@ -25,6 +25,9 @@ public final class Requests {
     /** A request that is in flight for longer is taken for one whose completion was missed. */
     private static final long MAX_AGE_NANOS = TimeUnit.HOURS.toNanos(1);
 
+    /** What a thread reads from a connection later than this may not have been there when it was queued. */
+    private static final long FIRST_READ_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
     /** Reads a completing request from the server's own objects. */
     public interface Server {
         /** 0 or less if none was sent. */
@@ -69,11 +72,36 @@ public final class Requests {
 
     public void arrived(@Nullable Object work) {
         if (work != null) {
-            Handovers.Handover stale = arrivals.take(work);
-            if (stale != null) {
-                stale.clearAndFree();
-            }
-            arrivals.put(work, null);
+            arrived(work, System.nanoTime());
+        }
+    }
+
+    /** For a request that is queued again once it is parsed, as an HTTP/2 stream is. It arrived with its connection. */
+    public void parsed(Object work) {
+        long now = System.nanoTime();
+        TimedThread thread = threads.findCurrent();
+        Span reading = thread == null ? null : thread.innermost();
+        arrived(
+                work,
+                reading != null && isJustDequeued(reading) && now - reading.start < FIRST_READ_NANOS
+                        ? reading.queuedAt
+                        : now);
+    }
+
+    private void arrived(Object work, long time) {
+        Handovers.Handover stale = arrivals.take(work);
+        if (stale != null) {
+            stale.clearAndFree();
+        }
+        arrivals.put(work, time, null);
+    }
+
+    /** For a request that has just begun, and was {@link #parsed} under that key. */
+    public void backdate(Request request, Object key) {
+        Handovers.Handover arrival = arrivals.take(key);
+        if (arrival != null) {
+            request.backdate(arrival.time);
+            arrival.clearAndFree();
         }
     }
 

@@ -39,7 +39,7 @@ public final class Tasks {
         Span span = thread.fork();
         if (span != null) {
             queuedCount.incrementAndGet();
-            if (!queued.put(task, span)) {
+            if (!queued.put(task, span.queuedAt, span)) {
                 drop(span);
             }
         }

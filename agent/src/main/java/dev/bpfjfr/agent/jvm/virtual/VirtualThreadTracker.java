@@ -170,10 +170,14 @@ final class VirtualThreadTracker {
     /** No Java code runs as a thread resumes at a monitor, so the thread that unblocks it takes its stack. */
     void unblocking(Thread thread) {
         VirtualThreadState state = threads.findVirtual(thread);
-        if (state == null || state.wait == null || state.isSubmitted) {
+        if (state == null
+                || state.isSubmitted
+                || (state.wait != VirtualWait.MONITOR_ENTER && state.wait != VirtualWait.MONITOR_WAIT)) {
             return;
         }
-        long nanos = System.nanoTime() - state.unmountedAt;
+        // First, so that the wait ends right after this thread's own wake-up, which leads to the monitor's holder.
+        submitted(thread, false);
+        long nanos = state.submittedAt - state.unmountedAt;
         if (nanos >= stackIntervalNanos
                 && list.wantsStack(VirtualThreadList.Group.MONITOR, state.innermost() != null, nanos)) {
             list.addStack(thread, state.unmountedAt + nanos / 2, VirtualStacks.ofUnmounted(thread));
