@@ -39,6 +39,12 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>org.eclipse.jetty.http2</groupId>
+      <artifactId>jetty-http2-server</artifactId>
+      <version>${jetty12.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>javax.servlet</groupId>
       <artifactId>javax.servlet-api</artifactId>
       <version>3.1.0</version>
@@ -185,6 +191,24 @@
                 <artifactItem>
                   <groupId>org.eclipse.jetty</groupId>
                   <artifactId>jetty-server</artifactId>
+                  <version>${jetty12.version}</version>
+                  <outputDirectory>${lib}/jetty12</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.eclipse.jetty.http2</groupId>
+                  <artifactId>jetty-http2-server</artifactId>
+                  <version>${jetty12.version}</version>
+                  <outputDirectory>${lib}/jetty12</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.eclipse.jetty.http2</groupId>
+                  <artifactId>jetty-http2-common</artifactId>
+                  <version>${jetty12.version}</version>
+                  <outputDirectory>${lib}/jetty12</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.eclipse.jetty.http2</groupId>
+                  <artifactId>jetty-http2-hpack</artifactId>
                   <version>${jetty12.version}</version>
                   <outputDirectory>${lib}/jetty12</outputDirectory>
                 </artifactItem>

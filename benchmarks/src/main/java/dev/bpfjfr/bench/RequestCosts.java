@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
 /** What finding requests costs a Tomcat whose requests are all far under the threshold. */
 final class RequestCosts {
     private static final int REQUESTS_A_SECOND = 10_000;
-    private static final int WARM_UP_SECONDS = 11;
+    private static final int WARM_UP_SECONDS = 18;
     private static final int MEASURED_SECONDS = 5;
     private static final String BASE = "JFR alone";
     private static final String HOOKS = "the request hooks alone";
