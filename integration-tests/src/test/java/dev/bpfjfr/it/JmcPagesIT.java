@@ -3,6 +3,7 @@ package dev.bpfjfr.it;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.bpfjfr.it.apps.HandedOver;
 import dev.bpfjfr.it.apps.NamedWaits;
 import dev.bpfjfr.it.apps.Stalls;
 import dev.bpfjfr.it.support.Built;
@@ -68,6 +69,10 @@ class JmcPagesIT {
                 .main(NamedWaits.class)
                 .recording("wait=on,programs=off")
                 .record("own-nagle", "write-fault");
+        Recorded requests = new Jvm(Jdk.V17, Files.createDirectory(directory.resolve("requests")))
+                .main(HandedOver.class)
+                .recording("wait=on,programs=off")
+                .record("parallel");
         Path faults = Stored.joined(
                 directory.resolve("faults.jfr"),
                 "starved",
@@ -79,7 +84,11 @@ class JmcPagesIT {
                 "costly",
                 "waits");
         for (Path file : List.of(
-                faults, directory.resolve("recording.jfr"), stopped.recorded().file(), detailed.file())) {
+                faults,
+                directory.resolve("recording.jfr"),
+                stopped.recorded().file(),
+                detailed.file(),
+                requests.file())) {
             RECORDINGS.add(JfrLoaderToolkit.loadEvents(file.toFile()));
         }
     }

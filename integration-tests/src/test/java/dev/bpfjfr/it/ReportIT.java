@@ -18,6 +18,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import net.jpountz.lz4.LZ4FrameOutputStream;
@@ -28,7 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ReportIT {
-    private static final int RULES = 20;
+    private static final int RULES = 22;
 
     @TempDir
     Path directory;
@@ -73,11 +74,14 @@ class ReportIT {
     @Tag("smoke")
     @Test
     void everyRuleJudgesAHealthyRecordingAndFindsNothing() throws Exception {
+        // It has no server and no virtual thread. RequestHarmIT and VirtualThreadsIT have healthy ones.
+        Set<String> inapplicable = Set.of("bpfjfr.QueuedRequests", "bpfjfr.PinnedCarrier");
+
         assertThat(verdicts(Stored.recording("healthy")))
                 .hasSize(RULES)
                 .allSatisfy(verdict -> assertThat(verdict.get("severity").getAsString())
                         .as("%s", verdict)
-                        .isEqualTo("OK"));
+                        .isEqualTo(inapplicable.contains(verdict.get("rule").getAsString()) ? "NA" : "OK"));
     }
 
     /** It has no idle mark for a server's read, which would pass for a slow peer. */

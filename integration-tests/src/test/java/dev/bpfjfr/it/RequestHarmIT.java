@@ -8,6 +8,7 @@ import dev.bpfjfr.it.support.Jdk;
 import dev.bpfjfr.it.support.Jvm;
 import dev.bpfjfr.it.support.Recorded;
 import dev.bpfjfr.it.support.Stalled;
+import dev.bpfjfr.it.support.Verdicts;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -57,6 +58,16 @@ class RequestHarmIT {
         assertThat(recorded.where("kernel.Request", "name", "GET /nap"))
                 .hasSizeBetween(19, (int) (20 * (Stalled.nanos(summaries) / 1_000_000_000 + 2)));
         assertThat(recorded.where("kernel.Request", "name", "GET /slowest")).hasSize(1);
+    }
+
+    @Test
+    void aRequestThatFindsAThreadAtOnceIsNotCalledQueued() throws Exception {
+        Recorded recorded =
+                server(Jdk.V17, "requests=on").record("nap", "nap", "nap", "nap", "nap", "nap", "nap", "nap");
+
+        // A busy machine can delay a thread's start by some 10 ms, which is a notice.
+        assertThat(Verdicts.of(directory, recorded.file()).text("QueuedRequests"))
+                .matches("(OK|INFO) .*");
     }
 
     @Test

@@ -74,6 +74,11 @@ class RequestTasksIT {
     }
 
     @Test
+    void aRequestKeepsAThreadThatHasEnded() {
+        assertThat(requests).extracting(request -> request.text("thread")).containsOnly("handler");
+    }
+
+    @Test
     void parallelTasksCountOnce() {
         assertSpent("parallel", 0, 1);
     }

@@ -49,7 +49,9 @@ class SettingsIT {
             assertThat(read.readEventTypes().stream().map(EventType::getName))
                     .containsAll(Configuration.create(file).getSettings().keySet().stream()
                             .map(setting -> setting.replaceAll("#.*", ""))
-                            .filter(type -> !type.matches("bpf\\.(Print|MapEntry)"))
+                            // These exist only with an object, a server or a virtual thread.
+                            .filter(type ->
+                                    !type.matches("bpf\\.(Print|MapEntry)|kernel\\.(Request.*|VirtualThreadList)"))
                             .toList());
         }
         assertThat(recorded.events("jdk.JVMInformation")).isNotEmpty();

@@ -10,7 +10,9 @@ import dev.bpfjfr.it.support.Jvm;
 import dev.bpfjfr.it.support.Recorded;
 import dev.bpfjfr.it.support.Verdicts;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -24,6 +26,7 @@ class VirtualThreadsIT {
     private static final String OWN_EVENT = "test.Request";
     private static final String CALL = "kernel.MethodCall";
 
+    private static final Map<String, List<Explained>> EXPLAINED = new HashMap<>();
     private static Recorded recorded;
 
     @BeforeAll
@@ -38,8 +41,14 @@ class VirtualThreadsIT {
 
     /** Each step has a thread of its own name. */
     private static Explained slowest(Recorded recording, String type, String step) throws Exception {
-        return Explained.events(recording.file(), type, "--where", "thread=" + step)
-                .get(0);
+        String key = recording.file() + type;
+        if (!EXPLAINED.containsKey(key)) {
+            EXPLAINED.put(key, Explained.events(recording.file(), type, "--top", 20));
+        }
+        return EXPLAINED.get(key).stream()
+                .filter(event -> step.equals(event.text("thread")))
+                .findFirst()
+                .orElseThrow();
     }
 
     private static Explained endingAtThePeer(Recorded recording, String type, String step) throws Exception {
@@ -113,6 +122,12 @@ class VirtualThreadsIT {
                     .isCloseTo(call.getDuration().toNanos(), withinPercentage(1));
             assertThat(call.getDuration("blockedTime").toMillis()).isGreaterThan(200);
         });
+    }
+
+    @Test
+    void threadsThatUnmountPinNothing() throws Exception {
+        assertThat(Verdicts.of(recorded.file().getParent(), recorded.file()).text("PinnedCarrier"))
+                .startsWith("OK ");
     }
 
     @Test

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Commits records as JFR events, on threads that {@link #newThread} has created. One thread at a time may use a type, and
- * one at a time may call {@link Type#commit}.
+ * one at a time may commit records that name only an OS thread.
  */
 public final class EventRelay {
     private static final long MAX_READ_DELAY_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -32,6 +32,11 @@ public final class EventRelay {
 
     public Thread newThread(Runnable task, String name) {
         return attribution.newThread(task, name);
+    }
+
+    /** A platform thread must be asked for while it runs, and a virtual one in the chunk of its event. Any thread may ask. */
+    public long jfrId(Thread thread) {
+        return attribution.jfrId(thread);
     }
 
     /** Registers the event type for a layout, or reuses the type of an earlier layout with the same schema. */
@@ -127,11 +132,21 @@ public final class EventRelay {
             commitAs(threadId, attribution.setsEventThread() ? null : attribution.javaThread(threadId));
         }
 
-        /** For an event whose Java thread is known, be it a virtual one, or that has none. */
+        /** For an event that has no thread. */
+        public void commit(long start, long duration, ByteBuffer record) {
+            commitFor(null, 0, null, start, duration, record);
+        }
+
+        /** @param jfrId see {@link EventRelay#jfrId} */
         public void commitFor(
-                @Nullable Thread thread, @Nullable OsThread osThread, long start, long duration, ByteBuffer record) {
+                @Nullable Thread thread,
+                long jfrId,
+                @Nullable OsThread osThread,
+                long start,
+                long duration,
+                ByteBuffer record) {
             if (prepare(start, duration, osThread, record, 0, record.limit())) {
-                commitAs(thread == null ? 0 : attribution.jfrId(thread), thread);
+                commitAs(jfrId, thread);
             }
         }
 

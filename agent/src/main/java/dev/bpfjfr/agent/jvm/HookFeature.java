@@ -90,7 +90,7 @@ final class HookFeature implements Resource {
 
     private TimedThreads threads() {
         if (threads == null) {
-            TimedThreads made = new TimedThreads(jvm.threadStates);
+            TimedThreads made = new TimedThreads(jvm.threadStates, jvm.relay::jfrId);
             writers.add(chunkEnding -> made.sweep(++periods % PERIODS_PER_FULL_SWEEP == 0));
             threads = made;
         }

@@ -30,6 +30,7 @@ public final class HandedOver {
     public static final int STORM_CLIENTS = 40;
     public static final int STORM_ROUNDS = 100;
 
+    private static final String TRACEPARENT = "traceparent: 00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01";
     private static final byte[] END_OF_HEADERS = "\r\n\r\n".getBytes(UTF_8);
 
     private final Peer peer = Peer.slowAsAsked();
@@ -47,7 +48,12 @@ public final class HandedOver {
         HandedOver app = new HandedOver();
         app.server.createContext("/", app::serve);
         app.server.setExecutor(
-                steps[0].equals("allocation") ? Executors.newSingleThreadExecutor() : Executors.newCachedThreadPool());
+                switch (steps[0]) {
+                    case "allocation" -> Executors.newSingleThreadExecutor();
+                    case "storm" -> Executors.newCachedThreadPool();
+                    // Each thread has ended by the time that its request is written.
+                    default -> task -> new Thread(task, "handler").start();
+                });
         app.server.start();
         System.out.println("peer " + app.peer);
         for (String step : steps) {
@@ -60,6 +66,8 @@ public final class HandedOver {
                 default -> app.get("/" + step, 1);
             }
         }
+        // A task that starts after its request has completed.
+        app.single.submit(() -> {}).get();
         // The client has the last answer before the server has completed it. This request follows that.
         app.get("/last", 2);
         System.exit(0);
@@ -78,7 +86,9 @@ public final class HandedOver {
         try (Socket connection = new Socket(Peer.LOOPBACK, server.getAddress().getPort())) {
             InputStream in = new BufferedInputStream(connection.getInputStream());
             for (int i = 0; i < times; i++) {
-                connection.getOutputStream().write(("GET " + path + " HTTP/1.1\r\n\r\n").getBytes(UTF_8));
+                connection
+                        .getOutputStream()
+                        .write(("GET " + path + " HTTP/1.1\r\n" + TRACEPARENT + "\r\n\r\n").getBytes(UTF_8));
                 for (int matched = 0; matched < END_OF_HEADERS.length; ) {
                     int next = in.read();
                     if (next < 0) {

@@ -1,5 +1,7 @@
 package dev.bpfjfr.agent.jvm.requests;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.bpfjfr.agent.jvm.threads.Span;
 import dev.bpfjfr.jfr.EventRelay;
 import dev.bpfjfr.protocol.LongestFilter;
@@ -41,6 +43,7 @@ public final class RequestWriter {
     private final LongestFilter longest = new LongestFilter(Throttle.DEFAULT_PER_SECOND);
     private final TokenBucket bytes = new TokenBucket(BYTES_PER_SECOND, BURST_BYTES, System::nanoTime);
     private final int pid = (int) ProcessHandle.current().pid();
+    private final EventRelay relay;
     private final EventRelay.Type requestType;
     private final EventRelay.Type summaryType;
     private final long optionThreshold;
@@ -54,6 +57,7 @@ public final class RequestWriter {
 
     /** @param isSet whether a running recording names a JFR setting */
     public RequestWriter(EventRelay relay, Duration threshold, Throttle throttle, Predicate<String> isSet) {
+        this.relay = relay;
         requestType = relay.declare(RequestEvents.REQUEST);
         summaryType = relay.declare(RequestEvents.SUMMARY);
         optionThreshold = threshold.toNanos();
@@ -129,6 +133,7 @@ public final class RequestWriter {
             bytes.spend(isThrottled ? record.limit() : 0);
             requestType.commitFor(
                     first.thread,
+                    first.jfrId != 0 ? first.jfrId : relay.jfrId(requireNonNull(first.thread)),
                     first.tid == 0 ? null : new OsThread(first.tid, pid, null),
                     request.arrival,
                     request.end - request.arrival,
@@ -148,9 +153,7 @@ public final class RequestWriter {
             }
             json.endArray();
         });
-        summaryType.commitFor(
-                null,
-                null,
+        summaryType.commit(
                 summarizedAt,
                 now - summarizedAt,
                 new RecordWriter(RequestEvents.SUMMARY)

@@ -14,8 +14,10 @@ public class Span {
 
     public @Nullable Thread from;
 
-    /** The kernel's id of the thread; 0 for a virtual one. */
+    /** The kernel's id of the thread, and JFR's, which cannot be found once it has ended. Both are 0 for a virtual one. */
     public int tid;
+
+    public long jfrId;
 
     public long start;
     public long end;
@@ -68,9 +70,9 @@ public class Span {
     /** Nothing may use the span after this, unless it owns it. */
     protected void released() {}
 
-    /** For a span that will not be opened after all. */
+    /** For a span that will not be opened after all. One that is obsolete was queued to the end, and still says so. */
     public final void abandon() {
-        from = null;
+        from = isObsolete() ? from : null;
         released();
     }
 

@@ -20,9 +20,11 @@ public class TimedThread extends IdentityTable.Entry {
     private @Nullable Meter meter;
 
     private boolean isVirtual;
+    private long jfrId;
 
     /** @param own null for a virtual thread */
-    final void start(Thread owner, @Nullable Meter own) {
+    final void start(Thread owner, @Nullable Meter own, long idInJfr) {
+        jfrId = idInJfr;
         thread = owner;
         meter = own;
         isVirtual = own == null;
@@ -76,6 +78,7 @@ public class TimedThread extends IdentityTable.Entry {
     private void push(Span span, Object token) {
         span.token = token;
         span.outer = innermost;
+        span.jfrId = jfrId;
         span.tid = isVirtual || meter == null ? 0 : meter.tid();
         if (meter == null) {
             span.loseTotals();

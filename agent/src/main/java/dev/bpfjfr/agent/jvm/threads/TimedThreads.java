@@ -2,6 +2,7 @@ package dev.bpfjfr.agent.jvm.threads;
 
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The state of each thread that a hook has met. A thread-local would not do: a carrier needs that of its virtual thread. */
@@ -14,10 +15,12 @@ public final class TimedThreads {
     private static final long MAX_PARKED_IN_SPAN_NANOS = TimeUnit.HOURS.toNanos(1);
 
     private final ThreadStateSources sources;
+    private final ToLongFunction<Thread> jfrIds;
     private final IdentityTable<PlatformThreadState> platform = new IdentityTable<>(PlatformThreadState::new);
     private final IdentityTable<VirtualThreadState> virtual = new IdentityTable<>(VirtualThreadState::new);
 
-    public TimedThreads(ThreadStateSources sources) {
+    public TimedThreads(ThreadStateSources sources, ToLongFunction<Thread> jfrIds) {
+        this.jfrIds = jfrIds;
         this.sources = sources;
     }
 
@@ -52,11 +55,10 @@ public final class TimedThreads {
         return state != null ? state : add(virtual, thread, null);
     }
 
-    private static <T extends TimedThread> @Nullable T add(
-            IdentityTable<T> table, Thread thread, @Nullable Meter meter) {
+    private <T extends TimedThread> @Nullable T add(IdentityTable<T> table, Thread thread, @Nullable Meter meter) {
         T state = table.reserve(thread);
         if (state != null) {
-            state.start(thread, meter);
+            state.start(thread, meter, meter == null ? 0 : jfrIds.applyAsLong(thread));
             state.publish(thread);
         }
         return state;

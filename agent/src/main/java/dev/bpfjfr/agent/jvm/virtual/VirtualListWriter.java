@@ -143,7 +143,7 @@ public final class VirtualListWriter {
                 .set(VirtualEvents.ENTRIES, lines.toString())
                 .finish();
         bytes.spend(record.limit());
-        type.commitFor(null, null, periodStart, now - periodStart, record);
+        type.commit(periodStart, now - periodStart, record);
     }
 
     private long micros(long time) {
