@@ -35,8 +35,6 @@ public final class FollowedWaits {
     public static void main(String[] steps) throws Exception {
         FollowedWaits waits = new FollowedWaits();
         waits.query(0);
-        // The first event registers its class under a lock of JFR's, and other threads would contend for that.
-        Request.handle("warm-up", "", () -> {});
         for (String step : steps) {
             Planted.start(step, () -> waits.run(step)).get();
         }
@@ -178,6 +176,8 @@ public final class FollowedWaits {
 
     /** Consumers that wait for work in the application's own code, and a caller that waits for their futures. */
     private void feedIdlePool(String kind) throws Exception {
+        // The first event registers its class under a lock of JFR's, and other threads would contend for that.
+        Request.handle("warm-up", "", () -> {});
         BlockingQueue<FutureTask<?>> tasks = new LinkedBlockingQueue<>();
         for (int i = 0; i < 6; i++) {
             Planted.start("consumer-" + i, () -> {

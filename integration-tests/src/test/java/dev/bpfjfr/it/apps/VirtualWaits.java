@@ -147,16 +147,16 @@ public final class VirtualWaits {
         }
     }
 
-    /** They go on waking, some 20,000 a second, from sleeps that are longer than any request's wait. */
+    /** They go on waking, some 20,000 a second, from parks that are longer than any request's wait. JFR would record each sleep. */
     private static void startCrowd() throws Exception {
         CountDownLatch started = new CountDownLatch(CROWD);
         for (int i = 0; i < CROWD; i++) {
             long first = 1000 + i % 10_000;
             start("", () -> {
                 started.countDown();
-                Thread.sleep(first);
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(first));
                 while (true) {
-                    Thread.sleep(10_000);
+                    LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(10));
                 }
             });
         }

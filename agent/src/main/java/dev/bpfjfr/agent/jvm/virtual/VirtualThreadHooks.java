@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Where the JDK mounts, parks and wakes a virtual thread. */
 public final class VirtualThreadHooks {
-    /** It is loaded as the first virtual thread is made. */
-    public static final String FIRST_USE = "java.lang.VirtualThread$VThreadContinuation";
+    /** It is loaded as the first virtual thread is made. Its outer class will not do: retransforming VirtualThread needs that. */
+    public static final String FIRST_USE = "java.lang.VirtualThread$VThreadContinuation$1";
 
     private static final String VIRTUAL_THREAD = "java.lang.VirtualThread";
 
