@@ -38,9 +38,11 @@ public final class PartPhrases {
                 : Template.UNTIL_WOKEN_BY.of(doing, who);
     }
 
+    /** Whether it is a wait for a pinned carrier, whose pinner and its doings are known. */
     public static boolean isPinned(Part part) {
         return part.activity() instanceof Activity.Pending wait
                 && wait.pinned()
+                && part.awaited() != null
                 && !part.parts().isEmpty();
     }
 
