@@ -1,6 +1,6 @@
 package dev.bpfjfr.analysis.model;
 
-import com.google.gson.JsonElement;
+import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
 import dev.bpfjfr.analysis.event.Event;
 import dev.bpfjfr.analysis.event.JsonLists;
@@ -54,7 +54,7 @@ public record RequestSpan(
 
     private static RequestSpan of(JsonObject json, Event request) {
         long start = time(json, RequestEvents.SPAN_START, request);
-        JsonElement waits = json.get(KernelEvents.WAITS.name());
+        JsonArray waits = json.getAsJsonArray(KernelEvents.WAITS.name());
         return new RequestSpan(
                 json.has(RequestEvents.SPAN_IS_TASK),
                 time(json, RequestEvents.SPAN_QUEUED, request),
@@ -62,7 +62,7 @@ public record RequestSpan(
                 threadIn(json.getAsJsonObject(RequestEvents.SPAN_THREAD)),
                 start,
                 Math.max(start, time(json, RequestEvents.SPAN_END, request)),
-                waits == null ? null : WaitJson.totals(waits.toString()));
+                waits == null ? null : WaitJson.totals(waits));
     }
 
     /** What had not happened yet is put at the request's end. */

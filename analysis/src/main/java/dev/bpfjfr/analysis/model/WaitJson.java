@@ -1,6 +1,9 @@
 package dev.bpfjfr.analysis.model;
 
+import com.google.gson.JsonArray;
+import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
 import dev.bpfjfr.analysis.event.JsonLists;
 import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.StallCause.Fields;
@@ -22,14 +25,17 @@ public final class WaitJson {
 
     /** Null if the field is absent. */
     public static @Nullable List<WaitTotal> totals(@Nullable String json) {
-        return json == null
-                ? null
-                : JsonLists.objects(json).stream()
-                        .map(total -> new WaitTotal(
-                                kind(total),
-                                total.get(WaitEvents.COUNT.name()).getAsLong(),
-                                total.get(WaitEvents.WAIT_TIME.name()).getAsLong()))
-                        .toList();
+        return json == null ? null : totals(JsonParser.parseString(json).getAsJsonArray());
+    }
+
+    static List<WaitTotal> totals(JsonArray json) {
+        return json.asList().stream()
+                .map(JsonElement::getAsJsonObject)
+                .map(total -> new WaitTotal(
+                        kind(total),
+                        total.get(WaitEvents.COUNT.name()).getAsLong(),
+                        total.get(WaitEvents.WAIT_TIME.name()).getAsLong()))
+                .toList();
     }
 
     private static WaitKind kind(JsonObject json) {

@@ -16,7 +16,7 @@ public enum VirtualWait {
     PARK,
     MONITOR_ENTER,
     MONITOR_WAIT,
-    /** Its start was not seen, or it found no room. */
+    /** Stands for the kinds that found no room in a span. */
     UNKNOWN;
 
     private static final VirtualWait[] ALL = values();
