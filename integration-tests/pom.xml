@@ -139,6 +139,9 @@
                   <arg line="-O1 -Wall -Werror -shared -fPIC src/test/c/workload.c -o target/test-bpf/libworkload.so"/>
                 </exec>
                 <exec executable="clang" failonerror="true">
+                  <arg line="-O2 -Wall -Werror -shared -fPIC src/test/c/linger.c -o target/test-bpf/liblinger.so"/>
+                </exec>
+                <exec executable="clang" failonerror="true">
                   <arg line="-O2 -Wall -Werror -shared -fPIC src/test/c/scarce.c -o target/test-bpf/libscarce.so"/>
                 </exec>
                 <exec executable="clang" failonerror="true">

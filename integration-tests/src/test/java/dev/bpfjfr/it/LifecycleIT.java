@@ -3,6 +3,8 @@ package dev.bpfjfr.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bpfjfr.it.apps.Introspection;
+import dev.bpfjfr.it.apps.Script;
+import dev.bpfjfr.it.support.Attach;
 import dev.bpfjfr.it.support.Built;
 import dev.bpfjfr.it.support.Child;
 import dev.bpfjfr.it.support.Jdk;
@@ -131,6 +133,27 @@ class LifecycleIT {
         assertThat(result.status()).isEqualTo(5);
         assertThat(result.out()).isEmpty();
         assertThat(result.err()).matches("(bpfjfr: Cannot record: the application ended before set-up did.*\n)?");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void sessionsEndAndBeginQuietlyInAJvmThatIsAllButGone(Jdk jdk) throws Exception {
+        String options = "record=off,programs=off,method=" + Script.class.getName() + "#pause";
+        Jvm jvm = new Jvm(jdk, directory)
+                .flags("-XX:+EnableDynamicAgentLoading", "-agentpath:" + Built.WORKLOAD.resolveSibling("liblinger.so"));
+        try (Child app = jvm.start("pause", "exit:0")) {
+            app.awaitLine("paused");
+            try (Child attach = Attach.start(directory, app.pid(), options + ",stalls=off")) {
+                app.resume();
+                app.awaitLine("dead");
+                attach.interrupt().quietOutput();
+            }
+            try (Child attach = Attach.start(directory, app.pid(), options)) {
+                attach.interrupt().quietOutput();
+            }
+
+            app.finish().quietOutput();
+        }
     }
 
     @ParameterizedTest

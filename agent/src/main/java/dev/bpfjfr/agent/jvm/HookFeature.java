@@ -67,7 +67,7 @@ final class HookFeature implements Resource {
         this.jdk = jdk;
         this.options = options;
         thread = jvm.newThread(this::run, "bpfjfr-requests");
-        instrumenter = new Instrumenter(jdk.instrumentation(), () -> LockSupport.unpark(thread), waits);
+        instrumenter = new Instrumenter(jdk, () -> LockSupport.unpark(thread), waits);
     }
 
     void start() throws BpfException {

@@ -150,9 +150,10 @@ public final class JvmRuntime {
         } catch (RuntimeException | LinkageError e) {
             String reason =
                     "Cannot take the Java stacks of stalls: " + e.getMessage() + ". Use HotSpot 17 to 25 with glibc.";
-            // A failure to identify threads is the cause of this one too, and has been printed.
-            features.report(new FeatureStatus(
-                    JAVA_STACKS, false, false, reason, !attribution.problems().isEmpty(), null));
+            // A failure to identify threads is the cause of this one too, and has been printed. A dead JVM has no
+            // JVMTI.
+            boolean quiet = !attribution.problems().isEmpty() || jdk.isDead();
+            features.report(new FeatureStatus(JAVA_STACKS, false, false, reason, quiet, null));
             return null;
         }
     }

@@ -7,6 +7,7 @@ import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -57,6 +58,20 @@ public final class JdkAccess {
 
     public Instrumentation instrumentation() {
         return instrumentation;
+    }
+
+    /** Empty once the JVM {@link #isDead}. */
+    public List<Class<?>> loadedClasses() {
+        Class<?>[] classes = instrumentation.getAllLoadedClasses();
+        return classes == null ? List.of() : Arrays.asList(classes);
+    }
+
+    /**
+     * Whether the JVM is in JVMTI's dead phase, between its shutdown hooks and its end. Daemon threads still run then, but
+     * JVMTI refuses them: {@link Instrumentation} answers null or false, and changes no class.
+     */
+    public boolean isDead() {
+        return loadedClasses().isEmpty();
     }
 
     /** Defines a class in {@code java.lang}, unless it already exists. */

@@ -1,5 +1,6 @@
 package dev.bpfjfr.agent.jvm.hooks;
 
+import dev.bpfjfr.jfr.hotspot.JdkAccess;
 import dev.bpfjfr.linux.Resource;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
@@ -52,6 +53,7 @@ public final class Instrumenter implements ClassFileTransformer, Resource {
         }
     }
 
+    private final JdkAccess jdk;
     private final Instrumentation instrumentation;
     private final Runnable wakeUp;
     private final Map<String, Target> targets = new ConcurrentHashMap<>();
@@ -67,8 +69,9 @@ public final class Instrumenter implements ClassFileTransformer, Resource {
      * @param wakeUp has {@link #update} called
      * @param waits whether a thread that loads a library waits until it is hooked, so that no request is missed
      */
-    public Instrumenter(Instrumentation instrumentation, Runnable wakeUp, boolean waits) {
-        this.instrumentation = instrumentation;
+    public Instrumenter(JdkAccess jdk, Runnable wakeUp, boolean waits) {
+        this.jdk = jdk;
+        instrumentation = jdk.instrumentation();
         this.wakeUp = wakeUp;
         this.waits = waits;
         // Loads the transformer's own classes, before it is called while others load.
@@ -126,7 +129,7 @@ public final class Instrumenter implements ClassFileTransformer, Resource {
     }
 
     private void scan(List<Class<?>> unhooked) {
-        for (Class<?> type : instrumentation.getAllLoadedClasses()) {
+        for (Class<?> type : jdk.loadedClasses()) {
             Target target = targetOf(type);
             if (target != null && target.doneIn.add(System.identityHashCode(type.getClassLoader()))) {
                 if (target.listener != null) {
@@ -203,7 +206,7 @@ public final class Instrumenter implements ClassFileTransformer, Resource {
         instrumentation.removeTransformer(this);
         targets.values().forEach(target -> target.numbers.values().forEach(BpfjfrHooks::remove));
         List<Class<?>> hooked = new ArrayList<>();
-        for (Class<?> type : instrumentation.getAllLoadedClasses()) {
+        for (Class<?> type : jdk.loadedClasses()) {
             Target target = targetOf(type);
             if (target != null && target.listener == null) {
                 hooked.add(type);

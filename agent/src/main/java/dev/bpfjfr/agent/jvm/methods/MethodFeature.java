@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** Starts and stops every {@code method=}. It needs no privilege, and so runs in the traced JVM. */
 public final class MethodFeature {
 
+    private final JdkAccess jdk;
     private final Instrumentation instrumentation;
     private final boolean writingAotCache;
     private final EventRelay relay;
@@ -45,6 +46,7 @@ public final class MethodFeature {
             ThreadStateSources threadStates,
             Supplier<@Nullable TimedThreads> timedThreads,
             Consumer<FeatureStatus> report) {
+        this.jdk = jdk;
         instrumentation = jdk.instrumentation();
         writingAotCache = jdk.isWritingAotCache();
         this.relay = relay;
@@ -111,7 +113,7 @@ public final class MethodFeature {
     /** Each retransformation is a safepoint, so all classes go in one. If that fails, each is tried alone. */
     private void retransform(MethodTransformer transformer) {
         List<Class<?>> loaded = new ArrayList<>();
-        for (Class<?> type : instrumentation.getAllLoadedClasses()) {
+        for (Class<?> type : jdk.loadedClasses()) {
             if (instrumentation.isModifiableClass(type)
                     && transformer.wants(type.getName(), type.getClassLoader())
                     && !transformer.spares(type.getName(), type.getClassLoader())) {
