@@ -53,7 +53,7 @@ final class DetailWriter {
         rememberedBytes = 0;
     }
 
-    /** Completes {@code program} from a capture, writes its BTF if need be, and returns its functions. */
+    /** Fills in {@code program} from a capture, writes its BTF if need be, and returns its functions. */
     List<FunctionCode> absorb(Program program, ProgramDetails capture, List<SideBand.Symbol> symbols, long time) {
         Written btf = capture.btf() == null ? null : writeBtf(capture.info().btfId(), capture.btf(), time);
         List<FunctionCode> code = FunctionCode.of(capture, btf == null ? null : btf.types, symbols);
@@ -61,7 +61,6 @@ final class DetailWriter {
         program.type = capture.info().typeName();
         program.btfId = btf == null ? null : (Integer) capture.info().btfId();
         program.btfDataId = btf == null ? null : (Integer) btf.id;
-        program.complete = true;
         return code;
     }
 

@@ -5,6 +5,7 @@ import dev.bpfjfr.collector.core.Output;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.bpf.HostPrograms;
 import dev.bpfjfr.linux.bpf.ProgramInfo;
+import dev.bpfjfr.linux.perf.SideBand;
 import dev.bpfjfr.linux.time.KernelClock;
 import dev.bpfjfr.protocol.catalog.ProgramEvents;
 import java.lang.ref.SoftReference;
@@ -49,13 +50,22 @@ final class Inventory {
         program.loadedAt = time;
         // It may be complete already, if a listing found it before its load notice was read.
         if (!program.complete && change.capture() != null) {
-            write(program, details.absorb(program, change.capture(), change.symbols(), time), time);
+            complete(program, change.capture(), change.symbols(), time);
         } else if (!program.complete) {
             List<FunctionCode> code = FunctionCode.of(change.symbols());
             program.name = code.isEmpty() ? null : code.get(0).name();
             write(program, code, time);
         }
         return program;
+    }
+
+    private List<FunctionCode> complete(
+            Program program, ProgramDetails capture, List<SideBand.Symbol> symbols, long time) {
+        List<FunctionCode> code = details.absorb(program, capture, symbols, time);
+        write(program, code, time);
+        // Only now, so that the next listing makes up for what a full heap has cut short.
+        program.complete = true;
+        return code;
     }
 
     private void write(Program program, List<FunctionCode> code, long time) {
@@ -97,10 +107,10 @@ final class Inventory {
         List<FunctionCode> code = program.fullFunctions.get();
         ProgramDetails capture = code == null ? detailReader.ofLoaded(program.id) : null;
         if (capture != null) {
-            code = details.absorb(program, capture, List.of(), KernelClock.now());
+            code = complete(program, capture, List.of(), KernelClock.now());
         }
         code = code != null ? code : program.functions;
-        if (!program.functionsInChunk || capture != null) {
+        if (!program.functionsInChunk) {
             write(program, code, KernelClock.now());
         }
         if (program.attachments == null && !program.listedInChunk) {
@@ -130,7 +140,7 @@ final class Inventory {
             long now = KernelClock.now();
             if (capture != null) {
                 Program program = known != null ? known : discover(capture.info());
-                write(program, details.absorb(program, capture, List.of(), now), now);
+                complete(program, capture, List.of(), now);
             } else if (allDetails && known != null) {
                 details.writeFunctions(known, known.functions, now);
             }
@@ -164,10 +174,10 @@ final class Inventory {
 
     private void name(Program program) {
         if (!program.listedInChunk) {
-            program.listedInChunk = true;
             output.emitNow(program.describe(output)
                     .set(ProgramEvents.ATTACHMENTS, program.attachments)
                     .set(ProgramEvents.MAPS, program.maps));
+            program.listedInChunk = true;
         }
     }
 }

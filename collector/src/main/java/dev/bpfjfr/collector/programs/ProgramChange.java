@@ -15,7 +15,11 @@ sealed interface ProgramChange {
             List<SideBand.Symbol> symbols,
             @Nullable ProgramDetails capture,
             ProgramDetails.Loader loader)
-            implements ProgramChange {}
+            implements ProgramChange {
+        Loaded withoutCapture() {
+            return new Loaded(notice, symbols, null, loader);
+        }
+    }
 
     record Unloaded(SideBand.Unload notice) implements ProgramChange {}
 }

@@ -51,6 +51,7 @@ final class ProgramTracker implements Source {
     private long nextLook;
     private long uncopied;
     private boolean hadChanges;
+    private boolean isHandlingChange;
 
     /** The agent loads all its programs on the poller's thread; the application may load some on others. */
     private final int pollerTid = (int) Syscall.GETTID.call();
@@ -113,13 +114,20 @@ final class ProgramTracker implements Source {
         if (flushing) {
             sideBand.catchUp(meter);
         }
-        for (ProgramChange change : sideBand.takeChanges()) {
+        // Only its notice tells who loaded a program, so a change stays queued if the heap is too full to handle it.
+        for (int left = sideBand.waitingChanges(); left > 0; left--) {
+            ProgramChange change = sideBand.oldestChange();
+            boolean isRetry = isHandlingChange;
+            isHandlingChange = true;
             hadChanges = true;
             if (change instanceof ProgramChange.Loaded loaded) {
-                onLoad(loaded);
+                // Details that never fit would hold up the poller for good.
+                onLoad(isRetry ? loaded.withoutCapture() : loaded);
             } else if (change instanceof ProgramChange.Unloaded unloaded) {
                 onUnload(unloaded.notice());
             }
+            sideBand.removeOldestChange();
+            isHandlingChange = false;
         }
         if (isLookDue()) {
             lookAtNewPrograms();
@@ -149,11 +157,14 @@ final class ProgramTracker implements Source {
         program.loaderPid = loader == null ? null : (Integer) loader.pid();
         program.loaderName = change.loader().processName();
         program.own = origin.tid() == pollerTid;
+        // A listing may have found it first, and so lack its loader.
+        program.listedInChunk = false;
 
-        loads.emit(origin.time(), loader, program.describe(loads));
-        uncopied += !program.complete && detailReader.seesLoads() ? 1 : 0;
         LOOK_AFTER_MILLIS.forEach(
                 millis -> looks.add(new Look(origin.time() + TimeUnit.MILLISECONDS.toNanos(millis), program)));
+        // After all else that allocates, so that a retry does not write it twice.
+        loads.emit(origin.time(), loader, program.describe(loads));
+        uncopied += !program.complete && detailReader.seesLoads() ? 1 : 0;
     }
 
     private @Nullable OsThread loaderOf(ProgramChange.Loaded change) {

@@ -59,7 +59,7 @@ final class SideBandReader {
     private final Epoll epoll;
     private final PerfBuffers rings;
     private final PerfBuffer.Handler decoder = SideBand.decode(this::take);
-    private final PerfBuffer.Handler decoderWithinBudget = this::decodeOrDiscard;
+    private final PerfBuffer.RetryingHandler decoderWithinBudget = this::decodeOrDiscard;
     private final CpuBudget budget;
     private final boolean lossless;
     private final Runnable wakePoller;
@@ -86,6 +86,7 @@ final class SideBandReader {
     private final List<SideBand.Notice> unordered = new ArrayList<>();
     private final IdentityHashMap<SideBand.Load, ProgramChange.Loaded> captured = new IdentityHashMap<>();
     private final Map<Integer, List<SideBand.Symbol>> symbolsByLoader = new HashMap<>();
+    private int queued;
     private long dropped;
     private boolean discarding;
     private long lastDiscard;
@@ -169,7 +170,7 @@ final class SideBandReader {
                     epoll.await(-1);
                 }
             } catch (OutOfMemoryError e) {
-                // The current notice may be lost, but the listing at the chunk's end still finds its program.
+                // Each notice stays where it is until the next stage has it.
                 backoff.pause();
             } catch (RuntimeException | Error e) {
                 failure = e;
@@ -192,6 +193,7 @@ final class SideBandReader {
         lock.lock();
         try {
             meter = callersMeter;
+            forgetQueued();
             readRings();
             if (unordered.isEmpty()) {
                 return false;
@@ -203,11 +205,11 @@ final class SideBandReader {
             }
             readRings();
             unordered.sort(BY_TIME);
-            int count = 0;
-            while (count < unordered.size() && unordered.get(count).origin().time() <= settled) {
-                queue(unordered.get(count++));
+            while (queued < unordered.size() && unordered.get(queued).origin().time() <= settled) {
+                queue(unordered.get(queued));
+                queued++;
             }
-            unordered.subList(0, count).clear();
+            forgetQueued();
             wake = lossless || settled >= nextWake;
             nextWake = wake ? settled + WAKE_PERIOD_NANOS : nextWake;
         } finally {
@@ -217,6 +219,14 @@ final class SideBandReader {
             wakePoller.run();
         }
         return true;
+    }
+
+    /** Also after a full heap has cut the queueing short, so that no notice is queued twice. */
+    private void forgetQueued() {
+        if (queued > 0) {
+            unordered.subList(0, queued).clear();
+            queued = 0;
+        }
     }
 
     private void readRings() {
@@ -254,8 +264,8 @@ final class SideBandReader {
             capture = waitingBytes.get() < MAX_WAITING_BYTES
                     ? requireNonNull(detailReader).ofNew(load.id())
                     : null;
-        } catch (BpfException e) {
-            // Out of descriptors, say. The event will tell that it is incomplete.
+        } catch (BpfException | OutOfMemoryError e) {
+            // Out of descriptors, say, or too large for the heap. The event will tell that it is incomplete.
             capture = null;
         }
         waitingBytes.addAndGet(capture == null ? 0 : capture.weight());
@@ -325,19 +335,19 @@ final class SideBandReader {
         return failure != null || !changes.isEmpty();
     }
 
-    /** The changes that are waiting, oldest first. */
-    List<ProgramChange> takeChanges() {
+    int waitingChanges() {
         if (failure != null) {
             throw new IllegalStateException("The side-band reader's thread ended: " + failure, failure);
-        } else if (changes.isEmpty()) {
-            return List.of();
         }
-        List<ProgramChange> taken = new ArrayList<>();
-        for (int left = changes.size(); left > 0; left--) {
-            taken.add(changes.remove());
-        }
-        taken.forEach(this::release);
-        return taken;
+        return changes.size();
+    }
+
+    ProgramChange oldestChange() {
+        return changes.element();
+    }
+
+    void removeOldestChange() {
+        release(changes.remove());
     }
 
     long takeLost() {

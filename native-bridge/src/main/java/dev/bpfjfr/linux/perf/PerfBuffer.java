@@ -14,6 +14,9 @@ public final class PerfBuffer implements Resource {
         void record(int type, ByteBuffer data, int offset, int length);
     }
 
+    /** If this handler throws, the record stays in the ring for the next drain. For any other it is consumed. */
+    public interface RetryingHandler extends Handler {}
+
     private static final long FORMAT_LOST = 1 << 4;
 
     private final PerfEvent event;

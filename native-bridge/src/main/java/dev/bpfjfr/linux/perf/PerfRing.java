@@ -33,6 +33,7 @@ final class PerfRing {
         long head = (long) LONG.getAcquire(control, DATA_HEAD);
         long tail = start;
         long released = start;
+        boolean retries = handler instanceof PerfBuffer.RetryingHandler;
         try {
             while (tail != head) {
                 // Records are aligned to 8 bytes, so a header never wraps.
@@ -43,12 +44,14 @@ final class PerfRing {
                     tail = head;
                     throw new IllegalStateException("A perf record has the impossible size " + size);
                 }
-                tail += size;
+                long next = tail + size;
+                tail = retries ? tail : next;
                 if (at + size <= capacity) {
                     deliver(handler, type, data, at + HEADER, size - HEADER);
                 } else {
                     deliver(handler, type, join(at, size), HEADER, size - HEADER);
                 }
+                tail = next;
                 if (tail - released >= capacity / 16) {
                     LONG.setVolatile(control, DATA_TAIL, tail);
                     released = tail;

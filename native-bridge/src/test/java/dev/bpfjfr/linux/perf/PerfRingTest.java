@@ -3,6 +3,7 @@ package dev.bpfjfr.linux.perf;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -93,6 +94,27 @@ class PerfRingTest {
         assertThat(received).isEqualTo(sent);
         assertThat(ring.lost()).isEqualTo(kernel.reported).isEqualTo(200 - sent.size() - kernel.unreported);
         assertThat(ring.drain(handler)).isFalse();
+    }
+
+    @Property
+    void onlyARetryingHandlerGetsTheRecordOnWhichItFailedAgain(@ForAll boolean retries) {
+        Producer kernel = new Producer();
+        List.of(21, 22, 23).forEach(type -> kernel.write(type, body(8)));
+        PerfRing ring = new PerfRing(kernel.mapping, PAGE);
+        List<Integer> seen = new ArrayList<>();
+        PerfBuffer.RetryingHandler retrying = (type, data, offset, length) -> {
+            seen.add(type);
+            if (seen.size() == 2) {
+                throw new OutOfMemoryError();
+            }
+        };
+        PerfBuffer.Handler plain = retrying::record;
+        PerfBuffer.Handler handler = retries ? retrying : plain;
+
+        assertThatThrownBy(() -> ring.drain(handler)).isInstanceOf(OutOfMemoryError.class);
+        ring.drain(handler);
+
+        assertThat(seen).isEqualTo(retries ? List.of(21, 22, 22, 23) : List.of(21, 22, 23));
     }
 
     @Property(seed = "20261225")
