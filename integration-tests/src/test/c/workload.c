@@ -3,8 +3,14 @@
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <linux/io_uring.h>
+#include <linux/userfaultfd.h>
 #include <netinet/in.h>
+#include <poll.h>
+#include <pthread.h>
 #include <sched.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/select.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -104,4 +110,45 @@ void NATIVE(selectOn)(void *env, void *type, int port, int millis)
 		select(high + 1, &readable, NULL, NULL, &timeout);
 	close(low);
 	close(high);
+}
+
+struct late_page {
+	int faults, millis;
+	struct uffdio_copy copy;
+};
+
+static void *supply_late(void *argument)
+{
+	struct late_page *page = argument;
+	struct uffd_msg fault;
+
+	if (read(page->faults, &fault, sizeof(fault)) > 0)
+		usleep(page->millis * 1000);
+	ioctl(page->faults, UFFDIO_COPY, &page->copy);
+	return NULL;
+}
+
+/* The kernel fixes the deadline before it reads the descriptors, and here their page takes a part of the timeout to come. */
+void NATIVE(pollLate)(void *env, void *type, int port, int millis, int lateMillis)
+{
+	struct sockaddr_in peer = { AF_INET, htons(port), { htonl(INADDR_LOOPBACK) } };
+	long size = getpagesize();
+	char *pages = mmap(NULL, 2 * size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	struct late_page page = { syscall(SYS_userfaultfd, 0), lateMillis, { (long)pages + size, (long)pages, size } };
+	struct uffdio_register missing = { { page.copy.dst, size }, UFFDIO_REGISTER_MODE_MISSING };
+	struct uffdio_api api = { UFFD_API };
+	int connection = socket(AF_INET, SOCK_STREAM, 0);
+	pthread_t supplier;
+
+	*(struct pollfd *)pages = (struct pollfd){ connection, POLLIN };
+	if (connect(connection, (void *)&peer, sizeof(peer)) || ioctl(page.faults, UFFDIO_API, &api) ||
+	    ioctl(page.faults, UFFDIO_REGISTER, &missing) || pthread_create(&supplier, NULL, supply_late, &page)) {
+		perror("pollLate");
+	} else {
+		poll((void *)page.copy.dst, 1, millis);
+		pthread_join(supplier, NULL);
+	}
+	close(connection);
+	close(page.faults);
+	munmap(pages, 2 * size);
 }

@@ -141,6 +141,15 @@ struct timer_list {
 	unsigned long expires;
 };
 
+struct hrtimer {
+	__s64 _softexpires;
+};
+
+struct hrtimer_sleeper {
+	struct hrtimer timer;
+	struct task_struct *task;
+};
+
 struct inet_connection_sock {
 	struct timer_list icsk_delack_timer;
 	struct {

@@ -69,16 +69,31 @@ static __always_inline int stop_kind_of(struct task_struct *task, __u32 state)
 	return state & TASK_FROZEN || task->flags & PF_FROZEN ? BY_FREEZER : -1;
 }
 
-/* The nanoseconds after which a poll or select gives up, or 0. */
-static __always_inline __u64 timeout_of(saved_registers *registers, __u32 traits)
+/*
+ * A sleep's length cannot tell whether it timed out, since any time may pass between the start of the call and the sleep.
+ * A timer that an interrupt starts meanwhile is no sleeper of this task.
+ */
+SEC("tp_btf/hrtimer_start")
+int bpfjfr_poll_timer(__u64 *args)
 {
-	__u64 argument = traits & TRAIT_POLL ? third_argument(registers) : fifth_argument(registers), time[2];
+	struct hrtimer_sleeper *sleeper;
+	struct thread *thread;
+	struct slot *slot;
 
-	if (traits & TRAIT_POLL && !(traits & TRAIT_TIMESPEC))
-		return (__s32)argument > 0 ? (__s32)argument * 1000000ULL : 0;
-	if (!argument || bpf_probe_read_user(time, sizeof(time), (void *)argument))
+	if (bpf_get_current_pid_tgid() >> 32 != jvm_pid ||
+	    !(traits_of(syscall_number(current_registers())) & (TRAIT_POLL | TRAIT_SELECT)))
 		return 0;
-	return time[0] * 1000000000 + time[1] * (traits & TRAIT_TIMESPEC ? 1 : 1000);
+	sleeper = container_of_core(as_scalar((void *)args[0]), struct hrtimer_sleeper, timer);
+	if ((__u64)BPF_CORE_READ(sleeper, task) == bpf_get_current_task() && find_current(&thread, &slot))
+		thread->poll_deadline_ns = BPF_CORE_READ(sleeper, timer._softexpires);
+	return 0;
+}
+
+static __always_inline bool has_timeout(saved_registers *registers, __u32 traits)
+{
+	__u64 argument = traits & TRAIT_POLL ? third_argument(registers) : fifth_argument(registers);
+
+	return traits & TRAIT_POLL && !(traits & TRAIT_TIMESPEC) ? (__s32)argument > 0 : argument != 0;
 }
 
 __noinline int begin_polling(__u32 key, __u64 task, __u64 address, __u32 traits)
@@ -86,14 +101,17 @@ __noinline int begin_polling(__u32 key, __u64 task, __u64 address, __u32 traits)
 	struct thread *thread = thread_of(key);
 	saved_registers *registers = (void *)address;
 
-	if (!thread)
+	/* An uninterruptible sleep is for something else than the descriptors. */
+	if (!thread || !thread->wait.kind.idle)
 		return 0;
 	if (traits & TRAIT_POLL)
 		begin_poll(key, task, thread->wait.argument, (__u32)second_argument(registers));
 	else
 		begin_select(key, task, (__u32)thread->wait.argument, second_argument(registers), third_argument(registers));
-	if (!thread->wait.kind.idle)
-		thread->wait.timeout_ns = timeout_of(registers, traits);
+	/* An earlier call may have started its timer and then not slept. */
+	if (!thread->wait.kind.idle && has_timeout(registers, traits))
+		thread->wait.deadline_ns = thread->poll_deadline_ns;
+	thread->poll_deadline_ns = 0;
 	return 0;
 }
 
@@ -279,8 +297,7 @@ __noinline int end_wait(__u32 key, __u64 now)
 	wait = &thread->wait;
 	wait->until_ns = now;
 	length = elapsed(wait->since_ns, now);
-	/* The timer was set a little before the sleep began. */
-	wait->kind.timed_out = wait->timeout_ns && length + smaller(wait->timeout_ns / 16, 500000) >= wait->timeout_ns;
+	wait->kind.timed_out = wait->deadline_ns && now >= wait->deadline_ns;
 	if (wait->tcp.sock) {
 		end_tcp_wait(key, length);
 	} else if (wait->epoll_file) {

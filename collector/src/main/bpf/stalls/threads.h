@@ -86,7 +86,7 @@ struct wait {
 	struct wait_kind kind;
 	__u64 subject_key; /* 0 if it has no subject */
 	__u64 object;      /* the file or cgroup that names the subject */
-	__u64 since_ns, until_ns, timeout_ns;
+	__u64 since_ns, until_ns, deadline_ns;
 	__u64 argument; /* the first of the system call */
 	__u64 stack_pointer; /* in user space */
 	__u64 epoll_file;
@@ -117,7 +117,7 @@ struct thread {
 	__u64 reported_until_ns; /* the iterator has reported the thread's stalls up to here */
 	__u64 fault_address, fault_instruction;
 	__u64 gap_ns, resumed_ns; /* time on the CPU since the pending stall's last sleep, counted up to resumed_ns */
-	__u64 contended_lock, dirty_pause_ns, last_call;
+	__u64 contended_lock, dirty_pause_ns, poll_deadline_ns, last_call;
 	__u64 outermost_stack_pointer, outermost_wait_ns;
 	struct last_read last_read;
 	__u32 waker;

@@ -67,7 +67,7 @@ class NamedWaitsIT {
                     .recording(OPTIONS)
                     .record(
                             ("queries timeout select udp unix own-nagle window pipe position files write-fault hog computes"
-                                            + " late-body peers sendfile")
+                                            + " late-body peers sendfile late-poll")
                                     .split(" "));
             RUNS.put(
                     jdk,
@@ -105,7 +105,7 @@ class NamedWaitsIT {
     @EnumSource
     void aCallsWaitsAddUpToItsTimeOffTheCpu(Jdk jdk) {
         assertThat(RUNS.get(jdk).recorded.events("kernel.MethodCall"))
-                .hasSize(16)
+                .hasSize(17)
                 .allSatisfy(call -> {
                     long waited = JsonParser.parseString(call.getString("waits")).getAsJsonArray().asList().stream()
                             .mapToLong(total ->
@@ -142,6 +142,18 @@ class NamedWaitsIT {
                             && stall.getBoolean("timedOut") == timedOut
                             && !stall.getBoolean("idle"));
         });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aPollTimesOutAlthoughItsSleepBeganLate(Jdk jdk) {
+        Run run = RUNS.get(jdk);
+        String peer = run.request("late-poll").field("target");
+
+        assertThat(run.recorded.on("late-poll", "kernel.Blocked"))
+                .filteredOn(stall -> peer.equals(stall.getString("target")) && stall.getString("detail") == null)
+                .singleElement()
+                .matches(stall -> stall.getBoolean("timedOut"), "timed out");
     }
 
     @ParameterizedTest

@@ -36,7 +36,13 @@ final class StallPrograms {
     private static final String PREFIX = "bpfjfr_";
     private static final List<String> LIFECYCLE = List.of("thread_end", "thread_start");
     private static final List<String> SCHEDULER = List.of(
-            "sched_migrate", "sched_switch", "sched_wakeup", "sched_wakeup_new", "sched_waking", "thread_rename");
+            "poll_timer",
+            "sched_migrate",
+            "sched_switch",
+            "sched_wakeup",
+            "sched_wakeup_new",
+            "sched_waking",
+            "thread_rename");
 
     private static final List<String> NETWORK = List.of("tcp_state", "tcp_retransmit");
 

@@ -43,7 +43,7 @@ public final class NamedWaits {
 
     private static void run(String step) throws Exception {
         switch (step) {
-            case "queries", "timeout", "select" -> onSlowPeer(step);
+            case "queries", "timeout", "select", "late-poll" -> onSlowPeer(step);
             case "udp" -> udp(step);
             case "unix" -> unix(step);
             case "own-nagle" -> ownNagle(step);
@@ -79,6 +79,9 @@ public final class NamedWaits {
             } else if (kind.equals("select")) {
                 System.load(System.getProperty("workload"));
                 Request.handle(kind, peer, () -> Workloads.selectOn(peer.port(), SLOW_MILLIS));
+            } else if (kind.equals("late-poll")) {
+                System.load(System.getProperty("workload"));
+                Request.handle(kind, peer, () -> Workloads.pollLate(peer.port(), 5 * SLOW_MILLIS, SLOW_MILLIS / 10));
             } else {
                 connection.setSoTimeout(SLOW_MILLIS / 2);
                 Request.handle(kind, peer, () -> awaitTimeout(connection));

@@ -30,6 +30,8 @@ final class Workloads {
 
     static native void selectOn(int port, int millis);
 
+    static native void pollLate(int port, int millis, int lateMillis);
+
     private static native void nap(int millis);
 
     private static native void stall(int millis);
