@@ -288,6 +288,10 @@ struct task_io_accounting {
 	__u64 syscr, syscw;
 };
 
+struct futex_sched_data {
+	void *robust_list;
+};
+
 struct task_struct {
 	int pid; /* the thread's id */
 	int tgid;
@@ -312,10 +316,13 @@ struct task_struct {
 	struct mm_struct *mm;
 	struct fs_struct *fs;
 	const struct cred *cred;
+	void *robust_list; /* recent kernels have it in futex */
+	struct futex_sched_data futex;
 };
 
 struct bpf_iter_meta {
 	struct seq_file *seq;
+	__u64 seq_num;
 };
 
 struct bpf_iter__task {
@@ -329,7 +336,7 @@ struct bpf_iter__task_file {
 };
 
 struct pt_regs___x86 {
-	unsigned long orig_ax, di, si, dx, r10, r8, ip, sp;
+	unsigned long orig_ax, di, si, dx, r10, r8, ip, sp, bp, r13;
 };
 
 struct pt_regs___arm64 {

@@ -177,6 +177,7 @@ static __always_inline int enter(struct target_state *state, __u64 frame, struct
 static __always_inline void report_call(struct target_state *state, struct open_call *call, __u64 result)
 {
 	struct totals totals = {};
+	struct header header;
 	struct call *record;
 	__u64 duration_ns;
 
@@ -184,17 +185,14 @@ static __always_inline void report_call(struct target_state *state, struct open_
 	duration_ns = bpf_ktime_get_ns() - call->start_ns;
 	if (duration_ns < threshold_ns)
 		return;
+	header = header_at(call->start_ns);
 	record = bpf_ringbuf_reserve(&records, __builtin_offsetof(struct call, counters) + field_count * 8ULL, 0);
 	if (!record) {
 		count_drop(state);
 		return;
 	}
-	record->hit.header = header_at(call->start_ns);
-	record->hit.result = narrow(result, MAX_ARGUMENTS);
+	describe_hit(&record->hit, header, call->arguments, result);
 	record->duration_ns = duration_ns;
-#pragma unroll
-	for (int i = 0; i < MAX_ARGUMENTS; i++)
-		record->hit.arguments[i] = narrow(call->arguments[i], i);
 	for_at_most(i, field_count, MAX_COUNTER_FIELDS)
 		record->counters[i] = ABSENT;
 #pragma unroll

@@ -2,6 +2,16 @@
 /* One program for each kind of context, named after it. Only one is loaded. */
 #include "probe.h"
 
+#define MAX_FRAMES 48
+
+struct sample {
+	struct hit hit;
+	__u64 frame_count;
+	__u64 frames[MAX_FRAMES];
+};
+
+EXPORT_TYPE(struct, sample);
+
 SEC("kprobe")
 int bpfjfr_registers(struct pt_regs *registers)
 {
@@ -40,5 +50,23 @@ int bpfjfr_typed_arguments(void *context)
 SEC("perf_event")
 int bpfjfr_sample(void *context)
 {
-	return report_array(context);
+	struct target_state *state = in_scope();
+	__u64 none[MAX_ARGUMENTS] = {};
+	struct sample *sample;
+	struct header header;
+	long bytes;
+
+	if (!state)
+		return 0;
+	header = header_at(bpf_ktime_get_ns());
+	sample = bpf_ringbuf_reserve(&records, sizeof(*sample), 0);
+	if (!sample) {
+		count_drop(state);
+		return 0;
+	}
+	describe_hit(&sample->hit, header, none, 0);
+	bytes = bpf_get_stack(context, sample->frames, sizeof(sample->frames), 0);
+	sample->frame_count = bytes > 0 ? bytes / sizeof(*sample->frames) : 0;
+	bpf_ringbuf_submit(sample, wakeup());
+	return 0;
 }

@@ -7,6 +7,7 @@
 
 #include "../core/base.h"
 #include "registers.h"
+#include <bpfjfr.h>
 
 #define MAX_ARGUMENTS 6
 #define WAKE_WINDOW 8192
@@ -17,6 +18,7 @@
 const volatile __u32 target;
 const volatile __u32 jvm_pid;
 const volatile bool whole_host;
+const volatile bool copies_stacks;
 const volatile __u32 wake_after_bytes;
 
 /* How many bits of each argument, and last of the result, mean something. Negative if signed. */
@@ -26,10 +28,12 @@ struct header {
 	__u64 start_ns;
 	__u32 tid;
 	__u32 target;
+	bpfjfr_stack_t java_stack; /* last, where a tracepoint's record has the common fields that are not copied */
 };
 
 struct hit {
 	struct header header;
+	__s64 kernel_stack; /* a Shape.Text that is absent, until the collector has named a sample's frames */
 	__s64 arguments[MAX_ARGUMENTS];
 	__s64 result;
 };
@@ -81,9 +85,15 @@ static __always_inline void count_drop(struct target_state *state)
 	__sync_fetch_and_add(&state->dropped, 1);
 }
 
+/* A global function, so that the verifier goes through it once. */
+__noinline bpfjfr_stack_t java_stack(void)
+{
+	return bpfjfr_java_stack();
+}
+
 static __always_inline struct header header_at(__u64 start_ns)
 {
-	return (struct header){ start_ns, bpf_get_current_pid_tgid(), target };
+	return (struct header){ start_ns, bpf_get_current_pid_tgid(), target, copies_stacks ? java_stack() : 0 };
 }
 
 /* Waking the reader costs the traced thread microseconds, so that is left to a timer until the ring passes a mark. */
@@ -112,18 +122,25 @@ static __always_inline void read_arguments(__u64 *values, const void *array)
 			bpf_probe_read_kernel(&values[i], sizeof(*values), array + i * sizeof(*values));
 }
 
+static __always_inline void describe_hit(struct hit *hit, struct header header, const __u64 *arguments, __u64 result)
+{
+	hit->header = header;
+	hit->kernel_stack = -1;
+#pragma unroll
+	for (int i = 0; i < MAX_ARGUMENTS; i++)
+		hit->arguments[i] = narrow(arguments[i], i);
+	hit->result = narrow(result, MAX_ARGUMENTS);
+}
+
 static __always_inline void report(struct target_state *state, const __u64 *arguments, __u64 result)
 {
+	struct header header = header_at(bpf_ktime_get_ns());
 	struct hit *hit = bpf_ringbuf_reserve(&records, sizeof(*hit), 0);
 
 	if (!hit) {
 		count_drop(state);
 		return;
 	}
-	hit->header = header_at(bpf_ktime_get_ns());
-#pragma unroll
-	for (int i = 0; i < MAX_ARGUMENTS; i++)
-		hit->arguments[i] = narrow(arguments[i], i);
-	hit->result = narrow(result, MAX_ARGUMENTS);
+	describe_hit(hit, header, arguments, result);
 	bpf_ringbuf_submit(hit, wakeup());
 }

@@ -48,13 +48,14 @@ static __always_inline __u64 record_size(const void *record)
 /* The verifier knows this size, so the record is copied once, straight into the ring. */
 static __always_inline void send_fixed(struct target_state *state, const void *record)
 {
+	struct header header = header_at(bpf_ktime_get_ns());
 	struct copy *copy = bpf_ringbuf_reserve(&records, sizeof(copy->header) + fixed_size - COMMON_FIELDS, 0);
 
 	if (!copy) {
 		count_drop(state);
 		return;
 	}
-	copy->header = header_at(bpf_ktime_get_ns());
+	copy->header = header;
 	bpf_probe_read_kernel(copy->fields, fixed_size - COMMON_FIELDS, record + COMMON_FIELDS);
 	bpf_ringbuf_submit(copy, wakeup());
 }

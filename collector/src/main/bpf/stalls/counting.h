@@ -179,14 +179,19 @@ __noinline __u32 add_to_row(__u32 tid, __u32 id, __u32 count, __u64 time, __u64 
 }
 
 /* A thread waits for work in its outermost loop, so a wait that is deeper in its stack than others lately is part of a task. */
+static __always_inline bool is_nested(struct thread *thread)
+{
+	return thread->wait.stack_pointer + STACK_SLACK < thread->outermost_stack_pointer &&
+	       elapsed(thread->outermost_wait_ns, thread->wait.since_ns) < OUTERMOST_WAIT_NS;
+}
+
 static __always_inline enum wait_group group_of(struct thread *thread, struct slot *slot)
 {
 	struct wait *wait = &thread->wait;
 
 	if (!wait->kind.idle)
 		return GROUP_BUSY;
-	if (wait->stack_pointer + STACK_SLACK < thread->outermost_stack_pointer &&
-	    elapsed(thread->outermost_wait_ns, wait->since_ns) < OUTERMOST_WAIT_NS)
+	if (is_nested(thread))
 		return GROUP_NESTED;
 	/* A new thread waits for its starter before it has entered any loop. */
 	if (elapsed(slot->tracked_since_ns, wait->until_ns) > THREAD_START_NS)
@@ -220,8 +225,8 @@ static __always_inline void list_wait(struct thread *thread, struct slot *slot, 
 		list->shortest_ns += list->shortest_ns / 4;
 }
 
-/* Counts the wait that the thread's record describes. */
-__noinline int count_wait(__u32 tid, __u64 task)
+/* Counts the wait that the thread's record describes, and returns the id of its total. */
+__noinline __u32 count_wait(__u32 tid, __u64 task)
 {
 	struct thread *thread;
 	struct slot *slot;
@@ -238,7 +243,7 @@ __noinline int count_wait(__u32 tid, __u64 task)
 	id = add_to_row(tid, id ?: id_of_other(wait->kind.cause, wait->kind.idle), on_futex || !wait->continues,
 			elapsed(wait->since_ns, wait->until_ns), wait->until_ns);
 	list_wait(thread, slot, id);
-	return 0;
+	return id;
 }
 
 /* For time that only the kernel's totals show, after a hook was skipped. */

@@ -2,8 +2,8 @@
 /* Hooks that tell what a sleep is for, or who ends it, where the scheduler's own hooks cannot see that. */
 #pragma once
 
+#include "java_stacks.h"
 #include "syscalls.h"
-#include "threads.h"
 
 #define FUTEX_COMMAND 0x7f
 #define FUTEX_WAIT 0
@@ -36,8 +36,12 @@ int bpfjfr_sched_waking(__u64 *args)
 	if (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET || first_argument(own) != first_argument(theirs))
 		return 0;
 	thread = thread_of(task->pid);
-	if (thread && find_current(&waker, &slot))
-		thread->waker = slot->tid;
+	if (!thread || !find_current(&waker, &slot))
+		return 0;
+	thread->waker = slot->tid;
+	/* Only a wait that is as long as a stall is worth a stack. */
+	if (elapsed(thread->wait.since_ns, bpf_ktime_get_ns()) >= shared.thresholds[BLOCKED])
+		sample_wakeup(task->pid, as_scalar(task));
 	return 0;
 }
 

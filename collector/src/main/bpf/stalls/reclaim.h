@@ -2,6 +2,7 @@
 /* Threads that free or compact memory before they get any. What they wait for meanwhile counts as part of that. */
 #pragma once
 
+#include "java_stacks.h"
 #include "sleeping.h"
 
 /* These hooks can be preempted. The scheduler's hooks leave the pending stall alone while reclaim_start_ns is set. */
@@ -48,7 +49,10 @@ static __always_inline int end_reclaim(void *context)
 			stall->header.frame_count = bytes > 0 ? bytes / sizeof(*stall->kernel_stack) : 0;
 			stall->payload.reclaim.kind = thread->reclaim_kind;
 			thread->pending_described = true;
+			thread->stack_copied_ns = 0;
 		}
+		if (needs_new_java_stack(thread, now))
+			add_java_stack(bpf_get_current_pid_tgid(), true, now);
 	}
 	thread->resumed_ns = now;
 	asm volatile("" ::: "memory");

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "../core/kernel.h"
+#include <bpfjfr.h>
 
 #define MAX_FRAMES 32
 #define TEXT_BYTES 448
@@ -16,6 +17,8 @@ enum record_kind {
 	RECORD_ALERT,
 	RECORD_WAIT,
 	RECORD_LISTENER,
+	RECORD_WAIT_SAMPLE,
+	RECORD_WAKEUP,
 };
 
 /* The names are those of StallCause.java. */
@@ -106,6 +109,7 @@ struct stall_header {
 	__u64 sleep_time, longest_sleep;
 	struct wait_kind wait;    /* of the longest sleep */
 	struct cpu_holder holder; /* of the kernel lock that it waited for */
+	bpfjfr_stack_t java_stack;
 	/* Between these, the thread's Java stack was that of the stall. */
 	__u64 stack_valid_from_ns, stack_valid_until_ns;
 	/* Stalls that agree on these two share a total when they are omitted. See throttle.h. */
@@ -213,6 +217,15 @@ struct listed_wait {
 	enum wait_group group;
 };
 
+/* A wait with the Java stack of the thread that waited, or for RECORD_WAKEUP, of the one that ended it. */
+struct sampled_wait {
+	enum record_kind kind;
+	__u32 tid, target, waker;
+	__u64 since_ns, until_ns;
+	bpfjfr_stack_t java_stack;
+	char thread_name[TASK_COMM_LEN]; /* of the thread with that stack */
+};
+
 struct listener {
 	enum record_kind kind;
 	__u32 drops, backlog, closed;
@@ -221,6 +234,7 @@ struct listener {
 };
 
 EXPORT_TYPE(struct, listed_wait);
+EXPORT_TYPE(struct, sampled_wait);
 EXPORT_TYPE(struct, listener);
 EXPORT_TYPE(enum, stall_limit);
 EXPORT_TYPE(struct, retransmit);
@@ -235,6 +249,15 @@ struct {
 
 #define ADDRESS_BATCH 16
 #define LENGTH_CLASSES 96
+
+/* How often stacks are copied. The collector sets the rates, and one without an interval is off. See StackRates.java. */
+struct stack_rates {
+	struct bpfjfr_rate stalls[LENGTH_CLASSES / 8]; /* by length, so that short stalls crowd out no long one */
+	struct bpfjfr_rate samples;
+	struct bpfjfr_rate samples_by_target[64];
+	struct bpfjfr_rate nested_wakeups, outermost_wakeups;
+	struct bpfjfr_rate reader_wakeups;
+};
 
 /* The collector begins a period each second, by zeroing these. */
 struct period_counts {
@@ -260,6 +283,9 @@ struct {
 	struct wait_list lists[GROUP_COUNT];
 	__u64 alert_interval_ns;
 	struct period_counts counts;
+	struct stack_rates rates;
+	__u32 copies_on_resume; /* whether a hook serves the requests of java_stacks.h */
+	__u32 alerts;           /* whether the JVM must take some stacks itself */
 } shared;
 
 const volatile __u32 jvm_pid;
@@ -296,7 +322,7 @@ static __always_inline void alert(__u64 now)
 	struct alert alert = { RECORD_ALERT };
 	__u64 interval = MIN_ALERT_INTERVAL_NS;
 
-	if (now < shared.next_alert_ns)
+	if (!shared.alerts || now < shared.next_alert_ns)
 		return;
 	if (now - shared.next_alert_ns < ALERT_BURST_NS)
 		interval = shared.alert_interval_ns < MAX_ALERT_INTERVAL_NS ? 4 * shared.alert_interval_ns :

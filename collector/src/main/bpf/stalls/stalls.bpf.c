@@ -7,6 +7,7 @@
 #include "faults.h"
 #include "hints.h"
 #include "iterators.h"
+#include "java_stacks.h"
 #include "reclaim.h"
 #include "retransmits.h"
 
@@ -34,8 +35,10 @@ static __always_inline void report_queueing(struct thread *thread, struct slot *
 	describe_queueing(task->pid, throttled);
 	if (on_time && omit_early(task->pid))
 		return;
-	if (on_time)
+	if (on_time) {
 		read_stack(stall, task);
+		add_java_stack(task->pid, false, now);
+	}
 	send_or_omit(task->pid);
 }
 
@@ -54,7 +57,10 @@ static __always_inline void report_sleep(struct thread *thread, struct slot *slo
 		thread->pending_described = !on_time || thread->pending_merges || !omit_early(task->pid);
 		if (on_time && thread->pending_described)
 			read_stack(stall, task);
+		thread->stack_copied_ns = 0;
 	}
+	if (on_time && needs_new_java_stack(thread, now))
+		add_java_stack(task->pid, false, now);
 	if (!thread->pending_merges)
 		close_pending_stall(task->pid, thread, slot);
 }
@@ -77,12 +83,15 @@ static __always_inline void count_waits(struct thread *thread, struct slot *slot
 	__u64 since = slot->phase_start_ns, length = elapsed(since, now);
 	bool weighs = previous && (length >> TICK_SHIFT || length >= shared.thresholds[RUN_QUEUE]);
 	struct wait *wait = &thread->wait;
+	__u32 target;
 
 	if (wait->is_sleep) {
 		/* Once the thread has run, it may have closed the file. */
 		if (!previous && wait->object && file_of_descriptor(task, wait->descriptor) != wait->object)
 			wait->subject_key = 0;
-		count_wait(task->pid, as_scalar(task));
+		target = count_wait(task->pid, as_scalar(task));
+		if (previous)
+			consider_sampling(thread, task->pid, target, now);
 	}
 	if (weighs)
 		leave_cpu_queue(task->pid, thread->queueing.cpu, now);
@@ -171,6 +180,7 @@ static __always_inline void switch_in(struct task_struct *task, struct task_stru
 
 	if (!find_thread(task->pid, &thread, &slot))
 		return;
+	forget_stack_request();
 	if (slot->phase == UNKNOWN)
 		restart(thread, slot, task, slot->tid, RUNNING, now);
 	else if (slot->phase == RUNNING || switches_of(task) != thread->cycle.switches)
@@ -212,7 +222,7 @@ static __always_inline int wake(struct task_struct *task)
 	now = bpf_ktime_get_ns();
 	charge_current_holder(task->wake_cpu, task, now);
 	become_runnable(thread, slot, task, now);
-	if (!slot->is_agent_thread && now >= shared.next_alert_ns && may_have_to_wait(task))
+	if (shared.alerts && !slot->is_agent_thread && now >= shared.next_alert_ns && may_have_to_wait(task))
 		alert(now);
 	return 0;
 }

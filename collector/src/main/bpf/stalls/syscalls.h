@@ -2,10 +2,10 @@
 /* The system call that a thread is in, from the registers that it saved as it entered the kernel. */
 #pragma once
 
+#include "../core/saved_registers.h"
 #include "records.h"
 
 #define SYSCALLS 512
-#define KERNEL_STACK_BYTES 16384
 
 /* What is known of each system call. Syscalls.java fills the table from syscalls.txt, which has these in lower case. */
 enum syscall_trait {
@@ -31,58 +31,6 @@ enum syscall_trait {
 EXPORT_TYPE(enum, syscall_trait);
 
 const volatile __u32 syscall_traits[SYSCALLS];
-
-enum bpf_func_id___local { BPF_FUNC_task_pt_regs___local };
-
-#define has_typed_registers() bpf_core_enum_value_exists(enum bpf_func_id___local, BPF_FUNC_task_pt_regs___local)
-
-/* The barrier keeps the compiler from moving a plain load to where the pointer has no type. */
-#define read_register(r, name)                                     \
-	({                                                         \
-		typeof((r)->name) value;                           \
-                                                                   \
-		if (has_typed_registers()) {                       \
-			value = (r)->name;                         \
-			asm volatile("" : "+r"(value));            \
-		} else {                                           \
-			value = BPF_CORE_READ(r, name);            \
-		}                                                  \
-		value;                                             \
-	})
-
-#if defined(__TARGET_ARCH_x86)
-#define saved_registers struct pt_regs___x86
-#define syscall_number(r) ((__s32)read_register(r, orig_ax))
-#define first_argument(r) read_register(r, di)
-#define second_argument(r) BPF_CORE_READ(r, si)
-#define third_argument(r) BPF_CORE_READ(r, dx)
-#define fourth_argument(r) BPF_CORE_READ(r, r10)
-#define fifth_argument(r) BPF_CORE_READ(r, r8)
-#define instruction_of(r) BPF_CORE_READ(r, ip)
-#else
-#define saved_registers struct pt_regs___arm64
-#define syscall_number(r) read_register(r, syscallno)
-#define first_argument(r) read_register(r, orig_x0)
-#define second_argument(r) BPF_CORE_READ(r, regs[1])
-#define third_argument(r) BPF_CORE_READ(r, regs[2])
-#define fourth_argument(r) BPF_CORE_READ(r, regs[3])
-#define fifth_argument(r) BPF_CORE_READ(r, regs[4])
-#define instruction_of(r) BPF_CORE_READ(r, pc)
-#endif
-#define stack_pointer_of(r) read_register(r, sp)
-
-/* What the thread had in its registers when it entered the kernel. The helper came with Linux 5.15. */
-static __always_inline saved_registers *registers_of(struct task_struct *task)
-{
-	if (has_typed_registers())
-		return (void *)bpf_task_pt_regs(task);
-	return BPF_CORE_READ(task, stack) + KERNEL_STACK_BYTES - bpf_core_type_size(saved_registers);
-}
-
-static __always_inline saved_registers *current_registers(void)
-{
-	return registers_of(has_typed_registers() ? bpf_get_current_task_btf() : (void *)bpf_get_current_task());
-}
 
 static __always_inline __u32 traits_of(__s64 syscall)
 {

@@ -118,6 +118,8 @@ struct thread {
 	__u64 fault_address, fault_instruction;
 	__u64 gap_ns, resumed_ns; /* time on the CPU since the pending stall's last sleep, counted up to resumed_ns */
 	__u64 contended_lock, dirty_pause_ns, poll_deadline_ns, last_call;
+	__u64 stack_copied_ns;   /* for the pending stall */
+	__u64 unsampled_wait_ns; /* the thread's short waits since it last had one sampled */
 	__u64 outermost_stack_pointer, outermost_wait_ns;
 	struct last_read last_read;
 	__u32 waker;

@@ -38,7 +38,7 @@ public final class Features {
         }
         CounterNames counters = options.counters();
         for (ObjectSettings object : options.objects()) {
-            features.add(UserObject.feature(object, counters));
+            features.add(UserObject.feature(object, counters, options.objects().size()));
         }
         List<ProbeSettings> probes = options.probes();
         for (ProbeSettings probe : probes) {

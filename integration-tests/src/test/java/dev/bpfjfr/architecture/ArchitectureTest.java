@@ -63,7 +63,7 @@ class ArchitectureTest {
             linux                | linux
             protocol             | protocol
             collector            | collector linux protocol
-            jfr                  | jfr protocol.layout protocol.catalog
+            jfr                  | jfr protocol.layout protocol.catalog protocol.stacks
             analysis             | analysis protocol.layout protocol.catalog
             jmc                  | jmc analysis protocol.layout protocol.catalog
             agent                | agent collector linux protocol jfr analysis

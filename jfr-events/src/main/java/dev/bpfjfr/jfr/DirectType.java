@@ -36,7 +36,7 @@ public final class DirectType<T> {
 
     /** Creates events. It is not thread-safe, so each thread needs its own. */
     public final class Factory {
-        private final @Nullable TextReader[] texts = RelayedEvent.readersOf(layout);
+        private final @Nullable TextReader[] texts = RelayedEvent.readersOf(layout, id -> null);
 
         /**
          * Returns an event that is ready to commit, or null if the type is disabled or the event is under the

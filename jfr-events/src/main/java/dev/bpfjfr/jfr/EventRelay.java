@@ -1,5 +1,6 @@
 package dev.bpfjfr.jfr;
 
+import java.util.function.LongFunction;
 import dev.bpfjfr.jfr.hotspot.Attribution;
 import dev.bpfjfr.jfr.hotspot.JfrFrequency;
 import dev.bpfjfr.protocol.layout.Layout;
@@ -41,7 +42,12 @@ public final class EventRelay {
 
     /** Registers the event type for a layout, or reuses the type of an earlier layout with the same schema. */
     public Type declare(Layout layout) {
-        return new Type(layout);
+        return declare(layout, id -> null);
+    }
+
+    /** @param javaStacks the text of each {@link Shape.JavaStack} */
+    public Type declare(Layout layout, LongFunction<@Nullable String> javaStacks) {
+        return new Type(layout, javaStacks);
     }
 
     /** For events that their own thread commits. See {@link DirectType}. */
@@ -64,9 +70,9 @@ public final class EventRelay {
         private final RelayedEvent trial;
         private long thresholdTicks = 1;
 
-        private Type(Layout layout) {
+        private Type(Layout layout, LongFunction<@Nullable String> javaStacks) {
             event = eventsBySchema.computeIfAbsent(layout.schema(), EventRelay.this::register);
-            texts = RelayedEvent.readersOf(layout);
+            texts = RelayedEvent.readersOf(layout, javaStacks);
             trial = event.another();
         }
 

@@ -1,5 +1,6 @@
 package dev.bpfjfr.jfr;
 
+import java.util.function.LongFunction;
 import dev.bpfjfr.protocol.layout.Field;
 import dev.bpfjfr.protocol.layout.Layout;
 import dev.bpfjfr.protocol.layout.OsThread;
@@ -28,12 +29,12 @@ abstract class RelayedEvent extends Event {
 
     void setJavaThread(@Nullable Thread thread) {}
 
-    static @Nullable TextReader[] readersOf(Layout layout) {
+    static @Nullable TextReader[] readersOf(Layout layout, LongFunction<@Nullable String> javaStacks) {
         @Nullable TextReader[] texts = new TextReader[layout.fields().size()];
         for (int i = 0; i < texts.length; i++) {
             Field field = layout.fields().get(i);
             if (FieldType.of(field.shape()) == FieldType.STRING) {
-                texts[i] = new TextReader(field.shape(), field.bitOffset());
+                texts[i] = new TextReader(field.shape(), field.bitOffset(), javaStacks);
             }
         }
         return texts;

@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Resolves kernel addresses to function names. There are some 150,000 names, so they are packed into arrays. */
 public final class KernelSymbols {
+    /** Stands in a stack for a frame that has no name. */
+    public static final String UNKNOWN = "[unknown]";
+
     /** kallsyms gives no sizes. An address further than this into a function is more likely in unlisted code. */
     private static final int MAX_FUNCTION_BYTES = 32 << 10;
 

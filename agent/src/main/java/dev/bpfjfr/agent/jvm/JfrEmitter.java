@@ -1,5 +1,7 @@
 package dev.bpfjfr.agent.jvm;
 
+import dev.bpfjfr.protocol.stacks.StackCopy;
+import dev.bpfjfr.agent.jvm.stacks.UnwoundStacks;
 import dev.bpfjfr.agent.jvm.recording.EventSettingsPoller;
 import dev.bpfjfr.agent.jvm.stacks.StallStacks;
 import dev.bpfjfr.jfr.EventRelay;
@@ -26,6 +28,7 @@ public final class JfrEmitter implements Emitter {
 
     private final JvmRuntime jvm;
     private final @Nullable ThreadStacks threadStacks;
+    private final @Nullable UnwoundStacks copies;
     private final Throttle throttle;
     private final Runnable whenReady;
     private final EventSettingsPoller settings = new EventSettingsPoller(this::stallSettingsChanged);
@@ -39,9 +42,11 @@ public final class JfrEmitter implements Emitter {
 
     /**
      * @param threadStacks null if stalls are to get no Java stacks
+     * @param copies null if no stacks are to be copied
      * @param whenReady also runs if the collector ends before it is ready
      */
-    JfrEmitter(JvmRuntime jvm, @Nullable ThreadStacks threadStacks, Throttle throttle, Runnable whenReady) {
+    JfrEmitter(JvmRuntime jvm, @Nullable ThreadStacks threadStacks, @Nullable UnwoundStacks copies, Throttle throttle, Runnable whenReady) {
+        this.copies = copies;
         this.throttle = throttle;
         this.jvm = jvm;
         this.threadStacks = threadStacks;
@@ -50,6 +55,9 @@ public final class JfrEmitter implements Emitter {
 
     /** From now on, requests go to this collector. */
     public void connect(Control control) {
+        if (copies != null) {
+            control.copyStacks(copies.layout());
+        }
         jvm.chunks.connect(control, settings);
     }
 
@@ -63,7 +71,7 @@ public final class JfrEmitter implements Emitter {
 
     @Override
     public void declare(int type, Layout layout) {
-        types.add(type, new Declared(jvm.relay.declare(layout), layout));
+        types.add(type, new Declared(jvm.relay.declare(layout, id -> copies == null ? null : copies.takeText(id)), layout));
         settings.add(types.get(type).type, layout);
     }
 
@@ -90,6 +98,13 @@ public final class JfrEmitter implements Emitter {
     }
 
     @Override
+    public void stack(StackCopy copy) {
+        if (copies != null) {
+            copies.add(copy);
+        }
+    }
+
+    @Override
     public void waitTable(int fd, WaitLayout layout) {
         jvm.slots.mapWaits(fd, layout);
     }
@@ -108,7 +123,7 @@ public final class JfrEmitter implements Emitter {
         }
         jvm.threadStates.takeOver(slots);
         if (threadStacks != null && stallStacks == null) {
-            stallStacks = new StallStacks(slots, threadStacks, throttle);
+            stallStacks = new StallStacks(slots, threadStacks, copies, throttle);
             stallSettingsChanged(lowestThreshold, anyThresholdIsSet);
         }
     }
@@ -120,9 +135,9 @@ public final class JfrEmitter implements Emitter {
     }
 
     @Override
-    public void alert(int watchNanos) {
+    public void alert(int watchNanos, boolean carriersOnly) {
         if (stallStacks != null) {
-            stallStacks.alert(watchNanos);
+            stallStacks.alert(watchNanos, carriersOnly);
         }
     }
 

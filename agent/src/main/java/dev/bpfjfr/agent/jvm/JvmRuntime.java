@@ -1,5 +1,9 @@
 package dev.bpfjfr.agent.jvm;
 
+import dev.bpfjfr.jfr.hotspot.CopiedStacks;
+import dev.bpfjfr.linux.time.KernelClock;
+import dev.bpfjfr.jfr.hotspot.unwind.Refusal;
+import dev.bpfjfr.agent.jvm.stacks.UnwoundStacks;
 import dev.bpfjfr.agent.jvm.hooks.Bridge;
 import dev.bpfjfr.agent.jvm.methods.MethodFeature;
 import dev.bpfjfr.agent.jvm.recording.ChunkFlusher;
@@ -25,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** What the JVM's side sets up once, and keeps from one collector to the next. Native calls must be possible. */
 public final class JvmRuntime {
     static final String JAVA_STACKS = "java-stacks";
+    private static final String COPIED_STACKS = "copied-stacks";
 
     final FeatureStatuses features;
     final ChunkFlusher chunks;
@@ -99,7 +104,9 @@ public final class JvmRuntime {
         if (!options.methods().isEmpty()) {
             startMethods(options, owner);
         }
-        return new JfrEmitter(this, options.stalls() == null ? null : threadStacks(), options.throttle(), whenReady);
+        ThreadStacks asked = options.wantsStacks() ? threadStacks() : null;
+        UnwoundStacks copies = asked == null ? null : copiedStacks(asked, options, owner);
+        return new JfrEmitter(this, options.stalls() == null ? null : asked, copies, options.throttle(), whenReady);
     }
 
     private void startHooks(Options options, boolean waits, Resources owner) {
@@ -142,6 +149,23 @@ public final class JvmRuntime {
         }
     }
 
+    private @Nullable UnwoundStacks copiedStacks(ThreadStacks reference, Options options, Resources owner) {
+        try {
+            CopiedStacks copies = attribution.copiedStacks(jdk, reference, KernelClock::now);
+            owner.own(copies::close);
+            features.report(new FeatureStatus(COPIED_STACKS, options.requestsStacks(), true, null));
+            return new UnwoundStacks(copies);
+        } catch (Refusal | RuntimeException | LinkageError e) {
+            String reason = "Cannot unwind stacks that the kernel copies: " + e.getMessage()
+                    + ". Only stalls have Java stacks, and fewer of them. Use HotSpot 17, 21 or 25 without -XX:-UsePerfData.";
+            features.report(
+                    options.requestsStacks()
+                            ? new FeatureStatus(COPIED_STACKS, true, false, reason)
+                            : FeatureStatus.optional(COPIED_STACKS, reason));
+            return null;
+        }
+    }
+
     private @Nullable ThreadStacks threadStacks() {
         try {
             stacks = stacks != null ? stacks : attribution.stacks(jdk);
@@ -149,7 +173,7 @@ public final class JvmRuntime {
             return stacks;
         } catch (RuntimeException | LinkageError e) {
             String reason =
-                    "Cannot take the Java stacks of stalls: " + e.getMessage() + ". Use HotSpot 17 to 25 with glibc.";
+                    "Cannot take Java stacks: " + e.getMessage() + ". Use HotSpot 17 to 25 with glibc.";
             // A failure to identify threads is the cause of this one too, and has been printed. A dead JVM has no
             // JVMTI.
             boolean quiet = !attribution.problems().isEmpty() || jdk.isDead();

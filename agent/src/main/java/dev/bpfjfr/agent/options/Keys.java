@@ -34,6 +34,7 @@ final class Keys {
             "counters",
             "threshold",
             "scope",
+            "stack",
             "config",
             "var.NAME",
             "counter.NAME");

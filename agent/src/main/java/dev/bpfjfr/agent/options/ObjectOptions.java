@@ -13,6 +13,7 @@ import java.util.Map;
 /** Parses one {@code load=}, with the options that follow it. */
 final class ObjectOptions {
     private final Path path;
+    private final StackOption stack;
     private final Map<String, MapOptions> maps = new LinkedHashMap<>();
     private final Map<String, String> variables = new LinkedHashMap<>();
     private final Map<String, List<Probe>> attachments = new LinkedHashMap<>();
@@ -22,7 +23,8 @@ final class ObjectOptions {
     private Path cflagsDirectory = Path.of("");
     private String name;
 
-    ObjectOptions(Path path) {
+    ObjectOptions(Path path, StackOption stack) {
+        this.stack = stack;
         this.path = path;
         this.name = String.valueOf(path.getFileName()).split("\\.", -1)[0];
     }
@@ -56,6 +58,6 @@ final class ObjectOptions {
     ObjectSettings settings() {
         Map<String, MapSettings> byMap = new LinkedHashMap<>();
         maps.forEach((map, options) -> byMap.put(map, options.settings()));
-        return new ObjectSettings(path, name, byMap, variables, attachments, skipped, types, cflags, cflagsDirectory);
+        return new ObjectSettings(path, name, byMap, variables, attachments, skipped, types, cflags, cflagsDirectory, stack.mode());
     }
 }

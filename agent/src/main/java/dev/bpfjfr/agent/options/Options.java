@@ -1,5 +1,6 @@
 package dev.bpfjfr.agent.options;
 
+import dev.bpfjfr.protocol.stacks.StackMode;
 import dev.bpfjfr.collector.counters.CounterNames;
 import dev.bpfjfr.collector.objects.MapSettings;
 import dev.bpfjfr.collector.objects.ObjectSettings;
@@ -58,6 +59,7 @@ public final class Options {
     private boolean cost;
     private boolean idle;
     private @Nullable Duration stalls = StallCause.DEFAULT_THRESHOLD;
+    private final List<StackOption> stackOptions = new ArrayList<>();
     private boolean thresholdIsSet;
     private @Nullable Duration requests = RequestEvents.DEFAULT_THRESHOLD;
     private boolean requestThresholdIsSet;
@@ -112,12 +114,13 @@ public final class Options {
             case "method" -> methods.add(timed(new MethodOptions(option)));
             case "cost" -> cost = option.asSwitch();
             case "counter." -> counters.put(option.asCounter(rest), option.asCounter());
-            case "load" -> objects.add(new ObjectOptions(option.asPath()));
+            case "load" -> objects.add(new ObjectOptions(option.asPath(), newStackOption()));
             case "name", "maps.", "var.", "types", "cflags", "attach.", "skip" ->
                 last(objects, "load", option).apply(word, rest, option);
-            case "probe" -> probes.add(timed(new ProbeOptions(ProbeParser.parse(option))));
+            case "probe" -> probes.add(timed(new ProbeOptions(ProbeParser.parse(option), newStackOption())));
             case "counters", "threshold", "scope" ->
                 last(timed, "probe= or method", option).apply(word, option);
+            case "stack" -> last(stackOptions, "probe= or load", option).apply(option);
             case "config" -> include(option);
             default -> throw Keys.unknown(option);
         }
@@ -129,6 +132,12 @@ public final class Options {
         if (!word.equals("config")) {
             text.add(option.quoted());
         }
+    }
+
+    private StackOption newStackOption() {
+        StackOption latest = new StackOption();
+        stackOptions.add(latest);
+        return latest;
     }
 
     private <T extends TimedOptions> T timed(T latest) {
@@ -151,6 +160,16 @@ public final class Options {
             throw option.bad("it applies to the last " + key + "= before it, and there is none. Put it after one.");
         }
         return earlier.get(earlier.size() - 1);
+    }
+
+    /** Whether any event is to have a Java stack. */
+    public boolean wantsStacks() {
+        return stalls != null || cost || stackOptions.stream().anyMatch(stack -> stack.mode() != StackMode.OFF);
+    }
+
+    /** Whether {@code stack=on} asks for them. */
+    public boolean requestsStacks() {
+        return stackOptions.stream().anyMatch(stack -> stack.mode() == StackMode.ON);
     }
 
     /** Whether the user gave this option, rather than left it at its default. */

@@ -6,9 +6,11 @@ import dev.bpfjfr.collector.probes.ProbeSpec;
 /** Parses one {@code probe=}, with the options that follow it. */
 final class ProbeOptions extends TimedOptions {
     private final ProbeSpec spec;
+    private final StackOption stack;
     private boolean wholeHost;
 
-    ProbeOptions(ProbeSpec spec) {
+    ProbeOptions(ProbeSpec spec, StackOption stack) {
+        this.stack = stack;
         this.spec = spec;
     }
 
@@ -24,6 +26,6 @@ final class ProbeOptions extends TimedOptions {
     }
 
     ProbeSettings settings() {
-        return new ProbeSettings(spec, wholeHost, threshold(), counters());
+        return new ProbeSettings(spec, wholeHost, threshold(), counters(), stack.mode());
     }
 }

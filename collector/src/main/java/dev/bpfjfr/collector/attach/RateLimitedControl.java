@@ -1,5 +1,6 @@
 package dev.bpfjfr.collector.attach;
 
+import dev.bpfjfr.protocol.stacks.StackLayout;
 import dev.bpfjfr.protocol.messages.Control;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
@@ -55,5 +56,11 @@ final class RateLimitedControl implements Control {
         }
         pay(cost);
         collector.enable(type, enabled, threshold, thresholdIsSet);
+    }
+
+    @Override
+    public void copyStacks(StackLayout layout) {
+        pay(SECOND);
+        collector.copyStacks(layout);
     }
 }

@@ -1,5 +1,7 @@
 package dev.bpfjfr.collector.core;
 
+import java.util.Map;
+import dev.bpfjfr.protocol.stacks.StackLayout;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Resources;
 import dev.bpfjfr.linux.process.Tracee;
@@ -39,6 +41,8 @@ public final class Collector implements Control {
     private final ResourceLimits limits = new ResourceLimits();
     private final OutOfMemoryBackoff backoff = new OutOfMemoryBackoff();
     private @Nullable OsThreads threads;
+    private @Nullable Map<String, Long> taskLayout;
+    private volatile @Nullable StackLayout stackLayout;
     private volatile boolean stopping;
     private boolean foundRecords;
     private boolean drainSoon;
@@ -136,6 +140,13 @@ public final class Collector implements Control {
     }
 
     @Override
+    public void copyStacks(StackLayout layout) {
+        // At once, for the features that have yet to start.
+        stackLayout = layout;
+        submit(() -> forEach(Source::settingsChanged));
+    }
+
+    @Override
     public void flush(long request, boolean chunkEnding) {
         submit(() -> {
             hotplug.look();
@@ -195,6 +206,18 @@ public final class Collector implements Control {
             threads = new OsThreads(tracee, TaskRegistry.start(tracee, shared, this::report));
         }
         return threads;
+    }
+
+    @Nullable
+    StackLayout stackLayout() {
+        return stackLayout;
+    }
+
+    Map<String, Long> taskLayout() throws BpfException {
+        if (taskLayout == null) {
+            taskLayout = TaskLayout.read();
+        }
+        return taskLayout;
     }
 
     void report(FeatureStatus status) {

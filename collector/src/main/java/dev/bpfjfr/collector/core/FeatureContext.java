@@ -1,5 +1,8 @@
 package dev.bpfjfr.collector.core;
 
+import java.util.Map;
+import dev.bpfjfr.protocol.stacks.StackCopy;
+import dev.bpfjfr.protocol.stacks.StackLayout;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Errno;
 import dev.bpfjfr.linux.PidNamespace;
@@ -94,8 +97,23 @@ public final class FeatureContext {
     }
 
     /** See {@link Emitter#alert}. */
-    public void alert(int watchNanos) {
-        collector.emitter().alert(watchNanos);
+    public void alert(int watchNanos, boolean carriersOnly) {
+        collector.emitter().alert(watchNanos, carriersOnly);
+    }
+
+    /** See {@link Emitter#stack}. */
+    public void sendStack(StackCopy copy) {
+        collector.emitter().stack(copy);
+    }
+
+    /** Null while the JVM has not said that it can unwind stacks. {@link Source#settingsChanged} follows when it does. */
+    public @Nullable StackLayout stackLayout() {
+        return collector.stackLayout();
+    }
+
+    /** The values for {@code struct bpfjfr_task_layout}, by name. */
+    public Map<String, Long> taskLayout() throws BpfException {
+        return collector.taskLayout();
     }
 
     public Tracee tracee() {

@@ -23,6 +23,9 @@ public final class BtfShapes {
     /** Unions of unions can describe billions of members in a few bytes of BTF. */
     private static final int MAX_MEMBERS = 10_000;
 
+    /** From {@code bpfjfr.h}. */
+    private static final String STACK_TYPE = "bpfjfr_stack_t";
+
     private final Btf btf;
     private int members;
 
@@ -66,6 +69,8 @@ public final class BtfShapes {
                         base + member.bitOffset(),
                         depth + 1,
                         fields);
+            } else if (btf.type(member.type()).name().equals(STACK_TYPE) && member.bitfieldSize() == 0) {
+                fields.add(new Field(Names.field(path), path, "The C member " + path, base + offset(member), new Shape.JavaStack(), Unit.NONE));
             } else if (!member.name().isEmpty() && !isMarker(struct, member)) {
                 fields.add(new Field(
                         Names.field(path),

@@ -64,7 +64,7 @@ public final class CMember {
     }
 
     /** Those that {@link #find} finds. */
-    List<String> memberNames() {
+    public List<String> memberNames() {
         List<String> names = new ArrayList<>();
         for (BtfType.Member member : ((BtfType.Struct) type).members()) {
             names.addAll(

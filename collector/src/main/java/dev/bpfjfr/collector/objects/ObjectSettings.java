@@ -1,5 +1,6 @@
 package dev.bpfjfr.collector.objects;
 
+import dev.bpfjfr.protocol.stacks.StackMode;
 import dev.bpfjfr.linux.probe.Probe;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,7 +23,8 @@ public record ObjectSettings(
         List<String> skipped,
         List<Path> types,
         List<String> cflags,
-        Path cflagsDirectory) {
+        Path cflagsDirectory,
+        StackMode stacks) {
     public MapSettings map(String map) {
         return maps.getOrDefault(map, MapSettings.DEFAULT);
     }

@@ -1,5 +1,7 @@
 package dev.bpfjfr.collector.objects;
 
+import java.util.ArrayList;
+import dev.bpfjfr.protocol.catalog.CommonFields;
 import dev.bpfjfr.collector.objects.MapSettings.Role;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Spelling;
@@ -25,7 +27,7 @@ record RecordFormat(Layout layout, Map<Role, Field> roles) {
         String action =
                 "read records from map '" + map.name() + "' of " + object.path().getFileName();
         try {
-            List<Field> fields = fields(map.name(), options, types, action);
+            List<Field> fields = withJavaStack(fields(map.name(), options, types, action));
             Map<Role, Field> roles = roles(options, fields, action);
             Layout layout = new Layout(
                     Names.type("bpf", object.name(), map.name()),
@@ -40,6 +42,27 @@ record RecordFormat(Layout layout, Map<Role, Field> roles) {
             throw new BpfException(
                     action, "its struct cannot become an event, as " + e.getMessage(), "Change the struct.");
         }
+    }
+
+    /** The members that stand for Java stacks. */
+    List<Field> stacks() {
+        return layout.fields().stream().filter(RecordFormat::isStack).toList();
+    }
+
+    private static boolean isStack(Field field) {
+        return field.shape() instanceof Shape.JavaStack;
+    }
+
+    /** The first member that stands for a stack gets the name that other events have for it, unless another has that. */
+    private static List<Field> withJavaStack(List<Field> members) {
+        List<Field> fields = new ArrayList<>(members);
+        if (members.stream().noneMatch(field -> field.name().equals(CommonFields.JAVA_STACK.name()))) {
+            members.stream()
+                    .filter(RecordFormat::isStack)
+                    .findFirst()
+                    .ifPresent(stack -> fields.set(members.indexOf(stack), CommonFields.COPIED_JAVA_STACK.atBit(stack.bitOffset())));
+        }
+        return fields;
     }
 
     private static List<Field> fields(String map, MapSettings options, RecordTypes types, String action)

@@ -1,5 +1,7 @@
 package dev.bpfjfr.collector.objects;
 
+import java.util.List;
+import dev.bpfjfr.collector.stacks.StackRing;
 import dev.bpfjfr.collector.core.FeatureContext;
 import dev.bpfjfr.collector.core.OsThreads;
 import dev.bpfjfr.collector.core.Output;
@@ -30,9 +32,13 @@ final class RecordForwarder implements RingBuffer.Handler, RawSamples.Handler {
     private final @Nullable Field end;
     private final @Nullable Field duration;
     private final @Nullable Field thread;
+    private final @Nullable StackRing stacks;
+    private final List<Field> stackMembers;
     private long latestPlausible;
 
-    RecordForwarder(RecordFormat format, FeatureContext context) throws BpfException {
+    RecordForwarder(RecordFormat format, @Nullable StackRing stacks, FeatureContext context) throws BpfException {
+        this.stacks = stacks;
+        stackMembers = format.stacks();
         this.context = context;
         name = format.layout().name();
         recordSize = format.layout().fields().stream()
@@ -74,6 +80,9 @@ final class RecordForwarder implements RingBuffer.Handler, RawSamples.Handler {
             long known = ended > 0 ? ended : sampleTime;
             began = (known > 0 ? known : KernelClock.now()) - span;
             span = known > 0 || span > 0 ? span : Emitter.UNTIMED;
+        }
+        for (int i = 0; stacks != null && i < stackMembers.size(); i++) {
+            stacks.claim(Numbers.read(data, offset, offset + length, stackMembers.get(i).bitOffset(), Long.SIZE, true));
         }
         output.emit(began, span, thread(tid, data, offset, length), data, offset, length);
     }

@@ -1,5 +1,9 @@
 package dev.bpfjfr.collector.objects;
 
+import dev.bpfjfr.protocol.stacks.StackMode;
+import dev.bpfjfr.collector.ctypes.CTypes;
+import dev.bpfjfr.linux.libbpf.ObjectMap;
+import dev.bpfjfr.collector.stacks.StackRing;
 import dev.bpfjfr.collector.core.Feature;
 import dev.bpfjfr.collector.core.FeatureContext;
 import dev.bpfjfr.collector.core.Source;
@@ -26,13 +30,15 @@ import org.jspecify.annotations.Nullable;
 /** Runs one {@code load=}. An object runs whole or not at all: if anything fails, what was attached is detached. */
 public final class UserObject {
     private final ObjectSettings wanted;
+    private final int objectCount;
     private final FeatureContext context;
     private final BpfObject object;
     private final Set<String> tailCalled;
     private final @Nullable Btf btf;
     private final List<BpfMap> maps = new ArrayList<>();
 
-    private UserObject(ObjectSettings wanted, FeatureContext context) throws BpfException {
+    private UserObject(ObjectSettings wanted, int objectCount, FeatureContext context) throws BpfException {
+        this.objectCount = objectCount;
         this.wanted = wanted;
         this.context = context;
         Path path = wanted.path();
@@ -41,14 +47,15 @@ public final class UserObject {
         btf = ObjectCheck.check(name, elf);
         maps.addAll(LegacyMaps.extract(name, elf, context.resources()));
         object = context.resources().own(new BpfObject(name, elf));
-        maps.addAll(object.maps());
+        object.maps().stream().filter(map -> !List.of(StackRing.SETTINGS, StackRing.COPIES).contains(map.name())).forEach(maps::add);
         tailCalled = TailCalls.targets(elf);
     }
 
-    public static Feature feature(ObjectSettings wanted, CounterNames counterNames) {
+    /** @param objectCount how many {@code load=} options there are, to share the memory for stacks among them */
+    public static Feature feature(ObjectSettings wanted, CounterNames counterNames, int objectCount) {
         return new Feature("load=" + wanted.path(), true, context -> {
             try {
-                return new UserObject(wanted, context).start(counterNames);
+                return new UserObject(wanted, objectCount, context).start(counterNames);
             } catch (BtfFormatException e) {
                 throw new BpfException(
                         "read the BTF of " + wanted.path(),
@@ -70,7 +77,12 @@ public final class UserObject {
         Map<BpfMap, RecordFormat> formats = formats();
         setVariables();
 
-        object.load();
+        StackRing stacks = null;
+        if (wanted.stacks() != StackMode.OFF && formats.values().stream().anyMatch(format -> !format.stacks().isEmpty())) {
+            stacks = loadWithStacks();
+        } else {
+            object.load();
+        }
         counters.fill(context.resources());
         for (Map.Entry<BpfMap, MapSettings> map : named.entrySet()) {
             for (MapSettings.Keyed<BigInteger> value : map.getValue().values()) {
@@ -80,17 +92,27 @@ public final class UserObject {
         List<Source> sources = new ArrayList<>(List.of(new MapEntries(wanted.name(), object, maps, context)));
         for (Map.Entry<BpfMap, RecordFormat> buffer : formats.entrySet()) {
             BpfMap map = buffer.getKey();
-            RecordForwarder forwarder = new RecordForwarder(buffer.getValue(), context);
+            RecordForwarder forwarder = new RecordForwarder(buffer.getValue(), stacks, context);
             sources.add(
                     map.type() == BpfMap.RINGBUF
                             ? new RingSource(map, maps, forwarder, context)
                             : PerfSource.of(map, forwarder, context));
+        }
+        if (stacks != null) {
+            sources.add(stacks);
         }
         if (attachments.anyCalls(PrintSource.TRACE_PRINTK) || attachments.anyCalls(PrintSource.TRACE_VPRINTK)) {
             context.require(PrintSource.FEATURE);
         }
         attachments.attach(context.resources());
         return Source.of(sources);
+    }
+
+    private StackRing loadWithStacks() throws BpfException {
+        ObjectMap copies = object.map(StackRing.COPIES);
+        copies.resize(StackRing.capacity(objectCount));
+        object.load();
+        return StackRing.of(wanted.name(), wanted.stacks(), CTypes.of(object), object.map(StackRing.SETTINGS), copies, context);
     }
 
     private Map<BpfMap, RecordFormat> formats() throws BpfException {

@@ -1,5 +1,8 @@
 package dev.bpfjfr.collector.probes;
 
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import dev.bpfjfr.protocol.catalog.CommonFields;
 import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.collector.ctypes.CMember;
@@ -35,6 +38,8 @@ public final class ProbeLayouts {
         Map<String, CMember> members = new HashMap<>();
         members.put(ProbeEvents.PROBE_NAME.name(), hit);
         members.put(ProbeEvents.RETURN_VALUE.name(), hit.member("result"));
+        members.put(CommonFields.JAVA_STACK.name(), hit.member("header").member("java_stack"));
+        members.put(CommonFields.KERNEL_STACK.name(), hit.member("kernel_stack"));
         List<CMember> arguments = hit.member("arguments").elements();
         for (int i = 0; i < arguments.size(); i++) {
             members.put(ProbeEvents.ARGUMENTS.get(i).name(), arguments.get(i));
@@ -65,7 +70,12 @@ public final class ProbeLayouts {
                             member.offset() * Byte.SIZE,
                             shape(member),
                             member.kind() == TracepointFormat.Kind.POINTER ? Unit.ADDRESS : Unit.NONE))
-                    .toList();
+                    .collect(Collectors.toCollection(ArrayList::new));
+            if (fields.size() < Layout.MAX_FIELDS
+                    && fields.stream().noneMatch(field -> field.name().equals(CommonFields.JAVA_STACK.name()))) {
+                // The header's last member lies where the common fields would.
+                fields.add(CommonFields.COPIED_JAVA_STACK);
+            }
             return new Layout(
                     Names.type("bpf", "tracepoint", parts[0], parts[1]),
                     parts[1],

@@ -1,5 +1,8 @@
 package dev.bpfjfr.collector.probes;
 
+import dev.bpfjfr.linux.sys.NativeMemory;
+import dev.bpfjfr.protocol.stacks.StackMode;
+import dev.bpfjfr.collector.stacks.StackRing;
 import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.collector.core.BuiltIn;
@@ -53,6 +56,10 @@ final class ProbeObjects {
         sizes = Map.of(
                 "records",
                 Math.max(MIN_RING_BYTES, Math.min(MAX_RING_BYTES, share)),
+                StackRing.SETTINGS,
+                1,
+                StackRing.COPIES,
+                wanted.stacks() == StackMode.OFF ? NativeMemory.PAGE_SIZE : StackRing.capacity(probeCount),
                 "targets",
                 targets,
                 "calls",
@@ -80,6 +87,7 @@ final class ProbeObjects {
             globals.set("target", target)
                     .set("jvm_pid", jvmPid)
                     .set("whole_host", wanted.wholeHost() ? 1 : 0)
+                    .set("copies_stacks", wanted.stacks() == StackMode.OFF ? 0 : 1)
                     .set("wake_after_bytes", requireNonNull(sizes.get("records")) / 16)
                     .set("widths", widths(signature));
             more.apply(object, globals);
@@ -113,6 +121,12 @@ final class ProbeObjects {
     /** The types of the targets' object, once one target has been loaded. All targets are copies of the same object. */
     CTypes types() {
         return requireNonNull(types);
+    }
+
+    /** Once a target has been loaded. */
+    StackRing stacks(FeatureContext context) throws BpfException {
+        return StackRing.of(
+                wanted.spec().toString(), wanted.stacks(), types(), map(StackRing.SETTINGS), map(StackRing.COPIES), context);
     }
 
     /** A map of an object that has been loaded. */

@@ -1,5 +1,7 @@
 package dev.bpfjfr.collector.probes;
 
+import dev.bpfjfr.linux.probe.Provider;
+import dev.bpfjfr.collector.stacks.StackRing;
 import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.collector.core.FeatureContext;
@@ -32,6 +34,11 @@ final class ProbeSource implements Source, RingBuffer.Handler {
     private final CMember startTime;
     private final CMember tid;
     private final CMember targetIndex;
+    private final CMember javaStack;
+    private final StackRing stacks;
+
+    /** Null unless the probe takes samples. */
+    private final @Nullable SampleStacks samples;
 
     /** Null unless the probe times calls. */
     private final @Nullable CMember duration;
@@ -69,6 +76,11 @@ final class ProbeSource implements Source, RingBuffer.Handler {
         startTime = header.member("start_ns");
         tid = header.member("tid");
         targetIndex = header.member("target");
+        javaStack = header.member("java_stack");
+        stacks = objects.stacks(context);
+        samples = spec instanceof ProbeSpec.Point point && point.probe().provider().context() == Provider.Context.SAMPLE
+                ? new SampleStacks(types)
+                : null;
         duration = spec instanceof ProbeSpec.Call ? types.struct("call").member("duration_ns") : null;
         CMember state = types.struct("target_state");
         stateBytes = objects.map("targets").valueStride();
@@ -90,6 +102,7 @@ final class ProbeSource implements Source, RingBuffer.Handler {
 
     @Override
     public void settingsChanged() throws BpfException {
+        stacks.settingsChanged();
         toDetach.clear();
         for (int i = 0; i < targets.length; i++) {
             Target target = targets[i];
@@ -117,6 +130,7 @@ final class ProbeSource implements Source, RingBuffer.Handler {
     @Override
     public boolean drain(boolean flushing) {
         boolean found = ring.drain(this, flushing);
+        found |= stacks.drain(flushing);
         // Detaching blocks for tens of milliseconds, so each pass detaches one target and then drains the rings again.
         Target unwanted = flushing ? null : toDetach.poll();
         if (unwanted == null) {
@@ -135,8 +149,13 @@ final class ProbeSource implements Source, RingBuffer.Handler {
         Target target = requireNonNull(targets[targetIndex.readInt(data, offset)]);
         long nanos = duration == null ? 0 : duration.read(data, offset);
         OsThread thread = threads.byHostTid(tid.readInt(data, offset));
-        target.output.emit(
-                startTime.read(data, offset), nanos, thread, data, offset + target.layoutAt, length - target.layoutAt);
+        long start = startTime.read(data, offset);
+        stacks.claim(javaStack.read(data, offset));
+        if (samples != null && samples.hasFrames(data, offset)) {
+            target.output.emit(start, thread, samples.named(target.output.layout(), data, offset));
+        } else {
+            target.output.emit(start, nanos, thread, data, offset + target.layoutAt, length - target.layoutAt);
+        }
     }
 
     @Override
@@ -146,5 +165,6 @@ final class ProbeSource implements Source, RingBuffer.Handler {
                 .sum();
         context.lost(name, drops - reportedDrops);
         reportedDrops = drops;
+        stacks.eachSecond();
     }
 }

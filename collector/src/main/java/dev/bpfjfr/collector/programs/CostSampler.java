@@ -1,5 +1,7 @@
 package dev.bpfjfr.collector.programs;
 
+import org.jspecify.annotations.Nullable;
+import dev.bpfjfr.protocol.stacks.StackCopy;
 import dev.bpfjfr.collector.core.FeatureContext;
 import dev.bpfjfr.collector.core.OsThreads;
 import dev.bpfjfr.collector.core.Output;
@@ -26,7 +28,14 @@ final class CostSampler implements Source {
     private static final long PERIOD_NANOS = 2_003_000;
 
     private static final long BATCH_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
-    private static final String UNKNOWN_FRAME = "[unknown]";
+
+    /** Every sample takes the room for a stack, so a buffer that has to be small gets less of each. */
+    private static final int SAMPLES_PER_BUFFER = 256;
+
+    private static final int MAX_STACK_BYTES = 32 << 10;
+    private static final int MIN_STACK_BYTES = 4 << 10;
+
+    private record Kept(CpuSamples.Sample sample, CpuSamples.@Nullable UserStack user) {}
 
     private final Inventory inventory;
     private final CodeIndex index;
@@ -37,7 +46,7 @@ final class CostSampler implements Source {
     private final OsThreads threads;
     private final KernelSymbols symbols = new KernelSymbols();
     private final PerfBuffers buffers;
-    private final List<CpuSamples.Sample> batch = new ArrayList<>();
+    private final List<Kept> batch = new ArrayList<>();
     private final PerfBuffer.Handler collect;
 
     /** JFR starts a chunk just before it calls the hook, so these programs may already have samples in the new one. */
@@ -46,6 +55,7 @@ final class CostSampler implements Source {
     private long lastDrain;
     private long periodBegan = KernelClock.now();
     private long count;
+    private long lastStackId;
 
     CostSampler(Inventory inventory, CodeIndex index, Runnable catchUpWithLoads, FeatureContext context)
             throws BpfException {
@@ -56,13 +66,25 @@ final class CostSampler implements Source {
         samples = context.output(ProgramEvents.SAMPLE);
         totals = context.output(ProgramEvents.SAMPLE_COUNT);
         threads = context.threads();
-        collect = CpuSamples.decode(context.tracee().pid(), batch::add);
+        collect = CpuSamples.decode(context.tracee().pid(), this::keep);
         buffers = new PerfBuffers(
                 PerfBuffers.ALL_CPUS,
-                256 << 10,
-                (cpu, capacity) -> CpuSamples.open(cpu, PERIOD_NANOS, capacity),
+                PerfBuffers.share(64 << 20, 256 << 10, SAMPLES_PER_BUFFER * MAX_STACK_BYTES),
+                (cpu, capacity) -> CpuSamples.open(cpu, PERIOD_NANOS, stackBytes(capacity), capacity),
                 buffer -> {},
                 context.resources());
+    }
+
+    private static int stackBytes(int capacity) {
+        return capacity / SAMPLES_PER_BUFFER < MIN_STACK_BYTES ? 0 : capacity / SAMPLES_PER_BUFFER;
+    }
+
+    private void keep(CpuSamples.Sample sample) {
+        count++;
+        CpuSamples.UserStack user = sample.user();
+        if (!sample.frames().isEmpty()) {
+            batch.add(new Kept(sample, user == null || context.stackLayout() == null ? null : user.copy()));
+        }
     }
 
     @Override
@@ -73,27 +95,42 @@ final class CostSampler implements Source {
         lastDrain = KernelClock.now();
         batch.clear();
         buffers.drain(collect);
-        count += batch.size();
-        batch.removeIf(sample -> sample.frames().isEmpty());
         if (!batch.isEmpty()) {
             // Each program that these samples can be in was announced before they were taken, so read those notices
             // first.
             catchUpWithLoads.run();
         }
-        for (CpuSamples.Sample sample : batch) {
-            attribute(sample);
+        for (Kept kept : batch) {
+            attribute(kept.sample, kept.user);
         }
         return false;
     }
 
-    private void attribute(CpuSamples.Sample sample) throws BpfException {
+    private void attribute(CpuSamples.Sample sample, CpuSamples.@Nullable UserStack user) throws BpfException {
         for (int depth = 0; depth < sample.frames().size(); depth++) {
             CodeIndex.Place place = index.find(address(sample, depth), sample.time());
             if (place != null) {
-                emit(sample, place);
+                emit(sample, place, user == null ? 0 : send(sample, user));
                 return;
             }
         }
+    }
+
+    /** Returns the id of the copy. Those that the kernel makes are odd. */
+    private long send(CpuSamples.Sample sample, CpuSamples.UserStack user) {
+        lastStackId += 2;
+        context.sendStack(new StackCopy(
+                lastStackId,
+                sample.time(),
+                StackCopy.UNKNOWN,
+                new StackCopy.Registers(user.pc(), user.sp(), user.fp(), user.lr(), 0),
+                null,
+                user.sp(),
+                user.bytes(),
+                user.isTruncated(),
+                List.of(),
+                null));
+        return lastStackId;
     }
 
     /** All frames but the first are return addresses, which point past the call that is running. */
@@ -101,7 +138,7 @@ final class CostSampler implements Source {
         return sample.frames().get(depth) - (depth == 0 ? 0 : 1);
     }
 
-    private void emit(CpuSamples.Sample sample, CodeIndex.Place place) throws BpfException {
+    private void emit(CpuSamples.Sample sample, CodeIndex.Place place, long javaStack) throws BpfException {
         Program program = place.program();
         List<FunctionCode> functions = inventory.describeInChunk(program);
         sampledSinceChunkEnded.add(program);
@@ -115,7 +152,8 @@ final class CostSampler implements Source {
                 .set(
                         ProgramEvents.SOURCE_LINE,
                         line == null ? null : line.file() + ":" + line.number() + ": " + line.source())
-                .set(CommonFields.KERNEL_STACK, stack(sample));
+                .set(CommonFields.KERNEL_STACK, stack(sample))
+                .set(CommonFields.JAVA_STACK, javaStack);
         samples.emit(sample.time(), threads.byLocalTid(sample.tid()), record);
     }
 
@@ -124,7 +162,7 @@ final class CostSampler implements Source {
         for (int depth = 0; depth < sample.frames().size(); depth++) {
             CodeIndex.Place place = index.find(address(sample, depth), sample.time());
             String name = place != null ? place.function().name() : symbols.nameOf(address(sample, depth));
-            stack.add(name != null ? name : UNKNOWN_FRAME);
+            stack.add(name != null ? name : KernelSymbols.UNKNOWN);
         }
         return stack.toString();
     }

@@ -1,5 +1,6 @@
 package dev.bpfjfr.collector.stalls;
 
+import dev.bpfjfr.linux.KernelSymbols;
 import dev.bpfjfr.linux.BpfException;
 import java.nio.LongBuffer;
 import java.util.ArrayList;
@@ -14,7 +15,6 @@ final class KernelStacks {
 
     private static final int MAX_NAMES = 8192;
     private static final int MAX_TEXTS = 512;
-    private static final String UNKNOWN = "[unknown]";
     private static final List<String> TRACING = List.of("bpf_prog_", "bpf_trace_run", "__bpf_trace_", "__traceiter_");
 
     private final StallPrograms programs;
@@ -51,7 +51,7 @@ final class KernelStacks {
         }
         StringJoiner text = new StringJoiner("\n");
         for (long address : addresses) {
-            String name = names.getOrDefault(address, UNKNOWN);
+            String name = names.getOrDefault(address, KernelSymbols.UNKNOWN);
             if (text.length() > 0 || TRACING.stream().noneMatch(name::startsWith)) {
                 text.add(name);
             }
@@ -64,7 +64,7 @@ final class KernelStacks {
         List<String> lines = programs.nameAddresses(addresses);
         for (int i = 0; i < Math.min(addresses.size(), lines.size()); i++) {
             int end = lines.get(i).indexOf('+');
-            names.put(addresses.get(i), end < 0 ? UNKNOWN : lines.get(i).substring(0, end));
+            names.put(addresses.get(i), end < 0 ? KernelSymbols.UNKNOWN : lines.get(i).substring(0, end));
         }
     }
 

@@ -10,6 +10,7 @@ import java.util.Map;
  * One stall, or one piece of it. Instants are on the kernel's clock.
  *
  * @param earlierNanos how long the stall had lasted at {@code start}
+ * @param stackCopy the id of the copy of its Java stack, or 0
  * @param stackValidFrom from here to {@code stackValidUntil}, the thread's Java stack was that of the stall
  * @param kernelStack return addresses, innermost first
  * @param payload a String, Long or Boolean for each of the cause's own fields that is known
@@ -21,6 +22,7 @@ record Stall(
         long end,
         long earlierNanos,
         boolean inProgress,
+        long stackCopy,
         long stackValidFrom,
         long stackValidUntil,
         LongBuffer kernelStack,
@@ -38,6 +40,7 @@ record Stall(
                 end,
                 earlierNanos + later - start,
                 inProgress,
+                stackCopy,
                 stackValidFrom,
                 stackValidUntil,
                 kernelStack,
@@ -52,6 +55,7 @@ record Stall(
                 end,
                 earlierNanos,
                 inProgress,
+                stackCopy,
                 stackValidFrom,
                 stackValidUntil,
                 kernelStack,

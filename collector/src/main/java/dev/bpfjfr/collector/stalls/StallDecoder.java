@@ -40,6 +40,7 @@ final class StallDecoder {
     private final CMember start;
     private final CMember end;
     private final CMember inProgress;
+    private final CMember stackCopy;
     private final CMember stackValidFrom;
     private final CMember stackValidUntil;
     private final CMember mayBeOverHigh;
@@ -60,6 +61,7 @@ final class StallDecoder {
         start = header.member("start_ns");
         end = header.member("end_ns");
         inProgress = header.member("in_progress");
+        stackCopy = header.member("java_stack");
         stackValidFrom = header.member("stack_valid_from_ns");
         stackValidUntil = header.member("stack_valid_until_ns");
         mayBeOverHigh = header.member("may_be_over_high");
@@ -196,6 +198,7 @@ final class StallDecoder {
                 end.read(data, base),
                 0,
                 inProgress.read(data, base) != 0,
+                stackCopy.read(data, base),
                 stackValidFrom.read(data, base),
                 stackValidUntil.read(data, base),
                 LongBuffer.wrap(stack),

@@ -1,5 +1,7 @@
 package dev.bpfjfr.collector.stalls;
 
+import dev.bpfjfr.linux.sys.NativeMemory;
+import dev.bpfjfr.collector.stacks.StackRing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -44,6 +46,11 @@ final class StallPrograms {
             "sched_waking",
             "thread_rename");
 
+    private static final List<String> RESUME = List.of("resume", "resume_kprobe");
+
+    /** The compiler may have given the function a suffix. */
+    private static final List<String> RESUME_FUNCTIONS = List.of("finish_task_switch.isra.0", "finish_task_switch");
+
     private static final List<String> NETWORK = List.of("tcp_state", "tcp_retransmit");
 
     private final BpfObject object;
@@ -66,8 +73,11 @@ final class StallPrograms {
     private final Hooks scheduler;
     private final Hooks causeHooks;
     private final Hooks network;
+    private final Resources resumeLink;
     private final int symbols;
     private final int listeners;
+    private boolean wantsResumes;
+    private boolean hooksResumes;
 
     /** @param causes false if only the threads' totals are wanted */
     StallPrograms(boolean causes, boolean recordIdle, FeatureContext context) throws BpfException {
@@ -95,6 +105,10 @@ final class StallPrograms {
             }
         }
         program("find_listeners").setAutoload(causes);
+        boolean hasResumeTracepoint = program("resume").setAttachTarget("sched_exit_tp");
+        program("resume").setAutoload(causes && hasResumeTracepoint);
+        program("resume_kprobe").setAutoload(causes && !hasResumeTracepoint);
+        object.map(StackRing.COPIES).resize(causes ? JavaStacks.RING_BYTES : NativeMemory.PAGE_SIZE);
         object.load();
         shared = requireNonNull(object.section(".bss")).liveValue(owner);
         CMember global = types.global(".bss", "shared");
@@ -118,6 +132,7 @@ final class StallPrograms {
         scheduler = owner.own(new Hooks(SCHEDULER));
         causeHooks = owner.own(new Hooks(ofCauses));
         network = owner.own(new Hooks(NETWORK));
+        resumeLink = owner.own(new Resources());
     }
 
     static SlotLayout slotLayout(CTypes types, int slotCount) {
@@ -149,6 +164,7 @@ final class StallPrograms {
             if (!program.section().startsWith("iter/")
                     && !LIFECYCLE.contains(name)
                     && !SCHEDULER.contains(name)
+                    && !RESUME.contains(name)
                     && !NETWORK.contains(name)) {
                 names.add(name.endsWith("_begin") ? names.size() : 0, name);
             }
@@ -226,6 +242,32 @@ final class StallPrograms {
         if (starting) {
             scan(false);
         }
+    }
+
+    /** Attaches or detaches the hook that copies a thread's stack as it gets a CPU, and returns whether there is one. */
+    boolean hookResumes(boolean wanted) throws BpfException {
+        if (wanted != wantsResumes) {
+            wantsResumes = wanted;
+            resumeLink.close();
+            hooksResumes = wanted && attachResume();
+        }
+        return hooksResumes;
+    }
+
+    private boolean attachResume() throws BpfException {
+        if (program("resume").autoload()) {
+            BuiltIn.attach(program("resume"), context.tracee(), resumeLink);
+            return true;
+        }
+        for (String function : RESUME_FUNCTIONS) {
+            try {
+                Providers.probe("kprobe", function).attach(program("resume_kprobe"), Scope.host(context.tracee()), resumeLink);
+                return true;
+            } catch (BpfException e) {
+                // Without either, the JVM takes the stacks of stalls itself.
+            }
+        }
+        return false;
     }
 
     private void scan(boolean resetting) throws BpfException {

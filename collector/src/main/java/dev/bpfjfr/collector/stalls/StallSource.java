@@ -32,7 +32,9 @@ final class StallSource implements Source, RingBuffer.Handler {
         RECORD_PERIOD_END,
         RECORD_ALERT,
         RECORD_WAIT,
-        RECORD_LISTENER
+        RECORD_LISTENER,
+        RECORD_WAIT_SAMPLE,
+        RECORD_WAKEUP
     }
 
     private final StallPrograms programs;
@@ -49,6 +51,7 @@ final class StallSource implements Source, RingBuffer.Handler {
     private final CMember slotCopy;
     private final ThreadSlots.Copies slotCopies;
     private final KernelStacks stacks;
+    private final JavaStacks javaStacks;
     private final WritingBudget budget;
     private final OmittedWriter omitted;
     private final StallRecorder stalls;
@@ -90,6 +93,7 @@ final class StallSource implements Source, RingBuffer.Handler {
                 new WaitTable(programs.map("waits").readOnlyValue(context.resources()), programs.waitLayout());
         waitSummaries = new WaitSummaries(slots, waits, settings.throttle(), context);
         waitLists = new WaitLists(programs, waits, settings.throttle(), context);
+        javaStacks = new JavaStacks(programs, waits, settings.throttle(), context);
         overflows = new ListenOverflows(programs, context);
         retransmits = context.output(KernelEvents.TCP_RETRANSMIT);
         programs.setRetransmitAllowance(settings.throttle().perSecond());
@@ -107,6 +111,7 @@ final class StallSource implements Source, RingBuffer.Handler {
         // alone.
         boolean threads = anyStall || summaries.isWanted() || alwaysFollows;
         waitLists.applySettings();
+        javaStacks.applySettings(anyStall);
         programs.attach(
                 threads,
                 anyStall || (threads && waitSummaries.isWanted()),
@@ -123,6 +128,7 @@ final class StallSource implements Source, RingBuffer.Handler {
     @Override
     public boolean drain(boolean flushing) throws BpfException {
         ring.drain(this, flushing);
+        javaStacks.drain(flushing);
         if (failure != null) {
             throw failure;
         }
@@ -138,13 +144,16 @@ final class StallSource implements Source, RingBuffer.Handler {
     @Override
     public void record(ByteBuffer data, int offset, int length) {
         switch (requireNonNull(kinds.get(kind.readInt(data, offset)))) {
-            case RECORD_ALERT -> context.alert(alertWatch.readInt(data, offset));
+            case RECORD_ALERT -> javaStacks.alert(alertWatch.readInt(data, offset));
             case RECORD_RETRANSMIT -> writeRetransmit(data, offset);
             case RECORD_PERIOD_END -> endPeriod(data, offset, false);
             case RECORD_THREAD_END -> endPeriod(data, offset, true);
             case RECORD_WAIT -> waitLists.record(data, offset);
             case RECORD_LISTENER -> overflows.record(data, offset);
+            case RECORD_WAIT_SAMPLE -> javaStacks.writeSample(data, offset);
+            case RECORD_WAKEUP -> javaStacks.writeWakeup(data, offset);
             case RECORD_STALL -> {
+                javaStacks.claimForStall(data, offset);
                 try {
                     stalls.record(data, offset);
                 } catch (BpfException e) {

@@ -43,6 +43,7 @@ class EmittedRangesTest {
                 end,
                 0,
                 false,
+                0,
                 start,
                 end,
                 LongBuffer.allocate(0),

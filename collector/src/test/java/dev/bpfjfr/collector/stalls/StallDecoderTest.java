@@ -101,6 +101,7 @@ class StallDecoderTest {
                         900,
                         0,
                         true,
+                        0,
                         200,
                         800,
                         LongBuffer.wrap(new long[] {-4096}),

@@ -1,5 +1,8 @@
 package dev.bpfjfr.jfr.hotspot;
 
+import java.util.function.LongSupplier;
+import dev.bpfjfr.jfr.hotspot.unwind.Refusal;
+import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -81,6 +84,15 @@ public final class Attribution {
             throw new UnsupportedOperationException("the JVM's threads cannot be identified");
         }
         return new ThreadStacks(jdk, threads, liveThreads);
+    }
+
+    /**
+     * @param reference what the unwinder is checked against
+     * @param clock that of the copies
+     * @throws Refusal with the reason, if copies of this JVM's stacks cannot be unwound
+     */
+    public CopiedStacks copiedStacks(JdkAccess jdk, ThreadStacks reference, LongSupplier clock) throws Refusal {
+        return new CopiedStacks(jdk, requireNonNull(threads), requireNonNull(liveThreads), reference, clock);
     }
 
     /** If false, {@link #attributeTo} must not be called. */

@@ -1,5 +1,6 @@
 package dev.bpfjfr.jfr.hotspot;
 
+import dev.bpfjfr.jfr.hotspot.unwind.Unwinder;
 import com.sun.jna.JNIEnv;
 import com.sun.jna.Library;
 import com.sun.jna.NativeLibrary;
@@ -83,7 +84,7 @@ final class Jvmti {
                     methods.computeIfAbsent(new Version(frames[i], classNames.methodAt(frames[i])), this::describe);
             // Like Java's own stack traces, leave out the hidden classes behind lambdas and method handles.
             if (!method.name.contains("+0x")) {
-                names.add(ThreadStacks.frame(method.name, method.lineAt(frames[i + 1])));
+                names.add(Unwinder.frame(method.name, method.lineAt(frames[i + 1])));
             }
         }
         return names;

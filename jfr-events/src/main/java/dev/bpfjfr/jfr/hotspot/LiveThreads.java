@@ -72,6 +72,11 @@ final class LiveThreads {
                 .toList();
     }
 
+    /** Of the {@code Thread*}, from the head of a thread's robust futex list. */
+    int pointerOffset() {
+        return pointerOffsets.get(0);
+    }
+
     /** The address of the thread's HotSpot structure; 0 if it has none, or is not this process's. */
     long address(int tid) {
         long descriptor = process.hasThread(tid) ? process.robustList(tid) : 0;

@@ -18,7 +18,7 @@ final class OwnProcess {
     private static final int NAME_BYTES = 16;
     private static final long TGKILL = Platform.isARM() ? 131 : 234;
     private static final long GET_ROBUST_LIST = Platform.isARM() ? 100 : 274;
-    private static final long PROCESS_VM_READV = Platform.isARM() ? 270 : 310;
+    static final long PROCESS_VM_READV = Platform.isARM() ? 270 : 310;
 
     static {
         Native.register(OwnProcess.class, NativeLibrary.getProcess());

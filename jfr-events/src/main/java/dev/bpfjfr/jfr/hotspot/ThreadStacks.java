@@ -1,5 +1,6 @@
 package dev.bpfjfr.jfr.hotspot;
 
+import dev.bpfjfr.jfr.hotspot.unwind.Unwinder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
@@ -66,13 +67,8 @@ public final class ThreadStacks {
         return new Stack(
                 () -> Arrays.stream(frames)
                         .limit(MAX_FRAMES)
-                        .map(frame -> frame(frame.getClassName() + "." + frame.getMethodName(), frame.getLineNumber()))
+                        .map(frame -> Unwinder.frame(frame.getClassName() + "." + frame.getMethodName(), frame.getLineNumber()))
                         .toList(),
                 mounted == null ? null : (mounted.getName() + " #" + mounted.getId()).strip());
-    }
-
-    /** A line of {@code javaStack}. */
-    public static String frame(String method, int line) {
-        return line > 0 ? method + ":" + line : method;
     }
 }

@@ -81,6 +81,12 @@ public final class PerfAttr {
         return with(Flag.USE_CLOCKID).put(24, SAMPLE_TID | SAMPLE_TIME | more);
     }
 
+    /** For {@code PERF_SAMPLE_REGS_USER} and {@code PERF_SAMPLE_STACK_USER}. */
+    PerfAttr userState(long registerMask, int stackBytes) {
+        bytes.putInt(88, stackBytes);
+        return put(80, registerMask);
+    }
+
     PerfAttr readFormat(long format) {
         return put(32, format);
     }

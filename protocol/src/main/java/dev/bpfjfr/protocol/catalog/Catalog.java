@@ -21,6 +21,8 @@ public final class Catalog {
                                 VirtualEvents.LIST,
                                 WaitEvents.SUMMARY,
                                 WaitEvents.LIST,
+ WaitEvents.SAMPLE,
+ WaitEvents.WAKEUP,
                                 WaitEvents.LISTEN_OVERFLOW,
                                 ProgramEvents.LOAD,
                                 ProgramEvents.UNLOAD,

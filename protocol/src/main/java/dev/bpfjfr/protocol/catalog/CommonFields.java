@@ -1,13 +1,18 @@
 package dev.bpfjfr.protocol.catalog;
 
+import dev.bpfjfr.protocol.layout.Shape;
+import dev.bpfjfr.protocol.layout.Unit;
 import dev.bpfjfr.protocol.layout.Field;
 
 /** Fields that event types of several kinds have. */
 public final class CommonFields {
-    public static final Field JAVA_STACK = Field.text(
-            "javaStack",
-            "Java Stack",
-            "One frame a line, innermost first. Absent unless it was asked for during the stall");
+    public static final Field JAVA_STACK =
+            Field.text("javaStack", "Java Stack", "One frame a line, innermost first. Absent unless it is certain");
+
+    /** The same field, in a record that has the id of a copy in place of the text. */
+    public static final Field COPIED_JAVA_STACK = new Field(
+            JAVA_STACK.name(), JAVA_STACK.label(), JAVA_STACK.description(), 0, new Shape.JavaStack(), Unit.NONE);
+
     public static final Field KERNEL_STACK =
             Field.text("kernelStack", "Kernel Stack", "One frame a line, innermost first");
 

@@ -16,6 +16,9 @@ public final class ProbeEvents {
             .toList();
     public static final Field RETURN_VALUE =
             Field.number("returnValue", "Return Value", "Absent if there is none", Unit.NONE);
+    public static final Field KERNEL_STACK = CommonFields.KERNEL_STACK.describedAs(
+            "One frame a line, innermost first. Only a sample that was taken in the kernel has one");
+
     public static final Layout PROBE = probe("");
     public static final Layout CALL = call("");
 
@@ -64,7 +67,7 @@ public final class ProbeEvents {
         return Layout.of(type, label, description, "BPF", "Probes")
                 .add(probeName(probe))
                 .add(ARGUMENTS)
-                .add(RETURN_VALUE)
+                .add(RETURN_VALUE, CommonFields.COPIED_JAVA_STACK, KERNEL_STACK)
                 .build(true);
     }
 

@@ -93,7 +93,7 @@ public final class ProgramEvents {
                     "Program Sample",
                     "A JVM thread was running a BPF program, or a helper that it called")
             .add(PROGRAM_ID, PROGRAM_NAME, FUNCTION_NAME.describedAs("The innermost BPF function"), FUNCTION_INDEX)
-            .add(CODE_OFFSET, SOURCE_LINE, CommonFields.KERNEL_STACK)
+            .add(CODE_OFFSET, SOURCE_LINE, CommonFields.KERNEL_STACK, CommonFields.COPIED_JAVA_STACK)
             .build(true);
 
     public static final Field SAMPLES =

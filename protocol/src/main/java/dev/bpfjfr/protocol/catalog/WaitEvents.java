@@ -25,6 +25,19 @@ public final class WaitEvents {
                     Fields.TIMED_OUT)
             .build(true);
 
+    public static final Layout SAMPLE = KernelEvents.type(
+                    "WaitSample", "Wait Sample", "One of the waits that are too short to be stalls", "Threads")
+            .add(Fields.CAUSE, Fields.TARGET, Fields.SYSCALL, Fields.DETAIL, Fields.TIMED_OUT)
+            .add(CommonFields.COPIED_JAVA_STACK)
+            .build(true);
+
+    public static final Field WOKEN_THREAD_ID =
+            Field.integer("wokenOsThreadId", "Woken OS Thread Id", "The thread whose wait it ended");
+    public static final Layout WAKEUP = KernelEvents.type(
+                    "Wakeup", "Wakeup", "A thread ended another's long wait for a lock, a condition or a task", "Threads")
+            .add(WOKEN_THREAD_ID, WAIT_TIME.describedAs("How long that thread had slept"), CommonFields.COPIED_JAVA_STACK)
+            .build(true);
+
     public static final Field GROUP =
             Field.text("group", "Group", "busy, or for waits marked idle: nested or outermost");
     public static final Field SHORTEST_TIME = Field.number(

@@ -103,6 +103,15 @@ public sealed interface Shape {
         }
     }
 
+    /** The id of a copy of a stack, which the JVM has been sent before the record, or 0. */
+    @WireTag('J')
+    record JavaStack() implements Shape {
+        @Override
+        public int bits() {
+            return 64;
+        }
+    }
+
     /** A value elsewhere in the record, found by a 16-bit offset and a 16-bit length, as tracepoints keep strings. */
     @WireTag('L')
     record Located(Shape content, boolean fromMember) implements Shape {

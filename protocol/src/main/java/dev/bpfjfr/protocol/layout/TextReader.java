@@ -1,5 +1,6 @@
 package dev.bpfjfr.protocol.layout;
 
+import java.util.function.LongFunction;
 import com.google.gson.stream.JsonWriter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -12,7 +13,15 @@ public final class TextReader {
     private final int bitOffset;
     private final StringCache strings = new StringCache();
 
+    private final LongFunction<@Nullable String> javaStacks;
+
     public TextReader(Shape shape, int bitOffset) {
+        this(shape, bitOffset, id -> null);
+    }
+
+    /** @param javaStacks the text of each {@link Shape.JavaStack} */
+    public TextReader(Shape shape, int bitOffset, LongFunction<@Nullable String> javaStacks) {
+        this.javaStacks = javaStacks;
         this.shape = shape;
         this.bitOffset = bitOffset;
     }
@@ -56,6 +65,8 @@ public final class TextReader {
             return from < 0 || length < 0 || length > end - start - from
                     ? null
                     : strings.get(data, start + from, length);
+        } else if (value instanceof Shape.JavaStack) {
+            return data.getLong(at) == 0 ? null : javaStacks.apply(data.getLong(at));
         } else if (value instanceof Shape.Enumeration choice) {
             Shape.Int storage = choice.storage();
             String name = choice.names().get(Numbers.read(data, start, end, bit, storage.bits(), storage.signed()));

@@ -1,5 +1,6 @@
 package dev.bpfjfr.protocol.messages;
 
+import dev.bpfjfr.protocol.stacks.StackCopy;
 import dev.bpfjfr.protocol.layout.Layout;
 import dev.bpfjfr.protocol.layout.OsThread;
 import dev.bpfjfr.protocol.threads.SlotLayout;
@@ -26,6 +27,9 @@ public interface Emitter {
     /** Like {@link #record}, for a stall. The JVM adds the Java stack, if it has taken one. */
     void stall(int type, StallRecord stall);
 
+    /** Hands over a stack, before any record that has its id. */
+    default void stack(StackCopy copy) {}
+
     /** Offers a descriptor from which to map the threads' slots, read-only. */
     default void threadSlots(int fd, SlotLayout layout) {}
 
@@ -35,8 +39,13 @@ public interface Emitter {
     /** The slots are no longer kept up to date. */
     default void threadSlotsWithdrawn() {}
 
-    /** A thread may be starting to stall, so the JVM should watch the slots. No alert may follow for that long. */
-    default void alert(int watchNanos) {}
+    /**
+     * A thread may be starting to stall, so the JVM should watch the slots. No alert may follow for that long.
+     * There are none while the kernel copies the stacks of all stalls.
+     *
+     * @param carriersOnly whether it copies all but those of virtual threads
+     */
+    default void alert(int watchNanos, boolean carriersOnly) {}
 
     /** A feature has started, failed or changed. */
     void feature(FeatureStatus status);

@@ -1,5 +1,6 @@
 package dev.bpfjfr.protocol.messages;
 
+import dev.bpfjfr.protocol.stacks.StackCopy;
 import dev.bpfjfr.protocol.layout.Layout;
 import dev.bpfjfr.protocol.layout.OsThread;
 import dev.bpfjfr.protocol.threads.SlotLayout;
@@ -47,8 +48,13 @@ public class ForwardingEmitter implements Emitter {
     }
 
     @Override
-    public void alert(int watchNanos) {
-        next.alert(watchNanos);
+    public void stack(StackCopy copy) {
+        next.stack(copy);
+    }
+
+    @Override
+    public void alert(int watchNanos, boolean carriersOnly) {
+        next.alert(watchNanos, carriersOnly);
     }
 
     @Override

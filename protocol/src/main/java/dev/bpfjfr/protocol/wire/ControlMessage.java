@@ -1,5 +1,6 @@
 package dev.bpfjfr.protocol.wire;
 
+import dev.bpfjfr.protocol.stacks.StackLayout;
 import dev.bpfjfr.protocol.WireTag;
 import dev.bpfjfr.protocol.messages.Control;
 
@@ -30,6 +31,14 @@ sealed interface ControlMessage {
         @Override
         public void deliver(Control control) {
             control.enable(type, enabled, threshold, thresholdIsSet);
+        }
+    }
+
+    @WireTag('c')
+    record CopyStacks(StackLayout layout) implements ControlMessage {
+        @Override
+        public void deliver(Control control) {
+            control.copyStacks(layout);
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.bpfjfr.protocol.wire;
 
+import dev.bpfjfr.protocol.stacks.StackCopy;
 import dev.bpfjfr.protocol.WireTag;
 import dev.bpfjfr.protocol.layout.Layout;
 import dev.bpfjfr.protocol.layout.OsThread;
@@ -43,6 +44,14 @@ sealed interface EmitterMessage {
         }
     }
 
+    @WireTag('C')
+    record Stack(StackCopy copy) implements EmitterMessage {
+        @Override
+        public void deliver(Emitter emitter) {
+            emitter.stack(copy);
+        }
+    }
+
     @WireTag('T')
     record Slots(int fd, SlotLayout layout) implements EmitterMessage {
         @Override
@@ -68,10 +77,10 @@ sealed interface EmitterMessage {
     }
 
     @WireTag('A')
-    record Alert(int watchNanos) implements EmitterMessage {
+    record Alert(int watchNanos, boolean carriersOnly) implements EmitterMessage {
         @Override
         public void deliver(Emitter emitter) {
-            emitter.alert(watchNanos);
+            emitter.alert(watchNanos, carriersOnly);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.bpfjfr.protocol.wire;
 
+import dev.bpfjfr.protocol.stacks.StackLayout;
 import dev.bpfjfr.protocol.messages.Control;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
@@ -50,5 +51,10 @@ public final class StreamControl implements Control {
     @Override
     public void enable(int type, boolean enabled, long threshold, boolean thresholdIsSet) {
         send(new ControlMessage.Enable(type, enabled, threshold, thresholdIsSet));
+    }
+
+    @Override
+    public void copyStacks(StackLayout layout) {
+        send(new ControlMessage.CopyStacks(layout));
     }
 }

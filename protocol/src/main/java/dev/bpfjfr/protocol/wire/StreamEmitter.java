@@ -1,5 +1,6 @@
 package dev.bpfjfr.protocol.wire;
 
+import dev.bpfjfr.protocol.stacks.StackCopy;
 import dev.bpfjfr.protocol.OutOfMemoryBackoff;
 import dev.bpfjfr.protocol.layout.Layout;
 import dev.bpfjfr.protocol.layout.OsThread;
@@ -56,7 +57,7 @@ public final class StreamEmitter implements Emitter {
     private void send(EmitterMessage message) {
         try {
             EmitterMessage.FORMAT.write(out, message);
-            if (!(message instanceof EmitterMessage.Data || message instanceof EmitterMessage.Stall)) {
+            if (!(message instanceof EmitterMessage.Data || message instanceof EmitterMessage.Stall || message instanceof EmitterMessage.Stack)) {
                 out.flush();
             }
         } catch (IOException e) {
@@ -96,8 +97,13 @@ public final class StreamEmitter implements Emitter {
     }
 
     @Override
-    public void alert(int watchNanos) {
-        send(new EmitterMessage.Alert(watchNanos));
+    public void stack(StackCopy copy) {
+        send(new EmitterMessage.Stack(copy));
+    }
+
+    @Override
+    public void alert(int watchNanos, boolean carriersOnly) {
+        send(new EmitterMessage.Alert(watchNanos, carriersOnly));
     }
 
     @Override

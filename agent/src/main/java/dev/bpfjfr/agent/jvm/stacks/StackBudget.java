@@ -1,5 +1,8 @@
 package dev.bpfjfr.agent.jvm.stacks;
 
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.StringJoiner;
 import dev.bpfjfr.protocol.TokenBucket;
 import dev.bpfjfr.protocol.messages.Throttle;
 import java.util.concurrent.TimeUnit;
@@ -15,6 +18,8 @@ final class StackBudget {
 
     private static final long BYTES_PER_SECOND = 70_000;
     private static final long BURST_SECONDS = 10;
+    private static final int LEAST_STACK_BYTES = 600;
+    private static final int STACKS_PER_BALANCE = 8;
 
     /** Without a throttle, bytes are free and the usual budget is this many times as large. */
     private static final int MAX_SCALE = 8;
@@ -116,6 +121,24 @@ final class StackBudget {
     /** For a stack's text. The collector limits the rest of an event. */
     synchronized void spendBytes(int count) {
         bytes.spend(isThrottled ? count : 0);
+    }
+
+    /**
+     * Pays for the text of a copied stack. It gets a share of what is left, so that in a flood the stalls keep their innermost
+     * frames. Null if nothing is left.
+     */
+    synchronized @Nullable String affordable(List<String> frames) {
+        long balance = bytes.balance();
+        if (isThrottled && balance <= 0) {
+            return null;
+        }
+        long allowed = isThrottled ? Math.max(LEAST_STACK_BYTES, balance / STACKS_PER_BALANCE) : Long.MAX_VALUE;
+        StringJoiner text = new StringJoiner("\n");
+        for (int i = 0; i < frames.size() && text.length() < allowed; i++) {
+            text.add(frames.get(i));
+        }
+        spendBytes(text.length());
+        return text.toString();
     }
 
     /** What a request will cost, for a thread that may have to wait for that many others. */

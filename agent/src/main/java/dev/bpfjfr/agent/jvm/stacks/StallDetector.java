@@ -23,6 +23,8 @@ final class StallDetector {
     /** Polling goes on for this long after a stall, since more tend to follow and an alert is slow while CPUs are scarce. */
     private static final long WATCH_AFTER_STALL = SECOND / 4;
 
+    private static final String CARRIER = "jdk.internal.misc.CarrierThread";
+
     private static final long MIN_AGE = TimeUnit.MILLISECONDS.toNanos(1);
 
     /** @param refund gives back what was set aside for it in the budget */
@@ -35,20 +37,25 @@ final class StallDetector {
     private static final class SlotThread {
         long trackedSince;
         long lastRequest;
-        boolean runsNoJava;
+
+        /** It runs no Java code, or the kernel copies its stacks. */
+        boolean isSkipped;
+
         WeakReference<@Nullable Thread> thread = new WeakReference<>(null);
     }
 
     private final ThreadSlots slots;
     private final ThreadStacks stacks;
     private final StackBudget budget;
+    private final boolean carriersOnly;
     private final List<SlotThread> threadsBySlot = new ArrayList<>();
     private volatile long age = NEVER;
     private final AtomicLong watchUntil = new AtomicLong();
     private volatile boolean closed;
     private volatile @Nullable Thread waiter;
 
-    StallDetector(ThreadSlots slots, ThreadStacks stacks, StackBudget budget) {
+    StallDetector(ThreadSlots slots, ThreadStacks stacks, StackBudget budget, boolean carriersOnly) {
+        this.carriersOnly = carriersOnly;
         this.budget = budget;
         this.slots = slots;
         this.stacks = stacks;
@@ -162,10 +169,10 @@ final class StallDetector {
         entry.lastRequest = now;
         if (entry.trackedSince != slots.trackedSince(slot)) {
             entry.trackedSince = slots.trackedSince(slot);
-            entry.runsNoJava = false;
+            entry.isSkipped = false;
             entry.thread.clear();
         }
-        if (entry.runsNoJava) {
+        if (entry.isSkipped) {
             return null;
         }
         watchUntil.accumulateAndGet(now + WATCH_AFTER_STALL, Math::max);
@@ -174,9 +181,12 @@ final class StallDetector {
             thread = stacks.find(tid);
             entry.thread = new WeakReference<>(thread);
             // A thread that has hardly run may not have joined the JVM yet.
-            entry.runsNoJava = thread == null && now - entry.trackedSince > SECOND && stacks.isKnown(tid);
+            entry.isSkipped = thread == null && now - entry.trackedSince > SECOND && stacks.isKnown(tid);
         }
-        if (thread == null) {
+        if (thread != null && carriersOnly && !thread.getClass().getName().equals(CARRIER)) {
+            entry.isSkipped = true;
+            return null;
+        } else if (thread == null) {
             return null;
         }
         return new StackRequest(new StackCapture(slot, tid, KernelClock.now()), thread, budget.reserve(estimate));

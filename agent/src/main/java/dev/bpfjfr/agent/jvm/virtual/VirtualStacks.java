@@ -1,5 +1,6 @@
 package dev.bpfjfr.agent.jvm.virtual;
 
+import dev.bpfjfr.jfr.hotspot.unwind.Unwinder;
 import dev.bpfjfr.jfr.hotspot.ThreadStacks;
 import java.util.List;
 import java.util.function.Supplier;
@@ -33,7 +34,7 @@ final class VirtualStacks {
 
     private static String text(Stream<StackTraceElement> frames) {
         return frames.map(frame ->
-                        ThreadStacks.frame(frame.getClassName() + "." + frame.getMethodName(), frame.getLineNumber()))
+                        Unwinder.frame(frame.getClassName() + "." + frame.getMethodName(), frame.getLineNumber()))
                 .collect(Collectors.joining("\n"));
     }
 }

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: (MIT OR GPL-2.0-only) */
+/* The registers that a thread saved as it entered the kernel. */
+#pragma once
+
+#include "kernel.h"
+
+#define KERNEL_STACK_BYTES 16384
+
+enum bpf_func_id___local { BPF_FUNC_task_pt_regs___local };
+
+#define has_typed_registers() bpf_core_enum_value_exists(enum bpf_func_id___local, BPF_FUNC_task_pt_regs___local)
+
+/* The barrier keeps the compiler from moving a plain load to where the pointer has no type. */
+#define read_register(r, name)                                     \
+	({                                                         \
+		typeof((r)->name) value;                           \
+                                                                   \
+		if (has_typed_registers()) {                       \
+			value = (r)->name;                         \
+			asm volatile("" : "+r"(value));            \
+		} else {                                           \
+			value = BPF_CORE_READ(r, name);            \
+		}                                                  \
+		value;                                             \
+	})
+
+#if defined(__TARGET_ARCH_x86)
+#define saved_registers struct pt_regs___x86
+#define syscall_number(r) ((__s32)read_register(r, orig_ax))
+#define first_argument(r) read_register(r, di)
+#define second_argument(r) BPF_CORE_READ(r, si)
+#define third_argument(r) BPF_CORE_READ(r, dx)
+#define fourth_argument(r) BPF_CORE_READ(r, r10)
+#define fifth_argument(r) BPF_CORE_READ(r, r8)
+#define instruction_of(r) BPF_CORE_READ(r, ip)
+#else
+#define saved_registers struct pt_regs___arm64
+#define syscall_number(r) read_register(r, syscallno)
+#define first_argument(r) read_register(r, orig_x0)
+#define second_argument(r) BPF_CORE_READ(r, regs[1])
+#define third_argument(r) BPF_CORE_READ(r, regs[2])
+#define fourth_argument(r) BPF_CORE_READ(r, regs[3])
+#define fifth_argument(r) BPF_CORE_READ(r, regs[4])
+#define instruction_of(r) BPF_CORE_READ(r, pc)
+#endif
+#define stack_pointer_of(r) read_register(r, sp)
+
+/* What the thread had in its registers when it entered the kernel. The helper came with Linux 5.15. */
+static __always_inline saved_registers *registers_of(struct task_struct *task)
+{
+	if (has_typed_registers())
+		return (void *)bpf_task_pt_regs(task);
+	return BPF_CORE_READ(task, stack) + KERNEL_STACK_BYTES - bpf_core_type_size(saved_registers);
+}
+
+static __always_inline saved_registers *current_registers(void)
+{
+	return registers_of(has_typed_registers() ? bpf_get_current_task_btf() : (void *)bpf_get_current_task());
+}

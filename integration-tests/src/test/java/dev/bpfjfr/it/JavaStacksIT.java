@@ -1,0 +1,209 @@
+package dev.bpfjfr.it;
+
+import dev.bpfjfr.it.support.Built;
+import dev.bpfjfr.it.support.Child;
+import org.junit.jupiter.params.provider.CsvSource;
+import java.time.Duration;
+import org.junit.jupiter.params.provider.EnumSource;
+import java.util.stream.IntStream;
+import dev.bpfjfr.it.support.Jdk;
+import dev.bpfjfr.it.support.Jvm;
+import dev.bpfjfr.it.support.KnownStack;
+import dev.bpfjfr.it.apps.KnownStacks;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import dev.bpfjfr.it.support.Recorded;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThat;
+import jdk.jfr.consumer.RecordedEvent;
+
+/** The stacks that the kernel copies, against those that Java itself gives for the same instant. */
+class JavaStacksIT {
+    private static final String QUIET = "wait=on,programs=off,requests=off,";
+    private static final String SEEK = "RandomAccessFile.seek0";
+    private static final String SAMPLES = "profile:hz:499";
+
+    /** Interpreted frames first, then those of both compilers. */
+    private static final String[] CALLS = {"calls:100", "warm:20000", "calls:300"};
+
+    @TempDir
+    Path directory;
+
+    private Jvm jvm(Jdk jdk) {
+        return new Jvm(jdk, directory).main(KnownStacks.class);
+    }
+
+    private static List<RecordedEvent> ofWorkload(List<RecordedEvent> events) {
+        return events.stream()
+                .filter(event -> String.valueOf(event.getString("osThreadName")).matches("known|ForkJoinPool.*"))
+                .toList();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"V17,javaagent", "V25,javaagent", "V25,attach"})
+    @Tag("smoke")
+    void everyKindOfProbeHasTheExactStack(Jdk jdk, String way) throws Exception {
+        Recorded recorded = jvm(jdk).by(way)
+                .recording((way.equals("attach") ? "programs=off," : QUIET)
+                        + "probe=syscall:lseek,probe=tracepoint:syscalls:sys_enter_lseek,probe=uprobe:libc:lseek64")
+                .record(CALLS);
+
+        Map.of("bpf.Call", "arg1", "bpf.tracepoint.syscalls.sys_enter_lseek", "offset", "bpf.Probe", "arg1")
+                .forEach((type, field) -> {
+                    List<KnownStack> seeks = KnownStack.ofSeeks(recorded, recorded.events(type), field);
+                    assertThat(seeks).hasSize(400);
+                    KnownStack.assertExact(jdk + " " + type, seeks, SEEK);
+                });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aUsersRecordsGetTheirStacksFromOneCall(Jdk jdk) throws Exception {
+        Recorded recorded = jvm(jdk).recording(QUIET + Built.load("stacks") + ",stack=on").record("calls:200");
+
+        for (String type : List.of("bpf.stacks.seeks", "bpf.stacks.samples")) {
+            KnownStack.assertExact(jdk + " " + type, KnownStack.ofSeeks(recorded, recorded.events(type), "offset"), SEEK);
+        }
+        assertThat(recorded.events("bpf.stacks.rivals")).hasSize(200).allSatisfy(rival -> {
+            assertThat(rival.getLong("javaStack")).isEqualTo(7);
+            assertThat(rival.getString("callers")).contains(SEEK);
+        });
+        assertThat(recorded.texts("bpf.MapEntry", "map")).noneMatch(map -> map.startsWith("bpfjfr"));
+    }
+
+    @Test
+    void stackOffAppliesToTheLastProbeOrObjectAlone() throws Exception {
+        Recorded recorded = jvm(Jdk.V17)
+                .recording(QUIET + "probe=syscall:lseek,stack=off,probe=uprobe:libc:lseek64," + Built.load("stacks") + ",stack=off")
+                .record("calls:20");
+
+        assertThat(recorded.texts("bpf.Call", "javaStack")).hasSizeGreaterThanOrEqualTo(20).containsOnlyNulls();
+        assertThat(recorded.texts("bpf.stacks.seeks", "javaStack")).hasSize(20).containsOnlyNulls();
+        KnownStack.assertExact("beside stack=off", KnownStack.ofSeeks(recorded, recorded.events("bpf.Probe"), "arg1"), SEEK);
+    }
+
+    @Test
+    void autoKeepsToItsRateAndOnDoesNot() throws Exception {
+        Recorded recorded = jvm(Jdk.V17)
+                .recording(QUIET + "probe=syscall:lseek,probe=tracepoint:syscalls:sys_enter_lseek,stack=on")
+                .record("warm:20000", "flood:3000");
+
+        List<RecordedEvent> auto = recorded.where("bpf.Call", "arg1", KnownStacks.MARK);
+        double seconds = Duration.between(auto.get(0).getStartTime(), auto.get(auto.size() - 1).getStartTime()).toMillis() / 1e3;
+        assertThat(auto.stream().filter(call -> call.getString("javaStack") != null).count())
+                .as("of %d", auto.size())
+                .isBetween(Math.min(auto.size(), (long) (1000 * seconds)), (long) (2500 + 1250 * seconds) + 50);
+        List<RecordedEvent> on = recorded.where("bpf.tracepoint.syscalls.sys_enter_lseek", "offset", KnownStacks.MARK);
+        assertThat(on.stream().filter(call -> call.getString("javaStack") == null).count())
+                .as("those without a stack are counted")
+                .isEqualTo(recorded.lost("Java stacks of tracepoint:syscalls:sys_enter_lseek"));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void samplesAreRightBelowTheirTopFrame(Jdk jdk) throws Exception {
+        Recorded recorded = jvm(jdk).recording(QUIET + "probe=" + SAMPLES + ",probe=software:page-faults:1")
+                .record("computes:40", "warm:20000", "computes:60", "faults:20");
+
+        assertSamples(jdk.toString(), recorded);
+        List<KnownStack> faults = KnownStack.during(recorded, "faults", ofWorkload(recorded.where("bpf.Probe", "probe", "software:page-faults:1")));
+        assertThat(faults).filteredOn(fault -> fault.isExactBelow("KnownStacks.touch")).isNotEmpty();
+        assertThat(recorded.where("bpf.Probe", "probe", SAMPLES))
+                .as("kernel frames on top")
+                .anyMatch(sample -> sample.getString("javaStack") != null && String.valueOf(sample.getString("kernelStack")).contains("syscall"));
+    }
+
+    private static void assertSamples(String what, Recorded recorded) {
+        List<KnownStack> samples = KnownStack.during(recorded, "computes", ofWorkload(recorded.where("bpf.Probe", "probe", SAMPLES)));
+        List<KnownStack> wrong = KnownStack.assertShare(what + " samples", samples, 95, KnownStack::isRightBelowTop);
+        // A guess at an interrupted frame can be fooled by an earlier call's return address.
+        assertThat(wrong).hasSizeLessThanOrEqualTo(1 + samples.size() / 500);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void stallsWakersAndShortWaitsHaveTheExactStack(Jdk jdk) throws Exception {
+        Recorded recorded = jvm(jdk).recording(QUIET + "throttle=off")
+                .record("stalls:40", "wakes:10", "warm:20000", "stalls:60", "wakes:10", "short-waits:200");
+
+        KnownStack.assertExact(jdk + " stalls", stalls(recorded), "RandomAccessFile.write");
+        KnownStack.assertExact(jdk + " short waits", KnownStack.during(recorded, "short-waits", recorded.on("known", "kernel.WaitSample")), "KnownStacks.queryOften");
+        List<RecordedEvent> known = recorded.where("test.KnownStack", "kind", "wakes");
+        List<Integer> waiters = recorded.on("waiter", "test.Request").stream().map(request -> (int) request.getThread().getOSThreadId()).toList();
+        KnownStack.assertExact(
+                jdk + " wakers",
+                IntStream.range(0, 20)
+                        .mapToObj(i -> KnownStack.of(recorded.only("kernel.Wakeup", "wokenOsThreadId", waiters.get(i)), known.get(i)))
+                        .toList(),
+                "KnownStacks.release");
+        assertThat(recorded.all()).as("no thread polls").noneMatch(event -> String.valueOf(Recorded.threadName(event)).startsWith("bpfjfr-stacks"));
+    }
+
+    private static List<KnownStack> stalls(Recorded recorded) {
+        return KnownStack.during(recorded, "stalls", ofWorkload(recorded.events("kernel.Blocked")));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"-XX:+UseG1GC", "-XX:+UseParallelGC -XX:-UseCompressedOops", "-XX:+UseSerialGC -XX:+UseCompactObjectHeaders"})
+    void aMountedVirtualThreadHasItsFramesFromTheHeapToo(String flags) throws Exception {
+        Recorded recorded = jvm(Jdk.V25)
+                .flags("-XX:+IgnoreUnrecognizedVMOptions")
+                .flags(flags.split(" "))
+                .recording(QUIET + "throttle=off,probe=syscall:lseek,probe=" + SAMPLES)
+                .record("virtual", "calls:100", "stalls:10", "computes:20", "warm:20000", "calls:200", "stalls:20", "computes:30");
+
+        KnownStack.assertExact(flags + " calls", KnownStack.ofSeeks(recorded, recorded.events("bpf.Call"), "arg1"), SEEK);
+        KnownStack.assertExact(flags + " stalls", stalls(recorded), "RandomAccessFile.write");
+        assertThat(stalls(recorded)).allMatch(stall -> stall.event().getString("virtualThread").matches("known-\u03bb #\\d+"));
+        assertSamples(flags, recorded);
+    }
+
+    @Test
+    void withACollectorThatMovesChunksStallsOfVirtualThreadsAreAskedFor() throws Exception {
+        Recorded recorded = jvm(Jdk.V25)
+                .flags("-XX:+UseZGC")
+                .recording(QUIET + "throttle=off,probe=syscall:lseek")
+                .record("calls:100", "virtual", "stalls:20");
+
+        KnownStack.assertExact("ZGC", KnownStack.ofSeeks(recorded, recorded.events("bpf.Call"), "arg1"), SEEK);
+        assertThat(stalls(recorded))
+                .filteredOn(stall -> stall.event().getString("virtualThread") != null)
+                .isNotEmpty()
+                .allMatch(stall -> stall.frames().size() == 64 && stall.isRightAsFarAsItGoes());
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aJvmThatFailsTheCheckFallsBack(Jdk jdk) throws Exception {
+        Jvm jvm = jvm(jdk).flags("-XX:-UsePerfData").recording(QUIET + "throttle=off,probe=syscall:lseek,stack=on");
+
+        assertThat(jvm.run("calls:10", "stalls:20").err()).contains("-XX:-UsePerfData");
+
+        Recorded recorded = jvm.recorded();
+        assertThat(recorded.feature("copied-stacks").getBoolean("active")).isFalse();
+        assertThat(recorded.texts("bpf.Call", "javaStack")).isNotEmpty().containsOnlyNulls();
+        assertThat(stalls(recorded)).filteredOn(stall -> !stall.frames().isEmpty()).isNotEmpty().allMatch(KnownStack::isRightAsFarAsItGoes);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aStallThatADumpInterruptsHasItsStack(Jdk jdk) throws Exception {
+        Jvm jvm = jvm(jdk).recording(QUIET + "throttle=off");
+        Recorded dump;
+        try (Child app = jvm.start("stuck")) {
+            app.awaitLine("paused");
+            dump = jvm.dump(app);
+            app.finish().quietOutput();
+        }
+
+        List<RecordedEvent> stuck = dump.on("known", "kernel.Blocked").stream().filter(stall -> stall.getBoolean("inProgress")).toList();
+        assertThat(stuck).isNotEmpty();
+        RecordedEvent known = jvm.recorded().only("test.KnownStack", "kind", "stuck");
+        KnownStack.assertExact(jdk + " in progress", List.of(KnownStack.of(stuck.get(stuck.size() - 1), known)), "Peer.ask");
+    }
+}

@@ -1,0 +1,165 @@
+package dev.bpfjfr.it.apps;
+
+import java.nio.ByteBuffer;
+import java.util.concurrent.CountDownLatch;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.util.concurrent.FutureTask;
+import java.io.IOException;
+import java.util.concurrent.locks.LockSupport;
+import java.nio.file.Path;
+import java.io.RandomAccessFile;
+import java.util.concurrent.Semaphore;
+import java.net.Socket;
+import java.nio.file.StandardOpenOption;
+/** Makes calls, waits and computes below {@link Deep}'s frames. Each step is a name and a count. */
+public final class KnownStacks {
+    /** A seek's offset is this plus its number. */
+    public static final long MARK = 0x5aL << 32;
+
+    private static final int STALL_MILLIS = 25;
+
+    private final RandomAccessFile file = new RandomAccessFile("/dev/zero", "r");
+    private boolean isVirtual;
+
+    private KnownStacks() throws IOException {}
+
+    public static void main(String[] steps) throws Exception {
+        KnownStacks app = new KnownStacks();
+        for (String step : steps) {
+            String[] parts = step.split(":");
+            int count = parts.length > 1 ? Integer.parseInt(parts[1]) : 0;
+            switch (parts[0]) {
+                case "pause" -> Script.pause();
+                case "virtual" -> app.isVirtual = true;
+                default -> app.onThread(() -> app.run(parts[0], count));
+            }
+        }
+    }
+
+    private void onThread(Planted.Work work) throws Exception {
+        FutureTask<Void> task = new FutureTask<>(() -> {
+            work.run();
+            return null;
+        });
+        if (isVirtual) {
+            Object builder = Thread.class.getMethod("ofVirtual").invoke(null);
+            Class<?> type = Class.forName("java.lang.Thread$Builder");
+            type.getMethod("name", String.class).invoke(builder, "known-\u03bb");
+            type.getMethod("start", Runnable.class).invoke(builder, task);
+        } else {
+            new Thread(task, "known").start();
+        }
+        task.get();
+    }
+
+    private void run(String step, int count) throws Exception {
+        switch (step) {
+            case "warm" -> Deep.warmUp(count);
+            case "calls" -> repeat(step, count, number -> file.seek(MARK + number));
+            case "flood" -> Deep.run(step, number -> flood(count));
+            case "computes" -> repeat(step, count, number -> Ladder.climbFor(30));
+            case "faults" -> repeat(step, count, number -> touchNewPages());
+            case "stalls" -> withSlowPipe(STALL_MILLIS, pipe -> repeat(step, count, number -> pipe.run()));
+            case "stuck" -> Deep.run(step, number -> awaitInput());
+            case "short-waits" -> shortWaits(count);
+            case "wakes" -> wake(count);
+            default -> throw new IllegalArgumentException(step);
+        }
+    }
+
+    /** A virtual thread yields on the way, which leaves most of its frames on the heap. */
+    private void repeat(String kind, int count, Deep.Work work) throws Exception {
+        for (int i = 0; i < count; i++) {
+            Deep.run(kind, work, isVirtual ? Thread::yield : () -> {});
+            // Under the rate that stack=auto promises.
+            LockSupport.parkNanos(1_000_000);
+        }
+    }
+
+    private void flood(int millis) throws IOException {
+        for (long end = System.nanoTime() + millis * 1_000_000L; System.nanoTime() < end; ) {
+            file.seek(MARK);
+            LockSupport.parkNanos(50_000);
+        }
+    }
+
+    private static void touchNewPages() throws IOException {
+            Path path = Files.write(Files.createTempFile(Path.of(""), "pages", null), new byte[1 << 16]);
+            try (FileChannel channel = FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+                touch(channel.map(FileChannel.MapMode.PRIVATE, 0, 1 << 16));
+        }
+    }
+
+    private static void touch(ByteBuffer pages) {
+        for (int at = 0; at < pages.limit(); at += 4096) {
+            pages.put(at, (byte) 1);
+        }
+    }
+
+    private interface PipeUser {
+        void use(Planted.Work waitOnce) throws Exception;
+    }
+
+    /** A write to a full pipe is a stall on a virtual thread too, which parks for a socket. */
+    private static void withSlowPipe(int millis, PipeUser user) throws Exception {
+        Path fifo = Path.of("fifo-" + System.nanoTime());
+        new ProcessBuilder("mkfifo", fifo.toString()).start().waitFor();
+        byte[] twiceThePipe = new byte[2 << 16];
+        Semaphore writes = new Semaphore(0);
+        try (RandomAccessFile pipe = new RandomAccessFile(fifo.toFile(), "rw")) {
+            Planted.start("reader", () -> {
+                byte[] read = new byte[twiceThePipe.length];
+                while (true) {
+                    writes.acquire();
+                    Thread.sleep(millis);
+                    pipe.readFully(read);
+                }
+            });
+            user.use(() -> {
+                writes.release();
+                pipe.write(twiceThePipe);
+            });
+        }
+    }
+
+    private static void awaitInput() throws Exception {
+        try (Peer peer = new Peer(connection -> {
+                    Script.pause();
+                    connection.getOutputStream().write(1);
+                });
+                Socket connection = peer.connect()) {
+            Peer.ask(connection, 0);
+        }
+    }
+
+    private static void shortWaits(int count) throws Exception {
+        try (Peer peer = Peer.slowAsAsked();
+                Socket connection = peer.connect()) {
+            Request.handle("short-waits", peer, () -> Deep.run("short-waits", number -> queryOften(connection, count)));
+        }
+    }
+
+    private static void queryOften(Socket connection, int count) throws IOException {
+        for (int i = 0; i < count; i++) {
+            Peer.ask(connection, 1);
+        }
+    }
+
+    private static void wake(int count) throws Exception {
+        for (int i = 0; i < count; i++) {
+            Semaphore permits = new Semaphore(0);
+            FutureTask<?> waiter = Planted.start("waiter", () -> Request.handle("wakes", "", permits::acquire));
+            while (!permits.hasQueuedThreads()) {
+                Thread.sleep(1);
+            }
+            Thread.sleep(STALL_MILLIS);
+            Deep.run("wakes", number -> release(permits));
+            waiter.get();
+        }
+    }
+
+    private static void release(Semaphore permits) {
+        permits.release();
+    }
+}

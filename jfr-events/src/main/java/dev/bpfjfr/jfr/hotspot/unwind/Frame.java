@@ -1,0 +1,8 @@
+package dev.bpfjfr.jfr.hotspot.unwind;
+
+/**
+ * Where a walk stands.
+ *
+ * @param sp for a compiled frame, without what the interpreter has added to it for a callee's arguments
+ */
+record Frame(long pc, long sp, long fp) {}

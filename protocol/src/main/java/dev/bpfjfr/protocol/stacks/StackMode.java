@@ -1,0 +1,8 @@
+package dev.bpfjfr.protocol.stacks;
+
+/** The option {@code stack=}. */
+public enum StackMode {
+    AUTO,
+    ON,
+    OFF
+}
