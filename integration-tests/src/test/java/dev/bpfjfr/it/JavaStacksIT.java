@@ -1,26 +1,28 @@
 package dev.bpfjfr.it;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bpfjfr.it.apps.KnownStacks;
 import dev.bpfjfr.it.support.Built;
 import dev.bpfjfr.it.support.Child;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.util.stream.IntStream;
+import dev.bpfjfr.it.support.Commands;
 import dev.bpfjfr.it.support.Jdk;
 import dev.bpfjfr.it.support.Jvm;
 import dev.bpfjfr.it.support.KnownStack;
-import dev.bpfjfr.it.apps.KnownStacks;
+import dev.bpfjfr.it.support.Recorded;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.bpfjfr.it.support.Recorded;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.stream.IntStream;
 import jdk.jfr.consumer.RecordedEvent;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The stacks that the kernel copies, against those that Java itself gives for the same instant. */
 class JavaStacksIT {
@@ -64,10 +66,12 @@ class JavaStacksIT {
     @ParameterizedTest
     @EnumSource
     void aUsersRecordsGetTheirStacksFromOneCall(Jdk jdk) throws Exception {
-        Recorded recorded = jvm(jdk).recording(QUIET + Built.load("stacks") + ",stack=on").record("calls:200");
+        Recorded recorded =
+                jvm(jdk).recording(QUIET + Built.load("stacks") + ",stack=on").record("calls:200");
 
         for (String type : List.of("bpf.stacks.seeks", "bpf.stacks.samples")) {
-            KnownStack.assertExact(jdk + " " + type, KnownStack.ofSeeks(recorded, recorded.events(type), "offset"), SEEK);
+            KnownStack.assertExact(
+                    jdk + " " + type, KnownStack.ofSeeks(recorded, recorded.events(type), "offset"), SEEK);
         }
         assertThat(recorded.events("bpf.stacks.rivals")).hasSize(200).allSatisfy(rival -> {
             assertThat(rival.getLong("javaStack")).isEqualTo(7);
@@ -79,12 +83,16 @@ class JavaStacksIT {
     @Test
     void stackOffAppliesToTheLastProbeOrObjectAlone() throws Exception {
         Recorded recorded = jvm(Jdk.V17)
-                .recording(QUIET + "probe=syscall:lseek,stack=off,probe=uprobe:libc:lseek64," + Built.load("stacks") + ",stack=off")
+                .recording(QUIET + "probe=syscall:lseek,stack=off,probe=uprobe:libc:lseek64," + Built.load("stacks")
+                        + ",stack=off")
                 .record("calls:20");
 
-        assertThat(recorded.texts("bpf.Call", "javaStack")).hasSizeGreaterThanOrEqualTo(20).containsOnlyNulls();
+        assertThat(recorded.texts("bpf.Call", "javaStack"))
+                .hasSizeGreaterThanOrEqualTo(20)
+                .containsOnlyNulls();
         assertThat(recorded.texts("bpf.stacks.seeks", "javaStack")).hasSize(20).containsOnlyNulls();
-        KnownStack.assertExact("beside stack=off", KnownStack.ofSeeks(recorded, recorded.events("bpf.Probe"), "arg1"), SEEK);
+        KnownStack.assertExact(
+                "beside stack=off", KnownStack.ofSeeks(recorded, recorded.events("bpf.Probe"), "arg1"), SEEK);
     }
 
     @Test
@@ -94,12 +102,20 @@ class JavaStacksIT {
                 .record("warm:20000", "flood:3000");
 
         List<RecordedEvent> auto = recorded.where("bpf.Call", "arg1", KnownStacks.MARK);
-        double seconds = Duration.between(auto.get(0).getStartTime(), auto.get(auto.size() - 1).getStartTime()).toMillis() / 1e3;
-        assertThat(auto.stream().filter(call -> call.getString("javaStack") != null).count())
+        double seconds = Duration.between(
+                                auto.get(0).getStartTime(),
+                                auto.get(auto.size() - 1).getStartTime())
+                        .toMillis()
+                / 1e3;
+        assertThat(auto.stream()
+                        .filter(call -> call.getString("javaStack") != null)
+                        .count())
                 .as("of %d", auto.size())
                 .isBetween(Math.min(auto.size(), (long) (1000 * seconds)), (long) (2500 + 1250 * seconds) + 50);
         List<RecordedEvent> on = recorded.where("bpf.tracepoint.syscalls.sys_enter_lseek", "offset", KnownStacks.MARK);
-        assertThat(on.stream().filter(call -> call.getString("javaStack") == null).count())
+        assertThat(on.stream()
+                        .filter(call -> call.getString("javaStack") == null)
+                        .count())
                 .as("those without a stack are counted")
                 .isEqualTo(recorded.lost("Java stacks of tracepoint:syscalls:sys_enter_lseek"));
     }
@@ -111,15 +127,20 @@ class JavaStacksIT {
                 .record("computes:40", "warm:20000", "computes:60", "faults:20");
 
         assertSamples(jdk.toString(), recorded);
-        List<KnownStack> faults = KnownStack.during(recorded, "faults", ofWorkload(recorded.where("bpf.Probe", "probe", "software:page-faults:1")));
-        assertThat(faults).filteredOn(fault -> fault.isExactBelow("KnownStacks.touch")).isNotEmpty();
+        List<KnownStack> faults = KnownStack.during(
+                recorded, "faults", ofWorkload(recorded.where("bpf.Probe", "probe", "software:page-faults:1")));
+        assertThat(faults)
+                .filteredOn(fault -> fault.isExactBelow("KnownStacks.touch"))
+                .isNotEmpty();
         assertThat(recorded.where("bpf.Probe", "probe", SAMPLES))
                 .as("kernel frames on top")
-                .anyMatch(sample -> sample.getString("javaStack") != null && String.valueOf(sample.getString("kernelStack")).contains("syscall"));
+                .anyMatch(sample -> sample.getString("javaStack") != null
+                        && String.valueOf(sample.getString("kernelStack")).contains("syscall"));
     }
 
     private static void assertSamples(String what, Recorded recorded) {
-        List<KnownStack> samples = KnownStack.during(recorded, "computes", ofWorkload(recorded.where("bpf.Probe", "probe", SAMPLES)));
+        List<KnownStack> samples =
+                KnownStack.during(recorded, "computes", ofWorkload(recorded.where("bpf.Probe", "probe", SAMPLES)));
         List<KnownStack> wrong = KnownStack.assertShare(what + " samples", samples, 95, KnownStack::isRightBelowTop);
         // A guess at an interrupted frame can be fooled by an earlier call's return address.
         assertThat(wrong).hasSizeLessThanOrEqualTo(1 + samples.size() / 500);
@@ -132,16 +153,58 @@ class JavaStacksIT {
                 .record("stalls:40", "wakes:10", "warm:20000", "stalls:60", "wakes:10", "short-waits:200");
 
         KnownStack.assertExact(jdk + " stalls", stalls(recorded), "RandomAccessFile.write");
-        KnownStack.assertExact(jdk + " short waits", KnownStack.during(recorded, "short-waits", recorded.on("known", "kernel.WaitSample")), "KnownStacks.queryOften");
+        KnownStack.assertExact(
+                jdk + " short waits",
+                KnownStack.during(recorded, "short-waits", recorded.on("known", "kernel.WaitSample")),
+                "KnownStacks.queryOften");
         List<RecordedEvent> known = recorded.where("test.KnownStack", "kind", "wakes");
-        List<Integer> waiters = recorded.on("waiter", "test.Request").stream().map(request -> (int) request.getThread().getOSThreadId()).toList();
+        List<Integer> waiters = recorded.on("waiter", "test.Request").stream()
+                .map(request -> (int) request.getThread().getOSThreadId())
+                .toList();
         KnownStack.assertExact(
                 jdk + " wakers",
                 IntStream.range(0, 20)
-                        .mapToObj(i -> KnownStack.of(recorded.only("kernel.Wakeup", "wokenOsThreadId", waiters.get(i)), known.get(i)))
+                        .mapToObj(i -> KnownStack.of(
+                                recorded.only("kernel.Wakeup", "wokenOsThreadId", waiters.get(i)), known.get(i)))
                         .toList(),
                 "KnownStacks.release");
-        assertThat(recorded.all()).as("no thread polls").noneMatch(event -> String.valueOf(Recorded.threadName(event)).startsWith("bpfjfr-stacks"));
+        assertThat(recorded.all())
+                .as("no thread polls")
+                .noneMatch(event -> String.valueOf(Recorded.threadName(event)).startsWith("bpfjfr-stacks"));
+    }
+
+    @Test
+    void explainNamesTheCallerOfShortWaitsAndWhereAWakerWas() throws Exception {
+        // Without JFR's own samples and events, so that these stacks are the only ones.
+        jvm(Jdk.V17)
+                .flags("-Xlog:jfr+startup=off", "-XX:StartFlightRecording:filename=recording.jfr,settings=none")
+                .agent("wait=on,programs=off")
+                .run("short-waits:200", "wakes:1")
+                .quietOutput();
+
+        Path file = directory.resolve("recording.jfr");
+        assertThat(new Commands(directory)
+                        .run("explain", file, "test.Request")
+                        .quietOutput()
+                        .replaceAll("\\s+", " "))
+                .containsPattern("in \\d+ waits for [^~]*, in Peer.ask:\\d+")
+                .containsPattern("ended in KnownStacks.release:\\d+");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aSampleInABpfProgramHasTheStackOfTheCallThatRanIt(Jdk jdk) throws Exception {
+        Recorded recorded = jvm(jdk).recording("wait=on,cost=on,stalls=off,probe=syscall:lseek,stack=off,threshold=1s")
+                .record("seeks:10", "warm:20000", "seeks:20");
+
+        List<KnownStack> samples = KnownStack.during(
+                recorded,
+                "seeks",
+                recorded.on("known", "bpf.ProgramSample").stream()
+                        .filter(sample -> sample.getString("kernelStack").contains("syscall"))
+                        .toList());
+        assertThat(KnownStack.assertShare(jdk + " program samples", samples, 95, sample -> sample.isExactBelow(SEEK)))
+                .isEmpty();
     }
 
     private static List<KnownStack> stalls(Recorded recorded) {
@@ -149,17 +212,32 @@ class JavaStacksIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"-XX:+UseG1GC", "-XX:+UseParallelGC -XX:-UseCompressedOops", "-XX:+UseSerialGC -XX:+UseCompactObjectHeaders"})
+    @ValueSource(
+            strings = {
+                "-XX:+UseG1GC",
+                "-XX:+UseParallelGC -XX:-UseCompressedOops",
+                "-XX:+UseSerialGC -XX:+UseCompactObjectHeaders"
+            })
     void aMountedVirtualThreadHasItsFramesFromTheHeapToo(String flags) throws Exception {
         Recorded recorded = jvm(Jdk.V25)
                 .flags("-XX:+IgnoreUnrecognizedVMOptions")
                 .flags(flags.split(" "))
                 .recording(QUIET + "throttle=off,probe=syscall:lseek,probe=" + SAMPLES)
-                .record("virtual", "calls:100", "stalls:10", "computes:20", "warm:20000", "calls:200", "stalls:20", "computes:30");
+                .record(
+                        "virtual",
+                        "calls:100",
+                        "stalls:10",
+                        "computes:20",
+                        "warm:20000",
+                        "calls:200",
+                        "stalls:20",
+                        "computes:30");
 
-        KnownStack.assertExact(flags + " calls", KnownStack.ofSeeks(recorded, recorded.events("bpf.Call"), "arg1"), SEEK);
+        KnownStack.assertExact(
+                flags + " calls", KnownStack.ofSeeks(recorded, recorded.events("bpf.Call"), "arg1"), SEEK);
         KnownStack.assertExact(flags + " stalls", stalls(recorded), "RandomAccessFile.write");
-        assertThat(stalls(recorded)).allMatch(stall -> stall.event().getString("virtualThread").matches("known-\u03bb #\\d+"));
+        assertThat(stalls(recorded))
+                .allMatch(stall -> stall.event().getString("virtualThread").matches("known-\u03bb #\\d+"));
         assertSamples(flags, recorded);
     }
 
@@ -187,7 +265,10 @@ class JavaStacksIT {
         Recorded recorded = jvm.recorded();
         assertThat(recorded.feature("copied-stacks").getBoolean("active")).isFalse();
         assertThat(recorded.texts("bpf.Call", "javaStack")).isNotEmpty().containsOnlyNulls();
-        assertThat(stalls(recorded)).filteredOn(stall -> !stall.frames().isEmpty()).isNotEmpty().allMatch(KnownStack::isRightAsFarAsItGoes);
+        assertThat(stalls(recorded))
+                .filteredOn(stall -> !stall.frames().isEmpty())
+                .isNotEmpty()
+                .allMatch(KnownStack::isRightAsFarAsItGoes);
     }
 
     @ParameterizedTest
@@ -201,9 +282,12 @@ class JavaStacksIT {
             app.finish().quietOutput();
         }
 
-        List<RecordedEvent> stuck = dump.on("known", "kernel.Blocked").stream().filter(stall -> stall.getBoolean("inProgress")).toList();
+        List<RecordedEvent> stuck = dump.on("known", "kernel.Blocked").stream()
+                .filter(stall -> stall.getBoolean("inProgress"))
+                .toList();
         assertThat(stuck).isNotEmpty();
         RecordedEvent known = jvm.recorded().only("test.KnownStack", "kind", "stuck");
-        KnownStack.assertExact(jdk + " in progress", List.of(KnownStack.of(stuck.get(stuck.size() - 1), known)), "Peer.ask");
+        KnownStack.assertExact(
+                jdk + " in progress", List.of(KnownStack.of(stuck.get(stuck.size() - 1), known)), "Peer.ask");
     }
 }

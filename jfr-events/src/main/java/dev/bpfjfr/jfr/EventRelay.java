@@ -1,6 +1,5 @@
 package dev.bpfjfr.jfr;
 
-import java.util.function.LongFunction;
 import dev.bpfjfr.jfr.hotspot.Attribution;
 import dev.bpfjfr.jfr.hotspot.JfrFrequency;
 import dev.bpfjfr.protocol.layout.Layout;
@@ -10,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongFunction;
 import jdk.jfr.FlightRecorder;
 import org.jspecify.annotations.Nullable;
 

@@ -1,11 +1,11 @@
 package dev.bpfjfr.jfr;
 
-import java.util.function.LongFunction;
 import dev.bpfjfr.protocol.layout.Field;
 import dev.bpfjfr.protocol.layout.Layout;
 import dev.bpfjfr.protocol.layout.OsThread;
 import dev.bpfjfr.protocol.layout.TextReader;
 import java.nio.ByteBuffer;
+import java.util.function.LongFunction;
 import jdk.jfr.Event;
 import jdk.jfr.StackTrace;
 import org.jspecify.annotations.Nullable;

@@ -66,6 +66,7 @@ final class TermTree {
             return;
         }
         Part part = term.part();
+        String waker = term.wakerFrame();
         hasEstimates |= part.isEstimate();
         boolean repeats = part.count() > 1
                 && !part.cause().equals(CauseId.CPU)
@@ -78,7 +79,8 @@ final class TermTree {
                         + (part.awakeNanos() * 5 < part.nanos()
                                 ? ""
                                 : " (" + (part.nanos() - part.awakeNanos()) / unit + " asleep)")
-                        + where(term));
+                        + where(term)
+                        + (waker == null ? "" : ", ended in " + JavaStacks.shortened(waker)));
         // The description of a thread that a pause waited for holds its one part.
         if (!(part.activity() instanceof Activity.AwaitingThread)) {
             term.parts().stream()

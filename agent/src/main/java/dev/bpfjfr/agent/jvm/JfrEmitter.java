@@ -1,9 +1,8 @@
 package dev.bpfjfr.agent.jvm;
 
-import dev.bpfjfr.protocol.stacks.StackCopy;
-import dev.bpfjfr.agent.jvm.stacks.UnwoundStacks;
 import dev.bpfjfr.agent.jvm.recording.EventSettingsPoller;
 import dev.bpfjfr.agent.jvm.stacks.StallStacks;
+import dev.bpfjfr.agent.jvm.stacks.UnwoundStacks;
 import dev.bpfjfr.jfr.EventRelay;
 import dev.bpfjfr.jfr.hotspot.ThreadStacks;
 import dev.bpfjfr.linux.time.KernelClock;
@@ -14,6 +13,7 @@ import dev.bpfjfr.protocol.messages.Emitter;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
 import dev.bpfjfr.protocol.messages.StallRecord;
 import dev.bpfjfr.protocol.messages.Throttle;
+import dev.bpfjfr.protocol.stacks.StackCopy;
 import dev.bpfjfr.protocol.threads.SlotLayout;
 import dev.bpfjfr.protocol.threads.ThreadSlots;
 import dev.bpfjfr.protocol.waits.WaitLayout;
@@ -45,7 +45,12 @@ public final class JfrEmitter implements Emitter {
      * @param copies null if no stacks are to be copied
      * @param whenReady also runs if the collector ends before it is ready
      */
-    JfrEmitter(JvmRuntime jvm, @Nullable ThreadStacks threadStacks, @Nullable UnwoundStacks copies, Throttle throttle, Runnable whenReady) {
+    JfrEmitter(
+            JvmRuntime jvm,
+            @Nullable ThreadStacks threadStacks,
+            @Nullable UnwoundStacks copies,
+            Throttle throttle,
+            Runnable whenReady) {
         this.copies = copies;
         this.throttle = throttle;
         this.jvm = jvm;
@@ -71,7 +76,9 @@ public final class JfrEmitter implements Emitter {
 
     @Override
     public void declare(int type, Layout layout) {
-        types.add(type, new Declared(jvm.relay.declare(layout, id -> copies == null ? null : copies.takeText(id)), layout));
+        types.add(
+                type,
+                new Declared(jvm.relay.declare(layout, id -> copies == null ? null : copies.takeText(id)), layout));
         settings.add(types.get(type).type, layout);
     }
 

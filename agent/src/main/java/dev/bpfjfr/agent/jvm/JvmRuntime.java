@@ -1,25 +1,25 @@
 package dev.bpfjfr.agent.jvm;
 
-import dev.bpfjfr.jfr.hotspot.CopiedStacks;
-import dev.bpfjfr.linux.time.KernelClock;
-import dev.bpfjfr.jfr.hotspot.unwind.Refusal;
-import dev.bpfjfr.agent.jvm.stacks.UnwoundStacks;
 import dev.bpfjfr.agent.jvm.hooks.Bridge;
 import dev.bpfjfr.agent.jvm.methods.MethodFeature;
 import dev.bpfjfr.agent.jvm.recording.ChunkFlusher;
 import dev.bpfjfr.agent.jvm.recording.DiskGuard;
 import dev.bpfjfr.agent.jvm.recording.FeatureStatuses;
+import dev.bpfjfr.agent.jvm.stacks.UnwoundStacks;
 import dev.bpfjfr.agent.jvm.threads.SlotMapping;
 import dev.bpfjfr.agent.jvm.threads.ThreadStateSources;
 import dev.bpfjfr.agent.jvm.threads.TimedThreads;
 import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.jfr.EventRelay;
 import dev.bpfjfr.jfr.hotspot.Attribution;
+import dev.bpfjfr.jfr.hotspot.CopiedStacks;
 import dev.bpfjfr.jfr.hotspot.JdkAccess;
 import dev.bpfjfr.jfr.hotspot.JfrFrequency;
 import dev.bpfjfr.jfr.hotspot.ThreadStacks;
+import dev.bpfjfr.jfr.hotspot.unwind.Refusal;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Resources;
+import dev.bpfjfr.linux.time.KernelClock;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
 import dev.bpfjfr.protocol.threads.ThreadStates;
@@ -172,8 +172,7 @@ public final class JvmRuntime {
             features.report(new FeatureStatus(JAVA_STACKS, false, true, null));
             return stacks;
         } catch (RuntimeException | LinkageError e) {
-            String reason =
-                    "Cannot take Java stacks: " + e.getMessage() + ". Use HotSpot 17 to 25 with glibc.";
+            String reason = "Cannot take Java stacks: " + e.getMessage() + ". Use HotSpot 17 to 25 with glibc.";
             // A failure to identify threads is the cause of this one too, and has been printed. A dead JVM has no
             // JVMTI.
             boolean quiet = !attribution.problems().isEmpty() || jdk.isDead();

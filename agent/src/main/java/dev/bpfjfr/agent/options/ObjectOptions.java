@@ -58,6 +58,7 @@ final class ObjectOptions {
     ObjectSettings settings() {
         Map<String, MapSettings> byMap = new LinkedHashMap<>();
         maps.forEach((map, options) -> byMap.put(map, options.settings()));
-        return new ObjectSettings(path, name, byMap, variables, attachments, skipped, types, cflags, cflagsDirectory, stack.mode());
+        return new ObjectSettings(
+                path, name, byMap, variables, attachments, skipped, types, cflags, cflagsDirectory, stack.mode());
     }
 }

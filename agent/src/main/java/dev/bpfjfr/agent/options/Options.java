@@ -1,6 +1,5 @@
 package dev.bpfjfr.agent.options;
 
-import dev.bpfjfr.protocol.stacks.StackMode;
 import dev.bpfjfr.collector.counters.CounterNames;
 import dev.bpfjfr.collector.objects.MapSettings;
 import dev.bpfjfr.collector.objects.ObjectSettings;
@@ -11,6 +10,7 @@ import dev.bpfjfr.protocol.catalog.RequestEvents;
 import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
 import dev.bpfjfr.protocol.messages.Throttle;
+import dev.bpfjfr.protocol.stacks.StackMode;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,7 +1,8 @@
 package dev.bpfjfr.agent.options;
 
-import java.util.Locale;
 import dev.bpfjfr.protocol.stacks.StackMode;
+import java.util.Locale;
+
 /** The {@code stack=} of one {@code probe=} or {@code load=}. */
 final class StackOption {
     private StackMode mode = StackMode.AUTO;

@@ -9,6 +9,7 @@ import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.JavaStacks;
 import dev.bpfjfr.analysis.model.JvmWait;
 import dev.bpfjfr.analysis.model.RecordingModel;
+import dev.bpfjfr.analysis.model.SampledWaits;
 import dev.bpfjfr.analysis.model.Samples;
 import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.WaitKind;
@@ -23,7 +24,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds Java stacks for the parts that no event gives one, in JFR's samples. */
+/** Finds Java stacks for the parts that no event gives one, in JFR's samples and the agent's. */
 final class Locator {
     /** JFR samples every 10 or 20 ms, and less often if there are many threads. Native code has no samples at all. */
     private static final long MOST_PER_SAMPLE_NANOS = 50_000_000;
@@ -78,6 +79,15 @@ final class Locator {
         return samples.isEmpty() ? null : samples.get(samples.size() / 2).stack();
     }
 
+    /** The commonest stack of the sampled waits of that kind in the window. */
+    @Nullable
+    String ofSampledWaits(Activity activity, RecordedThread thread, Interval window) {
+        return commonest(model.sampledWaits().during(thread, window).stream()
+                .filter(sample -> Activity.of(sample.kind()).equals(activity))
+                .map(SampledWaits.Sample::stack)
+                .toList());
+    }
+
     /** The commonest sample in a native method, of those taken in the time that no single wait covers. */
     @Nullable
     String sampledBetweenWaits(RecordedThread thread, Interval window, IntervalSet uncovered) {
@@ -124,6 +134,10 @@ final class Locator {
                 .forEach((thread, samples) -> samples.forEach(sample -> model.listedWaits()
                         .during(thread, sample)
                         .forEach(wait -> note.accept(wait.kind(), seen(thread, sample, sample.stack())))));
+        model.sampledWaits()
+                .all()
+                .forEach((thread, samples) ->
+                        samples.forEach(sample -> note.accept(sample.kind(), seen(thread, sample, sample.stack()))));
         model.stalls()
                 .filter(stall -> stall.javaStack() != null)
                 .forEach(stall ->

@@ -11,6 +11,7 @@ import dev.bpfjfr.analysis.model.ThreadIntervals;
 import dev.bpfjfr.analysis.model.WaitJson;
 import dev.bpfjfr.protocol.catalog.CommonFields;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
+import dev.bpfjfr.protocol.catalog.ProbeEvents;
 import dev.bpfjfr.protocol.catalog.RequestEvents;
 import dev.bpfjfr.protocol.catalog.WaitTotal;
 import java.util.LinkedHashMap;
@@ -58,6 +59,11 @@ public record Occurrence(
         if (!spans.isEmpty()) {
             fields.remove(RequestEvents.SPANS.name());
         }
+        boolean isProbe =
+                event.type().equals(ProbeEvents.CALL.name()) || event.type().equals(ProbeEvents.PROBE.name());
+        if (isProbe) {
+            fields.keySet().removeAll(List.of(CommonFields.JAVA_STACK.name(), CommonFields.KERNEL_STACK.name()));
+        }
         JvmWait wait = JvmWait.ofType(event.type());
         return new Occurrence(
                 event.type(),
@@ -68,7 +74,7 @@ public record Occurrence(
                 wait == null ? null : wait.activityOf(event),
                 WaitJson.totals(waits),
                 spans,
-                event.stack());
+                isProbe ? event.text(CommonFields.JAVA_STACK) : event.stack());
     }
 
     public static Occurrence of(RecordedThread thread, ThreadIntervals.Wait wait) {

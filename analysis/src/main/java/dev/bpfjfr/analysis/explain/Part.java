@@ -39,8 +39,12 @@ public record Part(
         }
     }
 
-    /** @param alone whether it accounts for nearly all of the time */
-    public record Awaited(RecordedThread thread, boolean alone) {}
+    /**
+     * @param alone whether it accounts for nearly all of the time
+     * @param stack where it was as it ended one of the waits
+     */
+    public record Awaited(
+            RecordedThread thread, boolean alone, @Nullable String stack) {}
 
     public CauseId cause() {
         return activity.cause();

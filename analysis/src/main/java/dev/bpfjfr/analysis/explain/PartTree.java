@@ -5,6 +5,7 @@ import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.protocol.catalog.WaitEvents;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,6 +22,7 @@ final class PartTree {
     private final Map<Activity, Long> described = new LinkedHashMap<>();
 
     private final Map<RecordedThread, Long> awaited = new LinkedHashMap<>();
+    private final Map<RecordedThread, String> wakerStacks = new HashMap<>();
     private final Set<Long> counted = new HashSet<>();
     private long nanos;
     private long count;
@@ -83,6 +85,12 @@ final class PartTree {
         awaited.merge(thread, more, Long::sum);
     }
 
+    void endedAt(RecordedThread waker, @Nullable String stack) {
+        if (stack != null) {
+            wakerStacks.putIfAbsent(waker, stack);
+        }
+    }
+
     /** Gives a stack to each child that has none. */
     void locateChildren(@Nullable String stack, Part.Location.Of of) {
         children.values().forEach(child -> child.locate(stack, of, 0));
@@ -109,6 +117,7 @@ final class PartTree {
         }
         if (part.awaited() != null) {
             child.awaited(part.awaited().thread(), part.nanos());
+            child.endedAt(part.awaited().thread(), part.awaited().stack());
         }
         part.parts().forEach(child::add);
     }
@@ -141,7 +150,12 @@ final class PartTree {
                 Math.min(nanos, awakeNanos),
                 Math.min(nanos, estimatedNanos),
                 location,
-                thread == null ? null : new Part.Awaited(thread.getKey(), 10 * thread.getValue() >= 9 * awaitedNanos),
+                thread == null
+                        ? null
+                        : new Part.Awaited(
+                                thread.getKey(),
+                                10 * thread.getValue() >= 9 * awaitedNanos,
+                                wakerStacks.get(thread.getKey())),
                 parts());
     }
 

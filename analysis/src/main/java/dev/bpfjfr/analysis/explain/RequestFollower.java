@@ -119,6 +119,7 @@ final class RequestFollower {
     }
 
     void followWaker(PartTree part, RecordedThread waiter, Piece piece, Wakers.Turn turn, Path path) {
+        part.endedAt(turn.thread(), model.sampledWaits().wakerStack(turn.thread(), waiter, turn.end()));
         if (piece.activity().cause().equals(CauseId.THREAD) && criticalPath.includes(waiter, turn)) {
             followTasks(part, criticalPath.endedBy(turn.thread(), turn), piece.times(), path);
         } else {

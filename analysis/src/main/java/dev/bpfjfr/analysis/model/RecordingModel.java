@@ -25,6 +25,7 @@ public final class RecordingModel {
         private final WaitTotals waitTotals = new WaitTotals();
         private final ListedWaits listedWaits = new ListedWaits();
         private final Samples samples = new Samples();
+        private final SampledWaits sampledWaits = new SampledWaits();
         private final Requests requests = new Requests();
         private final RequestTotals requestTotals = new RequestTotals();
         private final VirtualThreads virtualThreads = new VirtualThreads();
@@ -36,6 +37,7 @@ public final class RecordingModel {
                 .and(waitTotals)
                 .and(listedWaits)
                 .and(samples)
+                .and(sampledWaits)
                 .and(requests)
                 .and(requestTotals)
                 .and(virtualThreads);
@@ -62,6 +64,7 @@ public final class RecordingModel {
     private final VirtualThreads virtualThreads;
     private final RequestTotals requestTotals;
     private final Samples samples;
+    private final SampledWaits sampledWaits;
     private final Requests requests;
     private final ByThread<Stall> stallsByThread = new ByThread<>();
 
@@ -79,6 +82,7 @@ public final class RecordingModel {
         listedWaits = new ThreadWaits(read.listedWaits.build(), virtualThreads);
         requestTotals = read.requestTotals;
         samples = read.samples;
+        sampledWaits = read.sampledWaits;
         requests = read.requests;
         stalls().forEach(stall -> {
             stallsByThread.add(stall.thread(), stall);
@@ -139,6 +143,10 @@ public final class RecordingModel {
 
     public Samples samples() {
         return samples;
+    }
+
+    public SampledWaits sampledWaits() {
+        return sampledWaits;
     }
 
     public Requests requests() {

@@ -43,16 +43,19 @@ public final class WaitTotals implements EventSink {
         return type.equals(WaitEvents.SUMMARY.name()) ? this::add : IGNORE;
     }
 
-    private void add(Event event) {
-        WaitKind kind = new WaitKind(
+    static WaitKind kindOf(Event event) {
+        return new WaitKind(
                 new CauseId(String.valueOf(event.text(Fields.CAUSE))),
                 event.text(Fields.TARGET),
                 event.text(Fields.SYSCALL),
                 WaitDetail.ofId(event.text(Fields.DETAIL)),
                 event.flag(Fields.IDLE),
                 event.flag(Fields.TIMED_OUT));
+    }
+
+    private void add(Event event) {
         WaitTotal total = new WaitTotal(
-                kinds.computeIfAbsent(kind, first -> first),
+                kinds.computeIfAbsent(kindOf(event), first -> first),
                 event.numberOr(WaitEvents.COUNT, 0),
                 event.numberOr(WaitEvents.WAIT_TIME, 0));
         summaries

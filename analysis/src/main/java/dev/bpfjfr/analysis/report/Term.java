@@ -85,6 +85,14 @@ public record Term(
                 : PartPhrases.subject(part.activity());
     }
 
+    /** Where the awaited thread ended the wait: its innermost frame outside the JDK, if it has one. */
+    public @Nullable String wakerFrame() {
+        String innermost = part.awaited() == null
+                ? null
+                : JavaStacks.innermostOutsideJdk(part.awaited().stack());
+        return innermost == null || JavaStacks.isInJdk(innermost) ? null : name(innermost);
+    }
+
     public void writeMembers(JsonWriter json) throws IOException {
         Part.Location location = part.location();
         Part.Awaited awaited = part.awaited();
@@ -107,6 +115,10 @@ public record Term(
                         location == null
                                 ? null
                                 : location.of().name().toLowerCase(Locale.ROOT).replace('_', '-'));
+        String waker = awaited == null ? null : awaited.stack();
+        Json.writeTexts(
+                json.name("wakerStack"),
+                waker == null ? List.of() : waker.lines().toList());
         Json.writeObjects(json.name("parts"), parts, (inner, term) -> term.writeMembers(inner));
     }
 }

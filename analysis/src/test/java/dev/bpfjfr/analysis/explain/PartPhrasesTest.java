@@ -17,7 +17,7 @@ class PartPhrasesTest {
 
     @Test
     void aCarrierIsPinnedOnlyByAKnownThread() {
-        Part.Awaited pinner = new Part.Awaited(RecordedThread.ofJava(7, "pinner", true), true);
+        Part.Awaited pinner = new Part.Awaited(RecordedThread.ofJava(7, "pinner", true), true, null);
 
         assertThat(PartPhrases.isPinned(forCarrier(pinner))).isTrue();
         assertThat(PartPhrases.isPinned(forCarrier(null))).isFalse();

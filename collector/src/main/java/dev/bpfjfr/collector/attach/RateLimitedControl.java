@@ -1,7 +1,7 @@
 package dev.bpfjfr.collector.attach;
 
-import dev.bpfjfr.protocol.stacks.StackLayout;
 import dev.bpfjfr.protocol.messages.Control;
+import dev.bpfjfr.protocol.stacks.StackLayout;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;

@@ -1,7 +1,5 @@
 package dev.bpfjfr.collector.core;
 
-import java.util.Map;
-import dev.bpfjfr.protocol.stacks.StackLayout;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Resources;
 import dev.bpfjfr.linux.process.Tracee;
@@ -10,9 +8,11 @@ import dev.bpfjfr.protocol.catalog.AgentEvents;
 import dev.bpfjfr.protocol.messages.Control;
 import dev.bpfjfr.protocol.messages.Emitter;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
+import dev.bpfjfr.protocol.stacks.StackLayout;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;

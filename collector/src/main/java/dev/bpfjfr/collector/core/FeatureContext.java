@@ -1,8 +1,5 @@
 package dev.bpfjfr.collector.core;
 
-import java.util.Map;
-import dev.bpfjfr.protocol.stacks.StackCopy;
-import dev.bpfjfr.protocol.stacks.StackLayout;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Errno;
 import dev.bpfjfr.linux.PidNamespace;
@@ -13,9 +10,12 @@ import dev.bpfjfr.protocol.catalog.AgentEvents;
 import dev.bpfjfr.protocol.layout.Layout;
 import dev.bpfjfr.protocol.messages.Emitter;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
+import dev.bpfjfr.protocol.stacks.StackCopy;
+import dev.bpfjfr.protocol.stacks.StackLayout;
 import dev.bpfjfr.protocol.threads.SlotLayout;
 import dev.bpfjfr.protocol.waits.WaitLayout;
 import java.util.LinkedHashSet;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 

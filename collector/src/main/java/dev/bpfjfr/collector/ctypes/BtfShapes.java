@@ -70,7 +70,13 @@ public final class BtfShapes {
                         depth + 1,
                         fields);
             } else if (btf.type(member.type()).name().equals(STACK_TYPE) && member.bitfieldSize() == 0) {
-                fields.add(new Field(Names.field(path), path, "The C member " + path, base + offset(member), new Shape.JavaStack(), Unit.NONE));
+                fields.add(new Field(
+                        Names.field(path),
+                        path,
+                        "The C member " + path,
+                        base + offset(member),
+                        new Shape.JavaStack(),
+                        Unit.NONE));
             } else if (!member.name().isEmpty() && !isMarker(struct, member)) {
                 fields.add(new Field(
                         Names.field(path),

@@ -1,7 +1,7 @@
 package dev.bpfjfr.collector.objects;
 
-import dev.bpfjfr.protocol.stacks.StackMode;
 import dev.bpfjfr.linux.probe.Probe;
+import dev.bpfjfr.protocol.stacks.StackMode;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -1,16 +1,16 @@
 package dev.bpfjfr.collector.objects;
 
-import java.util.ArrayList;
-import dev.bpfjfr.protocol.catalog.CommonFields;
 import dev.bpfjfr.collector.objects.MapSettings.Role;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Spelling;
 import dev.bpfjfr.linux.libbpf.BpfMap;
+import dev.bpfjfr.protocol.catalog.CommonFields;
 import dev.bpfjfr.protocol.layout.Field;
 import dev.bpfjfr.protocol.layout.Layout;
 import dev.bpfjfr.protocol.layout.Names;
 import dev.bpfjfr.protocol.layout.Shape;
 import dev.bpfjfr.protocol.layout.Unit;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -60,7 +60,8 @@ record RecordFormat(Layout layout, Map<Role, Field> roles) {
             members.stream()
                     .filter(RecordFormat::isStack)
                     .findFirst()
-                    .ifPresent(stack -> fields.set(members.indexOf(stack), CommonFields.COPIED_JAVA_STACK.atBit(stack.bitOffset())));
+                    .ifPresent(stack -> fields.set(
+                            members.indexOf(stack), CommonFields.COPIED_JAVA_STACK.atBit(stack.bitOffset())));
         }
         return fields;
     }

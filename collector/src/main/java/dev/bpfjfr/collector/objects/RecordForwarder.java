@@ -1,11 +1,10 @@
 package dev.bpfjfr.collector.objects;
 
-import java.util.List;
-import dev.bpfjfr.collector.stacks.StackRing;
 import dev.bpfjfr.collector.core.FeatureContext;
 import dev.bpfjfr.collector.core.OsThreads;
 import dev.bpfjfr.collector.core.Output;
 import dev.bpfjfr.collector.objects.MapSettings.Role;
+import dev.bpfjfr.collector.stacks.StackRing;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.bpf.RingBuffer;
 import dev.bpfjfr.linux.perf.RawSamples;
@@ -16,6 +15,7 @@ import dev.bpfjfr.protocol.layout.OsThread;
 import dev.bpfjfr.protocol.layout.Shape;
 import dev.bpfjfr.protocol.messages.Emitter;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -82,7 +82,8 @@ final class RecordForwarder implements RingBuffer.Handler, RawSamples.Handler {
             span = known > 0 || span > 0 ? span : Emitter.UNTIMED;
         }
         for (int i = 0; stacks != null && i < stackMembers.size(); i++) {
-            stacks.claim(Numbers.read(data, offset, offset + length, stackMembers.get(i).bitOffset(), Long.SIZE, true));
+            stacks.claim(Numbers.read(
+                    data, offset, offset + length, stackMembers.get(i).bitOffset(), Long.SIZE, true));
         }
         output.emit(began, span, thread(tid, data, offset, length), data, offset, length);
     }

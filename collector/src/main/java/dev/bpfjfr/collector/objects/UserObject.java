@@ -1,14 +1,12 @@
 package dev.bpfjfr.collector.objects;
 
-import dev.bpfjfr.protocol.stacks.StackMode;
-import dev.bpfjfr.collector.ctypes.CTypes;
-import dev.bpfjfr.linux.libbpf.ObjectMap;
-import dev.bpfjfr.collector.stacks.StackRing;
 import dev.bpfjfr.collector.core.Feature;
 import dev.bpfjfr.collector.core.FeatureContext;
 import dev.bpfjfr.collector.core.Source;
 import dev.bpfjfr.collector.counters.CounterNames;
+import dev.bpfjfr.collector.ctypes.CTypes;
 import dev.bpfjfr.collector.ctypes.Globals;
+import dev.bpfjfr.collector.stacks.StackRing;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.btf.Btf;
 import dev.bpfjfr.linux.btf.BtfFormatException;
@@ -17,7 +15,9 @@ import dev.bpfjfr.linux.elf.TailCalls;
 import dev.bpfjfr.linux.libbpf.BpfMap;
 import dev.bpfjfr.linux.libbpf.BpfObject;
 import dev.bpfjfr.linux.libbpf.ObjectFile;
+import dev.bpfjfr.linux.libbpf.ObjectMap;
 import dev.bpfjfr.linux.perfstyle.LegacyMaps;
+import dev.bpfjfr.protocol.stacks.StackMode;
 import java.math.BigInteger;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -47,7 +47,9 @@ public final class UserObject {
         btf = ObjectCheck.check(name, elf);
         maps.addAll(LegacyMaps.extract(name, elf, context.resources()));
         object = context.resources().own(new BpfObject(name, elf));
-        object.maps().stream().filter(map -> !List.of(StackRing.SETTINGS, StackRing.COPIES).contains(map.name())).forEach(maps::add);
+        object.maps().stream()
+                .filter(map -> !List.of(StackRing.SETTINGS, StackRing.COPIES).contains(map.name()))
+                .forEach(maps::add);
         tailCalled = TailCalls.targets(elf);
     }
 
@@ -78,7 +80,8 @@ public final class UserObject {
         setVariables();
 
         StackRing stacks = null;
-        if (wanted.stacks() != StackMode.OFF && formats.values().stream().anyMatch(format -> !format.stacks().isEmpty())) {
+        if (wanted.stacks() != StackMode.OFF
+                && formats.values().stream().anyMatch(format -> !format.stacks().isEmpty())) {
             stacks = loadWithStacks();
         } else {
             object.load();
@@ -112,7 +115,8 @@ public final class UserObject {
         ObjectMap copies = object.map(StackRing.COPIES);
         copies.resize(StackRing.capacity(objectCount));
         object.load();
-        return StackRing.of(wanted.name(), wanted.stacks(), CTypes.of(object), object.map(StackRing.SETTINGS), copies, context);
+        return StackRing.of(
+                wanted.name(), wanted.stacks(), CTypes.of(object), object.map(StackRing.SETTINGS), copies, context);
     }
 
     private Map<BpfMap, RecordFormat> formats() throws BpfException {

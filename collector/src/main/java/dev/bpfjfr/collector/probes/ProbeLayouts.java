@@ -1,8 +1,5 @@
 package dev.bpfjfr.collector.probes;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import dev.bpfjfr.protocol.catalog.CommonFields;
 import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.collector.ctypes.CMember;
@@ -10,15 +7,18 @@ import dev.bpfjfr.collector.ctypes.CTypes;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.probe.Probe;
 import dev.bpfjfr.linux.probe.TracepointFormat;
+import dev.bpfjfr.protocol.catalog.CommonFields;
 import dev.bpfjfr.protocol.catalog.ProbeEvents;
 import dev.bpfjfr.protocol.layout.Field;
 import dev.bpfjfr.protocol.layout.Layout;
 import dev.bpfjfr.protocol.layout.Names;
 import dev.bpfjfr.protocol.layout.Shape;
 import dev.bpfjfr.protocol.layout.Unit;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** Ties the event types of {@code probe=} to the records of its BPF programs, which are passed on without a copy. */
 public final class ProbeLayouts {

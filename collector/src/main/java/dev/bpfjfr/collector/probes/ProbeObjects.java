@@ -1,14 +1,12 @@
 package dev.bpfjfr.collector.probes;
 
-import dev.bpfjfr.linux.sys.NativeMemory;
-import dev.bpfjfr.protocol.stacks.StackMode;
-import dev.bpfjfr.collector.stacks.StackRing;
 import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.collector.core.BuiltIn;
 import dev.bpfjfr.collector.core.FeatureContext;
 import dev.bpfjfr.collector.ctypes.CTypes;
 import dev.bpfjfr.collector.ctypes.Globals;
+import dev.bpfjfr.collector.stacks.StackRing;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Cpus;
 import dev.bpfjfr.linux.Resources;
@@ -18,6 +16,8 @@ import dev.bpfjfr.linux.libbpf.BpfProgram;
 import dev.bpfjfr.linux.libbpf.ObjectMap;
 import dev.bpfjfr.linux.probe.Probe;
 import dev.bpfjfr.linux.process.Tracee;
+import dev.bpfjfr.linux.sys.NativeMemory;
+import dev.bpfjfr.protocol.stacks.StackMode;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -126,7 +126,12 @@ final class ProbeObjects {
     /** Once a target has been loaded. */
     StackRing stacks(FeatureContext context) throws BpfException {
         return StackRing.of(
-                wanted.spec().toString(), wanted.stacks(), types(), map(StackRing.SETTINGS), map(StackRing.COPIES), context);
+                wanted.spec().toString(),
+                wanted.stacks(),
+                types(),
+                map(StackRing.SETTINGS),
+                map(StackRing.COPIES),
+                context);
     }
 
     /** A map of an object that has been loaded. */

@@ -1,7 +1,7 @@
 package dev.bpfjfr.collector.probes;
 
-import dev.bpfjfr.protocol.stacks.StackMode;
 import dev.bpfjfr.linux.perf.CounterSpec;
+import dev.bpfjfr.protocol.stacks.StackMode;
 import java.time.Duration;
 import java.util.List;
 
@@ -11,6 +11,7 @@ import java.util.List;
  * @param threshold the shortest call to record
  * @param counters to read around each call, as the user named them
  */
-public record ProbeSettings(ProbeSpec spec, boolean wholeHost, Duration threshold, List<CounterSpec> counters, StackMode stacks) {
+public record ProbeSettings(
+        ProbeSpec spec, boolean wholeHost, Duration threshold, List<CounterSpec> counters, StackMode stacks) {
     public static final int MAX_COUNTERS = 4;
 }

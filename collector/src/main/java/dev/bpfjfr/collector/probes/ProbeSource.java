@@ -1,7 +1,5 @@
 package dev.bpfjfr.collector.probes;
 
-import dev.bpfjfr.linux.probe.Provider;
-import dev.bpfjfr.collector.stacks.StackRing;
 import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.collector.core.FeatureContext;
@@ -9,10 +7,12 @@ import dev.bpfjfr.collector.core.OsThreads;
 import dev.bpfjfr.collector.core.Source;
 import dev.bpfjfr.collector.ctypes.CMember;
 import dev.bpfjfr.collector.ctypes.CTypes;
+import dev.bpfjfr.collector.stacks.StackRing;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Resources;
 import dev.bpfjfr.linux.bpf.RingBuffer;
 import dev.bpfjfr.linux.libbpf.ObjectMap;
+import dev.bpfjfr.linux.probe.Provider;
 import dev.bpfjfr.linux.probe.Scope;
 import dev.bpfjfr.protocol.layout.OsThread;
 import java.nio.ByteBuffer;
@@ -78,7 +78,8 @@ final class ProbeSource implements Source, RingBuffer.Handler {
         targetIndex = header.member("target");
         javaStack = header.member("java_stack");
         stacks = objects.stacks(context);
-        samples = spec instanceof ProbeSpec.Point point && point.probe().provider().context() == Provider.Context.SAMPLE
+        samples = spec instanceof ProbeSpec.Point point
+                        && point.probe().provider().context() == Provider.Context.SAMPLE
                 ? new SampleStacks(types)
                 : null;
         duration = spec instanceof ProbeSpec.Call ? types.struct("call").member("duration_ns") : null;

@@ -1,14 +1,15 @@
 package dev.bpfjfr.collector.probes;
 
-import java.nio.ByteBuffer;
 import dev.bpfjfr.collector.ctypes.CMember;
 import dev.bpfjfr.collector.ctypes.CTypes;
-import dev.bpfjfr.protocol.catalog.CommonFields;
 import dev.bpfjfr.linux.KernelSymbols;
+import dev.bpfjfr.protocol.catalog.CommonFields;
 import dev.bpfjfr.protocol.layout.Layout;
-import java.util.List;
 import dev.bpfjfr.protocol.layout.RecordWriter;
+import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.StringJoiner;
+
 /** Names the kernel frames of the samples of one {@code probe=}. */
 final class SampleStacks {
     private final KernelSymbols symbols = new KernelSymbols();

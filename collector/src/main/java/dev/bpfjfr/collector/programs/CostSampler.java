@@ -1,7 +1,5 @@
 package dev.bpfjfr.collector.programs;
 
-import org.jspecify.annotations.Nullable;
-import dev.bpfjfr.protocol.stacks.StackCopy;
 import dev.bpfjfr.collector.core.FeatureContext;
 import dev.bpfjfr.collector.core.OsThreads;
 import dev.bpfjfr.collector.core.Output;
@@ -15,12 +13,14 @@ import dev.bpfjfr.linux.time.KernelClock;
 import dev.bpfjfr.protocol.catalog.CommonFields;
 import dev.bpfjfr.protocol.catalog.ProgramEvents;
 import dev.bpfjfr.protocol.layout.RecordWriter;
+import dev.bpfjfr.protocol.stacks.StackCopy;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Samples the JVM's threads, and charges each sample to the innermost BPF program on its kernel stack. */
 final class CostSampler implements Source {

@@ -1,14 +1,16 @@
 package dev.bpfjfr.collector.stacks;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
 import dev.bpfjfr.collector.ctypes.CMember;
+import dev.bpfjfr.protocol.stacks.StackCopy;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.bpfjfr.protocol.stacks.StackCopy;
-import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
 /** Reads the records of type {@code struct bpfjfr_stack_copy}, and puts a stack together with its chunks. */
 final class CopyReader {
     /** Chunks wait only for the rest of one program's run, so more than this many are of stacks that were dropped. */
@@ -65,13 +67,16 @@ final class CopyReader {
     @Nullable
     StackCopy read(ByteBuffer data, int base) {
         long key = id.read(data, base);
-        ByteBuffer bytes = data.slice(base + headerBytes, length.readInt(data, base)).order(LITTLE_ENDIAN);
+        ByteBuffer bytes =
+                data.slice(base + headerBytes, length.readInt(data, base)).order(LITTLE_ENDIAN);
         if (chunkEnd.read(data, base) != 0) {
             if (waiting.size() >= MAX_WAITING) {
                 waiting.remove(waiting.keySet().iterator().next());
             }
-            ByteBuffer kept = ByteBuffer.allocate(bytes.limit()).put(bytes).flip().order(LITTLE_ENDIAN);
-            waiting.computeIfAbsent(key, first -> new ArrayList<>()).add(new StackCopy.Chunk(kept, chunkEnd.readInt(data, base)));
+            ByteBuffer kept =
+                    ByteBuffer.allocate(bytes.limit()).put(bytes).flip().order(LITTLE_ENDIAN);
+            waiting.computeIfAbsent(key, first -> new ArrayList<>())
+                    .add(new StackCopy.Chunk(kept, chunkEnd.readInt(data, base)));
             return null;
         }
         List<StackCopy.Chunk> chunks = waiting.isEmpty() ? null : waiting.remove(key);
@@ -80,10 +85,16 @@ final class CopyReader {
                 key,
                 time.read(data, base),
                 unloadedClasses.read(data, base),
-                new StackCopy.Registers(pc.read(data, base), sp.read(data, base), fp.read(data, base), lr.read(data, base), bcp.read(data, base)),
+                new StackCopy.Registers(
+                        pc.read(data, base),
+                        sp.read(data, base),
+                        fp.read(data, base),
+                        lr.read(data, base),
+                        bcp.read(data, base)),
                 anchorSp.read(data, base) == 0
                         ? null
-                        : new StackCopy.Anchor(anchorSp.read(data, base), anchorPc.read(data, base), anchorFp.read(data, base)),
+                        : new StackCopy.Anchor(
+                                anchorSp.read(data, base), anchorPc.read(data, base), anchorFp.read(data, base)),
                 address.read(data, base),
                 bytes,
                 isTruncated.read(data, base) != 0,

@@ -1,7 +1,8 @@
 package dev.bpfjfr.collector.stacks;
 
-import java.nio.ByteBuffer;
 import dev.bpfjfr.collector.ctypes.CMember;
+import java.nio.ByteBuffer;
+
 /**
  * The setting of a {@code struct bpfjfr_rate}.
  *

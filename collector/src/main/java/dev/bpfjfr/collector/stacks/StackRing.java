@@ -1,21 +1,22 @@
 package dev.bpfjfr.collector.stacks;
 
-import dev.bpfjfr.linux.BpfException;
-import java.nio.ByteBuffer;
+import dev.bpfjfr.collector.core.FeatureContext;
+import dev.bpfjfr.collector.core.Source;
 import dev.bpfjfr.collector.ctypes.CMember;
 import dev.bpfjfr.collector.ctypes.CTypes;
-import dev.bpfjfr.collector.core.FeatureContext;
-import java.util.HashSet;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import dev.bpfjfr.linux.libbpf.ObjectMap;
+import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.bpf.RingBuffer;
-import java.util.Set;
-import dev.bpfjfr.collector.core.Source;
+import dev.bpfjfr.linux.libbpf.ObjectMap;
 import dev.bpfjfr.protocol.stacks.StackCopy;
 import dev.bpfjfr.protocol.stacks.StackLayout;
 import dev.bpfjfr.protocol.stacks.StackMode;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /** The two maps that {@code bpfjfr.h} gives an object for its stacks: it fills in the settings, and drains the copies. */
 public final class StackRing implements Source, RingBuffer.Handler {
     public static final String SETTINGS = "bpfjfr_stack_settings";
@@ -42,7 +43,8 @@ public final class StackRing implements Source, RingBuffer.Handler {
     private long reportedDrops;
 
     /** @param lossSource names the stacks that found the ring full, if the user is to hear of them */
-    public StackRing(CTypes types, ObjectMap settingsMap, ObjectMap copies, @Nullable String lossSource, FeatureContext context)
+    public StackRing(
+            CTypes types, ObjectMap settingsMap, ObjectMap copies, @Nullable String lossSource, FeatureContext context)
             throws BpfException {
         this.context = context;
         this.lossSource = lossSource;
@@ -55,9 +57,11 @@ public final class StackRing implements Source, RingBuffer.Handler {
     }
 
     /** For the stacks of a {@code probe=} or {@code load=}. */
-    public static StackRing of(String feature, StackMode mode, CTypes types, ObjectMap settings, ObjectMap copies, FeatureContext context)
+    public static StackRing of(
+            String feature, StackMode mode, CTypes types, ObjectMap settings, ObjectMap copies, FeatureContext context)
             throws BpfException {
-        StackRing stacks = new StackRing(types, settings, copies, mode == StackMode.ON ? "Java stacks of " + feature : null, context);
+        StackRing stacks = new StackRing(
+                types, settings, copies, mode == StackMode.ON ? "Java stacks of " + feature : null, context);
         if (mode == StackMode.AUTO) {
             AUTO.writeTo(stacks.settings, stacks.format.member("rate"));
         }
@@ -81,12 +85,14 @@ public final class StackRing implements Source, RingBuffer.Handler {
         try {
             start(offered);
         } catch (BpfException e) {
-            context.degrade(String.valueOf(e.whileTrying("copy Java stacks in the kernel").getMessage()));
+            context.degrade(String.valueOf(
+                    e.whileTrying("copy Java stacks in the kernel").getMessage()));
         }
     }
 
     private void start(StackLayout offered) throws BpfException {
-        context.taskLayout().forEach((name, offset) -> format.member("task").member(name).write(settings, 0, offset));
+        context.taskLayout()
+                .forEach((name, offset) -> format.member("task").member(name).write(settings, 0, offset));
         for (StackLayout.Member member : StackLayout.Member.values()) {
             format.member("jvm").member(member.name().toLowerCase(Locale.ROOT)).write(settings, 0, offered.get(member));
         }

@@ -1,22 +1,23 @@
 package dev.bpfjfr.collector.stalls;
 
-import dev.bpfjfr.linux.BpfException;
-import java.nio.ByteBuffer;
+import dev.bpfjfr.collector.core.FeatureContext;
+import dev.bpfjfr.collector.core.Output;
 import dev.bpfjfr.collector.ctypes.CMember;
 import dev.bpfjfr.collector.ctypes.CTypes;
-import dev.bpfjfr.protocol.catalog.CommonFields;
-import dev.bpfjfr.collector.core.FeatureContext;
-import dev.bpfjfr.protocol.catalog.StallCause.Fields;
-import dev.bpfjfr.protocol.layout.OsThread;
-import dev.bpfjfr.collector.core.Output;
 import dev.bpfjfr.collector.stacks.Rate;
-import dev.bpfjfr.protocol.layout.RecordWriter;
-import dev.bpfjfr.protocol.stacks.StackLayout;
 import dev.bpfjfr.collector.stacks.StackRing;
-import dev.bpfjfr.protocol.messages.Throttle;
+import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.protocol.catalog.CommonFields;
+import dev.bpfjfr.protocol.catalog.StallCause.Fields;
 import dev.bpfjfr.protocol.catalog.WaitEvents;
 import dev.bpfjfr.protocol.catalog.WaitKind;
+import dev.bpfjfr.protocol.layout.OsThread;
+import dev.bpfjfr.protocol.layout.RecordWriter;
+import dev.bpfjfr.protocol.messages.Throttle;
+import dev.bpfjfr.protocol.stacks.StackLayout;
 import dev.bpfjfr.protocol.waits.WaitTable;
+import java.nio.ByteBuffer;
+
 /** The Java side of {@code java_stacks.h}: the copies for stalls, and the events that exist for their stacks. */
 final class JavaStacks {
     static final int RING_BYTES = 4 << 20;
@@ -68,8 +69,12 @@ final class JavaStacks {
         boolean copiesAll = copies && layout != null && layout.coversAllThreads();
         ByteBuffer globals = programs.globals();
         CMember rates = shared.member("rates");
-        rates.member("stalls").elements().forEach(rate -> STALLS.times(Math.sqrt(scale)).writeTo(globals, rate));
-        rates.member("samples_by_target").elements().forEach(rate -> SAMPLES_OF_TARGET.times(scale).writeTo(globals, rate));
+        rates.member("stalls")
+                .elements()
+                .forEach(rate -> STALLS.times(Math.sqrt(scale)).writeTo(globals, rate));
+        rates.member("samples_by_target")
+                .elements()
+                .forEach(rate -> SAMPLES_OF_TARGET.times(scale).writeTo(globals, rate));
         SAMPLES.times(copies && samples.isEnabled() ? scale : 0).writeTo(globals, rates.member("samples"));
         double wakeupScale = anyStall && wakeups.isEnabled() ? scale : 0;
         NESTED_WAKEUPS.times(wakeupScale).writeTo(globals, rates.member("nested_wakeups"));
@@ -129,6 +134,8 @@ final class JavaStacks {
 
     private OsThread thread(String member, ByteBuffer data, int base) {
         return new OsThread(
-                (int) read(member, data, base), context.tracee().localPid(), wait.member("thread_name").readText(data, base));
+                (int) read(member, data, base),
+                context.tracee().localPid(),
+                wait.member("thread_name").readText(data, base));
     }
 }

@@ -1,7 +1,7 @@
 package dev.bpfjfr.collector.stalls;
 
-import dev.bpfjfr.linux.KernelSymbols;
 import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.KernelSymbols;
 import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -64,7 +64,9 @@ final class KernelStacks {
         List<String> lines = programs.nameAddresses(addresses);
         for (int i = 0; i < Math.min(addresses.size(), lines.size()); i++) {
             int end = lines.get(i).indexOf('+');
-            names.put(addresses.get(i), end < 0 ? KernelSymbols.UNKNOWN : lines.get(i).substring(0, end));
+            names.put(
+                    addresses.get(i),
+                    end < 0 ? KernelSymbols.UNKNOWN : lines.get(i).substring(0, end));
         }
     }
 

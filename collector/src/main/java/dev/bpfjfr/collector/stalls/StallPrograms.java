@@ -1,7 +1,5 @@
 package dev.bpfjfr.collector.stalls;
 
-import dev.bpfjfr.linux.sys.NativeMemory;
-import dev.bpfjfr.collector.stacks.StackRing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -11,6 +9,7 @@ import dev.bpfjfr.collector.ctypes.CEnum;
 import dev.bpfjfr.collector.ctypes.CMember;
 import dev.bpfjfr.collector.ctypes.CTypes;
 import dev.bpfjfr.collector.ctypes.Globals;
+import dev.bpfjfr.collector.stacks.StackRing;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Cpus;
 import dev.bpfjfr.linux.Resource;
@@ -21,6 +20,7 @@ import dev.bpfjfr.linux.libbpf.BpfProgram;
 import dev.bpfjfr.linux.libbpf.ObjectMap;
 import dev.bpfjfr.linux.probe.Providers;
 import dev.bpfjfr.linux.probe.Scope;
+import dev.bpfjfr.linux.sys.NativeMemory;
 import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.threads.Phase;
 import dev.bpfjfr.protocol.threads.SlotLayout;
@@ -261,7 +261,8 @@ final class StallPrograms {
         }
         for (String function : RESUME_FUNCTIONS) {
             try {
-                Providers.probe("kprobe", function).attach(program("resume_kprobe"), Scope.host(context.tracee()), resumeLink);
+                Providers.probe("kprobe", function)
+                        .attach(program("resume_kprobe"), Scope.host(context.tracee()), resumeLink);
                 return true;
             } catch (BpfException e) {
                 // Without either, the JVM takes the stacks of stalls itself.

@@ -69,7 +69,14 @@ final class StallWriter {
         ByteBuffer bytes = record.finish();
         output(stall.cause())
                 .emit(new StallRecord(
-                        start, duration, stall.thread(), stall.inProgress(), stall.stackCopy(), stall.stackValidFrom(), stall.stackValidUntil(), bytes));
+                        start,
+                        duration,
+                        stall.thread(),
+                        stall.inProgress(),
+                        stall.stackCopy(),
+                        stall.stackValidFrom(),
+                        stall.stackValidUntil(),
+                        bytes));
         return bytes.limit();
     }
 

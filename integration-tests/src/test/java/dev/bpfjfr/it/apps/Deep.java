@@ -19,7 +19,8 @@ public final class Deep {
 
         int begin(Throwable here) {
             frames = Stream.of(here.getStackTrace())
-                    .map(frame -> frame.getClassName() + "." + frame.getMethodName() + (frame.getLineNumber() > 0 ? ":" + frame.getLineNumber() : ""))
+                    .map(frame -> frame.getClassName() + "." + frame.getMethodName()
+                            + (frame.getLineNumber() > 0 ? ":" + frame.getLineNumber() : ""))
                     .collect(Collectors.joining("\n"));
             begin();
             return number;
@@ -104,7 +105,8 @@ public final class Deep {
         onStack(1, 2, 3, 4, 5, 6, 7, 8, 9, left);
     }
 
-    private void onStack(long a, long b, long c, long d, long e, long f, long g, long h, long i, int left) throws Exception {
+    private void onStack(long a, long b, long c, long d, long e, long f, long g, long h, long i, int left)
+            throws Exception {
         next(a + b + c + d + e + f + g + h + i > 0 ? left : 0);
     }
 }

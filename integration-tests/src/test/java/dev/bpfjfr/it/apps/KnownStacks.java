@@ -1,17 +1,17 @@
 package dev.bpfjfr.it.apps;
 
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.net.Socket;
 import java.nio.ByteBuffer;
-import java.util.concurrent.CountDownLatch;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.util.concurrent.FutureTask;
-import java.io.IOException;
-import java.util.concurrent.locks.LockSupport;
 import java.nio.file.Path;
-import java.io.RandomAccessFile;
-import java.util.concurrent.Semaphore;
-import java.net.Socket;
 import java.nio.file.StandardOpenOption;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.LockSupport;
+
 /** Makes calls, waits and computes below {@link Deep}'s frames. Each step is a name and a count. */
 public final class KnownStacks {
     /** A seek's offset is this plus its number. */
@@ -57,8 +57,10 @@ public final class KnownStacks {
         switch (step) {
             case "warm" -> Deep.warmUp(count);
             case "calls" -> repeat(step, count, number -> file.seek(MARK + number));
-            case "flood" -> Deep.run(step, number -> flood(count));
+            case "flood" -> Deep.run(step, number -> flood(count, 50_000));
+            case "seeks" -> repeat(step, count, number -> flood(30, 0));
             case "computes" -> repeat(step, count, number -> Ladder.climbFor(30));
+            case "long-computes" -> repeat(step, count, number -> Ladder.climbFor(600));
             case "faults" -> repeat(step, count, number -> touchNewPages());
             case "stalls" -> withSlowPipe(STALL_MILLIS, pipe -> repeat(step, count, number -> pipe.run()));
             case "stuck" -> Deep.run(step, number -> awaitInput());
@@ -77,17 +79,17 @@ public final class KnownStacks {
         }
     }
 
-    private void flood(int millis) throws IOException {
+    private void flood(int millis, int pauseNanos) throws IOException {
         for (long end = System.nanoTime() + millis * 1_000_000L; System.nanoTime() < end; ) {
             file.seek(MARK);
-            LockSupport.parkNanos(50_000);
+            LockSupport.parkNanos(pauseNanos);
         }
     }
 
     private static void touchNewPages() throws IOException {
-            Path path = Files.write(Files.createTempFile(Path.of(""), "pages", null), new byte[1 << 16]);
-            try (FileChannel channel = FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
-                touch(channel.map(FileChannel.MapMode.PRIVATE, 0, 1 << 16));
+        Path path = Files.write(Files.createTempFile(Path.of(""), "pages", null), new byte[1 << 16]);
+        try (FileChannel channel = FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+            touch(channel.map(FileChannel.MapMode.PRIVATE, 0, 1 << 16));
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.bpfjfr.it.apps;
 
 import java.util.function.IntUnaryOperator;
+
 /** Computes in methods that each call the next, so that a sample shows whether a frame is missing or made up. */
 public final class Ladder {
     private static final IntUnaryOperator[] SMALL = {x -> x + 1, x -> x * 3, x -> x ^ 5, x -> x - 7};

@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Runs a shell script under a Debian kernel in QEMU, for what the host's kernel lacks or must not be asked to do. */
 public record Guest(String architecture, String kernel) {
@@ -42,9 +43,10 @@ public record Guest(String architecture, String kernel) {
         if (architecture.equals("amd64")) {
             Path home = Jdk.V17.home();
             command.addAll(List.of("--env", "PATH=" + home + "/bin:/usr/sbin:/usr/bin:/run/applets"));
-            if (!home.startsWith("/usr")) {
-                command.addAll(List.of("--share", home));
-            }
+            Stream.of(Jdk.values())
+                    .map(Jdk::home)
+                    .filter(jdk -> !jdk.startsWith("/usr"))
+                    .forEach(jdk -> command.addAll(List.of("--share", jdk)));
         }
         command.addAll(List.of(machine));
         command.addAll(List.of("--", "sh", "script.sh"));

@@ -1,21 +1,22 @@
 package dev.bpfjfr.it.support;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.stream.Collectors;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.bpfjfr.it.apps.Deep;
-import java.time.Duration;
-import java.time.Instant;
 import dev.bpfjfr.it.apps.KnownStacks;
 import dev.bpfjfr.it.apps.Ladder;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import jdk.jfr.consumer.RecordedEvent;
 
 /**
@@ -47,7 +48,8 @@ public record KnownStack(RecordedEvent event, List<String> truth) {
     /** The events, of the workload's threads, whose middle lies well within a piece of work of that kind. */
     public static List<KnownStack> during(Recorded recorded, String kind, List<RecordedEvent> events) {
         NavigableMap<Instant, RecordedEvent> known = new TreeMap<>();
-        recorded.where(TYPE, "kind", kind).forEach(event -> known.put(event.getStartTime().plus(MARGIN), event));
+        recorded.where(TYPE, "kind", kind)
+                .forEach(event -> known.put(event.getStartTime().plus(MARGIN), event));
         List<KnownStack> found = new ArrayList<>();
         for (RecordedEvent event : events) {
             Instant middle = event.getStartTime().plus(event.getDuration().dividedBy(2));
@@ -67,14 +69,17 @@ public record KnownStack(RecordedEvent event, List<String> truth) {
 
     /** Empty if the event has no stack. */
     public List<String> frames() {
-        return Objects.requireNonNullElse(event.getString("javaStack"), "").lines().toList();
+        return Objects.requireNonNullElse(event.getString("javaStack"), "")
+                .lines()
+                .toList();
     }
 
     /** Whether all the known frames are there, with their lines, below a frame of this method. */
     public boolean isExactBelow(String method) {
         List<String> frames = frames();
         return endsWithTruth(frames)
-                && frames.subList(0, frames.size() - truth.size()).stream().anyMatch(frame -> method(frame).endsWith(method));
+                && frames.subList(0, frames.size() - truth.size()).stream()
+                        .anyMatch(frame -> method(frame).endsWith(method));
     }
 
     private boolean endsWithTruth(List<String> frames) {
@@ -86,7 +91,10 @@ public record KnownStack(RecordedEvent event, List<String> truth) {
     public boolean isRightBelowTop() {
         List<String> frames = frames();
         if (endsWithTruth(frames)) {
-            List<String> rungs = new ArrayList<>(frames.stream().map(KnownStack::method).filter(RUNGS::contains).toList());
+            List<String> rungs = new ArrayList<>(frames.stream()
+                    .map(KnownStack::method)
+                    .filter(RUNGS::contains)
+                    .toList());
             Collections.reverse(rungs);
             return rungs.size() <= RUNGS.size() && rungs.equals(RUNGS.subList(0, rungs.size()));
         }
@@ -111,20 +119,28 @@ public record KnownStack(RecordedEvent event, List<String> truth) {
     }
 
     /** At least that share of them is right, and prints the figures. Returns those that have a stack and are not right. */
-    public static List<KnownStack> assertShare(String what, List<KnownStack> all, int percent, Predicate<KnownStack> isRight) {
+    public static List<KnownStack> assertShare(
+            String what, List<KnownStack> all, int percent, Predicate<KnownStack> isRight) {
         List<KnownStack> others = all.stream().filter(isRight.negate()).toList();
-        List<KnownStack> wrong = others.stream().filter(stack -> !stack.frames().isEmpty()).toList();
-        String figures = "%s: %d of %d right, %d wrong".formatted(what, all.size() - others.size(), all.size(), wrong.size());
+        List<KnownStack> wrong =
+                others.stream().filter(stack -> !stack.frames().isEmpty()).toList();
+        String figures =
+                "%s: %d of %d right, %d wrong".formatted(what, all.size() - others.size(), all.size(), wrong.size());
         System.out.println(figures);
         assertThat(all).as(what).isNotEmpty();
         assertThat(100L * (all.size() - others.size()))
-                .as("%s, such as %s", figures, (wrong.isEmpty() ? others : wrong).stream().limit(2).toList())
+                .as(
+                        "%s, such as %s",
+                        figures,
+                        (wrong.isEmpty() ? others : wrong).stream().limit(2).toList())
                 .isGreaterThanOrEqualTo((long) percent * all.size());
         return wrong;
     }
 
     /** 99% are exact, and the others have no stack. */
     public static void assertExact(String what, List<KnownStack> all, String method) {
-        assertThat(assertShare(what, all, 99, stack -> stack.isExactBelow(method))).as(what).isEmpty();
+        assertThat(assertShare(what, all, 99, stack -> stack.isExactBelow(method)))
+                .as(what)
+                .isEmpty();
     }
 }

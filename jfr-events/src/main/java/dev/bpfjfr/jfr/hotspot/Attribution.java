@@ -1,13 +1,14 @@
 package dev.bpfjfr.jfr.hotspot;
 
-import java.util.function.LongSupplier;
-import dev.bpfjfr.jfr.hotspot.unwind.Refusal;
 import static java.util.Objects.requireNonNull;
+
+import dev.bpfjfr.jfr.hotspot.unwind.Refusal;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,20 +1,22 @@
 package dev.bpfjfr.jfr.hotspot;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.nio.ByteBuffer;
-import java.lang.instrument.ClassFileTransformer;
-import java.util.concurrent.ConcurrentHashMap;
-import java.lang.instrument.Instrumentation;
-import java.util.List;
-import java.util.function.LongSupplier;
-import java.util.Map;
-import dev.bpfjfr.jfr.hotspot.unwind.Memory;
-import org.jspecify.annotations.Nullable;
-import java.security.ProtectionDomain;
-import dev.bpfjfr.jfr.hotspot.unwind.Refusal;
-import java.util.concurrent.TimeUnit;
-import dev.bpfjfr.jfr.hotspot.unwind.VmTypes;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.bpfjfr.jfr.hotspot.unwind.Memory;
+import dev.bpfjfr.jfr.hotspot.unwind.Refusal;
+import dev.bpfjfr.jfr.hotspot.unwind.VmTypes;
+import java.lang.instrument.ClassFileTransformer;
+import java.lang.instrument.Instrumentation;
+import java.nio.ByteBuffer;
+import java.security.ProtectionDomain;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Tells when HotSpot may have put one method in the memory of another, after which an earlier copy of a stack would give
  * plausible wrong names. That takes the unloading of a class, or the redefinition of the one that gets the memory.
@@ -49,10 +51,17 @@ final class ClassChanges implements ClassFileTransformer, AutoCloseable {
 
     private static long findCounter(VmTypes vm, Memory memory) throws Refusal {
         long prologue = vm.member("PerfMemory._prologue").of(memory, 0);
-        long entry = prologue == 0 ? 0 : prologue + vm.member("PerfDataPrologue.entry_offset").of(memory, prologue);
+        long entry = prologue == 0
+                ? 0
+                : prologue + vm.member("PerfDataPrologue.entry_offset").of(memory, prologue);
         ByteBuffer wanted = UTF_8.encode(UNLOADED_COUNTER + '\0');
-        for (long left = prologue == 0 ? 0 : vm.member("PerfDataPrologue.num_entries").of(memory, prologue); left > 0; left--) {
-            if (wanted.equals(memory.tryRead(entry + vm.member("PerfDataEntry.name_offset").of(memory, entry), wanted.limit()))) {
+        for (long left = prologue == 0
+                        ? 0
+                        : vm.member("PerfDataPrologue.num_entries").of(memory, prologue);
+                left > 0;
+                left--) {
+            if (wanted.equals(memory.tryRead(
+                    entry + vm.member("PerfDataEntry.name_offset").of(memory, entry), wanted.limit()))) {
                 return entry + vm.member("PerfDataEntry.data_offset").of(memory, entry);
             }
             entry += vm.member("PerfDataEntry.entry_length").of(memory, entry);
@@ -88,7 +97,11 @@ final class ClassChanges implements ClassFileTransformer, AutoCloseable {
 
     @Override
     public byte @Nullable [] transform(
-            @Nullable ClassLoader loader, @Nullable String name, @Nullable Class<?> type, @Nullable ProtectionDomain domain, byte[] bytes) {
+            @Nullable ClassLoader loader,
+            @Nullable String name,
+            @Nullable Class<?> type,
+            @Nullable ProtectionDomain domain,
+            byte[] bytes) {
         if (type != null) {
             long now = clock.getAsLong();
             redefined.put(type.getName(), now);

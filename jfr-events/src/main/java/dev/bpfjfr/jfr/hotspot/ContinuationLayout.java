@@ -1,19 +1,19 @@
 package dev.bpfjfr.jfr.hotspot;
 
+import static java.util.Objects.requireNonNull;
 
+import dev.bpfjfr.jfr.hotspot.unwind.Memory;
+import dev.bpfjfr.jfr.hotspot.unwind.Refusal;
+import dev.bpfjfr.jfr.hotspot.unwind.Unwinder;
+import dev.bpfjfr.jfr.hotspot.unwind.VmTypes;
+import dev.bpfjfr.protocol.stacks.StackCopy;
+import dev.bpfjfr.protocol.stacks.StackLayout;
+import dev.bpfjfr.protocol.stacks.StackLayout.Member;
 import java.nio.ByteBuffer;
 import java.util.EnumMap;
 import java.util.List;
-import java.util.stream.LongStream;
 import java.util.Map;
-import dev.bpfjfr.jfr.hotspot.unwind.Memory;
-import dev.bpfjfr.jfr.hotspot.unwind.Refusal;
-import dev.bpfjfr.protocol.stacks.StackCopy;
-import dev.bpfjfr.protocol.stacks.StackLayout;
-import dev.bpfjfr.jfr.hotspot.unwind.Unwinder;
-import dev.bpfjfr.jfr.hotspot.unwind.VmTypes;
-import static java.util.Objects.requireNonNull;
-import dev.bpfjfr.protocol.stacks.StackLayout.Member;
+import java.util.stream.LongStream;
 
 /**
  * Finds what a copy of a virtual thread's stack needs. A few offsets are not exported, so they are searched for on a trial
@@ -38,14 +38,25 @@ final class ContinuationLayout {
         this.memory = memory;
         this.unwinder = unwinder;
         Module base = Object.class.getModule();
-        unsafe = jdk.open(base, "jdk.internal.misc.Unsafe").getMethod("getUnsafe").invoke(null);
+        unsafe = jdk.open(base, "jdk.internal.misc.Unsafe")
+                .getMethod("getUnsafe")
+                .invoke(null);
         continuation = jdk.open(base, "jdk.internal.vm.Continuation");
         Class<?> chunk = jdk.open(base, "jdk.internal.vm.StackChunk");
         values.putAll(platform);
-        values.put(Member.GC_ACTIVE, vm.member("Universe._collectedHeap").of(memory, 0) + vm.place("CollectedHeap._is_stw_gc_active", "CollectedHeap._is_gc_active"));
+        values.put(
+                Member.GC_ACTIVE,
+                vm.member("Universe._collectedHeap").of(memory, 0)
+                        + vm.place("CollectedHeap._is_stw_gc_active", "CollectedHeap._is_gc_active"));
         values.put(Member.OOP_BYTES, ofArray("arrayIndexScale", Object[].class));
-        values.put(Member.OOP_BASE, vm.member("CompressedOops._base", "CompressedOops._narrow_oop._base").of(memory, 0));
-        values.put(Member.OOP_SHIFT, vm.member("CompressedOops._shift", "CompressedOops._narrow_oop._shift").of(memory, 0));
+        values.put(
+                Member.OOP_BASE,
+                vm.member("CompressedOops._base", "CompressedOops._narrow_oop._base")
+                        .of(memory, 0));
+        values.put(
+                Member.OOP_SHIFT,
+                vm.member("CompressedOops._shift", "CompressedOops._narrow_oop._shift")
+                        .of(memory, 0));
         values.put(Member.TAIL, offset(continuation, "tail"));
         values.put(Member.CHUNK_PARENT, offset(chunk, "parent"));
         values.put(Member.CHUNK_SIZE, offset(chunk, "size"));
@@ -61,7 +72,9 @@ final class ContinuationLayout {
     }
 
     private long offset(Class<?> type, String field) throws ReflectiveOperationException {
-        return (Long) unsafe.getClass().getMethod("objectFieldOffset", Class.class, String.class).invoke(unsafe, type, field);
+        return (Long) unsafe.getClass()
+                .getMethod("objectFieldOffset", Class.class, String.class)
+                .invoke(unsafe, type, field);
     }
 
     private long ofArray(String method, Class<?> type) throws ReflectiveOperationException {
@@ -136,7 +149,10 @@ final class ContinuationLayout {
                 StackCopy copy = copier().copy(thread, now);
                 if (copy.chunks().isEmpty()) {
                     return false;
-                } else if (unwinder.unwind(copy).frames().stream().filter(frame -> frame.startsWith(TrialThread.FRAME)).count() == TrialThread.DEPTH) {
+                } else if (unwinder.unwind(copy).frames().stream()
+                                .filter(frame -> frame.startsWith(TrialThread.FRAME))
+                                .count()
+                        == TrialThread.DEPTH) {
                     return true;
                 }
             } catch (Refusal e) {

@@ -1,22 +1,22 @@
 package dev.bpfjfr.jfr.hotspot;
 
-
-import java.util.EnumMap;
-import java.util.List;
-import java.util.function.LongSupplier;
-import dev.bpfjfr.jfr.hotspot.unwind.Machine;
-import java.util.Map;
-import dev.bpfjfr.jfr.hotspot.unwind.Memory;
-import org.jspecify.annotations.Nullable;
-import com.sun.jna.Platform;
-import dev.bpfjfr.jfr.hotspot.unwind.Refusal;
-import dev.bpfjfr.protocol.stacks.StackCopy;
-import dev.bpfjfr.protocol.stacks.StackLayout;
-import dev.bpfjfr.jfr.hotspot.unwind.Unwinder;
-import dev.bpfjfr.jfr.hotspot.unwind.VmTypes;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
+
+import com.sun.jna.Platform;
+import dev.bpfjfr.jfr.hotspot.unwind.Machine;
+import dev.bpfjfr.jfr.hotspot.unwind.Memory;
+import dev.bpfjfr.jfr.hotspot.unwind.Refusal;
+import dev.bpfjfr.jfr.hotspot.unwind.Unwinder;
+import dev.bpfjfr.jfr.hotspot.unwind.VmTypes;
+import dev.bpfjfr.protocol.stacks.StackCopy;
+import dev.bpfjfr.protocol.stacks.StackLayout;
 import dev.bpfjfr.protocol.stacks.StackLayout.Member;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the kernel's copies of stacks into frames, once a trial has shown that this works here. One thread at a time may use it. */
 public final class CopiedStacks implements AutoCloseable {
@@ -47,7 +47,8 @@ public final class CopiedStacks implements AutoCloseable {
     private long quietSince;
 
     /** @param clock that of the copies */
-    CopiedStacks(JdkAccess jdk, JavaThreads threads, LiveThreads live, ThreadStacks reference, LongSupplier clock) throws Refusal {
+    CopiedStacks(JdkAccess jdk, JavaThreads threads, LiveThreads live, ThreadStacks reference, LongSupplier clock)
+            throws Refusal {
         this.live = live;
         this.clock = clock;
         if (jdk.isWritingAotCache()) {
@@ -101,16 +102,20 @@ public final class CopiedStacks implements AutoCloseable {
         return values;
     }
 
-    private Map<Member, Long> checkedOnTrial(Map<Member, Long> values, JavaThreads threads, ThreadStacks reference) throws Refusal {
+    private Map<Member, Long> checkedOnTrial(Map<Member, Long> values, JavaThreads threads, ThreadStacks reference)
+            throws Refusal {
         try (TrialThread trial = new TrialThread(self -> TrialThread.descend(TrialThread.DEPTH, self::rest))) {
             // The handshake also has the thread finish going to sleep.
             List<String> expected = reference.take(trial.thread).frames().get();
-            StackCopy copy = new RestingStacks(memory, new StackLayout(values, true)).copy(threads.address(trial.thread), clock.getAsLong());
+            StackCopy copy = new RestingStacks(memory, new StackLayout(values, true))
+                    .copy(threads.address(trial.thread), clock.getAsLong());
             Unwinder.Stack stack = unwinder.unwind(copy);
             if (!stack.isWhole() || !stack.frames().equals(expected)) {
                 throw new Refusal("a trial stack came out wrong");
             }
-            values.put(Member.UNUSED_BYTES, Math.max(0, copy.address() + copy.bytes().limit() - stack.unusedFrom() - UNUSED_BYTES_MARGIN));
+            values.put(
+                    Member.UNUSED_BYTES,
+                    Math.max(0, copy.address() + copy.bytes().limit() - stack.unusedFrom() - UNUSED_BYTES_MARGIN));
             return values;
         }
     }
@@ -120,7 +125,8 @@ public final class CopiedStacks implements AutoCloseable {
             return new StackLayout(platform, true);
         }
         // These collectors move a chunk while its thread runs, and no trial would show that.
-        if (jdk.jvmArguments().stream().anyMatch(option -> option.endsWith("+UseZGC") || option.endsWith("+UseShenandoahGC"))) {
+        if (jdk.jvmArguments().stream()
+                .anyMatch(option -> option.endsWith("+UseZGC") || option.endsWith("+UseShenandoahGC"))) {
             return new StackLayout(platform, false);
         }
         try {
@@ -148,8 +154,12 @@ public final class CopiedStacks implements AutoCloseable {
             if (!isAfterUnloading(copy) || changes.redefinesAny(stack.frames(), copy.time())) {
                 return null;
             }
-            StackCopy.VirtualThread mounted = stack.isInContinuation() || copy.isTruncated() ? copy.virtualThread() : null;
-            return new Stack(stack.frames(), mounted == null ? null : nameOf(mounted), stack.isInContinuation() && mounted == null);
+            StackCopy.VirtualThread mounted =
+                    stack.isInContinuation() || copy.isTruncated() ? copy.virtualThread() : null;
+            return new Stack(
+                    stack.frames(),
+                    mounted == null ? null : nameOf(mounted),
+                    stack.isInContinuation() && mounted == null);
         } catch (Refusal e) {
             if (System.getenv("REFUSALS") != null) System.err.println("refused: " + e.getMessage());
             return null;
@@ -177,12 +187,15 @@ public final class CopiedStacks implements AutoCloseable {
     }
 
     private boolean isAfterUnloading(StackCopy copy) {
-        return copy.unloadedClasses() == StackCopy.UNKNOWN ? copy.time() > quietSince : copy.unloadedClasses() == unloaded;
+        return copy.unloadedClasses() == StackCopy.UNKNOWN
+                ? copy.time() > quietSince
+                : copy.unloadedClasses() == unloaded;
     }
 
     /** As the field {@code virtualThread} has it. */
     static String nameOf(StackCopy.VirtualThread thread) {
-        return ((thread.isUtf16() ? UTF_16LE : ISO_8859_1).decode(thread.name().duplicate()) + " #" + thread.id()).strip();
+        return ((thread.isUtf16() ? UTF_16LE : ISO_8859_1).decode(thread.name().duplicate()) + " #" + thread.id())
+                .strip();
     }
 
     @Override

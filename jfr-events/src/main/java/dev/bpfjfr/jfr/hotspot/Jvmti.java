@@ -1,10 +1,10 @@
 package dev.bpfjfr.jfr.hotspot;
 
-import dev.bpfjfr.jfr.hotspot.unwind.Unwinder;
 import com.sun.jna.JNIEnv;
 import com.sun.jna.Library;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Pointer;
+import dev.bpfjfr.jfr.hotspot.unwind.Unwinder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,10 +1,12 @@
 package dev.bpfjfr.jfr.hotspot;
 
-import java.nio.ByteBuffer;
-import dev.bpfjfr.jfr.hotspot.unwind.Memory;
-import org.jspecify.annotations.Nullable;
-import com.sun.jna.Pointer;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
+import com.sun.jna.Pointer;
+import dev.bpfjfr.jfr.hotspot.unwind.Memory;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
 /** This process's memory, through process_vm_readv(2). One thread at a time may use it. */
 final class OwnMemory implements Memory {
     /** The kernel's {@code UIO_MAXIOV}. */
@@ -36,9 +38,12 @@ final class OwnMemory implements Memory {
         for (int i = 1; i <= addresses.length; i++) {
             bytes.putLong(i * IOVEC_BYTES, addresses[i - 1]).putLong(i * IOVEC_BYTES + Long.BYTES, length);
         }
-        if (OwnProcess.syscall(OwnProcess.PROCESS_VM_READV, pid, start, 1, start + IOVEC_BYTES, addresses.length, 0) != total) {
+        if (OwnProcess.syscall(OwnProcess.PROCESS_VM_READV, pid, start, 1, start + IOVEC_BYTES, addresses.length, 0)
+                != total) {
             return null;
         }
-        return ByteBuffer.allocate((int) total).put(0, bytes, DATA_AT, (int) total).order(LITTLE_ENDIAN);
+        return ByteBuffer.allocate((int) total)
+                .put(0, bytes, DATA_AT, (int) total)
+                .order(LITTLE_ENDIAN);
     }
 }

@@ -1,14 +1,13 @@
 package dev.bpfjfr.jfr.hotspot;
 
-
-import java.util.ArrayList;
-import java.util.List;
 import dev.bpfjfr.jfr.hotspot.unwind.Memory;
-import org.jspecify.annotations.Nullable;
 import dev.bpfjfr.jfr.hotspot.unwind.Refusal;
 import dev.bpfjfr.protocol.stacks.StackCopy;
 import dev.bpfjfr.protocol.stacks.StackLayout;
 import dev.bpfjfr.protocol.stacks.StackLayout.Member;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Copies the stack of a thread that has an anchor and does not run, as {@code bpfjfr.h} copies the current thread's. */
 final class RestingStacks {
@@ -95,6 +94,8 @@ final class RestingStacks {
         if (layout.get(Member.OOP_BYTES) == Long.BYTES) {
             return word;
         }
-        return (int) word == 0 ? 0 : layout.get(Member.OOP_BASE) + (Integer.toUnsignedLong((int) word) << layout.get(Member.OOP_SHIFT));
+        return (int) word == 0
+                ? 0
+                : layout.get(Member.OOP_BASE) + (Integer.toUnsignedLong((int) word) << layout.get(Member.OOP_SHIFT));
     }
 }

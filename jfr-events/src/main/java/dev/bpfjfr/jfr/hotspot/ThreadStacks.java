@@ -67,7 +67,8 @@ public final class ThreadStacks {
         return new Stack(
                 () -> Arrays.stream(frames)
                         .limit(MAX_FRAMES)
-                        .map(frame -> Unwinder.frame(frame.getClassName() + "." + frame.getMethodName(), frame.getLineNumber()))
+                        .map(frame -> Unwinder.frame(
+                                frame.getClassName() + "." + frame.getMethodName(), frame.getLineNumber()))
                         .toList(),
                 mounted == null ? null : (mounted.getName() + " #" + mounted.getId()).strip());
     }

@@ -1,8 +1,9 @@
 package dev.bpfjfr.jfr.hotspot;
 
-import java.util.concurrent.locks.LockSupport;
 import dev.bpfjfr.jfr.hotspot.unwind.Refusal;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
 /** A thread that waits below known frames, for the unwinder to be checked on. */
 final class TrialThread implements AutoCloseable {
     /** Enough that a continuation leaves most of them on the heap when it goes on. */

@@ -1,15 +1,16 @@
 package dev.bpfjfr.jfr.hotspot;
 
+import com.sun.jna.NativeLibrary;
+import com.sun.jna.Pointer;
+import dev.bpfjfr.jfr.hotspot.unwind.VmTypes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import com.sun.jna.NativeLibrary;
-import org.jspecify.annotations.Nullable;
-import com.sun.jna.Pointer;
 import java.util.Set;
-import dev.bpfjfr.jfr.hotspot.unwind.VmTypes;
+import org.jspecify.annotations.Nullable;
+
 /** Reads the tables in which HotSpot describes its own structures for debuggers, such as {@code gHotSpotVMStructs}. */
 final class VmStructs {
     private static @Nullable VmTypes types;
@@ -53,7 +54,8 @@ final class VmStructs {
             members.put(
                     table.text(entry, "TypeName") + "." + table.text(entry, "FieldName"),
                     new VmTypes.Member(
-                            entry.getLong(table.offset(entry.getInt(table.offset("IsStatic")) != 0 ? "Address" : "Offset")),
+                            entry.getLong(
+                                    table.offset(entry.getInt(table.offset("IsStatic")) != 0 ? "Address" : "Offset")),
                             type.endsWith("char") ? 1 : Math.min(Long.BYTES, sizes.getOrDefault(type, Long.BYTES)),
                             !unsigned.contains(type) && !type.startsWith("u")));
         }
@@ -79,7 +81,9 @@ final class VmStructs {
         Table(String kind, String key) {
             prefix = "gHotSpotVM" + kind;
             long stride = exported("EntryArrayStride");
-            for (Pointer entry = new Pointer(exported("s")); entry.getLong(offset(key)) != 0; entry = entry.share(stride)) {
+            for (Pointer entry = new Pointer(exported("s"));
+                    entry.getLong(offset(key)) != 0;
+                    entry = entry.share(stride)) {
                 entries.add(entry);
             }
         }
@@ -94,7 +98,9 @@ final class VmStructs {
         }
 
         private long exported(String suffix) {
-            return NativeLibrary.getProcess().getGlobalVariableAddress(prefix + suffix).getLong(0);
+            return NativeLibrary.getProcess()
+                    .getGlobalVariableAddress(prefix + suffix)
+                    .getLong(0);
         }
     }
 }

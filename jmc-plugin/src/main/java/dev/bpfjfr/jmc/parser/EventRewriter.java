@@ -2,6 +2,7 @@ package dev.bpfjfr.jmc.parser;
 
 import dev.bpfjfr.protocol.catalog.CommonFields;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
+import dev.bpfjfr.protocol.catalog.ProbeEvents;
 import dev.bpfjfr.protocol.catalog.ProgramEvents;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +17,8 @@ import org.openjdk.jmc.flightrecorder.parser.ValueField;
 
 /** Rewrites the events of one type in one chunk. */
 final class EventRewriter {
+    private static final List<String> OWN_TYPES =
+            List.of(ProgramEvents.SAMPLE.name(), ProbeEvents.PROBE.name(), ProbeEvents.CALL.name());
 
     private final List<ValueField> fields;
     private final List<Consumer<@Nullable Object[]>> steps = new ArrayList<>();
@@ -30,10 +33,15 @@ final class EventRewriter {
             markAbsent(i);
         }
         restoreThread();
-        // In a user's own record, these names could mean anything.
-        if (type.startsWith(KernelEvents.PREFIX) || type.equals(ProgramEvents.SAMPLE.name())) {
-            joinStacks(stacks);
-        }
+        // In a user's own record, these names could mean anything. The agent's field has a label of its own.
+        int java = indexOf(CommonFields.JAVA_STACK.name(), UnitLookup.PLAIN_TEXT);
+        boolean isOwnType = type.startsWith(KernelEvents.PREFIX) || OWN_TYPES.contains(type);
+        joinStacks(
+                stacks,
+                isOwnType ? indexOf(CommonFields.KERNEL_STACK.name(), UnitLookup.PLAIN_TEXT) : -1,
+                java >= 0 && (isOwnType || fields.get(java).getName().equals(CommonFields.JAVA_STACK.label()))
+                        ? java
+                        : -1);
         if (type.startsWith(KernelEvents.PREFIX)
                 && indexOf(CommonFields.KERNEL_STACK.name(), UnitLookup.PLAIN_TEXT) >= 0) {
             addWeight();
@@ -93,20 +101,22 @@ final class EventRewriter {
         }
     }
 
-    private void joinStacks(StackTraces stacks) {
-        int kernel = indexOf(CommonFields.KERNEL_STACK.name(), UnitLookup.PLAIN_TEXT);
-        int java = indexOf(CommonFields.JAVA_STACK.name(), UnitLookup.PLAIN_TEXT);
-        if (kernel < 0) {
+    /** Takes the fields' indexes, which are -1 for one that the type lacks. */
+    private void joinStacks(StackTraces stacks, int kernel, int java) {
+        if (kernel < 0 && java < 0) {
             return;
         } else if (indexOf("stackTrace", UnitLookup.STACKTRACE) < 0) {
             fields.add(new ValueField(JfrAttributes.EVENT_STACKTRACE));
         }
         int trace = indexOf("stackTrace", UnitLookup.STACKTRACE);
         steps.add(values -> {
-            StackTraces.Joined joined = stacks.join((String) values[kernel], java < 0 ? null : (String) values[java]);
+            StackTraces.Joined joined =
+                    stacks.join(kernel < 0 ? null : (String) values[kernel], java < 0 ? null : (String) values[java]);
             values[trace] = joined.trace();
             // One copy of each text, for these are most of a recording's bytes.
-            values[kernel] = joined.kernel();
+            if (kernel >= 0) {
+                values[kernel] = joined.kernel();
+            }
             if (java >= 0) {
                 values[java] = joined.java();
             }

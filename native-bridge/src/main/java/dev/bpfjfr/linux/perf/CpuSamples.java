@@ -1,20 +1,27 @@
 package dev.bpfjfr.linux.perf;
 
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
 import dev.bpfjfr.linux.Architecture;
 import dev.bpfjfr.linux.BpfException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
 /**
  * Timer samples with kernel call chains, taken by perf alone. A BPF program on the timer would miss samples, because
  * the kernel skips it while another BPF program is running on that CPU.
  */
 public final class CpuSamples {
     /** The ids are those of this process's PID namespace. {@code frames} is innermost first, and empty in user mode. */
-    public record Sample(int pid, int tid, long time, List<Long> frames, @Nullable UserStack user) {}
+    public record Sample(
+            int pid,
+            int tid,
+            long time,
+            List<Long> frames,
+            @Nullable UserStack user) {}
 
     /**
      * What the thread left as it entered the kernel.

@@ -1,8 +1,8 @@
 package dev.bpfjfr.protocol.catalog;
 
+import dev.bpfjfr.protocol.layout.Field;
 import dev.bpfjfr.protocol.layout.Shape;
 import dev.bpfjfr.protocol.layout.Unit;
-import dev.bpfjfr.protocol.layout.Field;
 
 /** Fields that event types of several kinds have. */
 public final class CommonFields {

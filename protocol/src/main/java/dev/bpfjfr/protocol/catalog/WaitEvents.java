@@ -34,8 +34,14 @@ public final class WaitEvents {
     public static final Field WOKEN_THREAD_ID =
             Field.integer("wokenOsThreadId", "Woken OS Thread Id", "The thread whose wait it ended");
     public static final Layout WAKEUP = KernelEvents.type(
-                    "Wakeup", "Wakeup", "A thread ended another's long wait for a lock, a condition or a task", "Threads")
-            .add(WOKEN_THREAD_ID, WAIT_TIME.describedAs("How long that thread had slept"), CommonFields.COPIED_JAVA_STACK)
+                    "Wakeup",
+                    "Wakeup",
+                    "A thread ended another's long wait for a lock, a condition or a task",
+                    "Threads")
+            .add(
+                    WOKEN_THREAD_ID,
+                    WAIT_TIME.describedAs("How long that thread had slept"),
+                    CommonFields.COPIED_JAVA_STACK)
             .build(true);
 
     public static final Field GROUP =

@@ -1,10 +1,10 @@
 package dev.bpfjfr.protocol.layout;
 
-import java.util.function.LongFunction;
 import com.google.gson.stream.JsonWriter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Renders a value that JFR has no field type for as text. One thread at a time may use a reader. */

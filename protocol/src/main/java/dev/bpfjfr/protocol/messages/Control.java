@@ -1,6 +1,7 @@
 package dev.bpfjfr.protocol.messages;
 
 import dev.bpfjfr.protocol.stacks.StackLayout;
+
 /** What the traced JVM asks of the collector. Any thread may call; requests are served in order, later. */
 public interface Control {
     /** A chunk has begun: describe the present state again, and for a new recording the bulky details too. */

@@ -1,8 +1,8 @@
 package dev.bpfjfr.protocol.messages;
 
-import dev.bpfjfr.protocol.stacks.StackCopy;
 import dev.bpfjfr.protocol.layout.Layout;
 import dev.bpfjfr.protocol.layout.OsThread;
+import dev.bpfjfr.protocol.stacks.StackCopy;
 import dev.bpfjfr.protocol.threads.SlotLayout;
 import dev.bpfjfr.protocol.waits.WaitLayout;
 import java.nio.ByteBuffer;

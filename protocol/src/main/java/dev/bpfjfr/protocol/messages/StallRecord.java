@@ -1,7 +1,8 @@
 package dev.bpfjfr.protocol.messages;
 
-import java.nio.ByteBuffer;
 import dev.bpfjfr.protocol.layout.OsThread;
+import java.nio.ByteBuffer;
+
 /**
  * A stall whose record still lacks its Java stack. Instants are nanoseconds on the host's CLOCK_MONOTONIC.
  *
@@ -10,4 +11,11 @@ import dev.bpfjfr.protocol.layout.OsThread;
  * @param fields the record, from index 0 to the limit. It is valid only during the call that is given it
  */
 public record StallRecord(
-        long start, long duration, OsThread thread, boolean inProgress, long stackCopy, long stackValidFrom, long stackValidUntil, ByteBuffer fields) {}
+        long start,
+        long duration,
+        OsThread thread,
+        boolean inProgress,
+        long stackCopy,
+        long stackValidFrom,
+        long stackValidUntil,
+        ByteBuffer fields) {}

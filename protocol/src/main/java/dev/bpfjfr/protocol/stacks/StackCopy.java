@@ -3,6 +3,7 @@ package dev.bpfjfr.protocol.stacks;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /**
  * A thread's registers and stack at one instant. The bytes hold the application's data, and must never be recorded.
  *

@@ -1,6 +1,7 @@
 package dev.bpfjfr.protocol.stacks;
 
 import java.util.Map;
+
 /**
  * Where this JVM keeps what a copy of a stack needs. The collector only passes these numbers on to the programs, which use
  * them to read the JVM's own memory. A member that is missing is 0.

@@ -1,8 +1,8 @@
 package dev.bpfjfr.protocol.wire;
 
-import dev.bpfjfr.protocol.stacks.StackLayout;
 import dev.bpfjfr.protocol.WireTag;
 import dev.bpfjfr.protocol.messages.Control;
+import dev.bpfjfr.protocol.stacks.StackLayout;
 
 /** The calls of {@link Control}, as they travel from the JVM to the collector. */
 sealed interface ControlMessage {

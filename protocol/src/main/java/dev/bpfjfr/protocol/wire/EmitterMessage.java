@@ -1,12 +1,12 @@
 package dev.bpfjfr.protocol.wire;
 
-import dev.bpfjfr.protocol.stacks.StackCopy;
 import dev.bpfjfr.protocol.WireTag;
 import dev.bpfjfr.protocol.layout.Layout;
 import dev.bpfjfr.protocol.layout.OsThread;
 import dev.bpfjfr.protocol.messages.Emitter;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
 import dev.bpfjfr.protocol.messages.StallRecord;
+import dev.bpfjfr.protocol.stacks.StackCopy;
 import dev.bpfjfr.protocol.threads.SlotLayout;
 import dev.bpfjfr.protocol.waits.WaitLayout;
 import java.nio.ByteBuffer;

@@ -1,7 +1,7 @@
 package dev.bpfjfr.protocol.wire;
 
-import dev.bpfjfr.protocol.stacks.StackLayout;
 import dev.bpfjfr.protocol.messages.Control;
+import dev.bpfjfr.protocol.stacks.StackLayout;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;

@@ -1,12 +1,12 @@
 package dev.bpfjfr.protocol.wire;
 
-import dev.bpfjfr.protocol.stacks.StackCopy;
 import dev.bpfjfr.protocol.OutOfMemoryBackoff;
 import dev.bpfjfr.protocol.layout.Layout;
 import dev.bpfjfr.protocol.layout.OsThread;
 import dev.bpfjfr.protocol.messages.Emitter;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
 import dev.bpfjfr.protocol.messages.StallRecord;
+import dev.bpfjfr.protocol.stacks.StackCopy;
 import dev.bpfjfr.protocol.threads.SlotLayout;
 import dev.bpfjfr.protocol.waits.WaitLayout;
 import java.io.BufferedInputStream;
@@ -57,7 +57,9 @@ public final class StreamEmitter implements Emitter {
     private void send(EmitterMessage message) {
         try {
             EmitterMessage.FORMAT.write(out, message);
-            if (!(message instanceof EmitterMessage.Data || message instanceof EmitterMessage.Stall || message instanceof EmitterMessage.Stack)) {
+            if (!(message instanceof EmitterMessage.Data
+                    || message instanceof EmitterMessage.Stall
+                    || message instanceof EmitterMessage.Stack)) {
                 out.flush();
             }
         } catch (IOException e) {

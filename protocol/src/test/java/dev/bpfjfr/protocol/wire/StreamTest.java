@@ -1,6 +1,5 @@
 package dev.bpfjfr.protocol.wire;
 
-import dev.bpfjfr.protocol.stacks.StackCopy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,6 +14,7 @@ import dev.bpfjfr.protocol.messages.FeatureStatus;
 import dev.bpfjfr.protocol.messages.ForwardingEmitter;
 import dev.bpfjfr.protocol.messages.Replies;
 import dev.bpfjfr.protocol.messages.StallRecord;
+import dev.bpfjfr.protocol.stacks.StackCopy;
 import dev.bpfjfr.protocol.threads.Slots;
 import dev.bpfjfr.protocol.waits.WaitLayout;
 import java.io.ByteArrayInputStream;
@@ -68,14 +68,26 @@ public class StreamTest {
         emitter.record(0, -1, 2, new OsThread(3, 4, "näme"), ByteBuffer.wrap(new byte[] {5, 6}), 0, 2);
         emitter.record(1, 7, 0, null, ByteBuffer.allocate(0), 0, 0);
         emitter.feature(new FeatureStatus("f", true, false, null));
-        emitter.stall(2, new StallRecord(1, 2, new OsThread(3, 4, null), true, 8, 5, 6, ByteBuffer.wrap(new byte[] {7})));
+        emitter.stall(
+                2, new StallRecord(1, 2, new OsThread(3, 4, null), true, 8, 5, 6, ByteBuffer.wrap(new byte[] {7})));
         emitter.waitTable(11, new WaitLayout(Map.of("wait_entry", 512), Map.of(0, "read")));
         emitter.threadSlots(10, Slots.LAYOUT);
         emitter.threadSlotsWithdrawn();
         emitter.alert(9, true);
         ByteBuffer bytes = ByteBuffer.wrap(new byte[] {1, 2, 3});
-        emitter.stack(new StackCopy(1, 2, 3, new StackCopy.Registers(4, 5, 6, 7, 8), new StackCopy.Anchor(9, 10, 11), 12, bytes, true, List.of(new StackCopy.Chunk(bytes, 2)), new StackCopy.VirtualThread(13, bytes, false)));
-        emitter.stack(new StackCopy(1, 2, 3, new StackCopy.Registers(4, 5, 6, 7, 8), null, 12, bytes, false, List.of(), null));
+        emitter.stack(new StackCopy(
+                1,
+                2,
+                3,
+                new StackCopy.Registers(4, 5, 6, 7, 8),
+                new StackCopy.Anchor(9, 10, 11),
+                12,
+                bytes,
+                true,
+                List.of(new StackCopy.Chunk(bytes, 2)),
+                new StackCopy.VirtualThread(13, bytes, false)));
+        emitter.stack(new StackCopy(
+                1, 2, 3, new StackCopy.Registers(4, 5, 6, 7, 8), null, 12, bytes, false, List.of(), null));
         emitter.ready();
         emitter.flushed(8);
         emitter.idle();

@@ -1,16 +1,17 @@
 package dev.bpfjfr.agent.jvm.stacks;
 
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import dev.bpfjfr.protocol.layout.Layout;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import org.jspecify.annotations.Nullable;
+import dev.bpfjfr.jfr.hotspot.ThreadStacks;
 import dev.bpfjfr.protocol.catalog.StallCause;
+import dev.bpfjfr.protocol.layout.Layout;
 import dev.bpfjfr.protocol.messages.StallRecord;
 import dev.bpfjfr.protocol.threads.ThreadSlots;
-import dev.bpfjfr.jfr.hotspot.ThreadStacks;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The fallback for stalls whose stacks the kernel cannot copy: threads that watch the slots, and ask the JVM for a stack
  * while its stall lasts. The thread that commits events makes all the calls.
@@ -25,7 +26,11 @@ final class PolledStacks {
     private static final long WATCH_AFTER_THROTTLE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     /** A stall that waits for the stacks which were requested during it. */
-    private record Pending(long validUntil, List<StackCapture> captures, long deadline, Consumer<StackCapture.@Nullable Result> commit) {
+    private record Pending(
+            long validUntil,
+            List<StackCapture> captures,
+            long deadline,
+            Consumer<StackCapture.@Nullable Result> commit) {
         boolean isSettled() {
             return System.nanoTime() - deadline > 0 || captures.stream().allMatch(capture -> capture.result.isDone());
         }

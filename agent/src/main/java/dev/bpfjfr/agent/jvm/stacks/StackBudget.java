@@ -1,12 +1,12 @@
 package dev.bpfjfr.agent.jvm.stacks;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.StringJoiner;
 import dev.bpfjfr.protocol.TokenBucket;
 import dev.bpfjfr.protocol.messages.Throttle;
+import java.util.List;
+import java.util.StringJoiner;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What Java stacks may cost, in CPU time and in bytes of the recording. As either runs low, a stall must last longer to

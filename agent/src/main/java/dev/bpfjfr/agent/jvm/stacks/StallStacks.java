@@ -1,21 +1,22 @@
 package dev.bpfjfr.agent.jvm.stacks;
 
-import java.nio.ByteBuffer;
-import dev.bpfjfr.protocol.catalog.CommonFields;
-import java.util.function.Consumer;
-import dev.bpfjfr.jfr.hotspot.CopiedStacks;
 import dev.bpfjfr.jfr.EventRelay;
-import dev.bpfjfr.linux.time.KernelClock;
-import dev.bpfjfr.protocol.layout.Layout;
-import org.jspecify.annotations.Nullable;
-import dev.bpfjfr.protocol.threads.Phase;
-import dev.bpfjfr.protocol.layout.RecordWriter;
-import dev.bpfjfr.protocol.catalog.StallCause;
-import dev.bpfjfr.protocol.messages.StallRecord;
-import dev.bpfjfr.protocol.threads.ThreadSlots;
+import dev.bpfjfr.jfr.hotspot.CopiedStacks;
 import dev.bpfjfr.jfr.hotspot.ThreadStacks;
+import dev.bpfjfr.linux.time.KernelClock;
+import dev.bpfjfr.protocol.catalog.CommonFields;
+import dev.bpfjfr.protocol.catalog.StallCause;
+import dev.bpfjfr.protocol.layout.Layout;
+import dev.bpfjfr.protocol.layout.RecordWriter;
+import dev.bpfjfr.protocol.messages.StallRecord;
 import dev.bpfjfr.protocol.messages.Throttle;
+import dev.bpfjfr.protocol.threads.Phase;
+import dev.bpfjfr.protocol.threads.ThreadSlots;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** Completes stall records with Java stacks. The thread that commits events makes all the calls. */
 public final class StallStacks {
     private final ThreadSlots slots;
@@ -60,17 +61,20 @@ public final class StallStacks {
 
     /** Commits a stall, now or once its stack is there. */
     public void commit(EventRelay.Type type, Layout layout, StallRecord stall) {
-        RecordWriter record = new RecordWriter(layout, stall.fields(), 0, stall.fields().limit());
+        RecordWriter record =
+                new RecordWriter(layout, stall.fields(), 0, stall.fields().limit());
         CopiedStacks.Stack copied = copiedStackOf(stall);
         Consumer<StackCapture.@Nullable Result> commit = taken -> {
             if (taken != null) {
-                record.set(CommonFields.JAVA_STACK, taken.stack()).set(StallCause.Fields.VIRTUAL_THREAD, taken.virtualThread());
+                record.set(CommonFields.JAVA_STACK, taken.stack())
+                        .set(StallCause.Fields.VIRTUAL_THREAD, taken.virtualThread());
             } else if (copied != null) {
                 record.set(CommonFields.JAVA_STACK, budget.affordable(copied.frames()))
                         .set(StallCause.Fields.VIRTUAL_THREAD, copied.virtualThread());
             }
             ByteBuffer bytes = record.finish();
-            type.commit(KernelClock.toNanoTime(stall.start()), stall.duration(), stall.thread(), bytes, 0, bytes.limit());
+            type.commit(
+                    KernelClock.toNanoTime(stall.start()), stall.duration(), stall.thread(), bytes, 0, bytes.limit());
         };
         if (polled == null || (copied != null && !copied.lacksChunks())) {
             commit.accept(null);

@@ -1,14 +1,15 @@
 package dev.bpfjfr.agent.jvm.stacks;
 
 import dev.bpfjfr.jfr.hotspot.CopiedStacks;
+import dev.bpfjfr.protocol.stacks.StackCopy;
+import dev.bpfjfr.protocol.stacks.StackLayout;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.bpfjfr.protocol.stacks.StackCopy;
-import dev.bpfjfr.protocol.stacks.StackLayout;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
 /** Unwinds each copy as it arrives, while its code is still there, and keeps the frames for the record that follows. */
 public final class UnwoundStacks {
     /** More than a full ring holds. The rest are of stalls that the throttle has left out. */

@@ -1,7 +1,6 @@
 package dev.bpfjfr.agent.jvm.virtual;
 
 import dev.bpfjfr.jfr.hotspot.unwind.Unwinder;
-import dev.bpfjfr.jfr.hotspot.ThreadStacks;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;

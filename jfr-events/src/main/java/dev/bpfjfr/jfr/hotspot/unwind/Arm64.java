@@ -2,7 +2,6 @@ package dev.bpfjfr.jfr.hotspot.unwind;
 
 import dev.bpfjfr.protocol.stacks.StackCopy.Registers;
 import java.nio.IntBuffer;
-import dev.bpfjfr.protocol.stacks.StackCopy.Registers;
 
 /** arm64. */
 final class Arm64 extends Machine {
@@ -42,13 +41,15 @@ final class Arm64 extends Machine {
     }
 
     @Override
-    Frame callerOfInterrupted(Blob blob, Nmethod nmethod, Registers registers, StackBytes stack, Memory memory) throws Refusal {
+    Frame callerOfInterrupted(Blob blob, Nmethod nmethod, Registers registers, StackBytes stack, Memory memory)
+            throws Refusal {
         long pc = registers.pc();
         if (blob.frameBytes == 0) {
             return callerOfFrameless(registers, stack);
         }
         int count = (int) Math.max(0, Math.min(LONGEST_PROLOGUE, (pc - nmethod.code()) / INSTRUCTION_BYTES));
-        IntBuffer code = memory.read(pc - (long) count * INSTRUCTION_BYTES, (count + 1L) * INSTRUCTION_BYTES).asIntBuffer();
+        IntBuffer code = memory.read(pc - (long) count * INSTRUCTION_BYTES, (count + 1L) * INSTRUCTION_BYTES)
+                .asIntBuffer();
         if (pc < nmethod.frameComplete()) {
             return callerInPrologue(code, count, registers, stack);
         } else if (code.get(count) == POP_FP_LR) {
@@ -56,7 +57,8 @@ final class Arm64 extends Machine {
         }
         for (int i = count - 1; i >= Math.max(0, count - LONGEST_EPILOGUE) && !endsBlock(code.get(i)); i--) {
             int instruction = code.get(i);
-            if (instruction == POP_FP_LR || ((instruction & IMMEDIATE_MASK) == ADD_SP && immediate(instruction) == blob.frameBytes)) {
+            if (instruction == POP_FP_LR
+                    || ((instruction & IMMEDIATE_MASK) == ADD_SP && immediate(instruction) == blob.frameBytes)) {
                 return callerOfFrameless(registers, stack);
             }
         }
@@ -91,7 +93,8 @@ final class Arm64 extends Machine {
     }
 
     @Override
-    boolean isBetweenFrames(Registers registers, long lastSp, StackBytes stack, CodeCache code, Interpreter interpreter) {
+    boolean isBetweenFrames(
+            Registers registers, long lastSp, StackBytes stack, CodeCache code, Interpreter interpreter) {
         return interpreter.contains(strip(registers.lr()));
     }
 

@@ -1,6 +1,7 @@
 package dev.bpfjfr.jfr.hotspot.unwind;
 
 import org.jspecify.annotations.Nullable;
+
 /** One piece of the code cache: a compiled method, or some of the JVM's stubs. */
 final class Blob {
     /** The address of its {@code HeapBlock}. */

@@ -1,19 +1,19 @@
 package dev.bpfjfr.jfr.hotspot.unwind;
 
-
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.util.HashMap;
-import java.util.List;
-import java.util.function.LongSupplier;
-import java.util.Map;
-import java.util.NavigableMap;
-import org.jspecify.annotations.Nullable;
-import java.util.TreeMap;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.bpfjfr.jfr.hotspot.unwind.VmTypes.Member;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the code at an address, and keeps what it has found. */
 final class CodeCache {
@@ -103,7 +103,8 @@ final class CodeCache {
         if (below != null && pc < below.getValue().end) {
             Blob known = below.getValue();
             // Its tables are about to be read, so it has to be there now.
-            if (identity(memory.read(known.block, blockHeaderBytes + nmethodBytes), 0, known.nmethod != null) == known.identity) {
+            if (identity(memory.read(known.block, blockHeaderBytes + nmethodBytes), 0, known.nmethod != null)
+                    == known.identity) {
                 return known;
             }
             forget();
@@ -124,7 +125,8 @@ final class CodeCache {
         }
         long segment = (pc - heap.start) >> heap.segmentShift;
         for (int hops = 0; hops < MAX_HOPS && segment >= 0; hops++) {
-            int back = Byte.toUnsignedInt(memory.read(heap.segmentMap + segment, 1).get(0));
+            int back =
+                    Byte.toUnsignedInt(memory.read(heap.segmentMap + segment, 1).get(0));
             Refusal.unless(back != FREE_SEGMENT, "unused code cache");
             if (back == 0) {
                 return heap.start + (segment << heap.segmentShift);

@@ -1,6 +1,7 @@
 package dev.bpfjfr.jfr.hotspot.unwind;
 
 import java.nio.ByteBuffer;
+
 /** Reads HotSpot's UNSIGNED5 numbers, in which it keeps line numbers and inlining. */
 final class CompressedStream {
     private static final int FIRST_CONTINUED = 192;

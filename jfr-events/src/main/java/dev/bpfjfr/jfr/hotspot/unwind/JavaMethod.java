@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+
 /** What a stack needs of one of HotSpot's {@code Method}s. */
 final class JavaMethod {
     static final int UNKNOWN_INDEX = -1;
@@ -25,7 +26,14 @@ final class JavaMethod {
 
     private final Map<Integer, String> frames = new HashMap<>(2);
 
-    JavaMethod(String name, boolean isNative, boolean isHidden, long code, int codeBytes, long constantPoolCache, NavigableMap<Integer, Integer> lines) {
+    JavaMethod(
+            String name,
+            boolean isNative,
+            boolean isHidden,
+            long code,
+            int codeBytes,
+            long constantPoolCache,
+            NavigableMap<Integer, Integer> lines) {
         this.name = name;
         this.isNative = isNative;
         this.isHidden = isHidden;

@@ -1,4 +1,5 @@
 package dev.bpfjfr.jfr.hotspot.unwind;
+
 import dev.bpfjfr.protocol.stacks.StackCopy.Registers;
 
 /** What differs between the architectures. */
@@ -19,13 +20,15 @@ public abstract class Machine {
     abstract long strip(long returnAddress);
 
     /** The caller of a compiled method that was interrupted anywhere, its prologue and epilogue included. */
-    abstract Frame callerOfInterrupted(Blob blob, Nmethod nmethod, Registers registers, StackBytes stack, Memory memory) throws Refusal;
+    abstract Frame callerOfInterrupted(Blob blob, Nmethod nmethod, Registers registers, StackBytes stack, Memory memory)
+            throws Refusal;
 
     /** The caller of code that has put nothing on the stack. */
     abstract Frame callerOfFrameless(Registers registers, StackBytes stack) throws Refusal;
 
     /** Whether the interpreter runs a direct callee of an interpreted frame, which is just being entered or left. */
-    abstract boolean isBetweenFrames(Registers registers, long lastSp, StackBytes stack, CodeCache code, Interpreter interpreter) throws Refusal;
+    abstract boolean isBetweenFrames(
+            Registers registers, long lastSp, StackBytes stack, CodeCache code, Interpreter interpreter) throws Refusal;
 
     /** Whether a C function's return address lies at the top of its frame, so that it tells its caller's stack pointer. */
     abstract boolean cFramesEndInReturnAddress();

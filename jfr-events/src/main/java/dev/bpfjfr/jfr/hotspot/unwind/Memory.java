@@ -2,6 +2,7 @@ package dev.bpfjfr.jfr.hotspot.unwind;
 
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
+
 /** The JVM's memory. No address can do harm. */
 public interface Memory {
     int MAX_READ_BYTES = 1 << 20;

@@ -1,16 +1,16 @@
 package dev.bpfjfr.jfr.hotspot.unwind;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.bpfjfr.jfr.hotspot.unwind.VmTypes.Member;
 import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import org.jspecify.annotations.Nullable;
 import java.util.TreeMap;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.bpfjfr.jfr.hotspot.unwind.VmTypes.Member;
+import org.jspecify.annotations.Nullable;
 
 /** Reads {@code Method}s, and keeps them. */
 final class Methods {
@@ -85,7 +85,12 @@ final class Methods {
         ByteBuffer fixed = memory.read(at, constMethodBytes);
         ByteBuffer pool = memory.read(constants.in(fixed), poolBytes);
         List<Long> header = List.of(
-                constants.in(fixed), constWords.in(fixed), codeSize.in(fixed), nameIndex.in(fixed), poolCache.in(pool), poolHolder.in(pool));
+                constants.in(fixed),
+                constWords.in(fixed),
+                codeSize.in(fixed),
+                nameIndex.in(fixed),
+                poolCache.in(pool),
+                poolHolder.in(pool));
         Kept known = kept.get(address);
         if (known != null && known.constMethod == at && known.header.equals(header)) {
             return known.method;

@@ -1,6 +1,7 @@
 package dev.bpfjfr.jfr.hotspot.unwind;
 
 import java.util.List;
+
 /**
  * A compiled method, or the wrapper of a native one. All but the offsets are addresses.
  *

@@ -1,12 +1,11 @@
 package dev.bpfjfr.jfr.hotspot.unwind;
 
-
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.function.ToLongFunction;
 import dev.bpfjfr.jfr.hotspot.unwind.VmTypes.Member;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Reads compiled methods and their inlining. JDK 23 moved the tables out of the code cache. */
 final class Nmethods {
@@ -52,11 +51,17 @@ final class Nmethods {
                 code + value.applyAsLong("CodeBlob._frame_complete_offset"),
                 address + value.applyAsLong("nmethod._stub_offset"),
                 hasInlineTables
-                        ? List.of(value.applyAsLong("CompiledMethod._deopt_handler_begin"), value.applyAsLong("CompiledMethod._deopt_mh_handler_begin"))
-                        : List.of(address + value.applyAsLong("nmethod._deopt_handler_offset"), address + value.applyAsLong("nmethod._deopt_mh_handler_offset")),
+                        ? List.of(
+                                value.applyAsLong("CompiledMethod._deopt_handler_begin"),
+                                value.applyAsLong("CompiledMethod._deopt_mh_handler_begin"))
+                        : List.of(
+                                address + value.applyAsLong("nmethod._deopt_handler_offset"),
+                                address + value.applyAsLong("nmethod._deopt_mh_handler_offset")),
                 value.applyAsLong("nmethod._orig_pc_offset"),
                 tables + value.applyAsLong("nmethod._scopes_pcs_offset"),
-                tables + value.applyAsLong(hasInlineTables ? "nmethod._dependencies_offset" : "nmethod._scopes_data_offset"),
+                tables
+                        + value.applyAsLong(
+                                hasInlineTables ? "nmethod._dependencies_offset" : "nmethod._scopes_data_offset"),
                 hasInlineTables
                         ? value.applyAsLong("CompiledMethod._scopes_data_begin")
                         : tables + value.applyAsLong("nmethod._scopes_data_offset"),
@@ -100,7 +105,8 @@ final class Nmethods {
         long address = 0;
         for (int depth = 0; scope != 0; depth++) {
             Refusal.unless(depth < MAX_INLINING_DEPTH, "endless inlining");
-            CompressedStream in = new CompressedStream(memory.read(nmethod.scopes() + scope, SCOPE_BYTES), vm.excludesZeroBytes());
+            CompressedStream in =
+                    new CompressedStream(memory.read(nmethod.scopes() + scope, SCOPE_BYTES), vm.excludesZeroBytes());
             scope = in.nextUnsigned();
             address = memory.readWord(nmethod.metadata() + Long.BYTES * (in.nextUnsigned() - 1L));
             JavaMethod method = address == nmethod.methodAddress() ? nmethod.method() : methods.read(address);

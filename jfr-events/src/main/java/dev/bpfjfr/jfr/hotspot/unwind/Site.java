@@ -2,6 +2,7 @@ package dev.bpfjfr.jfr.hotspot.unwind;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /**
  * One address in the code cache.
  *

@@ -1,6 +1,7 @@
 package dev.bpfjfr.jfr.hotspot.unwind;
 
 import java.nio.ByteBuffer;
+
 /**
  * Some of a stack, by address.
  *
@@ -12,7 +13,8 @@ record StackBytes(long start, ByteBuffer bytes, boolean isTruncated) {
     }
 
     boolean holds(long address) {
-        return Long.compareUnsigned(address - start, bytes.limit() & -Long.BYTES) < 0 && (address - start) % Long.BYTES == 0;
+        return Long.compareUnsigned(address - start, bytes.limit() & -Long.BYTES) < 0
+                && (address - start) % Long.BYTES == 0;
     }
 
     long word(long address) throws Refusal {

@@ -1,14 +1,13 @@
 package dev.bpfjfr.jfr.hotspot.unwind;
 
+import dev.bpfjfr.protocol.stacks.StackCopy;
 import dev.bpfjfr.protocol.stacks.StackCopy.Registers;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import dev.bpfjfr.protocol.stacks.StackCopy;
 import java.util.function.Supplier;
-import dev.bpfjfr.protocol.stacks.StackCopy.Registers;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the innermost Java frame of a thread that has no anchor. A frame's unused words often hold the return addresses of
@@ -72,7 +71,8 @@ final class TopFrame {
             return walk.fromInterpreted(fp, registers.bcp());
         }
         Refusal.unless(
-                jvm.machine().isBetweenFrames(registers, lastSp, stack, jvm.code(), interpreter), "between compiled and interpreted code");
+                jvm.machine().isBetweenFrames(registers, lastSp, stack, jvm.code(), interpreter),
+                "between compiled and interpreted code");
         return walk.from(new Frame(registers.pc(), registers.sp(), fp));
     }
 
@@ -104,7 +104,9 @@ final class TopFrame {
             return callsJava ? walk.from(caller) : walk.fromInterpreted(caller.fp(), 0);
         }
         // An adapter moves the return address, and on arm64 compiled code pushes two words before it calls C code.
-        Refusal.unless(stubs != null ? !stubs.name.contains("adapter") : jvm.machine().cFramesEndInReturnAddress(), "no stack pointer");
+        Refusal.unless(
+                stubs != null ? !stubs.name.contains("adapter") : jvm.machine().cFramesEndInReturnAddress(),
+                "no stack pointer");
         return fromCall(caller, stubs != null);
     }
 
@@ -116,13 +118,17 @@ final class TopFrame {
         for (int i = 0; i < MAX_C_FRAMES; i++) {
             Refusal.unless(fp >= below && stack.holds(fp), "no frame pointer");
             for (long at = below; at < fp; at += Long.BYTES) {
-                Refusal.unless(jvm.machine().strip(stack.word(at)) != jvm.callStubReturn(), "the frame pointer of an entry frame");
+                Refusal.unless(
+                        jvm.machine().strip(stack.word(at)) != jvm.callStubReturn(),
+                        "the frame pointer of an entry frame");
             }
             if (jvm.interpreter().isFrame(stack, fp)) {
                 return fromLeafCallOfInterpreter(fp);
             }
             Frame caller = jvm.machine().callerBelow(fp + LINK_BYTES, stack);
-            Blob blob = isCompiledOrStub(caller.pc()) ? walks.get().siteAt(caller.pc()).blob() : null;
+            Blob blob = isCompiledOrStub(caller.pc())
+                    ? walks.get().siteAt(caller.pc()).blob()
+                    : null;
             if (blob != null && blob.frameBytes > 0) {
                 return fromCall(withStackPointer(caller, blob, isInStub), mayBeExact && isInStub);
             }
@@ -158,15 +164,20 @@ final class TopFrame {
         Refusal.unless(site.blob().frameBytes > 0 && (mayBeExact || site.exactFrames() == null), "no leaf call");
         return nmethod == null || site.exactFrames() != null
                 ? walk.from(caller)
-                : walk.fromCompiled(site, nmethod, jvm.machine().callerBelow(caller.sp() + site.blob().frameBytes, stack));
+                : walk.fromCompiled(
+                        site, nmethod, jvm.machine().callerBelow(caller.sp() + site.blob().frameBytes, stack));
     }
 
     /** The C library breaks the chain of frame pointers, but saves the one that it finds. Only one result will do. */
     private Walk bySearch() throws Refusal {
         Set<Long> links = new HashSet<>();
         Walk found = null;
-        for (long at = registers.sp(); at < registers.sp() + SEARCH_BYTES && stack.holds(at + Long.BYTES); at += Long.BYTES) {
-            Walk walk = links.contains(at) && jvm.code().contains(jvm.machine().strip(stack.slot(at, 1))) ? tryLink(at) : null;
+        for (long at = registers.sp();
+                at < registers.sp() + SEARCH_BYTES && stack.holds(at + Long.BYTES);
+                at += Long.BYTES) {
+            Walk walk = links.contains(at) && jvm.code().contains(jvm.machine().strip(stack.slot(at, 1)))
+                    ? tryLink(at)
+                    : null;
             if (walk != null) {
                 Refusal.unless(found == null || found.frames.equals(walk.frames), "two possible callers");
                 found = walk;
@@ -185,7 +196,12 @@ final class TopFrame {
             return convincing(
                     jvm.interpreter().contains(caller.pc())
                             ? fromLeafCallOfInterpreter(caller.fp())
-                            : fromCall(withStackPointer(caller, walks.get().siteAt(caller.pc()).blob(), false), false));
+                            : fromCall(
+                                    withStackPointer(
+                                            caller,
+                                            walks.get().siteAt(caller.pc()).blob(),
+                                            false),
+                                    false));
         } catch (Refusal e) {
             return null;
         }

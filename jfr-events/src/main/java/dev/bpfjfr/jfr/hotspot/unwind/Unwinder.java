@@ -1,12 +1,13 @@
 package dev.bpfjfr.jfr.hotspot.unwind;
 
+import dev.bpfjfr.protocol.stacks.StackCopy;
 import java.util.HashSet;
 import java.util.List;
-import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import dev.bpfjfr.protocol.stacks.StackCopy;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Unwinds copies of stacks. It notices code that has been freed, but not methods that have: the caller must {@link
  * #forget} after any class is unloaded or redefined, and must not trust a copy from before. One thread at a time may use it.

@@ -2,6 +2,7 @@ package dev.bpfjfr.jfr.hotspot.unwind;
 
 import java.nio.ByteBuffer;
 import java.util.Map;
+
 /**
  * HotSpot's description of its own structures. What it lacks throws {@link UnsupportedOperationException}.
  *

@@ -1,11 +1,12 @@
 package dev.bpfjfr.jfr.hotspot.unwind;
 
+import dev.bpfjfr.protocol.stacks.StackCopy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import dev.bpfjfr.protocol.stacks.StackCopy;
+import org.jspecify.annotations.Nullable;
+
 /** One walk from a frame to the root of its stack. Every step leads to a higher address or to the next chunk, so it ends. */
 final class Walk {
     private static final int MAX_FRAMES = 512;
@@ -120,7 +121,8 @@ final class Walk {
     }
 
     Frame callerOfInterpreted(long fp) throws Refusal {
-        return new Frame(jvm.machine().strip(stack.slot(fp, 1)), stack.slot(fp, Interpreter.SENDER_SP_SLOT), stack.word(fp));
+        return new Frame(
+                jvm.machine().strip(stack.slot(fp, 1)), stack.slot(fp, Interpreter.SENDER_SP_SLOT), stack.word(fp));
     }
 
     /** The JVM has called Java code here. It has saved the anchor of the Java frames that called it, if any did. */
@@ -175,7 +177,8 @@ final class Walk {
                     ? siteAt(jvm.machine().strip(stack.word(frame.sp() + nmethod.originalPcOffset())))
                     : returnSite;
             Refusal.unless(site.blob().block == blob.block, "a deoptimised frame of another method");
-            Refusal.unless(site.exactFrames() != null || nmethod.method().isNative, "a return address that follows no call");
+            Refusal.unless(
+                    site.exactFrames() != null || nmethod.method().isNative, "a return address that follows no call");
             addFrames(site, nmethod);
         }
         if (chunks == 0) {

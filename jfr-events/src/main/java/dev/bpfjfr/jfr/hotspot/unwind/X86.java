@@ -2,7 +2,6 @@ package dev.bpfjfr.jfr.hotspot.unwind;
 
 import dev.bpfjfr.protocol.stacks.StackCopy.Registers;
 import java.nio.ByteBuffer;
-import dev.bpfjfr.protocol.stacks.StackCopy.Registers;
 
 /** x86-64. */
 final class X86 extends Machine {
@@ -44,7 +43,8 @@ final class X86 extends Machine {
      * {@code add rsp; pop rbp}. The stack pointer is aligned from the first of these to the last, and at no other time.
      */
     @Override
-    Frame callerOfInterrupted(Blob blob, Nmethod nmethod, Registers registers, StackBytes stack, Memory memory) throws Refusal {
+    Frame callerOfInterrupted(Blob blob, Nmethod nmethod, Registers registers, StackBytes stack, Memory memory)
+            throws Refusal {
         long sp = registers.sp();
         if (sp % ALIGNMENT != 0 || blob.frameBytes == 0) {
             return callerOfFrameless(registers, stack);
@@ -59,7 +59,8 @@ final class X86 extends Machine {
         }
         Frame caller = callerBelow(sp + blob.frameBytes, stack);
         int offset = next == SAVE_RBP_8_BITS ? code.get(BYTES_BEFORE + 4) : code.getInt(BYTES_BEFORE + 4);
-        boolean savesRbp = (next == SAVE_RBP_8_BITS || next == SAVE_RBP_32_BITS) && offset == blob.frameBytes - 2 * Long.BYTES;
+        boolean savesRbp =
+                (next == SAVE_RBP_8_BITS || next == SAVE_RBP_32_BITS) && offset == blob.frameBytes - 2 * Long.BYTES;
         return savesRbp ? new Frame(caller.pc(), caller.sp(), registers.fp()) : caller;
     }
 
@@ -70,7 +71,8 @@ final class X86 extends Machine {
 
     /** A compiled frame in between would have left its return address there, and not on top of the stack. */
     @Override
-    boolean isBetweenFrames(Registers registers, long lastSp, StackBytes stack, CodeCache code, Interpreter interpreter) throws Refusal {
+    boolean isBetweenFrames(Registers registers, long lastSp, StackBytes stack, CodeCache code, Interpreter interpreter)
+            throws Refusal {
         long top = stack.word(registers.sp());
         for (long at = registers.sp() + Long.BYTES; at < lastSp; at += Long.BYTES) {
             if (code.contains(stack.word(at))) {
