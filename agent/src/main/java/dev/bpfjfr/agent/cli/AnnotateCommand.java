@@ -36,7 +36,9 @@ final class AnnotateCommand extends RecordingCommand {
     public Integer call() throws RecordingException, InterruptedException {
         ProgramCatalog catalog = catalog();
         RecordedProgram program = choose(catalog, wanted);
-        if (program.functions().isEmpty()) {
+        if (program.functions().isEmpty() && program.builtIn()) {
+            throw new RecordingException("Cannot annotate " + wanted + ": " + RecordedProgram.DETAILS_OMITTED);
+        } else if (program.functions().isEmpty()) {
             throw new RecordingException("Cannot annotate " + wanted + ": its functions are in a chunk that " + file
                     + " does not have. Use a dump that reaches back to the program's load.");
         }

@@ -24,7 +24,9 @@ public final class RecordedBtf implements EventSink {
     public byte[] of(RecordedProgram program) throws RecordingException {
         Long id = program.btfDataId();
         String base64 = id == null ? null : base64ById.get(id);
-        if (base64 == null) {
+        if (id == null && program.builtIn()) {
+            throw new RecordingException("Cannot find the BTF of program " + program.id() + ": " + RecordedProgram.DETAILS_OMITTED);
+        } else if (base64 == null) {
             String problem = id == null
                     ? "it has none, or was gone before it could be read. Record with programs=complete."
                     : "it was in a chunk that this file does not have. Use a dump that reaches back to the program's load.";

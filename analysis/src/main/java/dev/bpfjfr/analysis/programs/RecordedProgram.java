@@ -14,6 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /** All that a recording tells of one BPF program. */
 public final class RecordedProgram {
+    /** Why a built-in program has no functions or BTF. */
+    public static final String DETAILS_OMITTED =
+            "it is built into bpfjfr, whose code and BTF are recorded only once a sample of cost=on falls in the program.";
+
     /** What a {@code bpf.ProgramLoad} or {@code bpf.Program} event said at {@code time}. */
     private record Description(
             long time,
@@ -147,6 +151,11 @@ public final class RecordedProgram {
     /** Whether the agent loaded it. */
     public boolean own() {
         return description.own;
+    }
+
+    /** Whether it is part of the agent, or one of libbpf's feature tests. */
+    public boolean builtIn() {
+        return ProgramEvents.isBuiltIn(own(), name);
     }
 
     @Nullable

@@ -38,6 +38,8 @@ final class DetailWriter {
     private final Map<ByteBuffer, Written> writtenBtf = new LinkedHashMap<>(16, 0.75f, true);
 
     private @Nullable Written last;
+    private @Nullable ByteBuffer lastOmitted;
+    private @Nullable Btf lastOmittedTypes;
     private long rememberedBytes;
     private boolean showAddresses = Kallsyms.showsAddresses();
     private long askedAt = System.nanoTime();
@@ -55,17 +57,24 @@ final class DetailWriter {
 
     /** Completes {@code program} from a capture, writes its BTF if need be, and returns its functions. */
     List<FunctionCode> absorb(Program program, ProgramDetails capture, List<SideBand.Symbol> symbols, long time) {
-        Written btf = capture.btf() == null ? null : writeBtf(capture.info().btfId(), capture.btf(), time);
-        List<FunctionCode> code = FunctionCode.of(capture, btf == null ? null : btf.types, symbols);
+        ByteBuffer data = capture.btf();
+        // The kernel's short name is enough to tell a built-in program.
+        program.name = capture.info().shortName();
+        Written btf = data == null || program.omitsDetails() ? null : writeBtf(capture.info().btfId(), data, time);
+        Btf types = btf != null ? btf.types : data != null ? parseOmitted(data) : null;
+        List<FunctionCode> code = FunctionCode.of(capture, types, symbols);
         program.name = code.get(0).name();
         program.type = capture.info().typeName();
-        program.btfId = btf == null ? null : (Integer) capture.info().btfId();
+        program.btfId = data == null ? null : (Integer) capture.info().btfId();
         program.btfDataId = btf == null ? null : (Integer) btf.id;
         program.complete = true;
         return code;
     }
 
     void writeFunctions(Program program, List<FunctionCode> code, long time) {
+        if (program.omitsDetails()) {
+            return;
+        }
         if (System.nanoTime() - askedAt > ASK_AGAIN_NANOS) {
             showAddresses = Kallsyms.showsAddresses();
             askedAt = System.nanoTime();
@@ -107,6 +116,15 @@ final class DetailWriter {
         writtenBtf.put(data, written);
         rememberedBytes += data.limit();
         return written;
+    }
+
+    /** BTF that is not written still has the full names. An object's programs share it, and come in a row. */
+    private @Nullable Btf parseOmitted(ByteBuffer data) {
+        if (!data.equals(lastOmitted)) {
+            lastOmittedTypes = parse(data);
+            lastOmitted = data;
+        }
+        return lastOmittedTypes;
     }
 
     private static @Nullable Btf parse(ByteBuffer raw) {

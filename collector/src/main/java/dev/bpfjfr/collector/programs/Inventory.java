@@ -42,11 +42,12 @@ final class Inventory {
         return Collections.unmodifiableCollection(programs.values());
     }
 
-    Program add(ProgramChange.Loaded change) {
+    Program add(ProgramChange.Loaded change, boolean own) {
         Program program = programs.computeIfAbsent(
                 change.notice().id(), id -> new Program(id, change.notice().tag()));
         long time = change.notice().origin().time();
         program.loadedAt = time;
+        program.own = own;
         // It may be complete already, if a listing found it before its load notice was read.
         if (!program.complete && change.capture() != null) {
             write(program, details.absorb(program, change.capture(), change.symbols(), time), time);
@@ -95,7 +96,11 @@ final class Inventory {
     /** Makes sure that this chunk lists the program and its functions, and returns the functions in all known detail. */
     List<FunctionCode> describeInChunk(Program program) throws BpfException {
         List<FunctionCode> code = program.fullFunctions.get();
-        ProgramDetails capture = code == null ? detailReader.ofLoaded(program.id) : null;
+        boolean wasOmitted = program.omitsDetails();
+        program.sampled = true;
+        // Its BTF was not kept, and the listing has yet to point to it.
+        program.listedInChunk &= !wasOmitted;
+        ProgramDetails capture = code == null || wasOmitted ? detailReader.ofLoaded(program.id) : null;
         if (capture != null) {
             code = details.absorb(program, capture, List.of(), KernelClock.now());
         }
@@ -126,7 +131,8 @@ final class Inventory {
         Set<Integer> present = new TreeSet<>(mayOpen ? HostPrograms.ids() : programs.keySet());
         for (int id : present) {
             Program known = programs.get(id);
-            ProgramDetails capture = allDetails || known == null || !known.complete ? detailReader.ofLoaded(id) : null;
+            boolean needsDetails = known == null || !known.complete || (allDetails && !known.omitsDetails());
+            ProgramDetails capture = needsDetails ? detailReader.ofLoaded(id) : null;
             long now = KernelClock.now();
             if (capture != null) {
                 Program program = known != null ? known : discover(capture.info());

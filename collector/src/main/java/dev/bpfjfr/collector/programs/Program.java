@@ -46,6 +46,7 @@ final class Program {
     long unloadedAt = Long.MAX_VALUE;
     boolean complete;
     boolean own;
+    boolean sampled;
 
     /** Whether this chunk has a {@code bpf.Program} event that is still true. */
     boolean listedInChunk;
@@ -61,6 +62,11 @@ final class Program {
     Program(int id, String tag) {
         this.id = id;
         this.tag = tag;
+    }
+
+    /** The agent's own code and BTF would be most of a short recording, and serve only to explain samples. */
+    boolean omitsDetails() {
+        return !sampled && ProgramEvents.isBuiltIn(own, name);
     }
 
     RecordWriter describe(Output output) {

@@ -144,11 +144,10 @@ final class ProgramTracker implements Source {
 
     private void onLoad(ProgramChange.Loaded change) {
         SideBand.Origin origin = change.notice().origin();
-        Program program = inventory.add(change);
+        Program program = inventory.add(change, origin.tid() == pollerTid);
         OsThread loader = loaderOf(change);
         program.loaderPid = loader == null ? null : (Integer) loader.pid();
         program.loaderName = change.loader().processName();
-        program.own = origin.tid() == pollerTid;
 
         loads.emit(origin.time(), loader, program.describe(loads));
         uncopied += !program.complete && detailReader.seesLoads() ? 1 : 0;
@@ -208,6 +207,8 @@ final class ProgramTracker implements Source {
 
     @Override
     public void chunkBegan(boolean newRecording) throws BpfException {
+        // A program that is listed before its load has been read would be taken for another process's.
+        drain(true);
         inventory.chunkBegan(newRecording);
     }
 

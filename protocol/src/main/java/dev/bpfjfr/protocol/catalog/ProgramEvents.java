@@ -4,6 +4,7 @@ import dev.bpfjfr.protocol.layout.Field;
 import dev.bpfjfr.protocol.layout.Layout;
 import dev.bpfjfr.protocol.layout.Unit;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The event types that describe the host's BPF programs and their cost. */
 public final class ProgramEvents {
@@ -108,6 +109,19 @@ public final class ProgramEvents {
             .build(false);
 
     private ProgramEvents() {}
+
+    /**
+     * Whether a program is one of the agent's or one of libbpf's feature tests, most of which have no name. The programs
+     * of a {@code load=} are {@link #OWN} too, but are the user's.
+     */
+    public static boolean isBuiltIn(boolean own, @Nullable String name) {
+        return own
+                && (name == null
+                        || name.isEmpty()
+                        || name.startsWith("bpfjfr_")
+                        || name.startsWith("libbpf_")
+                        || name.equals("det_arg_ctx"));
+    }
 
     private static Layout.Builder type(String name, String label, String description) {
         return Layout.of("bpf." + name, label, description, "BPF", "Programs");
