@@ -22,6 +22,11 @@ public final class PidNamespace {
         return INODE == INITIAL_INODE;
     }
 
+    /** Whether the ids in /proc are this namespace's. */
+    public static boolean ownsProc() {
+        return PROC_IS_OURS;
+    }
+
     /** The kernel's name for a running thread, or null. */
     public static @Nullable String nameOf(int tid) {
         return PROC_IS_OURS ? KernelFiles.text("/proc/" + tid + "/comm") : null;

@@ -11,6 +11,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the host's BPF links. One thread at a time may use it. */
@@ -33,12 +35,34 @@ public final class HostLinks {
     private final Map<Integer, String> kernelFunctions = new HashMap<>();
 
     public List<Attachment> read() throws BpfException {
+        return read(type -> true);
+    }
+
+    static List<Attachment> onCgroupsAndNetworks() throws BpfException {
+        return new HostLinks().read(Set.of("cgroup", "netns", "xdp", "tcx", "netkit")::contains);
+    }
+
+    static String cgroup(long id) {
+        return "id " + id;
+    }
+
+    static String namespace(long inode) {
+        return "inode " + inode;
+    }
+
+    static String device(int ifindex) {
+        return "ifindex " + ifindex;
+    }
+
+    private List<Attachment> read(Predicate<String> ofType) throws BpfException {
         List<Attachment> links = new ArrayList<>();
         for (int id : HostObjects.ids(BpfCommand.LINK_GET_NEXT_ID, "BPF links")) {
             try (Fd link = HostObjects.open(BpfCommand.LINK_GET_FD_BY_ID, id, WHAT);
                     NativeMemory info = NativeMemory.zeroed(INFO_SIZE)) {
                 // The query can fail for a link whose network device has been removed.
-                if (link != null && BpfCommand.describe(link, info) >= 0) {
+                if (link != null
+                        && BpfCommand.describe(link, info) >= 0
+                        && ofType.test(TYPES.of(info.bytes().getInt(0)))) {
                     links.add(describe(link, info.bytes()));
                 }
             }
@@ -56,9 +80,9 @@ public final class HostLinks {
                         program,
                         TRACING_KINDS.getOrDefault(info.getInt(16), type),
                         function(info.getInt(20), info.getInt(24)));
-            case "cgroup" -> new Attachment(program, type, "id " + info.getLong(16));
-            case "netns" -> new Attachment(program, type, "inode " + Integer.toUnsignedString(info.getInt(16)));
-            case "xdp", "tcx", "netkit" -> new Attachment(program, type, "ifindex " + info.getInt(16));
+            case "cgroup" -> new Attachment(program, type, cgroup(info.getLong(16)));
+            case "netns" -> new Attachment(program, type, namespace(Integer.toUnsignedLong(info.getInt(16))));
+            case "xdp", "tcx", "netkit" -> new Attachment(program, type, device(info.getInt(16)));
             case "perf_event" -> perfEvent(link, info);
             default -> new Attachment(program, type, null);
         };

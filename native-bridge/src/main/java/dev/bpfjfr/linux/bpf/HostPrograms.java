@@ -3,6 +3,7 @@ package dev.bpfjfr.linux.bpf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.KernelFiles;
 import dev.bpfjfr.linux.sys.Fd;
 import dev.bpfjfr.linux.sys.NativeMemory;
 import java.util.List;
@@ -33,6 +34,16 @@ public final class HostPrograms {
     /** Keeps the program loaded until the descriptor is closed. Null if it is already gone. */
     public static @Nullable Fd open(int id) throws BpfException {
         return HostObjects.open(BpfCommand.PROG_GET_FD_BY_ID, id, "a BPF program");
+    }
+
+    /**
+     * The program behind a descriptor of a program or a link, or else 0.
+     *
+     * @param process its name in /proc
+     */
+    static int idBehind(String process, int fd) {
+        String id = KernelFiles.fields("/proc/" + process + "/fdinfo/" + fd).get("prog_id");
+        return id == null ? 0 : Integer.parseUnsignedInt(id);
     }
 
     /** Loads a socket filter that only returns, and is attached to nothing. Null if that is not allowed. */

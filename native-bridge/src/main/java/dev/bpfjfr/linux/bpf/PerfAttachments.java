@@ -44,6 +44,14 @@ public final class PerfAttachments {
         return found;
     }
 
+    /** The program on one perf event, or 0. */
+    static int programOf(int pid, int fd) {
+        try (NativeMemory query = BpfCommand.attributes()) {
+            query.bytes().putInt(0, pid).putInt(4, fd);
+            return BpfCommand.TASK_FD_QUERY.run(query) < 0 ? 0 : query.bytes().getInt(24);
+        }
+    }
+
     static @Nullable String withOffset(@Nullable String name, long offset) {
         return name == null || offset == 0 ? name : name + "+0x" + Long.toHexString(offset);
     }

@@ -31,7 +31,6 @@ public final class OtherProcess implements Tracee, Resource {
     public static final int O_PATH = 0x200000;
     public static final int O_CREATE_NEW = 0x1 | 0x40 | 0x80;
 
-    private static final int O_CLOEXEC = 0x80000;
     private static final int AT_FDCWD = -100;
     private static final long NO_SYMLINKS_IN_ROOT = 0x4 | 0x10;
     private static final long UNCHANGED = -1;
@@ -93,10 +92,8 @@ public final class OtherProcess implements Tracee, Resource {
     }
 
     private static long open(int base, String path, int flags, int mode, long resolve) {
-        try (NativeMemory name = NativeMemory.cString(path);
-                NativeMemory how = NativeMemory.zeroed(24)) {
-            how.bytes().putLong(0, flags | O_CLOEXEC).putLong(8, mode).putLong(16, resolve);
-            return Syscall.OPENAT2.call(base, name.address(), how.address(), 24, 0, 0);
+        try (NativeMemory name = NativeMemory.cString(path)) {
+            return Fd.openat2(base, name.address(), flags, mode, resolve);
         }
     }
 

@@ -20,7 +20,7 @@ public final class Libbpf {
     private static final Printer PRINTER = Libbpf::print;
 
     /** Kept because JNA unloads a library that is no longer referenced. */
-    private static @Nullable NativeLibrary library;
+    private static volatile @Nullable NativeLibrary library;
 
     /** {@code libbpf_print_fn_t}. A {@code va_list} argument is a pointer on both architectures. */
     public interface Printer extends Callback {
@@ -37,6 +37,11 @@ public final class Libbpf {
             library = opened;
         }
         return libbpf_version_string();
+    }
+
+    /** Unlike {@link #load()}, this neither waits for a load in progress nor tries again. */
+    public static boolean isLoaded() {
+        return library != null;
     }
 
     /**
@@ -72,6 +77,10 @@ public final class Libbpf {
     private static native long libbpf_set_print(long printer);
 
     private static native String libbpf_version_string();
+
+    public static native int bpf_prog_query_opts(int target, int attachType, long options);
+
+    public static native int bpf_obj_get(byte[] path);
 
     public static native long bpf_object__open_mem(long buffer, long size, long options);
 
