@@ -60,7 +60,9 @@ final class DetailWriter {
         ByteBuffer data = capture.btf();
         // The kernel's short name is enough to tell a built-in program.
         program.name = capture.info().shortName();
-        Written btf = data == null || program.omitsDetails() ? null : writeBtf(capture.info().btfId(), data, time);
+        Written btf = data == null || program.omitsDetails()
+                ? null
+                : writeBtf(capture.info().btfId(), data, time);
         Btf types = btf != null ? btf.types : data != null ? parseOmitted(data) : null;
         List<FunctionCode> code = FunctionCode.of(capture, types, symbols);
         program.name = code.get(0).name();

@@ -20,8 +20,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The host's programs as they are now, and the events that list them. */
 final class Inventory {
+    /** Whether a listing starts the {@link HostSearches}, and gives them a moment to end. */
+    enum Searching {
+        NONE,
+        STARTED,
+        AWAITED
+    }
+
     private final Map<Integer, Program> programs = new TreeMap<>();
     private final ProgramLinks links = new ProgramLinks();
+    private final HostSearches searches;
     private final Output output;
     private final DetailWriter details;
     private final DetailReader detailReader;
@@ -36,6 +44,10 @@ final class Inventory {
         this.index = index;
         output = context.output(ProgramEvents.PROGRAM);
         details = new DetailWriter(context);
+        searches = new HostSearches(context);
+        if (mayOpen) {
+            searches.start();
+        }
     }
 
     Collection<Program> programs() {
@@ -47,6 +59,7 @@ final class Inventory {
                 change.notice().id(), id -> new Program(id, change.notice().tag()));
         long time = change.notice().origin().time();
         program.loadedAt = time;
+        program.loadSeen = true;
         program.own = own;
         // It may be complete already, if a listing found it before its load notice was read.
         if (!program.complete && change.capture() != null) {
@@ -108,10 +121,12 @@ final class Inventory {
         if (!program.functionsInChunk || capture != null) {
             write(program, code, KernelClock.now());
         }
-        if (program.attachments == null && !program.listedInChunk) {
-            refresh(List.of(program), false);
+        if (program.links == null && !program.listedInChunk) {
+            refresh(List.of(program));
         }
-        name(program);
+        if (!program.listedInChunk) {
+            name(program);
+        }
         return code;
     }
 
@@ -123,11 +138,12 @@ final class Inventory {
             program.listedInChunk = false;
             program.functionsInChunk = false;
         }
-        list(newRecording);
+        // Unless a recording begins, the chunk before has just ended with a search.
+        list(newRecording, newRecording ? Searching.AWAITED : Searching.NONE);
     }
 
     /** Writes a {@code bpf.Program} for each program that is new or changed. Notices can be lost, so this asks the kernel. */
-    void list(boolean allDetails) throws BpfException {
+    void list(boolean allDetails, Searching searching) throws BpfException {
         Set<Integer> present = new TreeSet<>(mayOpen ? HostPrograms.ids() : programs.keySet());
         for (int id : present) {
             Program known = programs.get(id);
@@ -141,11 +157,19 @@ final class Inventory {
                 details.writeFunctions(known, known.functions, now);
             }
         }
-        refresh(
-                programs.values().stream()
-                        .filter(program -> present.contains(program.id))
-                        .toList(),
-                true);
+        List<Program> listed = programs.values().stream()
+                .filter(program -> present.contains(program.id))
+                .toList();
+        if (mayOpen && !listed.isEmpty()) {
+            if (searching != Searching.NONE) {
+                searches.request(listed, listed);
+            }
+            links.refresh(listed, true);
+            if (searching == Searching.AWAITED) {
+                searches.await();
+            }
+        }
+        listed.forEach(this::name);
         Set<Integer> gone = new HashSet<>(programs.keySet());
         gone.removeAll(present);
         // The notice of an unload may still be in a ring, so a program is removed only if two listings lack it.
@@ -161,19 +185,29 @@ final class Inventory {
     }
 
     /** Looks at these programs' attachments and maps, and lists those that are new or have changed. */
-    void refresh(List<Program> some, boolean searchHost) throws BpfException {
+    void refresh(List<Program> some) throws BpfException {
         if (mayOpen && !some.isEmpty()) {
-            links.refresh(some, searchHost);
+            searches.request(some, programs.values());
+            links.refresh(some, false);
         }
         some.forEach(this::name);
     }
 
+    /** Lists again the programs for which a search that has ended since found something else. */
+    void takeFindings() {
+        if (searches.takeNews()) {
+            programs.values().stream()
+                    .filter(program -> program.listedInChunk && !missingLastTime.contains(program.id))
+                    .forEach(this::name);
+        }
+    }
+
     private void name(Program program) {
-        if (!program.listedInChunk) {
+        ProgramLists lists = searches.listsOf(program);
+        if (!program.listedInChunk || !lists.equals(program.listed)) {
             program.listedInChunk = true;
-            output.emitNow(program.describe(output)
-                    .set(ProgramEvents.ATTACHMENTS, program.attachments)
-                    .set(ProgramEvents.MAPS, program.maps));
+            program.listed = lists;
+            output.emitNow(lists.addTo(program.describe(output)));
         }
     }
 }

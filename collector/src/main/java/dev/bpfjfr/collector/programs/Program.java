@@ -1,6 +1,8 @@
 package dev.bpfjfr.collector.programs;
 
 import dev.bpfjfr.collector.core.Output;
+import dev.bpfjfr.linux.bpf.Attachment;
+import dev.bpfjfr.linux.bpf.MapInfo;
 import dev.bpfjfr.linux.time.KernelClock;
 import dev.bpfjfr.protocol.catalog.ProgramEvents;
 import dev.bpfjfr.protocol.layout.RecordWriter;
@@ -33,22 +35,27 @@ final class Program {
     @Nullable
     String loaderName;
 
-    /** JSON, or null until they have been looked up. */
+    /** Its links and perf attachments. Like the maps, null until they have been looked up. */
     @Nullable
-    String attachments;
+    List<Attachment> links;
 
     @Nullable
-    String maps;
+    List<MapInfo> maps;
+
+    /** As its last {@code bpf.Program} event had them. */
+    @Nullable
+    ProgramLists listed;
 
     /** On the {@link KernelClock}. */
     long loadedAt;
 
     long unloadedAt = Long.MAX_VALUE;
     boolean complete;
+    boolean loadSeen;
     boolean own;
     boolean sampled;
 
-    /** Whether this chunk has a {@code bpf.Program} event that is still true. */
+    /** Whether this chunk has a {@code bpf.Program} event for it. */
     boolean listedInChunk;
 
     boolean functionsInChunk;

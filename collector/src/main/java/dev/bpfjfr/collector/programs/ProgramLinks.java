@@ -5,7 +5,6 @@ import dev.bpfjfr.linux.bpf.Attachment;
 import dev.bpfjfr.linux.bpf.HostLinks;
 import dev.bpfjfr.linux.bpf.MapInfo;
 import dev.bpfjfr.linux.bpf.PerfAttachments;
-import dev.bpfjfr.protocol.layout.Json;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -18,7 +17,7 @@ import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** Looks up what programs are attached to, and which maps they use. */
+/** Looks up programs' links and perf attachments, and which maps they use. */
 final class ProgramLinks {
     private static final Set<String> ON_PERF_EVENTS = Set.of("kprobe", "tracepoint");
 
@@ -33,7 +32,7 @@ final class ProgramLinks {
     private int searchedUpTo;
 
     /**
-     * Updates the programs, and marks those that changed for another {@code bpf.Program} event.
+     * Updates the programs.
      *
      * @param searchHost whether to look beyond the programs' loaders and the known holders
      */
@@ -59,7 +58,8 @@ final class ProgramLinks {
         for (Program program : programs) {
             List<MapInfo> maps = MapInfo.ofProgram(program.id);
             if (maps != null) {
-                update(program, attachmentsJson(described(found, program)), mapsJson(maps));
+                program.links = described(found, program);
+                program.maps = maps;
             }
         }
     }
@@ -95,31 +95,5 @@ final class ProgramLinks {
         return all.stream()
                 .filter(attachment -> all.size() == 1 || !attachment.kind().equals(HostLinks.UNDESCRIBED_PERF_EVENT))
                 .toList();
-    }
-
-    private static void update(Program program, String attachments, String maps) {
-        program.listedInChunk &= attachments.equals(program.attachments) && maps.equals(program.maps);
-        program.attachments = attachments;
-        program.maps = maps;
-    }
-
-    private static String attachmentsJson(List<Attachment> attachments) {
-        return Json.objects(
-                attachments,
-                (json, attachment) -> json.name("kind")
-                        .value(attachment.kind())
-                        .name("target")
-                        .value(attachment.target()));
-    }
-
-    private static String mapsJson(List<MapInfo> maps) {
-        return Json.objects(
-                maps,
-                (json, map) -> json.name("name")
-                        .value(map.name())
-                        .name("type")
-                        .value(map.type())
-                        .name("size")
-                        .value(map.maxEntries()));
     }
 }

@@ -75,7 +75,7 @@ final class ProgramTracker implements Source {
         drain(true);
         // Programs that were loaded before the copier was attached do not count as lost.
         uncopied = 0;
-        inventory.list(false);
+        inventory.list(false, Inventory.Searching.STARTED);
     }
 
     private static @Nullable BpfException tryListing() {
@@ -105,6 +105,7 @@ final class ProgramTracker implements Source {
     @Override
     public boolean drain(boolean flushing) throws BpfException {
         hadChanges = false;
+        inventory.takeFindings();
         // Reading the thread's clock is a system call, which most passes can do without.
         if (sideBand == null || !(flushing || sideBand.hasNews() || isLookDue())) {
             return false;
@@ -190,7 +191,7 @@ final class ProgramTracker implements Source {
         due.removeIf(program -> program.unloadedAt != Long.MAX_VALUE);
         if (!budget.isSpent()) {
             // Otherwise the listing at the chunk's end finds their attachments.
-            inventory.refresh(List.copyOf(due), false);
+            inventory.refresh(List.copyOf(due));
         }
         // Listing the host's links can be slow, so the next look waits 50 times as long as this one took.
         nextLook = now + 50 * (KernelClock.now() - now);
@@ -214,6 +215,6 @@ final class ProgramTracker implements Source {
 
     @Override
     public void chunkEnding() throws BpfException {
-        inventory.list(false);
+        inventory.list(false, Inventory.Searching.AWAITED);
     }
 }

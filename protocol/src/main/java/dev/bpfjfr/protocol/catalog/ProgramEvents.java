@@ -28,7 +28,13 @@ public final class ProgramEvents {
             Field.flag("complete", "Complete", "Whether the details were captured while the program was there");
     public static final Field OWN = Field.flag("own", "Own", "Whether this agent loaded the program");
     public static final Field ATTACHMENTS =
-            Field.text("attachments", "Attachments", "JSON: the kind and target of each link and perf attachment");
+            Field.text("attachments", "Attachments", "JSON: the kind and target of each attachment");
+    public static final Field OMITTED_ATTACHMENTS =
+            Field.integer("omittedAttachments", "Omitted Attachments", "How many more were found than are listed");
+    public static final Field HOLDERS = Field.text(
+            "holders", "Holders", "JSON: the processes that hold a program whose load was not seen, by name and pid");
+    public static final Field PINS = Field.text(
+            "pins", "Pins", "JSON: each path in bpffs of a program whose load was not seen, or of its links");
     public static final Field MAPS = Field.text("maps", "Maps", "JSON: each map's name, type and size in entries");
     private static final List<Field> DESCRIPTION = List.of(
             PROGRAM_ID,
@@ -48,7 +54,7 @@ public final class ProgramEvents {
             .build(true);
     public static final Layout PROGRAM = type("Program", "Program", "A BPF program that is loaded on this host")
             .add(DESCRIPTION)
-            .add(ATTACHMENTS, MAPS)
+            .add(ATTACHMENTS, MAPS, OMITTED_ATTACHMENTS, HOLDERS, PINS)
             .build(false);
     public static final Layout UNLOAD = type("ProgramUnload", "Program Unload", "A BPF program was unloaded")
             .add(PROGRAM_ID, PROGRAM_NAME)
