@@ -138,27 +138,35 @@
   }
 
   function drawPrograms() {
-    const measured = data.programs.some(program => program.share !== null);
+    const measured = [...data.programs, ...data.builtInPrograms].some(program => program.share !== null);
     const omitted = data.programs.length === data.programCount ? ""
       : `These are ${data.programs.length} of ${data.programCount}; the programs command lists them all. `;
-    d3.select("#programs .note").text(!data.programs.length ? "The recording names no BPF program."
+    d3.select("#programs .note").text(!data.programs.length
+      ? `The recording names no BPF program${data.builtInSummary ? " but bpfjfr's own" : ""}.`
       : omitted + (measured ? "Costliest first. Runs are the whole host's." : "Record with cost=on to see their cost."));
-    if (!data.programs.length) return;
+    drawProgramTable(d3.select("#programs > table"), data.programs);
+    d3.select("#built-in").property("hidden", !data.builtInSummary).select("summary").text(data.builtInSummary);
+    drawProgramTable(d3.select("#built-in table"), data.builtInPrograms);
+  }
+
+  function drawProgramTable(table, programs) {
+    if (!programs.length) return;
     const columns = [
       ["Id", "number", p => p.id],
-      ["Name", "", p => p.name + (p.gone ? " (gone)" : "")],
+      ["Name", "", p => (p.name ?? "\u2013") + (p.gone ? " (gone)" : "")],
       ["Type", "", p => p.type],
       ["JVM CPU", "number", p => p.share === null ? null : percent(p.share)],
       ["Runs", "number", p => p.runs],
       ["Each", "number", p => p.runs ? duration(p.runNanos / p.runs / 1000) : null],
       ["Loaded by", "", p => p.loader],
-      ["Attached to", "", p => p.attachments || null],
+      ["Attached to", "list", p => p.attachments],
     ];
-    const table = d3.select("#programs table");
+    if (programs.some(p => p.holders || p.pins)) {
+      columns.push(["Held by", "list", p => p.holders], ["Pinned at", "list", p => p.pins]);
+    }
     table.append("thead").append("tr").selectAll("th").data(columns).join("th")
       .attr("class", ([, style]) => style).text(([heading]) => heading);
-    table.append("tbody").selectAll("tr").data(measured ? data.programs : d3.sort(data.programs, p => p.own))
-      .join("tr").classed("own", p => p.own)
+    table.append("tbody").selectAll("tr").data(programs).join("tr")
       .selectAll("td").data(p => columns.map(([, style, cell]) => [style, cell(p)])).join("td")
       .attr("class", ([style]) => style).text(([, value]) => value ?? "\u2013");
   }

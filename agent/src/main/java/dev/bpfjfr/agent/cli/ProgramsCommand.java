@@ -9,6 +9,7 @@ import dev.bpfjfr.analysis.programs.RecordedProgram;
 import dev.bpfjfr.analysis.text.English;
 import dev.bpfjfr.analysis.text.Formats;
 import dev.bpfjfr.analysis.text.Phrases;
+import dev.bpfjfr.analysis.text.ProgramCells;
 import dev.bpfjfr.protocol.layout.Json;
 import java.io.IOException;
 import java.time.Instant;
@@ -20,6 +21,7 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
 @Command(name = "programs", header = "List the BPF programs in a recording, costliest first.")
@@ -28,6 +30,11 @@ final class ProgramsCommand extends RecordingCommand {
     private static final double WORTH_EXPLAINING = 0.005;
     private static final DateTimeFormatter TIME =
             DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss", Locale.ROOT).withZone(ZoneId.systemDefault());
+
+    @CommandLine.Option(
+            names = "--all",
+            description = "Give bpfjfr's own programs a row each, and print long lists in full.")
+    boolean all;
 
     @Override
     public Integer call() throws RecordingException, InterruptedException {
@@ -44,7 +51,13 @@ final class ProgramsCommand extends RecordingCommand {
         if (catalog.ranked().isEmpty()) {
             paragraphs.add("The recording names no BPF program.");
         } else {
-            paragraphs.add(table(catalog));
+            List<RecordedProgram> listed = all ? catalog.ranked() : catalog.ranked(false);
+            paragraphs.add(
+                    listed.isEmpty() ? "The recording names no BPF program but bpfjfr's own." : table(catalog, listed));
+            String folded = all ? null : ProgramCells.builtIn(catalog);
+            if (folded != null) {
+                paragraphs.add(folded + ". --all lists them.");
+            }
             paragraphs.add(
                     catalog.totalSamples() == 0
                             ? "The JVM was not sampled. Record with cost=on, and leave bpf.ProgramSample enabled."
@@ -56,17 +69,15 @@ final class ProgramsCommand extends RecordingCommand {
         return 0;
     }
 
-    private static String verdict(ProgramCatalog catalog, RecordedProgram program) {
+    private String verdict(ProgramCatalog catalog, RecordedProgram program) {
         StringBuilder text = new StringBuilder(Terminal.oneLine(program.name()) + " (id " + program.id() + "), loaded");
         text.append(loader(program) == null ? "" : " by " + loader(program));
         text.append(
                 program.loadedAt() == null
                         ? " earlier"
                         : " at " + TIME.format(Instant.ofEpochSecond(0, program.loadedAt())));
-        text.append(
-                program.attachments().isEmpty()
-                        ? ""
-                        : ", attached to " + Terminal.oneLine(String.join(" and ", program.attachments())));
+        text.append(program.holders().isEmpty() ? "" : ", held by " + cells().holders(program));
+        text.append(program.attachments().isEmpty() ? "" : ", attached to " + cells().attachments(program));
         text.append(",\ntakes ")
                 .append(Formats.percent(requireNonNull(catalog.share(program))))
                 .append(" of the JVM's CPU time");
@@ -86,10 +97,15 @@ final class ProgramsCommand extends RecordingCommand {
         return epochNanos == null ? null : Instant.ofEpochSecond(0, epochNanos).toString();
     }
 
-    private static String table(ProgramCatalog catalog) {
+    private ProgramCells cells() {
+        return all ? ProgramCells.FULL : ProgramCells.SHORT;
+    }
+
+    private String table(ProgramCatalog catalog, List<RecordedProgram> programs) {
         List<List<String>> rows = new ArrayList<>();
-        rows.add(List.of("ID", "NAME", "TYPE", "JVM CPU", "RUNS", "EACH", "LOADED BY", "ATTACHED TO"));
-        for (RecordedProgram program : catalog.ranked()) {
+        rows.add(List.of(
+                "ID", "NAME", "TYPE", "JVM CPU", "RUNS", "EACH", "LOADED BY", "ATTACHED TO", "HELD BY", "PINNED AT"));
+        for (RecordedProgram program : programs) {
             Double share = catalog.share(program);
             rows.add(Stream.of(
                             program.id(),
@@ -101,11 +117,16 @@ final class ProgramsCommand extends RecordingCommand {
                                     ? null
                                     : Formats.duration((double) program.runNanos() / program.runCount()),
                             loader(program),
-                            program.attachments().isEmpty() ? null : String.join(", ", program.attachments()))
+                            cells().attachments(program),
+                            cells().holders(program),
+                            cells().pins(program))
                     .map(Terminal::oneLine)
                     .toList());
         }
-        return Terminal.table("rllrrrll", rows);
+        boolean anyHeld = programs.stream()
+                .anyMatch(program ->
+                        !program.holders().isEmpty() || !program.pins().isEmpty());
+        return Terminal.table(anyHeld ? "rllrrrllll" : "rllrrrll", rows);
     }
 
     private static void write(JsonWriter out, ProgramCatalog catalog) throws IOException {
@@ -118,10 +139,12 @@ final class ProgramsCommand extends RecordingCommand {
                     .value(program.loaderName())
                     .name("loaderPid")
                     .value(program.loaderPid());
-            json.name("own").value(program.own());
+            json.name("own").value(program.own()).name("builtIn").value(program.builtIn());
             json.name("loaded").value(timestamp(program.loadedAt()));
             json.name("unloaded").value(timestamp(program.unloadedAt()));
             Json.writeTexts(json.name("attachments"), program.attachments());
+            json.name("omittedAttachments").value(program.omittedAttachments());
+            writeHoldersAndPins(json, program);
             Json.writeTexts(json.name("maps"), program.maps());
             json.name("runCount").value(catalog.hasRuns() ? (Long) program.runCount() : null);
             json.name("runTimeNanos").value(catalog.hasRuns() ? (Long) program.runNanos() : null);
@@ -129,5 +152,22 @@ final class ProgramsCommand extends RecordingCommand {
             json.name("share").value(catalog.share(program));
         });
         out.endObject();
+    }
+
+    /** Null and not empty, because finding none does not show that there are none. */
+    private static void writeHoldersAndPins(JsonWriter out, RecordedProgram program) throws IOException {
+        if (program.holders().isEmpty()) {
+            out.name("holders").nullValue();
+        } else {
+            Json.writeObjects(out.name("holders"), program.holders(), (json, holder) -> {
+                json.name("name").value(holder.name());
+                json.name("pid").value(holder.pid()).name("hostPid").value(holder.hostPid());
+            });
+        }
+        if (program.pins().isEmpty()) {
+            out.name("pins").nullValue();
+        } else {
+            Json.writeTexts(out.name("pins"), program.pins());
+        }
     }
 }

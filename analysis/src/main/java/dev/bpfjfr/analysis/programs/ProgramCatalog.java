@@ -84,6 +84,11 @@ public final class ProgramCatalog implements EventSink {
         return programs.values().stream().sorted(COSTLIEST_FIRST).toList();
     }
 
+    /** Those of {@link #ranked} that are, or are not, {@linkplain RecordedProgram#builtIn built in}. */
+    public List<RecordedProgram> ranked(boolean builtIn) {
+        return ranked().stream().filter(program -> program.builtIn() == builtIn).toList();
+    }
+
     /** All the CPU samples of the JVM's threads. 0 if cost was not measured. */
     public long totalSamples() {
         return totalSamples;
@@ -96,7 +101,12 @@ public final class ProgramCatalog implements EventSink {
 
     /** The program's share of the JVM's CPU time, from 0 to 1; null if that was not measured. */
     public @Nullable Double share(RecordedProgram program) {
-        return totalSamples == 0 ? null : (Double) Math.min(1, (double) program.samples() / totalSamples);
+        return share(List.of(program));
+    }
+
+    public @Nullable Double share(List<RecordedProgram> together) {
+        long samples = together.stream().mapToLong(RecordedProgram::samples).sum();
+        return totalSamples == 0 ? null : (Double) Math.min(1, (double) samples / totalSamples);
     }
 
     public List<Limitation> limitations() {

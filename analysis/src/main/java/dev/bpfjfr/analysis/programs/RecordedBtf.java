@@ -25,7 +25,8 @@ public final class RecordedBtf implements EventSink {
         Long id = program.btfDataId();
         String base64 = id == null ? null : base64ById.get(id);
         if (id == null && program.builtIn()) {
-            throw new RecordingException("Cannot find the BTF of program " + program.id() + ": " + RecordedProgram.DETAILS_OMITTED);
+            throw new RecordingException(
+                    "Cannot find the BTF of program " + program.id() + ": " + RecordedProgram.DETAILS_OMITTED);
         } else if (base64 == null) {
             String problem = id == null
                     ? "it has none, or was gone before it could be read. Record with programs=complete."

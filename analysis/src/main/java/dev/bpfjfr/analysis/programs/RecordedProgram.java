@@ -29,15 +29,27 @@ public final class RecordedProgram {
             boolean own,
             @Nullable Long btfDataId) {}
 
+    /**
+     * A process that had the program open.
+     *
+     * @param pid in the JVM's PID namespace
+     * @param hostPid of one outside it
+     */
+    public record Holder(
+            String name, @Nullable Long pid, @Nullable Long hostPid) {}
+
     private final int id;
     private final FirstSeen<String> attachments = new FirstSeen<>();
     private final FirstSeen<String> maps = new FirstSeen<>();
+    private final FirstSeen<Holder> holders = new FirstSeen<>();
+    private final FirstSeen<String> pins = new FirstSeen<>();
     private final Map<Long, RecordedFunction> functions = new TreeMap<>();
     private Description description = new Description(Long.MIN_VALUE, null, null, null, null, null, false, null);
     private @Nullable Long loadSeenAt;
     private @Nullable Long unloadedAt;
     private @Nullable String name;
     private long namedAt = Long.MIN_VALUE;
+    private long mostAttachments;
     private long runCount;
     private long runNanos;
     private long samples;
@@ -65,7 +77,14 @@ public final class RecordedProgram {
                     event.flag(ProgramEvents.OWN),
                     event.number(ProgramEvents.BTF_DATA_ID));
         }
-        for (JsonObject attachment : JsonLists.objects(event.text(ProgramEvents.ATTACHMENTS))) {
+        addLists(event, time);
+    }
+
+    private void addLists(Event event, long time) {
+        List<JsonObject> listed = JsonLists.objects(event.text(ProgramEvents.ATTACHMENTS));
+        long omitted = event.numberOr(ProgramEvents.OMITTED_ATTACHMENTS, 0);
+        mostAttachments = Math.max(mostAttachments, omitted > 0 ? listed.size() + omitted : 0);
+        for (JsonObject attachment : listed) {
             JsonElement target = attachment.get("target");
             attachments.add(
                     attachment.get("kind").getAsString() + (target.isJsonNull() ? "" : ":" + target.getAsString()),
@@ -76,6 +95,19 @@ public final class RecordedProgram {
                     map.get("name").getAsString() + " (" + map.get("type").getAsString() + ", " + map.get("size") + ")",
                     time);
         }
+        for (JsonObject holder : JsonLists.objects(event.text(ProgramEvents.HOLDERS))) {
+            holders.add(
+                    new Holder(
+                            holder.get("name").getAsString(), number(holder.get("pid")), number(holder.get("hostPid"))),
+                    time);
+        }
+        for (JsonObject pin : JsonLists.objects(event.text(ProgramEvents.PINS))) {
+            pins.add(pin.get("path").getAsString(), time);
+        }
+    }
+
+    private static @Nullable Long number(JsonElement value) {
+        return value.isJsonNull() ? null : (Long) value.getAsLong();
     }
 
     void unload(Event event) {
@@ -166,6 +198,20 @@ public final class RecordedProgram {
     /** Every place that it was attached to at some time, as {@code KIND:TARGET}. */
     public List<String> attachments() {
         return attachments.inOrder();
+    }
+
+    /** How many more places there were, at least, than the recording names. */
+    public long omittedAttachments() {
+        return Math.max(0, mostAttachments - attachments().size());
+    }
+
+    /** Those that held it at some time. They are looked for only if its load was not seen, as are its pins. */
+    public List<Holder> holders() {
+        return holders.inOrder();
+    }
+
+    public List<String> pins() {
+        return pins.inOrder();
     }
 
     public List<String> maps() {

@@ -11,6 +11,7 @@ import dev.bpfjfr.analysis.programs.RecordedProgram;
 import dev.bpfjfr.analysis.text.English;
 import dev.bpfjfr.analysis.text.Formats;
 import dev.bpfjfr.analysis.text.Phrases;
+import dev.bpfjfr.analysis.text.ProgramCells;
 import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.layout.Json;
 import java.io.IOException;
@@ -74,28 +75,29 @@ public final class HtmlPage {
         TimelineData.write(out.name("timeline"), report.recordedStalls(), coverage.start());
         FlameGraphData.write(out.name("flames"), report.stalls());
         ProgramCatalog catalog = report.model().programs();
-        // The agent's own programs that were unloaded again only tested the kernel's features.
-        List<RecordedProgram> programs = catalog.ranked().stream()
-                .filter(program -> !program.own() || program.unloadedAt() == null || program.samples() > 0)
-                .toList();
+        List<RecordedProgram> programs = catalog.ranked(false);
         out.name("programCount").value(programs.size());
-        Json.writeObjects(
-                out.name("programs"), programs.stream().limit(MOST_PROGRAMS).toList(), (json, program) -> {
-                    json.name("id").value(program.id()).name("name").value(Formats.name(program.name()));
-                    json.name("type")
-                            .value(program.type())
-                            .name("loader")
-                            .value(English.ofNullable(Phrases.loader(program)));
-                    json.name("gone")
-                            .value(program.unloadedAt() != null)
-                            .name("own")
-                            .value(program.own());
-                    json.name("share").value(catalog.share(program));
-                    json.name("runs").value(catalog.hasRuns() ? (Long) program.runCount() : null);
-                    json.name("runNanos").value(program.runNanos());
-                    json.name("attachments").value(Formats.text(String.join(", ", program.attachments())));
-                });
+        writePrograms(out.name("programs"), catalog, programs);
+        out.name("builtInSummary").value(ProgramCells.builtIn(catalog));
+        writePrograms(out.name("builtInPrograms"), catalog, catalog.ranked(true));
         out.endObject();
+    }
+
+    private static void writePrograms(JsonWriter out, ProgramCatalog catalog, List<RecordedProgram> programs)
+            throws IOException {
+        Json.writeObjects(out, programs.stream().limit(MOST_PROGRAMS).toList(), (json, program) -> {
+            json.name("id").value(program.id());
+            json.name("name").value(program.name() == null ? null : Formats.name(program.name()));
+            json.name("type").value(program.type());
+            json.name("loader").value(English.ofNullable(Phrases.loader(program)));
+            json.name("gone").value(program.unloadedAt() != null);
+            json.name("share").value(catalog.share(program));
+            json.name("runs").value(catalog.hasRuns() ? (Long) program.runCount() : null);
+            json.name("runNanos").value(program.runNanos());
+            json.name("attachments").value(ProgramCells.SHORT.attachments(program));
+            json.name("holders").value(ProgramCells.SHORT.holders(program));
+            json.name("pins").value(ProgramCells.SHORT.pins(program));
+        });
     }
 
     /** With the line ends that a browser will see, for the hash to match. */

@@ -45,10 +45,15 @@ public final class Phrases {
     public static Phrase culprit(@Nullable String name, Activity.Culprit culprit) {
         if (culprit.ownThread()) {
             return Template.OWN_THREAD.of(name);
-        } else if (culprit.pid() != null) {
-            return Template.PROCESS.of(name, culprit.pid());
         }
-        return culprit.hostPid() != null ? Template.HOST_PROCESS.of(name, culprit.hostPid()) : Template.NAME.of(name);
+        return process(name, culprit.pid(), culprit.hostPid());
+    }
+
+    static Phrase process(@Nullable String name, @Nullable Number pid, @Nullable Number hostPid) {
+        if (pid != null) {
+            return Template.PROCESS.of(name, pid);
+        }
+        return hostPid != null ? Template.HOST_PROCESS.of(name, hostPid) : Template.NAME.of(name);
     }
 
     private static Phrase pending(Activity.Pending work) {

@@ -111,6 +111,10 @@ public enum Template {
     UNNAMED_PROCESS("(pid {0})"),
     PROGRAM("The program {0} (id {1})"),
     PROGRAM_OF("{0} of {1}"),
+    AND_MORE("{0:verbatim} and {1} more"),
+    BUILT_IN_PROGRAMS("bpfjfr itself: {0:count program}, with libbpf's feature tests"),
+    BUILT_IN_SHARE("{0}, {1:percent} of the JVM's CPU time"),
+    BUILT_IN_RUNS("{0}, {1:count run}"),
     RATE("{0:duration} ({1:duration} each second)"),
 
     // What a recording lacks.
