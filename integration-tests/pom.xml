@@ -130,6 +130,9 @@
                   <arg line="-O2 -Wall -Werror src/test/c/planter.c -lbpf -o target/test-bpf/planter"/>
                 </exec>
                 <exec executable="clang" failonerror="true">
+                  <arg line="-O2 -Wall -Werror src/test/c/attacher.c -lbpf -o target/test-bpf/attacher"/>
+                </exec>
+                <exec executable="clang" failonerror="true">
                   <arg line="-O2 -Wall -Werror src/test/c/seccomp.c -o target/test-bpf/seccomp"/>
                 </exec>
                 <exec executable="clang" failonerror="true">

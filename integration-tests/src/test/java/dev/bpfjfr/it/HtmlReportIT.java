@@ -1,9 +1,11 @@
 package dev.bpfjfr.it;
 
+import static dev.bpfjfr.it.support.Page.WIDTH;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bpfjfr.it.support.Child;
 import dev.bpfjfr.it.support.Commands;
+import dev.bpfjfr.it.support.Page;
 import dev.bpfjfr.it.support.Stored;
 import java.awt.image.BufferedImage;
 import java.nio.file.Files;
@@ -18,8 +20,6 @@ import org.junit.jupiter.api.io.TempDir;
 /** The page, as headless Chromium draws it with no network. */
 class HtmlReportIT {
     private static final int THROTTLE_COLOR = 0xffc58ad6;
-    private static final int WIDTH = 1400;
-    private static final int HEIGHT = 2400;
 
     @TempDir
     static Path directory;
@@ -30,27 +30,9 @@ class HtmlReportIT {
     @BeforeAll
     static void draw() throws Exception {
         Path recording = Stored.joined(directory.resolve("shop.jfr"), "hostile", "throttled", "costly");
-        new Commands(directory).run("report", recording, "--html", "page.html").quietOutput();
-        Child.Result chromium = Child.run(
-                directory,
-                "unshare",
-                "--net",
-                "chromium",
-                "--headless",
-                // The tests run as root, and Chromium refuses to start as root with its sandbox.
-                "--no-sandbox",
-                "--disable-gpu",
-                "--disable-background-networking",
-                "--no-first-run",
-                "--user-data-dir=" + directory.resolve("profile"),
-                "--enable-logging=stderr",
-                "--window-size=" + WIDTH + "," + HEIGHT,
-                "--screenshot=page.png",
-                "--dump-dom",
-                directory.resolve("page.html").toUri());
-        assertThat(chromium.status()).as(chromium.err()).isZero();
-        log = chromium.err();
-        drawn = chromium.out().substring(0, chromium.out().indexOf("<script id=\"data\""));
+        Page page = Page.draw(directory, recording);
+        log = page.log();
+        drawn = page.dom();
     }
 
     @Test

@@ -11,6 +11,7 @@ public final class Built {
     public static final Path TEST_CLASSES = ROOT.resolve("integration-tests/target/test-classes");
     public static final Path LOADER = ROOT.resolve("integration-tests/target/test-bpf/loader");
     public static final Path PLANTER = ROOT.resolve("integration-tests/target/test-bpf/planter");
+    public static final Path ATTACHER = ROOT.resolve("integration-tests/target/test-bpf/attacher");
     public static final Path SECCOMP = ROOT.resolve("integration-tests/target/test-bpf/seccomp");
     public static final Path DEAF = ROOT.resolve("integration-tests/target/test-bpf/deaf");
     public static final Path WORKLOAD = ROOT.resolve("integration-tests/target/test-bpf/libworkload.so");

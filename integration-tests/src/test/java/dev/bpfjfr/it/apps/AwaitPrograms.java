@@ -1,0 +1,30 @@
+package dev.bpfjfr.it.apps;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import jdk.jfr.consumer.RecordingStream;
+
+/** Ends once each {@code ID:FIELD} has been in a {@code bpf.Program} event. With "pause", it pauses first. */
+public final class AwaitPrograms {
+    private AwaitPrograms() {}
+
+    public static void main(String[] arguments) throws Exception {
+        Set<String> missing = new HashSet<>(List.of(arguments));
+        if (missing.remove("pause")) {
+            Script.pause();
+        }
+        RecordingStream stream = new RecordingStream();
+        stream.onEvent("bpf.Program", event -> {
+            for (String field : List.of("attachments", "holders", "pins")) {
+                if (event.getString(field) != null) {
+                    missing.remove(event.getInt("programId") + ":" + field);
+                }
+            }
+            if (missing.isEmpty()) {
+                stream.close();
+            }
+        });
+        stream.start();
+    }
+}
