@@ -17,6 +17,9 @@ public final class HolderSearch implements Search {
     private static final int DESCRIPTORS_PER_STEP = 64;
     private static final int MAX_CANDIDATES = 1 << 14;
 
+    /** A process with more is most likely a server, whose sockets would take all the time. */
+    private static final int MAX_DESCRIPTORS_PER_PROCESS = 8192;
+
     private record Candidate(int pid, int fd, boolean perfEvent, int programId) {}
 
     private final int self = (int) Syscall.GETPID.call();
@@ -27,6 +30,7 @@ public final class HolderSearch implements Search {
     private @Nullable Directory processes = PidNamespace.ownsProc() ? Directory.open("/proc") : null;
     private @Nullable Directory descriptors;
     private int pid;
+    private int descriptorsRead;
 
     public HolderSearch(Set<Integer> programs, Sink<Integer> sink) {
         this.programs = programs;
@@ -55,6 +59,7 @@ public final class HolderSearch implements Search {
             processes = null;
         } else if (Character.isDigit(proc.name().charAt(0))) {
             pid = Integer.parseInt(proc.name());
+            descriptorsRead = 0;
             heldByProcess.clear();
             descriptors = pid == self ? null : Directory.open("/proc/" + pid + "/fd");
         }
@@ -62,7 +67,7 @@ public final class HolderSearch implements Search {
 
     private void readDescriptors(Directory fds) {
         for (int i = 0; i < DESCRIPTORS_PER_STEP; i++) {
-            if (!fds.next()) {
+            if (descriptorsRead++ >= MAX_DESCRIPTORS_PER_PROCESS || !fds.next()) {
                 fds.close();
                 descriptors = null;
                 return;

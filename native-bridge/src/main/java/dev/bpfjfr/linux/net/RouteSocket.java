@@ -23,6 +23,7 @@ public final class RouteSocket implements Resource {
     private static final int NLM_F_DUMP_INTR = 0x10;
     private static final int NLMSG_ERROR = 2;
     private static final int NLMSG_DONE = 3;
+    private static final int SOCKADDR_NL_BYTES = 12;
     private static final int HEADER_BYTES = 16;
     private static final int BUFFER_BYTES = 32 << 10;
 
@@ -33,6 +34,12 @@ public final class RouteSocket implements Resource {
     private final Deque<Dump> dumps = new ArrayDeque<>();
     private boolean sent;
     private boolean complete = true;
+
+    public RouteSocket() {
+        // Once it is connected to the kernel, a process that administers the namespace cannot send to it.
+        buffer.bytes().putShort(0, (short) AF_NETLINK);
+        Syscall.CONNECT.call(socket.number(), buffer.address(), SOCKADDR_NL_BYTES);
+    }
 
     /** A zeroed request, without its netlink header. */
     public static ByteBuffer request(int bytes) {
@@ -67,7 +74,7 @@ public final class RouteSocket implements Resource {
                 .putShort(4, (short) dump.type)
                 .putShort(6, REQUEST_DUMP)
                 .putLong(8, 0)
-                .put(HEADER_BYTES, dump.request.array());
+                .put(HEADER_BYTES, dump.request, 0, dump.request.limit());
         return Syscall.WRITE.call(socket.number(), buffer.address(), length) == length;
     }
 
