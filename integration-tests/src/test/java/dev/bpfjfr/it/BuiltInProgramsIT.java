@@ -80,7 +80,10 @@ class BuiltInProgramsIT {
         }
         String[] page = Page.draw(directory, recorded.file()).dom().split("<details id=\"built-in\">", -1);
         assertThat(page[0]).doesNotContain(">" + id + "</td>");
-        assertThat(page[1]).startsWith("<summary>" + line + "<").contains(">" + id + "</td>").doesNotContain(">" + usersId + "</td>");
+        assertThat(page[1])
+                .startsWith("<summary>" + line + "<")
+                .contains(">" + id + "</td>")
+                .doesNotContain(">" + usersId + "</td>");
     }
 
     @Test

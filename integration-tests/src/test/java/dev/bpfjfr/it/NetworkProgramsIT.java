@@ -70,9 +70,7 @@ class NetworkProgramsIT {
         return linker;
     }
 
-    @Tag("smoke")
-    @Test
-    void eachWayOfAttachingIsListedOnceAndFollowed() throws Exception {
+    private void attachInEveryOtherWay() throws Exception {
         plugin.run("""
                 tc qdisc add dev far root handle 1: htb
                 tc class add dev far parent 1: classid 1:a htb rate 1mbit
@@ -92,6 +90,12 @@ class NetworkProgramsIT {
                 ip -batch ip.batch
                 tc -batch tc.batch
                 """.formatted(Built.ATTACHER, TCX_EGRESS));
+    }
+
+    @Tag("smoke")
+    @Test
+    void eachWayOfAttachingIsListedOnceAndFollowed() throws Exception {
+        attachInEveryOtherWay();
         int clsact = plugin.id("on_clsact");
         int idle = plugin.id("idle_tc");
         int linked = plugin.id("xdp_by_link");
