@@ -35,6 +35,7 @@ public final class ProgramCatalog implements EventSink {
         return Map.of(
                         ProgramEvents.LOAD.name(), ofProgram(RecordedProgram::load),
                         ProgramEvents.PROGRAM.name(), ofProgram(RecordedProgram::describe),
+                        ProgramEvents.REFERENCES.name(), ofProgram(RecordedProgram::addReferences),
                         ProgramEvents.UNLOAD.name(), ofProgram(RecordedProgram::unload),
                         ProgramEvents.FUNCTION.name(),
                                 ofProgram((program, event) ->

@@ -95,6 +95,11 @@ public final class RecordedProgram {
                     map.get("name").getAsString() + " (" + map.get("type").getAsString() + ", " + map.get("size") + ")",
                     time);
         }
+    }
+
+    void addReferences(Event event) {
+        noteName(event);
+        long time = event.start();
         for (JsonObject holder : JsonLists.objects(event.text(ProgramEvents.HOLDERS))) {
             holders.add(
                     new Holder(

@@ -116,11 +116,12 @@ final class HostSearches {
             attachments = attachments.isEmpty() && !found.covers(program) ? null : attachments;
             omitted = found.omittedOf(program);
         }
-        return new ProgramLists(
-                attachments,
-                omitted,
-                program.maps,
-                program.loadSeen ? List.of() : holders.latest().of(program),
-                program.loadSeen ? List.of() : pins.latest().of(program));
+        return new ProgramLists(attachments, omitted, program.maps);
+    }
+
+    References referencesOf(Program program) {
+        return program.loadSeen
+                ? References.NONE
+                : new References(holders.latest().of(program), pins.latest().of(program));
     }
 }

@@ -31,6 +31,7 @@ final class Inventory {
     private final ProgramLinks links = new ProgramLinks();
     private final HostSearches searches;
     private final Output output;
+    private final Output referenceOutput;
     private final DetailWriter details;
     private final DetailReader detailReader;
     private final boolean mayOpen;
@@ -43,6 +44,7 @@ final class Inventory {
         this.mayOpen = mayOpen;
         this.index = index;
         output = context.output(ProgramEvents.PROGRAM);
+        referenceOutput = context.output(ProgramEvents.REFERENCES);
         details = new DetailWriter(context);
         searches = new HostSearches(context);
         if (mayOpen) {
@@ -137,6 +139,7 @@ final class Inventory {
         for (Program program : programs.values()) {
             program.listedInChunk = false;
             program.functionsInChunk = false;
+            program.references = References.NONE;
         }
         // Unless a recording begins, the chunk before has just ended with a search.
         list(newRecording, newRecording ? Searching.AWAITED : Searching.NONE);
@@ -208,6 +211,14 @@ final class Inventory {
             program.listedInChunk = true;
             program.listed = lists;
             output.emitNow(lists.addTo(program.describe(output)));
+        }
+        References references = searches.referencesOf(program);
+        if (!references.equals(program.references)) {
+            program.references = references;
+            referenceOutput.emitNow(references.addTo(referenceOutput
+                    .newRecord()
+                    .set(ProgramEvents.PROGRAM_ID, program.id)
+                    .set(ProgramEvents.PROGRAM_NAME, program.name)));
         }
     }
 }

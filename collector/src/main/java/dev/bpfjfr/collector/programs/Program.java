@@ -46,6 +46,9 @@ final class Program {
     @Nullable
     ProgramLists listed;
 
+    /** As this chunk's last {@code bpf.ProgramReferences} event had them. */
+    References references = References.NONE;
+
     /** On the {@link KernelClock}. */
     long loadedAt;
 

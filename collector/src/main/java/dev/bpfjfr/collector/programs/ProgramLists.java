@@ -12,9 +12,7 @@ import org.jspecify.annotations.Nullable;
 record ProgramLists(
         @Nullable List<Attachment> attachments,
         int omittedAttachments,
-        @Nullable List<MapInfo> maps,
-        List<Holder> holders,
-        List<String> pins) {
+        @Nullable List<MapInfo> maps) {
     RecordWriter addTo(RecordWriter record) {
         if (attachments != null) {
             record.set(ProgramEvents.OMITTED_ATTACHMENTS, omittedAttachments)
@@ -29,19 +27,6 @@ record ProgramLists(
                 json.name("type").value(map.type());
                 json.name("size").value(map.maxEntries());
             }));
-        }
-        // These are never written as empty: no search can tell that other namespaces have none.
-        if (!holders.isEmpty()) {
-            record.set(ProgramEvents.HOLDERS, Json.objects(holders, (json, holder) -> {
-                json.name("name").value(holder.name());
-                json.name("pid").value(holder.pid());
-                json.name("hostPid").value(holder.hostPid());
-            }));
-        }
-        if (!pins.isEmpty()) {
-            record.set(
-                    ProgramEvents.PINS,
-                    Json.objects(pins, (json, path) -> json.name("path").value(path)));
         }
         return record;
     }

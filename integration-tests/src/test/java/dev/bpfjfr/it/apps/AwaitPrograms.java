@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Set;
 import jdk.jfr.consumer.RecordingStream;
 
-/** Ends once each {@code ID:FIELD} has been in a {@code bpf.Program} event. With "pause", it pauses first. */
+/** Ends once each {@code ID:FIELD} has been in an event. With "pause", it pauses first. */
 public final class AwaitPrograms {
     private AwaitPrograms() {}
 
@@ -15,9 +15,9 @@ public final class AwaitPrograms {
             Script.pause();
         }
         RecordingStream stream = new RecordingStream();
-        stream.onEvent("bpf.Program", event -> {
+        stream.onEvent(event -> {
             for (String field : List.of("attachments", "holders", "pins")) {
-                if (event.getString(field) != null) {
+                if (event.hasField(field) && event.getString(field) != null) {
                     missing.remove(event.getInt("programId") + ":" + field);
                 }
             }

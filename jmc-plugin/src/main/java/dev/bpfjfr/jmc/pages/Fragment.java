@@ -211,8 +211,6 @@ public final class Fragment {
                         ProgramEvents.PROGRAM_TYPE,
                         ProgramEvents.LOADER_NAME,
                         ProgramEvents.ATTACHMENTS,
-                        ProgramEvents.HOLDERS,
-                        ProgramEvents.PINS,
                         ProgramEvents.MAPS)
                 .addTo(pages);
         new TablePage("programs.loads", "Loads and Unloads", "Programs that came or went during the recording.")

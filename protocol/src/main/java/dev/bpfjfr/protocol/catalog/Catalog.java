@@ -25,6 +25,7 @@ public final class Catalog {
                                 ProgramEvents.LOAD,
                                 ProgramEvents.UNLOAD,
                                 ProgramEvents.PROGRAM,
+                                ProgramEvents.REFERENCES,
                                 ProgramEvents.FUNCTION,
                                 ProgramEvents.BTF,
                                 ProgramEvents.STATISTICS,

@@ -31,10 +31,6 @@ public final class ProgramEvents {
             Field.text("attachments", "Attachments", "JSON: the kind and target of each attachment");
     public static final Field OMITTED_ATTACHMENTS =
             Field.integer("omittedAttachments", "Omitted Attachments", "How many more were found than are listed");
-    public static final Field HOLDERS = Field.text(
-            "holders", "Holders", "JSON: the processes that hold a program whose load was not seen, by name and pid");
-    public static final Field PINS = Field.text(
-            "pins", "Pins", "JSON: each path in bpffs of a program whose load was not seen, or of its links");
     public static final Field MAPS = Field.text("maps", "Maps", "JSON: each map's name, type and size in entries");
     private static final List<Field> DESCRIPTION = List.of(
             PROGRAM_ID,
@@ -54,10 +50,20 @@ public final class ProgramEvents {
             .build(true);
     public static final Layout PROGRAM = type("Program", "Program", "A BPF program that is loaded on this host")
             .add(DESCRIPTION)
-            .add(ATTACHMENTS, MAPS, OMITTED_ATTACHMENTS, HOLDERS, PINS)
+            .add(ATTACHMENTS, MAPS, OMITTED_ATTACHMENTS)
             .build(false);
     public static final Layout UNLOAD = type("ProgramUnload", "Program Unload", "A BPF program was unloaded")
             .add(PROGRAM_ID, PROGRAM_NAME)
+            .build(false);
+
+    public static final Field HOLDERS =
+            Field.text("holders", "Holders", "JSON: the name and pid of each process that has it or its link open");
+    public static final Field PINS = Field.text("pins", "Pins", "JSON: each path in bpffs of it or of its links");
+    public static final Layout REFERENCES = type(
+                    "ProgramReferences",
+                    "Program References",
+                    "What keeps a BPF program loaded whose load was not seen")
+            .add(PROGRAM_ID, PROGRAM_NAME, HOLDERS, PINS)
             .build(false);
 
     public static final Field FUNCTION_INDEX =
