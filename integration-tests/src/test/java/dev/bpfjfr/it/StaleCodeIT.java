@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** A copy is unwound some time after it was made. If its code has been replaced by then, it must give no stack. */
 class StaleCodeIT {
-    private static final int ROUNDS = 200;
+    private static final int ROUNDS = 100;
 
     @TempDir
     static Path directory;

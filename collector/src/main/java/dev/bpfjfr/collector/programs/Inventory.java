@@ -21,9 +21,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The host's programs as they are now, and the events that list them. */
 final class Inventory {
+    /** Whether a listing starts the {@link HostSearches}, and gives them a moment to end. */
+    enum Searching {
+        NONE,
+        STARTED,
+        AWAITED
+    }
+
     private final Map<Integer, Program> programs = new TreeMap<>();
     private final ProgramLinks links = new ProgramLinks();
+    private final HostSearches searches;
     private final Output output;
+    private final Output referenceOutput;
     private final DetailWriter details;
     private final DetailReader detailReader;
     private final boolean mayOpen;
@@ -36,18 +45,25 @@ final class Inventory {
         this.mayOpen = mayOpen;
         this.index = index;
         output = context.output(ProgramEvents.PROGRAM);
+        referenceOutput = context.output(ProgramEvents.REFERENCES);
         details = new DetailWriter(context);
+        searches = new HostSearches(context);
+        if (mayOpen) {
+            searches.start();
+        }
     }
 
     Collection<Program> programs() {
         return Collections.unmodifiableCollection(programs.values());
     }
 
-    Program add(ProgramChange.Loaded change) {
+    Program add(ProgramChange.Loaded change, boolean own) {
         Program program = programs.computeIfAbsent(
                 change.notice().id(), id -> new Program(id, change.notice().tag()));
         long time = change.notice().origin().time();
         program.loadedAt = time;
+        program.loadSeen = true;
+        program.own = own;
         // It may be complete already, if a listing found it before its load notice was read.
         if (!program.complete && change.capture() != null) {
             complete(program, change.capture(), change.symbols(), time);
@@ -105,7 +121,11 @@ final class Inventory {
     /** Makes sure that this chunk lists the program and its functions, and returns the functions in all known detail. */
     List<FunctionCode> describeInChunk(Program program) throws BpfException {
         List<FunctionCode> code = program.fullFunctions.get();
-        ProgramDetails capture = code == null ? detailReader.ofLoaded(program.id) : null;
+        boolean wasOmitted = program.omitsDetails();
+        program.sampled = true;
+        // Its BTF was not kept, and the listing has yet to point to it.
+        program.listedInChunk &= !wasOmitted;
+        ProgramDetails capture = code == null || wasOmitted ? detailReader.ofLoaded(program.id) : null;
         if (capture != null) {
             code = complete(program, capture, List.of(), KernelClock.now());
         }
@@ -113,10 +133,12 @@ final class Inventory {
         if (!program.functionsInChunk) {
             write(program, code, KernelClock.now());
         }
-        if (program.attachments == null && !program.listedInChunk) {
-            refresh(List.of(program), false);
+        if (program.links == null && !program.listedInChunk) {
+            refresh(List.of(program));
         }
-        name(program);
+        if (!program.listedInChunk) {
+            name(program);
+        }
         return code;
     }
 
@@ -127,16 +149,19 @@ final class Inventory {
         for (Program program : programs.values()) {
             program.listedInChunk = false;
             program.functionsInChunk = false;
+            program.references = References.NONE;
         }
-        list(newRecording);
+        // Unless a recording begins, the chunk before has just ended with a search.
+        list(newRecording, newRecording ? Searching.AWAITED : Searching.NONE);
     }
 
     /** Writes a {@code bpf.Program} for each program that is new or changed. Notices can be lost, so this asks the kernel. */
-    void list(boolean allDetails) throws BpfException {
+    void list(boolean allDetails, Searching searching) throws BpfException {
         Set<Integer> present = new TreeSet<>(mayOpen ? HostPrograms.ids() : programs.keySet());
         for (int id : present) {
             Program known = programs.get(id);
-            ProgramDetails capture = allDetails || known == null || !known.complete ? detailReader.ofLoaded(id) : null;
+            boolean needsDetails = known == null || !known.complete || (allDetails && !known.omitsDetails());
+            ProgramDetails capture = needsDetails ? detailReader.ofLoaded(id) : null;
             long now = KernelClock.now();
             if (capture != null) {
                 Program program = known != null ? known : discover(capture.info());
@@ -145,11 +170,19 @@ final class Inventory {
                 details.writeFunctions(known, known.functions, now);
             }
         }
-        refresh(
-                programs.values().stream()
-                        .filter(program -> present.contains(program.id))
-                        .toList(),
-                true);
+        List<Program> listed = programs.values().stream()
+                .filter(program -> present.contains(program.id))
+                .toList();
+        if (mayOpen && !listed.isEmpty()) {
+            if (searching != Searching.NONE) {
+                searches.request(listed, listed);
+            }
+            links.refresh(listed, true);
+            if (searching == Searching.AWAITED) {
+                searches.await();
+            }
+        }
+        listed.forEach(this::name);
         Set<Integer> gone = new HashSet<>(programs.keySet());
         gone.removeAll(present);
         // The notice of an unload may still be in a ring, so a program is removed only if two listings lack it.
@@ -165,19 +198,37 @@ final class Inventory {
     }
 
     /** Looks at these programs' attachments and maps, and lists those that are new or have changed. */
-    void refresh(List<Program> some, boolean searchHost) throws BpfException {
+    void refresh(List<Program> some) throws BpfException {
         if (mayOpen && !some.isEmpty()) {
-            links.refresh(some, searchHost);
+            searches.request(some, programs.values());
+            links.refresh(some, false);
         }
         some.forEach(this::name);
     }
 
+    /** Lists again the programs for which a search that has ended since found something else. */
+    void takeFindings() {
+        if (searches.takeNews()) {
+            programs.values().stream()
+                    .filter(program -> program.listedInChunk && !missingLastTime.contains(program.id))
+                    .forEach(this::name);
+        }
+    }
+
     private void name(Program program) {
-        if (!program.listedInChunk) {
-            output.emitNow(program.describe(output)
-                    .set(ProgramEvents.ATTACHMENTS, program.attachments)
-                    .set(ProgramEvents.MAPS, program.maps));
+        ProgramLists lists = searches.listsOf(program);
+        if (!program.listedInChunk || !lists.equals(program.listed)) {
+            output.emitNow(lists.addTo(program.describe(output)));
             program.listedInChunk = true;
+            program.listed = lists;
+        }
+        References references = searches.referencesOf(program);
+        if (!references.equals(program.references)) {
+            referenceOutput.emitNow(references.addTo(referenceOutput
+                    .newRecord()
+                    .set(ProgramEvents.PROGRAM_ID, program.id)
+                    .set(ProgramEvents.PROGRAM_NAME, program.name)));
+            program.references = references;
         }
     }
 }

@@ -1,6 +1,8 @@
 package dev.bpfjfr.collector.programs;
 
 import dev.bpfjfr.collector.core.Output;
+import dev.bpfjfr.linux.bpf.Attachment;
+import dev.bpfjfr.linux.bpf.MapInfo;
 import dev.bpfjfr.linux.time.KernelClock;
 import dev.bpfjfr.protocol.catalog.ProgramEvents;
 import dev.bpfjfr.protocol.layout.RecordWriter;
@@ -33,21 +35,30 @@ final class Program {
     @Nullable
     String loaderName;
 
-    /** JSON, or null until they have been looked up. */
+    /** Its links and perf attachments. Like the maps, null until they have been looked up. */
     @Nullable
-    String attachments;
+    List<Attachment> links;
 
     @Nullable
-    String maps;
+    List<MapInfo> maps;
+
+    /** As its last {@code bpf.Program} event had them. */
+    @Nullable
+    ProgramLists listed;
+
+    /** As this chunk's last {@code bpf.ProgramReferences} event had them. */
+    References references = References.NONE;
 
     /** On the {@link KernelClock}. */
     long loadedAt;
 
     long unloadedAt = Long.MAX_VALUE;
     boolean complete;
+    boolean loadSeen;
     boolean own;
+    boolean sampled;
 
-    /** Whether this chunk has a {@code bpf.Program} event that is still true. */
+    /** Whether this chunk has a {@code bpf.Program} event for it. */
     boolean listedInChunk;
 
     boolean functionsInChunk;
@@ -61,6 +72,11 @@ final class Program {
     Program(int id, String tag) {
         this.id = id;
         this.tag = tag;
+    }
+
+    /** The agent's own code and BTF would be most of a short recording, and serve only to explain samples. */
+    boolean omitsDetails() {
+        return !sampled && ProgramEvents.isBuiltIn(own, name);
     }
 
     RecordWriter describe(Output output) {

@@ -76,7 +76,7 @@ final class ProgramTracker implements Source {
         drain(true);
         // Programs that were loaded before the copier was attached do not count as lost.
         uncopied = 0;
-        inventory.list(false);
+        inventory.list(false, Inventory.Searching.STARTED);
     }
 
     private static @Nullable BpfException tryListing() {
@@ -106,6 +106,7 @@ final class ProgramTracker implements Source {
     @Override
     public boolean drain(boolean flushing) throws BpfException {
         hadChanges = false;
+        inventory.takeFindings();
         // Reading the thread's clock is a system call, which most passes can do without.
         if (sideBand == null || !(flushing || sideBand.hasNews() || isLookDue())) {
             return false;
@@ -152,11 +153,10 @@ final class ProgramTracker implements Source {
 
     private void onLoad(ProgramChange.Loaded change) {
         SideBand.Origin origin = change.notice().origin();
-        Program program = inventory.add(change);
+        Program program = inventory.add(change, origin.tid() == pollerTid);
         OsThread loader = loaderOf(change);
         program.loaderPid = loader == null ? null : (Integer) loader.pid();
         program.loaderName = change.loader().processName();
-        program.own = origin.tid() == pollerTid;
         // A listing may have found it first, and so lack its loader.
         program.listedInChunk = false;
 
@@ -202,7 +202,7 @@ final class ProgramTracker implements Source {
         due.removeIf(program -> program.unloadedAt != Long.MAX_VALUE);
         if (!budget.isSpent()) {
             // Otherwise the listing at the chunk's end finds their attachments.
-            inventory.refresh(List.copyOf(due), false);
+            inventory.refresh(List.copyOf(due));
         }
         // Listing the host's links can be slow, so the next look waits 50 times as long as this one took.
         nextLook = now + 50 * (KernelClock.now() - now);
@@ -219,11 +219,13 @@ final class ProgramTracker implements Source {
 
     @Override
     public void chunkBegan(boolean newRecording) throws BpfException {
+        // A program that is listed before its load has been read would be taken for another process's.
+        drain(true);
         inventory.chunkBegan(newRecording);
     }
 
     @Override
     public void chunkEnding() throws BpfException {
-        inventory.list(false);
+        inventory.list(false, Inventory.Searching.AWAITED);
     }
 }

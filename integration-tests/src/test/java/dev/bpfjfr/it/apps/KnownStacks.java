@@ -105,11 +105,14 @@ public final class KnownStacks {
 
     /** A write to a full pipe is a stall on a virtual thread too, which parks for a socket. */
     private static void withSlowPipe(int millis, PipeUser user) throws Exception {
-        Path fifo = Path.of("fifo-" + System.nanoTime());
+        // Not in the working directory, which a guest shares with its host.
+        Path fifo = Files.createTempDirectory("fifo").resolve("fifo");
         new ProcessBuilder("mkfifo", fifo.toString()).start().waitFor();
         byte[] twiceThePipe = new byte[2 << 16];
         Semaphore writes = new Semaphore(0);
         try (RandomAccessFile pipe = new RandomAccessFile(fifo.toFile(), "rw")) {
+            Files.delete(fifo);
+            Files.delete(fifo.getParent());
             Planted.start("reader", () -> {
                 byte[] read = new byte[twiceThePipe.length];
                 while (true) {

@@ -4,6 +4,7 @@ import dev.bpfjfr.protocol.layout.Field;
 import dev.bpfjfr.protocol.layout.Layout;
 import dev.bpfjfr.protocol.layout.Unit;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The event types that describe the host's BPF programs and their cost. */
 public final class ProgramEvents {
@@ -27,7 +28,9 @@ public final class ProgramEvents {
             Field.flag("complete", "Complete", "Whether the details were captured while the program was there");
     public static final Field OWN = Field.flag("own", "Own", "Whether this agent loaded the program");
     public static final Field ATTACHMENTS =
-            Field.text("attachments", "Attachments", "JSON: the kind and target of each link and perf attachment");
+            Field.text("attachments", "Attachments", "JSON: the kind and target of each attachment");
+    public static final Field OMITTED_ATTACHMENTS =
+            Field.integer("omittedAttachments", "Omitted Attachments", "How many more were found than are listed");
     public static final Field MAPS = Field.text("maps", "Maps", "JSON: each map's name, type and size in entries");
     private static final List<Field> DESCRIPTION = List.of(
             PROGRAM_ID,
@@ -47,10 +50,20 @@ public final class ProgramEvents {
             .build(true);
     public static final Layout PROGRAM = type("Program", "Program", "A BPF program that is loaded on this host")
             .add(DESCRIPTION)
-            .add(ATTACHMENTS, MAPS)
+            .add(ATTACHMENTS, MAPS, OMITTED_ATTACHMENTS)
             .build(false);
     public static final Layout UNLOAD = type("ProgramUnload", "Program Unload", "A BPF program was unloaded")
             .add(PROGRAM_ID, PROGRAM_NAME)
+            .build(false);
+
+    public static final Field HOLDERS =
+            Field.text("holders", "Holders", "JSON: the name and pid of each process that has it or its link open");
+    public static final Field PINS = Field.text("pins", "Pins", "JSON: each path in bpffs of it or of its links");
+    public static final Layout REFERENCES = type(
+                    "ProgramReferences",
+                    "Program References",
+                    "What keeps a BPF program loaded whose load was not seen")
+            .add(PROGRAM_ID, PROGRAM_NAME, HOLDERS, PINS)
             .build(false);
 
     public static final Field FUNCTION_INDEX =
@@ -108,6 +121,19 @@ public final class ProgramEvents {
             .build(false);
 
     private ProgramEvents() {}
+
+    /**
+     * Whether a program is one of the agent's or one of libbpf's feature tests, most of which have no name. The programs
+     * of a {@code load=} are {@link #OWN} too, but are the user's.
+     */
+    public static boolean isBuiltIn(boolean own, @Nullable String name) {
+        return own
+                && (name == null
+                        || name.isEmpty()
+                        || name.startsWith("bpfjfr_")
+                        || name.startsWith("libbpf_")
+                        || name.equals("det_arg_ctx"));
+    }
 
     private static Layout.Builder type(String name, String label, String description) {
         return Layout.of("bpf." + name, label, description, "BPF", "Programs");
