@@ -161,7 +161,6 @@ public final class CopiedStacks implements AutoCloseable {
                     mounted == null ? null : nameOf(mounted),
                     stack.isInContinuation() && mounted == null);
         } catch (Refusal e) {
-            if (System.getenv("REFUSALS") != null) System.err.println("refused: " + e.getMessage());
             return null;
         }
     }

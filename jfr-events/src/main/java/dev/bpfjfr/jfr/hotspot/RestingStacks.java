@@ -57,7 +57,7 @@ final class RestingStacks {
         List<StackCopy.Chunk> chunks = new ArrayList<>();
         long chunk = object(word(entry, Member.CONTINUATION), Member.TAIL);
         for (int i = 0; i < MAX_CHUNKS && chunk != 0; i++) {
-            long first = (int) word(chunk, Member.CHUNK_SP) - LINK_WORDS;
+            long first = (long) (int) word(chunk, Member.CHUNK_SP) - LINK_WORDS;
             long end = Long.BYTES * ((int) word(chunk, Member.CHUNK_BOTTOM) - first);
             long length = Long.BYTES * ((int) word(chunk, Member.CHUNK_SIZE) - first);
             if (end > LINK_WORDS * Long.BYTES) {
