@@ -15,6 +15,7 @@ import dev.bpfjfr.protocol.messages.ForwardingEmitter;
 import dev.bpfjfr.protocol.messages.Replies;
 import dev.bpfjfr.protocol.messages.StallRecord;
 import dev.bpfjfr.protocol.stacks.StackCopy;
+import dev.bpfjfr.protocol.stacks.StackLayout;
 import dev.bpfjfr.protocol.threads.Slots;
 import dev.bpfjfr.protocol.waits.WaitLayout;
 import java.io.ByteArrayInputStream;
@@ -44,6 +45,7 @@ public class StreamTest {
             new Shape.Array(new Shape.Struct(64, List.of(new Shape.Member("x", 3, Shape.U32))), 2),
             new Shape.Struct(0, List.of()),
             new Shape.Opaque(),
+            new Shape.JavaStack(),
             new Shape.Located(new Shape.Chars(0), true),
             new Shape.Constant("c"),
             new Shape.Text());
@@ -145,6 +147,7 @@ public class StreamTest {
             control.snapshot(true);
             control.flush(9, true);
             control.enable(3, false, 20, true);
+            control.copyStacks(new StackLayout(Map.of(StackLayout.Member.TAIL, -4L), true));
         };
         List<List<Object>> direct = new ArrayList<>();
         List<List<Object>> streamed = new ArrayList<>();
