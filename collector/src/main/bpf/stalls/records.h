@@ -250,7 +250,7 @@ struct {
 #define ADDRESS_BATCH 16
 #define LENGTH_CLASSES 96
 
-/* How often stacks are copied. The collector sets the rates, and one without an interval is off. See StackRates.java. */
+/* How often stacks are copied. The collector sets the rates, and one without an interval is off. See JavaStacks.java. */
 struct stack_rates {
 	struct bpfjfr_rate stalls[LENGTH_CLASSES / 8]; /* by length, so that short stalls crowd out no long one */
 	struct bpfjfr_rate samples;

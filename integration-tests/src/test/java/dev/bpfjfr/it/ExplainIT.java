@@ -186,7 +186,10 @@ class ExplainIT {
         Map<String, JsonObject> requests = requests(directory.resolve("recording.jfr"));
 
         assertThat(requests.get("read").toString()).contains("blocked in read on pipe");
-        assertThat(requests.get("sleep").toString()).contains("in Thread.sleep").doesNotContain("on pipe");
+        // If the sleeper then has to wait for the reader's carrier, the read rightly shows inside that part.
+        assertThat(Commands.objects(requests.get("sleep"), "parts").stream().map(part -> part.get("description").getAsString()))
+                .contains("in Thread.sleep")
+                .noneMatch(description -> description.contains("on pipe"));
     }
 
     @Test

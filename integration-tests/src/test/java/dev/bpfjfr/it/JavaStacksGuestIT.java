@@ -64,7 +64,7 @@ class JavaStacksGuestIT {
             List<KnownStack> stalls =
                     KnownStack.during(recorded, "long-computes", recorded.on("known", "kernel.CpuThrottle"));
             assertThat(stalls).hasSizeGreaterThan(20);
-            KnownStack.assertShare(jdk + " under a quota", stalls, 95, KnownStack::isRightBelowTop);
+            KnownStack.assertNearlyAll(jdk + " under a quota", stalls, KnownStack::isRightBelowTop);
         }
     }
 
@@ -94,10 +94,9 @@ class JavaStacksGuestIT {
         List<KnownStack> samples = Stream.of("computes", "long-computes")
                 .flatMap(kind -> KnownStack.during(recorded, kind, events).stream())
                 .toList();
-        KnownStack.assertShare(
+        KnownStack.assertNearlyAll(
                 "arm64 cycles",
                 samples,
-                95,
                 sample -> sample.isRightBelowTop()
                         && String.join("\n", sample.frames()).contains("Ladder."));
     }

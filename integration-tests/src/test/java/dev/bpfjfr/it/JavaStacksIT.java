@@ -1,5 +1,9 @@
 package dev.bpfjfr.it;
 
+import org.openjdk.jmc.common.item.ItemFilters;
+import org.openjdk.jmc.flightrecorder.JfrAttributes;
+import java.util.Objects;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bpfjfr.it.apps.KnownStacks;
@@ -127,6 +131,7 @@ class JavaStacksIT {
                 .record("computes:40", "warm:20000", "computes:60", "faults:20");
 
         assertSamples(jdk.toString(), recorded);
+        assertJoinedInJmc(recorded);
         List<KnownStack> faults = KnownStack.during(
                 recorded, "faults", ofWorkload(recorded.where("bpf.Probe", "probe", "software:page-faults:1")));
         assertThat(faults)
@@ -138,12 +143,20 @@ class JavaStacksIT {
                         && String.valueOf(sample.getString("kernelStack")).contains("syscall"));
     }
 
+    /** The plugin is on the tests' class path. */
+    private static void assertJoinedInJmc(Recorded recorded) {
+        List<List<String>> traces = recorded.jmc().apply(ItemFilters.type("bpf.Probe")).stream()
+                .flatMap(items -> items.stream().map(JfrAttributes.EVENT_STACKTRACE.getAccessor(items.getType())::getMember))
+                .filter(Objects::nonNull)
+                .map(trace -> trace.getFrames().stream().map(frame -> frame.getMethod().getType().getTypeName()).toList())
+                .toList();
+        assertThat(traces).anyMatch(types -> types.get(0).equals("kernel") && types.contains("Deep"));
+    }
+
     private static void assertSamples(String what, Recorded recorded) {
         List<KnownStack> samples =
                 KnownStack.during(recorded, "computes", ofWorkload(recorded.where("bpf.Probe", "probe", SAMPLES)));
-        List<KnownStack> wrong = KnownStack.assertShare(what + " samples", samples, 95, KnownStack::isRightBelowTop);
-        // A guess at an interrupted frame can be fooled by an earlier call's return address.
-        assertThat(wrong).hasSizeLessThanOrEqualTo(1 + samples.size() / 500);
+        KnownStack.assertNearlyAll(what + " samples", samples, KnownStack::isRightBelowTop);
     }
 
     @ParameterizedTest

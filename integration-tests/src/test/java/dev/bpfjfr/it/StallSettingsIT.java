@@ -131,9 +131,10 @@ class StallSettingsIT {
         }
     }
 
+    /** They are the fallback's, which that flag brings about. */
     @Test
     void threadsThatStartEachOtherRaiseTheirPriorityOnlyOnce() throws Exception {
-        Jvm jvm = jvm("").under("nice", "-n", "39");
+        Jvm jvm = jvm("").flags("-XX:-UsePerfData").under("nice", "-n", "39");
         try (Child app = jvm.start("fifo", "pause")) {
             app.awaitLine("paused");
 

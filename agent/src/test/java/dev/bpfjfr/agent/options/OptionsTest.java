@@ -1,5 +1,7 @@
 package dev.bpfjfr.agent.options;
 
+import dev.bpfjfr.protocol.stacks.StackMode;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -25,6 +27,15 @@ class OptionsTest {
         assertThat(Options.parse("method=a.B#c").waitsForSetUp()).isTrue();
         assertThat(Options.parse("load=a.o,wait=FALSE").waitsForSetUp()).isFalse();
         assertThat(Options.parse("strict=True,wait=off").waitsForSetUp()).isTrue();
+    }
+
+    @Test
+    void stackBelongsToTheLastProbeOrObject() throws Exception {
+        Options options = Options.parse("probe=syscall:read,stack=OFF,load=a.o,method=a.B#c,stack=on,probe=syscall:write");
+
+        assertThat(options.probes()).extracting(probe -> probe.stacks()).containsExactly(StackMode.OFF, StackMode.AUTO);
+        assertThat(options.objects().get(0).stacks()).isEqualTo(StackMode.ON);
+        assertThat(Options.parse("stalls=off,probe=syscall:read,stack=off").wantsStacks()).isFalse();
     }
 
     @Test
@@ -89,6 +100,8 @@ class OptionsTest {
                 "method=a.B#c,scope=host | Use it after a probe=",
                 "threshold=1ms | the last probe= or method=",
                 "load=a,b.o | 'b.o': it has no '='",
+                "stack=on | the last probe= or load=",
+                "load=a.o,stack=all | auto, on, off",
                 "load= | needs a value",
                 "name=x | the last load= before it",
                 "var.x=1,load=a.o | 'var.x=1'",

@@ -75,15 +75,15 @@ final class CostSampler implements Source {
                 context.resources());
     }
 
-    private static int stackBytes(int capacity) {
-        return capacity / SAMPLES_PER_BUFFER < MIN_STACK_BYTES ? 0 : capacity / SAMPLES_PER_BUFFER;
+    private int stackBytes(int capacity) {
+        return context.stackLayout() == null || capacity / SAMPLES_PER_BUFFER < MIN_STACK_BYTES ? 0 : capacity / SAMPLES_PER_BUFFER;
     }
 
     private void keep(CpuSamples.Sample sample) {
         count++;
         CpuSamples.UserStack user = sample.user();
         if (!sample.frames().isEmpty()) {
-            batch.add(new Kept(sample, user == null || context.stackLayout() == null ? null : user.copy()));
+            batch.add(new Kept(sample, user == null ? null : user.copy()));
         }
     }
 

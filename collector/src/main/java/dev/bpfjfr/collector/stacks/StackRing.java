@@ -1,5 +1,7 @@
 package dev.bpfjfr.collector.stacks;
 
+import dev.bpfjfr.linux.KernelVersion;
+
 import dev.bpfjfr.collector.core.FeatureContext;
 import dev.bpfjfr.collector.core.Source;
 import dev.bpfjfr.collector.ctypes.CMember;
@@ -91,6 +93,12 @@ public final class StackRing implements Source, RingBuffer.Handler {
     }
 
     private void start(StackLayout offered) throws BpfException {
+        if (KernelVersion.deadlocksOnUserReads()) {
+            throw new BpfException(
+                    "copy Java stacks in the kernel",
+                    "on this version of Linux that can freeze the host",
+                    "Only stalls have Java stacks, and fewer of them. Use 6.1.36, 6.3.10 or a later release of either, or 6.4 or newer.");
+        }
         context.taskLayout()
                 .forEach((name, offset) -> format.member("task").member(name).write(settings, 0, offset));
         for (StackLayout.Member member : StackLayout.Member.values()) {

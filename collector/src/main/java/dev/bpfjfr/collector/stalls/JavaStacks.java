@@ -81,7 +81,7 @@ final class JavaStacks {
         OUTERMOST_WAKEUPS.times(wakeupScale).writeTo(globals, rates.member("outermost_wakeups"));
         READER_WAKEUPS.writeTo(globals, rates.member("reader_wakeups"));
         shared.member("copies_on_resume").write(globals, 0, copies ? 1 : 0);
-        shared.member("alerts").write(globals, 0, copiesAll ? 0 : 1);
+        shared.member("alerts").write(globals, 0, anyStall && !copiesAll ? 1 : 0);
     }
 
     void alert(int watchNanos) {

@@ -137,6 +137,11 @@ public record KnownStack(RecordedEvent event, List<String> truth) {
         return wrong;
     }
 
+    /** 95% are right. An earlier call's return address can mislead the search for an interrupted frame's caller, but seldom. */
+    public static void assertNearlyAll(String what, List<KnownStack> all, Predicate<KnownStack> isRight) {
+        assertThat(assertShare(what, all, 95, isRight)).as(what).hasSizeLessThanOrEqualTo(2 + all.size() / 500);
+    }
+
     /** 99% are exact, and the others have no stack. */
     public static void assertExact(String what, List<KnownStack> all, String method) {
         assertThat(assertShare(what, all, 99, stack -> stack.isExactBelow(method)))

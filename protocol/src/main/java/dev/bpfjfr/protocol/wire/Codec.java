@@ -72,6 +72,14 @@ record Codec(Writer writer, Reader reader) {
         return bytes;
     }
 
+    private static int readCount(DataInputStream in, int limit) throws IOException {
+        int count = in.readInt();
+        if (count > limit) {
+            throw new IOException("A message claims " + count + " elements");
+        }
+        return count;
+    }
+
     static Codec oneOf(List<Object> constants) {
         return new Codec((out, value) -> out.writeByte(constants.indexOf(value)), (in, depth) -> {
             int index = in.readUnsignedByte();
@@ -93,7 +101,7 @@ record Codec(Writer writer, Reader reader) {
                 (in, depth) -> in.readBoolean() ? present.reader.read(in, depth) : null);
     }
 
-    static Codec list(Codec element) {
+    static Codec list(Codec element, int limit) {
         return new Codec(
                 (out, value) -> {
                     List<?> list = (List<?>) requireNonNull(value);
@@ -104,14 +112,14 @@ record Codec(Writer writer, Reader reader) {
                 },
                 (in, depth) -> {
                     List<@Nullable Object> list = new ArrayList<>();
-                    for (int left = in.readInt(); left > 0; left--) {
+                    for (int left = readCount(in, limit); left > 0; left--) {
                         list.add(element.reader.read(in, depth));
                     }
                     return list;
                 });
     }
 
-    static Codec map(Codec keys, Codec values) {
+    static Codec map(Codec keys, Codec values, int limit) {
         return new Codec(
                 (out, value) -> {
                     Map<?, ?> map = (Map<?, ?>) requireNonNull(value);
@@ -123,7 +131,7 @@ record Codec(Writer writer, Reader reader) {
                 },
                 (in, depth) -> {
                     Map<@Nullable Object, @Nullable Object> map = new HashMap<>();
-                    for (int left = in.readInt(); left > 0; left--) {
+                    for (int left = readCount(in, limit); left > 0; left--) {
                         map.put(keys.reader.read(in, depth), values.reader.read(in, depth));
                     }
                     return map;

@@ -31,6 +31,9 @@ final class WireFormat<T> {
     /** Shapes nest, and a damaged stream must not overflow the stack. */
     private static final int MAX_DEPTH = 64;
 
+    /** Of a list or a map, in a format that has limits. A reader keeps all of a message's bytes until it is complete. */
+    private static final int MAX_ELEMENTS = 64;
+
     private final Class<T> root;
     private final int maxTextBytes;
     private final int maxBlockBytes;
@@ -81,12 +84,13 @@ final class WireFormat<T> {
     private Codec collection(AnnotatedParameterizedType type) {
         AnnotatedType[] arguments = type.getAnnotatedActualTypeArguments();
         Object raw = ((ParameterizedType) type.getType()).getRawType();
+        int limit = maxBlockBytes == Integer.MAX_VALUE ? Integer.MAX_VALUE : MAX_ELEMENTS;
         if (raw.equals(List.class)) {
             schema.append("list ");
-            return Codec.list(codecOf(arguments[0]));
+            return Codec.list(codecOf(arguments[0]), limit);
         } else if (raw.equals(Map.class)) {
             schema.append("map ");
-            return Codec.map(codecOf(arguments[0]), codecOf(arguments[1]));
+            return Codec.map(codecOf(arguments[0]), codecOf(arguments[1]), limit);
         }
         throw new IllegalArgumentException(type + " has no encoding");
     }

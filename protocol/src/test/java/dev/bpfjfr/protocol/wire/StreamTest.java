@@ -192,6 +192,14 @@ public class StreamTest {
                 .hasMessage("A message claims 65537 bytes");
     }
 
+    @Test
+    void aJvmCannotMakeTheCommandReadAnEndlessMap() {
+        byte[] claim = ByteBuffer.allocate(5).put((byte) 'c').putInt(Integer.MAX_VALUE).array();
+
+        assertThatThrownBy(() -> StreamControl.replay(new ByteArrayInputStream(claim), noting(Control.class, new ArrayList<>())))
+                .hasMessage("A message claims 2147483647 elements");
+    }
+
     @Property(seed = "20261225")
     void aDamagedStreamEndsTheEmitterCleanly(@ForAll Random random) {
         byte[] bytes = conversation();

@@ -1,5 +1,8 @@
 package dev.bpfjfr.agent.jvm.stacks;
 
+import java.util.stream.IntStream;
+import java.util.List;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bpfjfr.protocol.messages.Throttle;
@@ -104,5 +107,22 @@ class StackBudgetTest {
         budget.spendBytes(Integer.MAX_VALUE);
 
         assertThat(budget.age(LEAST_AGE)).isEqualTo(LEAST_AGE);
+    }
+
+    @Test
+    void inAFloodCopiedStacksLoseTheirOuterFramesFirst() {
+        List<String> frames = IntStream.range(0, 150).mapToObj(i -> "com.acme.orders.service.OrderService.step:" + i).toList();
+        String whole = String.join("\n", frames);
+        assertThat(budget.affordable(frames)).isEqualTo(whole);
+
+        long bytes = 0;
+        for (int i = 0; i < 60 * 50; i++, now += 20 * MS) {
+            String stack = budget.affordable(frames);
+            assertThat(whole).startsWith(stack);
+            assertThat(stack.lines()).hasSizeGreaterThan(10);
+            bytes += stack.length();
+        }
+
+        assertThat(bytes).isLessThan(5_000_000);
     }
 }

@@ -25,7 +25,9 @@ final class CodeCache {
     private static final int MAX_HOPS = 4096;
 
     private static final int NAME_BYTES = 48;
-    private static final int BLOBS_TO_CHECK = 32;
+
+    /** Without a segmented code cache, the JVM's stubs and a thousand adapters come before the first method. */
+    private static final int BLOBS_TO_CHECK = 4096;
 
     private record Heap(long start, long end, long segmentMap, int segmentShift) {}
 

@@ -1,5 +1,7 @@
 package dev.bpfjfr.jfr.hotspot.unwind;
 
+import java.util.Collections;
+
 import dev.bpfjfr.jfr.hotspot.unwind.VmTypes.Member;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -7,7 +9,7 @@ import java.util.List;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Reads compiled methods and their inlining. JDK 23 moved the tables out of the code cache. */
+/** Reads compiled methods and their inlining. JDK 25 has the tables outside the code cache, and JDK 23 and 24 are not supported. */
 final class Nmethods {
     /** {@code not_entrant} on JDK 17 and 21. A later state is of code whose methods may be gone. */
     private static final int LAST_LIVE_STATE = 2;
@@ -24,6 +26,8 @@ final class Nmethods {
     private final int pcDescBytes;
     private final Member pcOffset;
     private final Member scopeOffset;
+    private final Member state;
+    private final Member methodAddress;
 
     Nmethods(VmTypes vm, Memory memory, Methods methods) {
         this.vm = vm;
@@ -33,20 +37,27 @@ final class Nmethods {
         pcDescBytes = vm.size("PcDesc");
         pcOffset = vm.member("PcDesc._pc_offset");
         scopeOffset = vm.member("PcDesc._scope_decode_offset");
+        state = vm.member("nmethod._state");
+        methodAddress = vm.member("nmethod._method", "CompiledMethod._method");
+        // A JVM that lacks one of the members must fail now, and not at its first compiled frame.
+        describe(0, ByteBuffer.allocate(vm.size("nmethod")), 0, new JavaMethod("", false, false, 0, 0, 0, Collections.emptyNavigableMap()));
     }
 
     /** @param bytes a copy of the {@code nmethod} at the address */
     Nmethod read(long address, ByteBuffer bytes) throws Refusal {
+        Refusal.unless(state.in(bytes) <= LAST_LIVE_STATE, "dead code");
+        return describe(address, bytes, methodAddress.in(bytes), methods.read(methodAddress.in(bytes)));
+    }
+
+    private Nmethod describe(long address, ByteBuffer bytes, long methodAt, JavaMethod method) {
         ToLongFunction<String> value = member -> vm.member(member).in(bytes);
-        Refusal.unless(value.applyAsLong("nmethod._state") <= LAST_LIVE_STATE, "dead code");
-        long method = vm.member("nmethod._method", "CompiledMethod._method").in(bytes);
         long code = hasInlineTables
                 ? value.applyAsLong("CodeBlob._code_begin")
                 : address + value.applyAsLong("CodeBlob._code_offset");
         long tables = hasInlineTables ? address : value.applyAsLong("nmethod._immutable_data");
         return new Nmethod(
+                methodAt,
                 method,
-                methods.read(method),
                 code,
                 code + value.applyAsLong("CodeBlob._frame_complete_offset"),
                 address + value.applyAsLong("nmethod._stub_offset"),

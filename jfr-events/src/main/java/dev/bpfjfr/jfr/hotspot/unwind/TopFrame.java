@@ -49,7 +49,7 @@ final class TopFrame {
         }
         Refusal.unless(nmethod.method().isNative || registers.pc() < nmethod.stubs(), "in a compiled method's stubs");
         Frame caller = jvm.machine().callerOfInterrupted(site.blob(), nmethod, registers, stack, jvm.memory());
-        return convincing(walk.fromCompiled(site, nmethod, caller));
+        return convincing(walk.fromCompiled(nmethod, caller));
     }
 
     private static Walk convincing(Walk walk) throws Refusal {
@@ -164,8 +164,7 @@ final class TopFrame {
         Refusal.unless(site.blob().frameBytes > 0 && (mayBeExact || site.exactFrames() == null), "no leaf call");
         return nmethod == null || site.exactFrames() != null
                 ? walk.from(caller)
-                : walk.fromCompiled(
-                        site, nmethod, jvm.machine().callerBelow(caller.sp() + site.blob().frameBytes, stack));
+                : walk.fromCompiled(nmethod, jvm.machine().callerBelow(caller.sp() + site.blob().frameBytes, stack));
     }
 
     /** The C library breaks the chain of frame pointers, but saves the one that it finds. Only one result will do. */

@@ -78,15 +78,15 @@ final class Walk {
         return caller == null ? this : from(caller);
     }
 
-    /** From a compiled method that is running, or is in a call of which its compiler has left no note. */
-    Walk fromCompiled(Site site, Nmethod nmethod, Frame caller) throws Refusal {
-        addFrames(site, nmethod);
+    /** From a compiled method that is running or in a leaf call. A note of its inlining there would be of the instruction before. */
+    Walk fromCompiled(Nmethod nmethod, Frame caller) throws Refusal {
+        addFrames(null, nmethod);
         return from(caller);
     }
 
-    private void addFrames(Site site, Nmethod nmethod) {
-        if (site.exactFrames() != null) {
-            frames.addAll(site.exactFrames());
+    private void addFrames(@Nullable List<String> exactFrames, Nmethod nmethod) {
+        if (exactFrames != null) {
+            frames.addAll(exactFrames);
         } else {
             nmethod.method().addFrame(JavaMethod.UNKNOWN_INDEX, frames);
         }
@@ -179,7 +179,7 @@ final class Walk {
             Refusal.unless(site.blob().block == blob.block, "a deoptimised frame of another method");
             Refusal.unless(
                     site.exactFrames() != null || nmethod.method().isNative, "a return address that follows no call");
-            addFrames(site, nmethod);
+            addFrames(site.exactFrames(), nmethod);
         }
         if (chunks == 0) {
             return jvm.machine().callerBelow(end, stack);
