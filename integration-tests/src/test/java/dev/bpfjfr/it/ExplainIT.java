@@ -187,7 +187,8 @@ class ExplainIT {
 
         assertThat(requests.get("read").toString()).contains("blocked in read on pipe");
         // If the sleeper then has to wait for the reader's carrier, the read rightly shows inside that part.
-        assertThat(Commands.objects(requests.get("sleep"), "parts").stream().map(part -> part.get("description").getAsString()))
+        assertThat(Commands.objects(requests.get("sleep"), "parts").stream()
+                        .map(part -> part.get("description").getAsString()))
                 .contains("in Thread.sleep")
                 .noneMatch(description -> description.contains("on pipe"));
     }

@@ -95,7 +95,7 @@ class IncidentsIT {
                         .as("%s", request)
                         .isGreaterThan(0.9));
         // An estimated count grows with the request's length, so only the sum over all requests is known.
-        int count = recorded.events("test.Request").size();
+        int count = recorded.where("test.Request", "kind", "short-syncs").size();
         assertThat(slowest("short-syncs", count).stream()
                         .flatMap(Explained::below)
                         .filter(part -> part.is("file", log))
@@ -170,7 +170,7 @@ class IncidentsIT {
         // much.
         assertThat(verdicts.text("SlowDisk")).matches("OK .*|(?!.*log\\.dat).*");
         long slowNanos = Stalled.nanos(recorded.events("test.Request").stream()
-                .filter(request -> !request.getString("kind").equals("short-syncs")
+                .filter(request -> !request.getString("kind").matches("short-syncs|warm-up")
                         && request.getDuration().toMillis() >= 20)
                 .toList());
         assertThat(List.of("SlowPeer", "ContendedLock"))

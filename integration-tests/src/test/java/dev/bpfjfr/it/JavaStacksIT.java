@@ -1,9 +1,5 @@
 package dev.bpfjfr.it;
 
-import org.openjdk.jmc.common.item.ItemFilters;
-import org.openjdk.jmc.flightrecorder.JfrAttributes;
-import java.util.Objects;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bpfjfr.it.apps.KnownStacks;
@@ -18,6 +14,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import jdk.jfr.consumer.RecordedEvent;
 import org.junit.jupiter.api.Tag;
@@ -27,6 +24,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.openjdk.jmc.common.item.ItemFilters;
+import org.openjdk.jmc.flightrecorder.JfrAttributes;
 
 /** The stacks that the kernel copies, against those that Java itself gives for the same instant. */
 class JavaStacksIT {
@@ -146,9 +145,12 @@ class JavaStacksIT {
     /** The plugin is on the tests' class path. */
     private static void assertJoinedInJmc(Recorded recorded) {
         List<List<String>> traces = recorded.jmc().apply(ItemFilters.type("bpf.Probe")).stream()
-                .flatMap(items -> items.stream().map(JfrAttributes.EVENT_STACKTRACE.getAccessor(items.getType())::getMember))
+                .flatMap(items ->
+                        items.stream().map(JfrAttributes.EVENT_STACKTRACE.getAccessor(items.getType())::getMember))
                 .filter(Objects::nonNull)
-                .map(trace -> trace.getFrames().stream().map(frame -> frame.getMethod().getType().getTypeName()).toList())
+                .map(trace -> trace.getFrames().stream()
+                        .map(frame -> frame.getMethod().getType().getTypeName())
+                        .toList())
                 .toList();
         assertThat(traces).anyMatch(types -> types.get(0).equals("kernel") && types.contains("Deep"));
     }

@@ -1,6 +1,7 @@
 package dev.bpfjfr.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.google.gson.JsonElement;
@@ -118,15 +119,14 @@ class StallSettingsIT {
                 .collect(Collectors.joining(","));
         Jvm jvm = new Jvm(Jdk.V25, directory)
                 .flags("-Xlog:jfr+startup=off", "-XX:StartFlightRecording:" + others)
+                // That brings about the fallback, which has a thread for that.
+                .flags("-XX:-UsePerfData")
                 .agent("wait=on,record=off,programs=off");
-        try (Child app = jvm.start("pause")) {
+        try (Child app = jvm.start("threads:8:20000", "pause")) {
             app.awaitLine("paused");
-            String status = app.thread("bpfjfr-stacks-1") + "/status";
-            Child.await(() -> {
-                long before = Long.parseLong(KernelFiles.fields(status).get("voluntary_ctxt_switches"));
-                Thread.sleep(1000);
-                return Long.parseLong(KernelFiles.fields(status).get("voluntary_ctxt_switches")) - before < 8;
-            });
+
+            assertThat(app.thread("bpfjfr-poller")).isNotNull();
+            assertThatThrownBy(() -> app.thread("bpfjfr-stacks-1")).hasMessage("no thread bpfjfr-stacks-1");
             app.finish().quietOutput();
         }
     }

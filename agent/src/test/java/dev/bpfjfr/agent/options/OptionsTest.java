@@ -1,13 +1,12 @@
 package dev.bpfjfr.agent.options;
 
-import dev.bpfjfr.protocol.stacks.StackMode;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.bpfjfr.collector.objects.MapSettings;
 import dev.bpfjfr.linux.Range;
 import dev.bpfjfr.linux.perf.CounterSpec;
+import dev.bpfjfr.protocol.stacks.StackMode;
 import java.util.Map;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -31,11 +30,13 @@ class OptionsTest {
 
     @Test
     void stackBelongsToTheLastProbeOrObject() throws Exception {
-        Options options = Options.parse("probe=syscall:read,stack=OFF,load=a.o,method=a.B#c,stack=on,probe=syscall:write");
+        Options options =
+                Options.parse("probe=syscall:read,stack=OFF,load=a.o,method=a.B#c,stack=on,probe=syscall:write");
 
         assertThat(options.probes()).extracting(probe -> probe.stacks()).containsExactly(StackMode.OFF, StackMode.AUTO);
         assertThat(options.objects().get(0).stacks()).isEqualTo(StackMode.ON);
-        assertThat(Options.parse("stalls=off,probe=syscall:read,stack=off").wantsStacks()).isFalse();
+        assertThat(Options.parse("stalls=off,probe=syscall:read,stack=off").wantsStacks())
+                .isFalse();
     }
 
     @Test

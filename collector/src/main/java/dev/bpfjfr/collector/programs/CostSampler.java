@@ -76,7 +76,9 @@ final class CostSampler implements Source {
     }
 
     private int stackBytes(int capacity) {
-        return context.stackLayout() == null || capacity / SAMPLES_PER_BUFFER < MIN_STACK_BYTES ? 0 : capacity / SAMPLES_PER_BUFFER;
+        return context.stackLayout() == null || capacity / SAMPLES_PER_BUFFER < MIN_STACK_BYTES
+                ? 0
+                : capacity / SAMPLES_PER_BUFFER;
     }
 
     private void keep(CpuSamples.Sample sample) {

@@ -1,12 +1,11 @@
 package dev.bpfjfr.collector.stacks;
 
-import dev.bpfjfr.linux.KernelVersion;
-
 import dev.bpfjfr.collector.core.FeatureContext;
 import dev.bpfjfr.collector.core.Source;
 import dev.bpfjfr.collector.ctypes.CMember;
 import dev.bpfjfr.collector.ctypes.CTypes;
 import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.KernelVersion;
 import dev.bpfjfr.linux.bpf.RingBuffer;
 import dev.bpfjfr.linux.libbpf.ObjectMap;
 import dev.bpfjfr.protocol.stacks.StackCopy;

@@ -90,8 +90,10 @@ public final class Incidents {
     private static void shortSyncs(String kind) throws Exception {
         Path path = Path.of("log.dat").toAbsolutePath();
         try (FileChannel file = create(path)) {
-            for (long end = System.nanoTime() + 3_000_000_000L; System.nanoTime() < end; ) {
-                Request.handle(kind, path, () -> append(file));
+            // While classes load and the agent's threads start, the first requests also wait for those threads.
+            long warm = System.nanoTime() + 500_000_000L;
+            for (long end = warm + 2_500_000_000L; System.nanoTime() < end; ) {
+                Request.handle(System.nanoTime() < warm ? "warm-up" : kind, path, () -> append(file));
             }
         }
     }

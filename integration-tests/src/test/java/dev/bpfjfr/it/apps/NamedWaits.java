@@ -71,6 +71,9 @@ public final class NamedWaits {
         try (Peer peer = Peer.slowAsAsked();
                 Socket connection = peer.connect()) {
             Peer.ask(connection, 0);
+            // If the kernel has skipped a hook, that wait is counted only at the next switch, which must not be in the
+            // call.
+            Thread.sleep(1);
             if (kind.equals("queries")) {
                 // An estimate assumes that a thread works only inside its requests, so the set-up stays on this one.
                 new Request.Handled().isEnabled();

@@ -51,10 +51,12 @@ public record Stalled(Recorded recorded) {
         return events.stream().mapToLong(event -> event.getLong(field)).sum();
     }
 
+    /** With its line, which only the frame that was interrupted may lack. */
     public static boolean hasFrame(RecordedEvent stall, String method) {
-        return String.valueOf(stall.getString("javaStack"))
-                .lines()
-                .anyMatch(frame -> frame.matches(".*\\." + method + ":[1-9]\\d*"));
+        List<String> frames =
+                String.valueOf(stall.getString("javaStack")).lines().toList();
+        return frames.get(0).endsWith("." + method)
+                || frames.stream().anyMatch(frame -> frame.matches(".*\\." + method + ":[1-9]\\d*"));
     }
 
     /** Whether a stall of that type accounts for a jump that a spinning thread saw in its clock, to within a tenth. */

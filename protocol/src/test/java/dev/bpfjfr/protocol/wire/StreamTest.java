@@ -194,9 +194,11 @@ public class StreamTest {
 
     @Test
     void aJvmCannotMakeTheCommandReadAnEndlessMap() {
-        byte[] claim = ByteBuffer.allocate(5).put((byte) 'c').putInt(Integer.MAX_VALUE).array();
+        byte[] claim =
+                ByteBuffer.allocate(5).put((byte) 'c').putInt(Integer.MAX_VALUE).array();
 
-        assertThatThrownBy(() -> StreamControl.replay(new ByteArrayInputStream(claim), noting(Control.class, new ArrayList<>())))
+        assertThatThrownBy(() ->
+                        StreamControl.replay(new ByteArrayInputStream(claim), noting(Control.class, new ArrayList<>())))
                 .hasMessage("A message claims 2147483647 elements");
     }
 

@@ -1,11 +1,10 @@
 package dev.bpfjfr.agent.jvm.stacks;
 
-import java.util.stream.IntStream;
-import java.util.List;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bpfjfr.protocol.messages.Throttle;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -111,7 +110,9 @@ class StackBudgetTest {
 
     @Test
     void inAFloodCopiedStacksLoseTheirOuterFramesFirst() {
-        List<String> frames = IntStream.range(0, 150).mapToObj(i -> "com.acme.orders.service.OrderService.step:" + i).toList();
+        List<String> frames = IntStream.range(0, 150)
+                .mapToObj(i -> "com.acme.orders.service.OrderService.step:" + i)
+                .toList();
         String whole = String.join("\n", frames);
         assertThat(budget.affordable(frames)).isEqualTo(whole);
 

@@ -1,10 +1,9 @@
 package dev.bpfjfr.jfr.hotspot.unwind;
 
-import java.util.Collections;
-
 import dev.bpfjfr.jfr.hotspot.unwind.VmTypes.Member;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +39,11 @@ final class Nmethods {
         state = vm.member("nmethod._state");
         methodAddress = vm.member("nmethod._method", "CompiledMethod._method");
         // A JVM that lacks one of the members must fail now, and not at its first compiled frame.
-        describe(0, ByteBuffer.allocate(vm.size("nmethod")), 0, new JavaMethod("", false, false, 0, 0, 0, Collections.emptyNavigableMap()));
+        describe(
+                0,
+                ByteBuffer.allocate(vm.size("nmethod")),
+                0,
+                new JavaMethod("", false, false, 0, 0, 0, Collections.emptyNavigableMap()));
     }
 
     /** @param bytes a copy of the {@code nmethod} at the address */
