@@ -26,6 +26,8 @@ public final class KnownStacks {
 
     public static void main(String[] steps) throws Exception {
         KnownStacks app = new KnownStacks();
+        // Loads its classes before there is anything to compare.
+        Ladder.climbFor(1);
         for (String step : steps) {
             String[] parts = step.split(":");
             int count = parts.length > 1 ? Integer.parseInt(parts[1]) : 0;

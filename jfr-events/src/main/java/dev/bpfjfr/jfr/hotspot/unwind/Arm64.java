@@ -11,6 +11,11 @@ final class Arm64 extends Machine {
     /** The instructions after the frame is gone: a check of the return address, the safepoint poll, and {@code ret}. */
     private static final int LONGEST_EPILOGUE = 8;
 
+    private static final int LONGEST_C_FUNCTION = 512;
+
+    /** From JDK 21 on, three instructions that do nothing can come first. */
+    private static final int INSTRUCTIONS_TO_POP = 4;
+
     private static final long ADDRESS_BITS = (1L << 48) - 1;
 
     private static final int IMMEDIATE_MASK = 0xff8003ff;
@@ -22,6 +27,8 @@ final class Arm64 extends Machine {
 
     private static final int PUSH_FP_LR = 0xa9bf7bfd;
     private static final int POP_FP_LR = 0xa8c17bfd;
+    private static final int POP_PAIR_MASK = 0xffff83e0;
+    private static final int ADD_SP_16 = 0x910043ff;
     private static final int STORE_FP_LR = 0xa9007bfd;
     private static final int STORE_MASK = 0xffc07fff;
 
@@ -99,7 +106,47 @@ final class Arm64 extends Machine {
     }
 
     @Override
-    boolean cFramesEndInReturnAddress() {
-        return false;
+    Frame callerOfAdapter(Registers registers, StackBytes stack) throws Refusal {
+        throw new Refusal("an adapter has moved the stack pointer");
+    }
+
+    /** The frame pointer lies at the bottom of the frame, so only the function's prologue tells its size. */
+    @Override
+    long endOfCFrame(long fp, long pc, Memory memory) throws Refusal {
+        IntBuffer code = memory.read(
+                        pc - (long) LONGEST_C_FUNCTION * INSTRUCTION_BYTES,
+                        (long) LONGEST_C_FUNCTION * INSTRUCTION_BYTES)
+                .asIntBuffer();
+        long savedAt = -1;
+        for (int i = LONGEST_C_FUNCTION - 1; i >= 0; i--) {
+            int instruction = code.get(i);
+            if (savedAt < 0 && (instruction & STORE_MASK) == (PUSH_FP_LR & STORE_MASK)) {
+                return fp - pairOffset(instruction);
+            } else if (savedAt < 0 && (instruction & STORE_MASK) == STORE_FP_LR) {
+                savedAt = pairOffset(instruction);
+            } else if (savedAt >= 0 && (instruction & IMMEDIATE_MASK) == SUB_SP) {
+                return fp - savedAt + immediate(instruction);
+            }
+        }
+        throw new Refusal("a C function without a prologue");
+    }
+
+    private static long pairOffset(int instruction) {
+        return (long) ((instruction << 10) >> 25) * Long.BYTES;
+    }
+
+    /** Some calls push two words, and take them off again just after. */
+    @Override
+    int pushedForCCall(long returnAddress, Memory memory) throws Refusal {
+        IntBuffer code = memory.read(returnAddress, (long) INSTRUCTIONS_TO_POP * INSTRUCTION_BYTES)
+                .asIntBuffer();
+        for (int i = 0; i < INSTRUCTIONS_TO_POP; i++) {
+            int instruction = code.get(i);
+            if (instruction == ADD_SP_16
+                    || ((instruction & POP_PAIR_MASK) == (POP_FP_LR & POP_PAIR_MASK) && instruction != POP_FP_LR)) {
+                return 2 * Long.BYTES;
+            }
+        }
+        return 0;
     }
 }

@@ -30,8 +30,14 @@ public abstract class Machine {
     abstract boolean isBetweenFrames(
             Registers registers, long lastSp, StackBytes stack, CodeCache code, Interpreter interpreter) throws Refusal;
 
-    /** Whether a C function's return address lies at the top of its frame, so that it tells its caller's stack pointer. */
-    abstract boolean cFramesEndInReturnAddress();
+    /** The compiled caller of an adapter, which makes room for the interpreter's arguments. */
+    abstract Frame callerOfAdapter(Registers registers, StackBytes stack) throws Refusal;
+
+    /** Where the frame of a C function ends, given its frame pointer and any address that it has run to. */
+    abstract long endOfCFrame(long fp, long pc, Memory memory) throws Refusal;
+
+    /** How many bytes compiled code has pushed for the call of C code that returns here. */
+    abstract int pushedForCCall(long returnAddress, Memory memory) throws Refusal;
 
     /** The caller of the frame that ends at an address with the caller's frame pointer and the return address. */
     final Frame callerBelow(long frameEnd, StackBytes stack) throws Refusal {

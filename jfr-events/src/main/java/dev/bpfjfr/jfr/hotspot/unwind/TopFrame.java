@@ -82,7 +82,7 @@ final class TopFrame {
         attempts.add(() -> byFramePointers(stubs != null, false));
         attempts.add(() -> frameless(stubs));
         attempts.add(() -> byFramePointers(stubs != null, true));
-        if (stubs == null) {
+        if (stubs == null && jvm.machine() instanceof X86) {
             attempts.add(this::bySearch);
         }
         for (Attempt attempt : attempts) {
@@ -103,17 +103,22 @@ final class TopFrame {
             Refusal.unless(stubs != null || !callsJava, "a Java call of C code");
             return callsJava ? walk.from(caller) : walk.fromInterpreted(caller.fp(), 0);
         }
-        // An adapter moves the return address, and on arm64 compiled code pushes two words before it calls C code.
-        Refusal.unless(
-                stubs != null ? !stubs.name.contains("adapter") : jvm.machine().cFramesEndInReturnAddress(),
-                "no stack pointer");
-        return fromCall(caller, stubs != null);
+        if (stubs != null) {
+            return fromCall(
+                    stubs.name.contains("adapter") ? jvm.machine().callerOfAdapter(registers, stack) : caller, true);
+        }
+        return fromCall(withoutPushed(caller, caller.sp()), false);
+    }
+
+    private Frame withoutPushed(Frame caller, long sp) throws Refusal {
+        return new Frame(caller.pc(), sp + jvm.machine().pushedForCCall(caller.pc(), jvm.memory()), caller.fp());
     }
 
     /** The JVM's own C code and most stubs keep a chain of frame pointers. Compiled Java code does not. */
     private Walk byFramePointers(boolean startsInStub, boolean mayBeExact) throws Refusal {
         long fp = registers.fp();
         long below = registers.sp();
+        long pc = registers.pc();
         boolean isInStub = startsInStub;
         for (int i = 0; i < MAX_C_FRAMES; i++) {
             Refusal.unless(fp >= below && stack.holds(fp), "no frame pointer");
@@ -130,25 +135,20 @@ final class TopFrame {
                     ? walks.get().siteAt(caller.pc()).blob()
                     : null;
             if (blob != null && blob.frameBytes > 0) {
-                return fromCall(withStackPointer(caller, blob, isInStub), mayBeExact && isInStub);
+                return isInStub
+                        ? fromCall(caller, mayBeExact)
+                        : fromCall(withoutPushed(caller, jvm.machine().endOfCFrame(fp, pc, jvm.memory())), false);
             }
             isInStub = blob != null;
             below = fp + LINK_BYTES;
             fp = caller.fp();
+            pc = caller.pc();
         }
         throw new Refusal("too many C frames");
     }
 
     private boolean isCompiledOrStub(long pc) {
         return jvm.code().contains(pc) && !jvm.interpreter().contains(pc);
-    }
-
-    private Frame withStackPointer(Frame caller, Blob blob, boolean calleeIsStub) throws Refusal {
-        if (calleeIsStub || jvm.machine().cFramesEndInReturnAddress()) {
-            return caller;
-        }
-        Refusal.unless(blob.nmethod == null || blob.nmethod.method().isNative, "no stack pointer");
-        return new Frame(caller.pc(), caller.fp() + LINK_BYTES - blob.frameBytes, caller.fp());
     }
 
     private Walk fromLeafCallOfInterpreter(long fp) throws Refusal {
@@ -167,7 +167,7 @@ final class TopFrame {
                 : walk.fromCompiled(nmethod, jvm.machine().callerBelow(caller.sp() + site.blob().frameBytes, stack));
     }
 
-    /** The C library breaks the chain of frame pointers, but saves the one that it finds. Only one result will do. */
+    /** On x86-64 the C library breaks the chain of frame pointers, but saves the one that it finds. Only one result will do. */
     private Walk bySearch() throws Refusal {
         Set<Long> links = new HashSet<>();
         Walk found = null;
@@ -195,12 +195,7 @@ final class TopFrame {
             return convincing(
                     jvm.interpreter().contains(caller.pc())
                             ? fromLeafCallOfInterpreter(caller.fp())
-                            : fromCall(
-                                    withStackPointer(
-                                            caller,
-                                            walks.get().siteAt(caller.pc()).blob(),
-                                            false),
-                                    false));
+                            : fromCall(caller, false));
         } catch (Refusal e) {
             return null;
         }

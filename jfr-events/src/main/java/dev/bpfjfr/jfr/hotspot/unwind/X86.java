@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 /** x86-64. */
 final class X86 extends Machine {
     private static final int ALIGNMENT = 16;
+    private static final int MAX_ARGUMENT_BYTES = 256;
     private static final int BYTES_BEFORE = 3;
     private static final int BYTES_FROM = 8;
 
@@ -82,8 +83,21 @@ final class X86 extends Machine {
         return !code.contains(top) || interpreter.contains(top);
     }
 
+    /** It keeps the caller's stack pointer in r13, and moves the return address to the new top. */
     @Override
-    boolean cFramesEndInReturnAddress() {
-        return true;
+    Frame callerOfAdapter(Registers registers, StackBytes stack) throws Refusal {
+        long room = registers.bcp() - registers.sp();
+        Frame caller = callerOfFrameless(registers, stack);
+        return room > 0 && room <= MAX_ARGUMENT_BYTES ? new Frame(caller.pc(), registers.bcp(), caller.fp()) : caller;
+    }
+
+    @Override
+    long endOfCFrame(long fp, long pc, Memory memory) {
+        return fp + 2 * Long.BYTES;
+    }
+
+    @Override
+    int pushedForCCall(long returnAddress, Memory memory) {
+        return 0;
     }
 }
