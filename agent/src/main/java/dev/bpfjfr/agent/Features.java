@@ -13,7 +13,9 @@ import dev.bpfjfr.collector.programs.ProgramSettings;
 import dev.bpfjfr.collector.stalls.StallFeature;
 import dev.bpfjfr.collector.stalls.StallSettings;
 import dev.bpfjfr.linux.perf.CounterSpec;
+import dev.bpfjfr.protocol.catalog.FeatureNames;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +49,8 @@ public final class Features {
         for (CounterSpec counter : counters.all()) {
             features.add(CounterFeature.feature(counter, counters, options.isOnlyDeclared(counter)));
         }
+        // Its buffers would overflow while other features start. The sort is stable.
+        features.sort(Comparator.comparing(feature -> feature.name().equals(FeatureNames.COST)));
         return distinctlyNamed(features);
     }
 

@@ -30,7 +30,7 @@ class JavaStacksGuestIT {
             (echo 0 >/sys/fs/cgroup/jvm/cgroup.procs; exec JAVA </tmp/in >/tmp/out) & jvm=$!
             exec 3>/tmp/in 4</tmp/out
             read -r paused <&4
-            echo 25000 100000 >/sys/fs/cgroup/jvm/cpu.max
+            echo 8000 30000 >/sys/fs/cgroup/jvm/cpu.max
             echo >&3
             read -r paused <&4
             echo max >/sys/fs/cgroup/jvm/cpu.max
@@ -51,9 +51,9 @@ class JavaStacksGuestIT {
         StringBuilder script = new StringBuilder();
         for (Jdk jdk : Jdk.values()) {
             String java = Guest.java(
-                    "file=" + jdk + ".jfr,wait=on,programs=off,requests=off",
+                    "file=" + jdk + ".jfr,wait=on,programs=off,requests=off,throttle=off",
                     KnownStacks.class,
-                    "computes:2 pause long-computes:8 pause");
+                    "computes:2 pause long-computes:16 pause");
             script.append(UNDER_QUOTA.replace("JAVA", java.replaceFirst("java", jdk.tool("java"))));
         }
 
@@ -63,7 +63,7 @@ class JavaStacksGuestIT {
             Recorded recorded = Recorded.read(directory.resolve(jdk + ".jfr"));
             List<KnownStack> stalls =
                     KnownStack.during(recorded, "long-computes", recorded.on("known", "kernel.CpuThrottle"));
-            assertThat(stalls).hasSizeGreaterThan(20);
+            assertThat(stalls).hasSizeGreaterThan(150);
             KnownStack.assertNearlyAll(jdk + " under a quota", stalls, KnownStack::isRightBelowTop);
         }
     }

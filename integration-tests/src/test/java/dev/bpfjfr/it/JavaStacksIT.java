@@ -202,8 +202,8 @@ class JavaStacksIT {
                         .run("explain", file, "test.Request")
                         .quietOutput()
                         .replaceAll("\\s+", " "))
-                .containsPattern("in \\d+ waits for [^~]*, in Peer.ask:\\d+")
-                .containsPattern("ended in KnownStacks.release:\\d+");
+                .containsPattern("in \\d+ waits for [^~]*, usually in Peer.ask:\\d+")
+                .containsPattern("woken from KnownStacks.release:\\d+");
     }
 
     @ParameterizedTest

@@ -80,7 +80,7 @@ final class TermTree {
                                 ? ""
                                 : " (" + (part.nanos() - part.awakeNanos()) / unit + " asleep)")
                         + where(term)
-                        + (waker == null ? "" : ", ended in " + JavaStacks.shortened(waker)));
+                        + (waker == null ? "" : ", woken from " + JavaStacks.shortened(waker)));
         // The description of a thread that a pause waited for holds its one part.
         if (!(part.activity() instanceof Activity.AwaitingThread)) {
             term.parts().stream()

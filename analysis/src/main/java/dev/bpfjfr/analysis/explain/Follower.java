@@ -134,7 +134,6 @@ final class Follower {
             if (thread.isVirtual()) {
                 part.shownBy(event.type());
             }
-            part.locate(locator.ofSampledWaits(activity, thread, window), Of.PART, 0);
             locateBySimilar(part, activity, thread, window, path);
             if (total.kind().syscall() != null
                     && !part.isLocated()
@@ -181,8 +180,7 @@ final class Follower {
                     .forEach(time ->
                             followCarrier(part, requireNonNull(wait.waker()), time, path.through(thread, 1, false)));
         } else if (piece.origin() instanceof Listed wait) {
-            part.locate(locator.ofSampledWaits(piece.activity(), thread, wait), Of.PART, wait.nanos())
-                    .locate(locator.sampledIn(thread, wait), Of.PART, wait.nanos());
+            part.locate(locator.sampledIn(thread, wait), Of.PART, wait.nanos());
             // A short wait for the thread of another request is most likely for the lock that the long ones are for.
             boolean forLock = wait.kind().cause().equals(CauseId.THREAD)
                     && wait.waker() != null

@@ -9,7 +9,6 @@ import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.JavaStacks;
 import dev.bpfjfr.analysis.model.JvmWait;
 import dev.bpfjfr.analysis.model.RecordingModel;
-import dev.bpfjfr.analysis.model.SampledWaits;
 import dev.bpfjfr.analysis.model.Samples;
 import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.WaitKind;
@@ -77,15 +76,6 @@ final class Locator {
     String sampledIn(RecordedThread thread, Interval wait) {
         List<Samples.Sample> samples = model.samples().inNative(thread, wait);
         return samples.isEmpty() ? null : samples.get(samples.size() / 2).stack();
-    }
-
-    /** The commonest stack of the sampled waits of that kind in the window. */
-    @Nullable
-    String ofSampledWaits(Activity activity, RecordedThread thread, Interval window) {
-        return commonest(model.sampledWaits().during(thread, window).stream()
-                .filter(sample -> Activity.of(sample.kind()).equals(activity))
-                .map(SampledWaits.Sample::stack)
-                .toList());
     }
 
     /** The commonest sample in a native method, of those taken in the time that no single wait covers. */

@@ -72,13 +72,6 @@ public final class SampledWaits implements EventSink {
         return samples.all();
     }
 
-    /** Those whose middle lies in the window. */
-    public List<Sample> during(RecordedThread thread, Interval window) {
-        return samples.during(thread, window).stream()
-                .filter(sample -> window.contains(sample.middle()))
-                .toList();
-    }
-
     /** Where one thread was as it ended another's wait at that time. */
     public @Nullable String wakerStack(RecordedThread waker, RecordedThread woken, long time) {
         Long id = osIds.get(woken);

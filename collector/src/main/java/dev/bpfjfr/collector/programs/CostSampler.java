@@ -69,7 +69,7 @@ final class CostSampler implements Source {
         collect = CpuSamples.decode(context.tracee().pid(), this::keep);
         buffers = new PerfBuffers(
                 PerfBuffers.ALL_CPUS,
-                PerfBuffers.share(64 << 20, 256 << 10, SAMPLES_PER_BUFFER * MAX_STACK_BYTES),
+                PerfBuffers.share(64 << 20, 256 << 10, 2 * SAMPLES_PER_BUFFER * MAX_STACK_BYTES),
                 (cpu, capacity) -> CpuSamples.open(cpu, PERIOD_NANOS, stackBytes(capacity), capacity),
                 buffer -> {},
                 context.resources());
@@ -78,7 +78,7 @@ final class CostSampler implements Source {
     private int stackBytes(int capacity) {
         return context.stackLayout() == null || capacity / SAMPLES_PER_BUFFER < MIN_STACK_BYTES
                 ? 0
-                : capacity / SAMPLES_PER_BUFFER;
+                : Math.min(MAX_STACK_BYTES, capacity / SAMPLES_PER_BUFFER);
     }
 
     private void keep(CpuSamples.Sample sample) {

@@ -25,7 +25,7 @@ final class JavaStacks {
     /** For each class of length. The throttle usually allows fewer. */
     private static final Rate STALLS = new Rate(400, 1000);
 
-    /** Each of these events can take 10 KB of the recording. */
+    /** Each of these events can take several kilobytes of the recording. */
     private static final Rate SAMPLES = new Rate(2, 10);
 
     private static final Rate SAMPLES_OF_TARGET = new Rate(1, 4);

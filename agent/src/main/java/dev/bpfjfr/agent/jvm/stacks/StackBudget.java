@@ -19,7 +19,9 @@ final class StackBudget {
     private static final long BYTES_PER_SECOND = 70_000;
     private static final long BURST_SECONDS = 10;
     private static final int LEAST_STACK_BYTES = 600;
-    private static final int STACKS_PER_BALANCE = 8;
+    private static final int SHARES = 32;
+    private static final int SHARES_FOR_LONG_STALL = 8;
+    private static final long LONG_STALL_NANOS = 100 * MILLISECOND;
 
     /** Without a throttle, bytes are free and the usual budget is this many times as large. */
     private static final int MAX_SCALE = 8;
@@ -127,12 +129,13 @@ final class StackBudget {
      * Pays for the text of a copied stack. It gets a share of what is left, so that in a flood the stalls keep their innermost
      * frames. Null if nothing is left.
      */
-    synchronized @Nullable String affordable(List<String> frames) {
+    synchronized @Nullable String affordable(List<String> frames, long stallNanos) {
         long balance = bytes.balance();
         if (isThrottled && balance <= 0) {
             return null;
         }
-        long allowed = isThrottled ? Math.max(LEAST_STACK_BYTES, balance / STACKS_PER_BALANCE) : Long.MAX_VALUE;
+        int shares = stallNanos >= LONG_STALL_NANOS ? SHARES_FOR_LONG_STALL : SHARES;
+        long allowed = isThrottled ? Math.max(LEAST_STACK_BYTES, balance / shares) : Long.MAX_VALUE;
         StringJoiner text = new StringJoiner("\n");
         for (int i = 0; i < frames.size() && text.length() < allowed; i++) {
             text.add(frames.get(i));

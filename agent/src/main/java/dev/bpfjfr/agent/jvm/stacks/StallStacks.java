@@ -69,7 +69,7 @@ public final class StallStacks {
                 record.set(CommonFields.JAVA_STACK, taken.stack())
                         .set(StallCause.Fields.VIRTUAL_THREAD, taken.virtualThread());
             } else if (copied != null) {
-                record.set(CommonFields.JAVA_STACK, budget.affordable(copied.frames()))
+                record.set(CommonFields.JAVA_STACK, budget.affordable(copied.frames(), stall.duration()))
                         .set(StallCause.Fields.VIRTUAL_THREAD, copied.virtualThread());
             }
             ByteBuffer bytes = record.finish();

@@ -114,11 +114,13 @@ class StackBudgetTest {
                 .mapToObj(i -> "com.acme.orders.service.OrderService.step:" + i)
                 .toList();
         String whole = String.join("\n", frames);
-        assertThat(budget.affordable(frames)).isEqualTo(whole);
+        assertThat(budget.affordable(frames, 20 * MS)).isEqualTo(whole);
 
         long bytes = 0;
-        for (int i = 0; i < 60 * 50; i++, now += 20 * MS) {
-            String stack = budget.affordable(frames);
+        for (int i = 0; i < 60 * 50; i++) {
+            // A period's stalls come together.
+            now += i % 50 == 0 ? 1000 * MS : 0;
+            String stack = budget.affordable(frames, 20 * MS);
             assertThat(whole).startsWith(stack);
             assertThat(stack.lines()).hasSizeGreaterThan(10);
             bytes += stack.length();

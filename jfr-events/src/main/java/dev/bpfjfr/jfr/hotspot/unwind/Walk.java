@@ -80,7 +80,11 @@ final class Walk {
 
     /** From a compiled method that is running or in a leaf call. A note of its inlining there would be of the instruction before. */
     Walk fromCompiled(Nmethod nmethod, Frame caller) throws Refusal {
-        addFrames(null, nmethod);
+        Refusal.unless(!nmethod.method().name.equals(CONTINUATION_ROOT), "between a carrier and its continuation");
+        // The intrinsics that link method handles are not marked as hidden, since no other walk can meet them.
+        if (!nmethod.method().isNative || !nmethod.method().name.startsWith("java.lang.invoke.MethodHandle.")) {
+            addFrames(null, nmethod);
+        }
         return from(caller);
     }
 
