@@ -12,6 +12,7 @@ import dev.bpfjfr.it.support.KnownStack;
 import dev.bpfjfr.it.support.Recorded;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -186,6 +187,29 @@ class JavaStacksIT {
         assertThat(recorded.all())
                 .as("no thread polls")
                 .noneMatch(event -> String.valueOf(Recorded.threadName(event)).startsWith("bpfjfr-stacks"));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aThreadThatLeavesAMonitorInCodeOfC1HasItsCallers(Jdk jdk) throws Exception {
+        Recorded recorded = jvm(jdk).flags("-XX:TieredStopAtLevel=1")
+                .recording(QUIET + "throttle=off")
+                .record("unlocks:10");
+
+        List<RecordedEvent> known = recorded.where("test.KnownStack", "kind", "unlocks");
+        List<KnownStack> unlocks = new ArrayList<>();
+        List<RecordedEvent> waits = recorded.on("waiter", "test.Request");
+        for (int i = 0; i < waits.size(); i++) {
+            // HotSpot also has a waiter wake up by itself now and then, so a few are not asleep for long when it
+            // matters.
+            for (RecordedEvent wakeup : recorded.where("kernel.Wakeup", "wokenOsThreadId", (int)
+                    waits.get(i).getThread().getOSThreadId())) {
+                if (wakeup.getStartTime().isAfter(waits.get(i).getStartTime())) {
+                    unlocks.add(KnownStack.of(wakeup, known.get(i)));
+                }
+            }
+        }
+        KnownStack.assertExact(jdk + " unlocks", unlocks, "KnownStacks.whileLocked");
     }
 
     @Test

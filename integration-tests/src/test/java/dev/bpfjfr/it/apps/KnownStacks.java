@@ -8,6 +8,8 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
@@ -67,6 +69,7 @@ public final class KnownStacks {
             case "stalls" -> withSlowPipe(STALL_MILLIS, pipe -> repeat(step, count, number -> pipe.run()));
             case "stuck" -> Deep.run(step, number -> awaitInput());
             case "short-waits" -> shortWaits(count);
+            case "unlocks" -> unlock(count);
             case "wakes" -> wake(count);
             default -> throw new IllegalArgumentException(step);
         }
@@ -163,6 +166,30 @@ public final class KnownStacks {
             Thread.sleep(STALL_MILLIS);
             Deep.run("wakes", number -> release(permits));
             waiter.get();
+        }
+    }
+
+    /** Hands a monitor on from compiled code, which calls the JVM for that without a note of its frames. */
+    private static void unlock(int count) throws Exception {
+        Object lock = new Object();
+        for (int i = 0; i < 20_000; i++) {
+            whileLocked(lock, () -> {});
+        }
+        for (int i = 0; i < count; i++) {
+            List<FutureTask<?>> waiters = new ArrayList<>();
+            Planted.Work contend = () -> {
+                waiters.add(Planted.start(
+                        "waiter", () -> Request.handle("unlocks", "", () -> whileLocked(lock, () -> {}))));
+                Thread.sleep(4 * STALL_MILLIS);
+            };
+            Deep.run("unlocks", number -> whileLocked(lock, contend));
+            waiters.get(0).get();
+        }
+    }
+
+    private static void whileLocked(Object lock, Planted.Work work) throws Exception {
+        synchronized (lock) {
+            work.run();
         }
     }
 

@@ -23,7 +23,7 @@ public abstract class Machine {
     abstract Frame callerOfInterrupted(Blob blob, Nmethod nmethod, Registers registers, StackBytes stack, Memory memory)
             throws Refusal;
 
-    /** The caller of code that has put nothing on the stack. */
+    /** The caller of code that has built no frame. */
     abstract Frame callerOfFrameless(Registers registers, StackBytes stack) throws Refusal;
 
     /** Whether the interpreter runs a direct callee of an interpreted frame, which is just being entered or left. */

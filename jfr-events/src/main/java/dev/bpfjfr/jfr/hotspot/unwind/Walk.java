@@ -33,6 +33,9 @@ final class Walk {
     /** No frame that is still to come reaches below this. */
     private long floor;
 
+    /** C1 leaves no note at its calls of stubs that cannot stop at a safepoint, such as the one that unlocks a monitor. */
+    private boolean hasPassedStub;
+
     /** How many chunks have been entered. */
     private int chunks;
 
@@ -182,9 +185,11 @@ final class Walk {
                     : returnSite;
             Refusal.unless(site.blob().block == blob.block, "a deoptimised frame of another method");
             Refusal.unless(
-                    site.exactFrames() != null || nmethod.method().isNative, "a return address that follows no call");
+                    site.exactFrames() != null || nmethod.method().isNative || (depth == 0 && hasPassedStub),
+                    "a return address that follows no call");
             addFrames(site.exactFrames(), nmethod);
         }
+        hasPassedStub |= nmethod == null;
         if (chunks == 0) {
             return jvm.machine().callerBelow(end, stack);
         }

@@ -67,7 +67,11 @@ final class X86 extends Machine {
 
     @Override
     Frame callerOfFrameless(Registers registers, StackBytes stack) throws Refusal {
-        return new Frame(stack.word(registers.sp()), registers.sp() + Long.BYTES, registers.fp());
+        long sp = registers.sp();
+        boolean hasPushedRbp = sp % ALIGNMENT == 0 && stack.word(sp) == registers.fp();
+        return hasPushedRbp
+                ? callerBelow(sp + 2 * Long.BYTES, stack)
+                : new Frame(stack.word(sp), sp + Long.BYTES, registers.fp());
     }
 
     /** A compiled frame in between would have left its return address there, and not on top of the stack. */
