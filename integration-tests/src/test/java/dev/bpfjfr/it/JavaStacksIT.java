@@ -47,6 +47,8 @@ class JavaStacksIT {
     private static List<RecordedEvent> ofWorkload(List<RecordedEvent> events) {
         return events.stream()
                 .filter(event -> String.valueOf(event.getString("osThreadName")).matches("known|ForkJoinPool.*"))
+                // A second carrier may be running the scheduler's own code meanwhile.
+                .filter(event -> !String.valueOf(event.getString("javaStack")).contains("ForkJoinWorkerThread.run"))
                 .toList();
     }
 

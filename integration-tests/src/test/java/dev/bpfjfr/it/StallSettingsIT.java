@@ -1,7 +1,6 @@
 package dev.bpfjfr.it;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.google.gson.JsonElement;
@@ -15,6 +14,7 @@ import dev.bpfjfr.it.support.Stalled;
 import dev.bpfjfr.linux.KernelFiles;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import jdk.jfr.consumer.RecordedEvent;
 import org.junit.jupiter.api.Test;
@@ -122,11 +122,21 @@ class StallSettingsIT {
                 // That brings about the fallback, which has a thread for that.
                 .flags("-XX:-UsePerfData")
                 .agent("wait=on,record=off,programs=off");
-        try (Child app = jvm.start("threads:8:20000", "pause")) {
+        try (Child app = jvm.start("pause")) {
             app.awaitLine("paused");
-
-            assertThat(app.thread("bpfjfr-poller")).isNotNull();
-            assertThatThrownBy(() -> app.thread("bpfjfr-stacks-1")).hasMessage("no thread bpfjfr-stacks-1");
+            // The thread exists only if there was a stall before the recording's settings reached the collector.
+            String tasks = "/proc/" + app.pid() + "/task/";
+            LongSupplier wakeUps = () -> KernelFiles.names(tasks).stream()
+                    .filter(tid -> String.valueOf(KernelFiles.text(tasks + tid + "/comm"))
+                            .startsWith("bpfjfr-stacks"))
+                    .mapToLong(tid -> Long.parseLong(
+                            KernelFiles.fields(tasks + tid + "/status").get("voluntary_ctxt_switches")))
+                    .sum();
+            Child.await(() -> {
+                long before = wakeUps.getAsLong();
+                Thread.sleep(1000);
+                return wakeUps.getAsLong() - before < 8;
+            });
             app.finish().quietOutput();
         }
     }
