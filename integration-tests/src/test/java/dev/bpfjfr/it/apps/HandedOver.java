@@ -18,8 +18,11 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -32,6 +35,20 @@ public final class HandedOver {
 
     private static final String TRACEPARENT = "traceparent: 00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01";
     private static final byte[] END_OF_HEADERS = "\r\n\r\n".getBytes(UTF_8);
+
+    /** A plain queue allocates a node each time that its taker has to wait, which depends on timing. */
+    private static final class PolledQueue extends LinkedBlockingQueue<Runnable> {
+        private static final long serialVersionUID = 1;
+
+        @Override
+        public Runnable take() {
+            Runnable task;
+            while ((task = poll()) == null) {
+                LockSupport.parkNanos(100_000);
+            }
+            return task;
+        }
+    }
 
     private final Peer peer = Peer.slowAsAsked();
     private final Peer otherPeer = Peer.slowAsAsked();
@@ -49,7 +66,7 @@ public final class HandedOver {
         app.server.createContext("/", app::serve);
         app.server.setExecutor(
                 switch (steps[0]) {
-                    case "allocation" -> Executors.newSingleThreadExecutor();
+                    case "allocation" -> new ThreadPoolExecutor(1, 1, 0, TimeUnit.SECONDS, new PolledQueue());
                     case "storm" -> Executors.newCachedThreadPool();
                     // Each thread has ended by the time that its request is written.
                     default -> task -> new Thread(task, "handler").start();
