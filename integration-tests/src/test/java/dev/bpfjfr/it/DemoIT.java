@@ -193,7 +193,9 @@ class DemoIT {
     @Test
     void theReportNamesTheFilesAndTheQueueing() throws Exception {
         assertThat(new Commands(directory).json("report", recorded.file()).toString())
-                .contains("/orders.journal", "/search.index", "Threads were queued for a CPU for ");
+                .contains("/orders.journal", "/search.index", "{\"cause\":\"run-queue\",\"subject\":\"hog\"")
+                // In so short a run, the compilers can cause more queueing than the hog does, which the rule excuses.
+                .containsAnyOf("Threads were queued for a CPU for ", "The JVM was starting up");
     }
 
     @Test

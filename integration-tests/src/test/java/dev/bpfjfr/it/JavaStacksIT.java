@@ -130,7 +130,7 @@ class JavaStacksIT {
     @EnumSource
     void samplesAreRightBelowTheirTopFrame(Jdk jdk) throws Exception {
         Recorded recorded = jvm(jdk).recording(QUIET + "probe=" + SAMPLES + ",probe=software:page-faults:1")
-                .record("computes:40", "warm:20000", "computes:60", "faults:20");
+                .record("computes:40", "warm:20000", "computes:60", "faults:20", "seeks:10");
 
         assertSamples(jdk.toString(), recorded);
         assertJoinedInJmc(recorded);

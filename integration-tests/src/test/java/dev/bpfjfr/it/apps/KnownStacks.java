@@ -95,6 +95,8 @@ public final class KnownStacks {
         Path path = Files.write(Files.createTempFile(Path.of(""), "pages", null), new byte[1 << 16]);
         try (FileChannel channel = FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
             touch(channel.map(FileChannel.MapMode.PRIVATE, 0, 1 << 16));
+            // Events at the very end of a piece of work are not compared.
+            LockSupport.parkNanos(2_000_000);
         }
     }
 
