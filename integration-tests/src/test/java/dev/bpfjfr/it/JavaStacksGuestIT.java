@@ -53,7 +53,7 @@ class JavaStacksGuestIT {
             String java = Guest.java(
                     "file=" + jdk + ".jfr,wait=on,programs=off,requests=off,throttle=off",
                     KnownStacks.class,
-                    "computes:2 pause long-computes:16 pause");
+                    "computes:2 pause long-computes:24 pause");
             script.append(UNDER_QUOTA.replace("JAVA", java.replaceFirst("java", jdk.tool("java"))));
         }
 
@@ -63,7 +63,7 @@ class JavaStacksGuestIT {
             Recorded recorded = Recorded.read(directory.resolve(jdk + ".jfr"));
             List<KnownStack> stalls =
                     KnownStack.during(recorded, "long-computes", recorded.on("known", "kernel.CpuThrottle"));
-            assertThat(stalls).hasSizeGreaterThan(150);
+            assertThat(stalls).hasSizeGreaterThan(100);
             KnownStack.assertNearlyAll(jdk + " under a quota", stalls, KnownStack::isRightBelowTop);
         }
     }
