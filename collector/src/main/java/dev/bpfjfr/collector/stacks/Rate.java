@@ -10,8 +10,6 @@ import java.nio.ByteBuffer;
  * @param burst how many may come at once
  */
 public record Rate(double perSecond, int burst) {
-    public static final Rate NONE = new Rate(0, 0);
-
     public Rate times(double factor) {
         return new Rate(perSecond * factor, (int) (burst * factor));
     }

@@ -51,20 +51,16 @@ final class ClassChanges implements ClassFileTransformer, AutoCloseable {
 
     private static long findCounter(VmTypes vm, Memory memory) throws Refusal {
         long prologue = vm.member("PerfMemory._prologue").of(memory, 0);
-        long entry = prologue == 0
-                ? 0
-                : prologue + vm.member("PerfDataPrologue.entry_offset").of(memory, prologue);
-        ByteBuffer wanted = UTF_8.encode(UNLOADED_COUNTER + '\0');
-        for (long left = prologue == 0
-                        ? 0
-                        : vm.member("PerfDataPrologue.num_entries").of(memory, prologue);
-                left > 0;
-                left--) {
-            if (wanted.equals(memory.tryRead(
-                    entry + vm.member("PerfDataEntry.name_offset").of(memory, entry), wanted.limit()))) {
-                return entry + vm.member("PerfDataEntry.data_offset").of(memory, entry);
+        if (prologue != 0) {
+            ByteBuffer wanted = UTF_8.encode(UNLOADED_COUNTER + '\0');
+            long entry = prologue + vm.member("PerfDataPrologue.entry_offset").of(memory, prologue);
+            for (long left = vm.member("PerfDataPrologue.num_entries").of(memory, prologue); left > 0; left--) {
+                long name = entry + vm.member("PerfDataEntry.name_offset").of(memory, entry);
+                if (wanted.equals(memory.tryRead(name, wanted.limit()))) {
+                    return entry + vm.member("PerfDataEntry.data_offset").of(memory, entry);
+                }
+                entry += vm.member("PerfDataEntry.entry_length").of(memory, entry);
             }
-            entry += vm.member("PerfDataEntry.entry_length").of(memory, entry);
         }
         throw new Refusal("with -XX:-UsePerfData the JVM does not count the classes that it unloads");
     }

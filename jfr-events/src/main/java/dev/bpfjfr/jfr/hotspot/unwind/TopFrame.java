@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
  * earlier calls, so a word is tried only if the registers lead to it.
  */
 final class TopFrame {
-    private static final int LINK_BYTES = 2 * Long.BYTES;
     private static final int MAX_C_FRAMES = 64;
     private static final int SEARCH_BYTES = 2048;
 
@@ -130,7 +129,7 @@ final class TopFrame {
             if (jvm.interpreter().isFrame(stack, fp)) {
                 return fromLeafCallOfInterpreter(fp);
             }
-            Frame caller = jvm.machine().callerBelow(fp + LINK_BYTES, stack);
+            Frame caller = jvm.machine().callerBelow(fp + Frame.LINK_BYTES, stack);
             Blob blob = isCompiledOrStub(caller.pc())
                     ? walks.get().siteAt(caller.pc()).blob()
                     : null;
@@ -140,7 +139,7 @@ final class TopFrame {
                         : fromCall(withoutPushed(caller, jvm.machine().endOfCFrame(fp, pc, jvm.memory())), false);
             }
             isInStub = blob != null;
-            below = fp + LINK_BYTES;
+            below = fp + Frame.LINK_BYTES;
             fp = caller.fp();
             pc = caller.pc();
         }
@@ -191,7 +190,7 @@ final class TopFrame {
 
     private @Nullable Walk tryLink(long link) {
         try {
-            Frame caller = jvm.machine().callerBelow(link + LINK_BYTES, stack);
+            Frame caller = jvm.machine().callerBelow(link + Frame.LINK_BYTES, stack);
             return convincing(
                     jvm.interpreter().contains(caller.pc())
                             ? fromLeafCallOfInterpreter(caller.fp())

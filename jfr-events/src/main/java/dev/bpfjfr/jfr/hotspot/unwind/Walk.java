@@ -15,8 +15,6 @@ final class Walk {
     /** A frame can begin in a copy, and end beyond it. */
     private static final int LARGEST_FRAME_BYTES = 1 << 16;
 
-    private static final int LINK_BYTES = 2 * Long.BYTES;
-
     final List<String> frames = new ArrayList<>();
 
     /** How many physical frames have been found valid. */
@@ -114,7 +112,7 @@ final class Walk {
             return null;
         }
         Interpreter interpreter = jvm.interpreter();
-        climbTo(fp + LINK_BYTES);
+        climbTo(fp + Frame.LINK_BYTES);
         JavaMethod method = interpreter.methodOf(stack, fp);
         long bcp = runningBcp != null ? runningBcp : interpreter.savedBcp(stack, fp);
         method.addFrame(method.holds(bcp) ? (int) (bcp - method.code) : JavaMethod.UNKNOWN_INDEX, frames);
@@ -124,7 +122,7 @@ final class Walk {
         } else if (interpreter.localsInChunk(stack, fp) + Long.BYTES >= chunkEnd()) {
             return nextChunk();
         }
-        return inChunk(fp + LINK_BYTES, fp + stack.slot(fp, Interpreter.SENDER_SP_SLOT) * Long.BYTES);
+        return inChunk(fp + Frame.LINK_BYTES, fp + stack.slot(fp, Interpreter.SENDER_SP_SLOT) * Long.BYTES);
     }
 
     Frame callerOfInterpreted(long fp) throws Refusal {
@@ -193,7 +191,7 @@ final class Walk {
         if (chunks == 0) {
             return jvm.machine().callerBelow(end, stack);
         }
-        return end >= chunkEnd() - LINK_BYTES ? nextChunk() : inChunk(end, end);
+        return end >= chunkEnd() - Frame.LINK_BYTES ? nextChunk() : inChunk(end, end);
     }
 
     /** Stubs without a frame are returned to only at the two ends of the frames that are on the thread's stack. */
@@ -215,7 +213,7 @@ final class Walk {
         StackCopy.Chunk chunk = copy.chunks().get(chunks++);
         stack = new StackBytes(0, chunk.bytes(), chunk.bytes().limit() < chunk.end());
         floor = 0;
-        return inChunk(LINK_BYTES, LINK_BYTES);
+        return inChunk(Frame.LINK_BYTES, Frame.LINK_BYTES);
     }
 
     private long chunkEnd() {
@@ -223,7 +221,7 @@ final class Walk {
     }
 
     private Frame inChunk(long calleeEnd, long sp) throws Refusal {
-        long link = calleeEnd - LINK_BYTES;
+        long link = calleeEnd - Frame.LINK_BYTES;
         return new Frame(jvm.machine().strip(stack.slot(link, 1)), sp, link + stack.word(link) * Long.BYTES);
     }
 }
