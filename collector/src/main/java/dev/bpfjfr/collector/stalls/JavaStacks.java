@@ -109,7 +109,7 @@ final class JavaStacks {
                 .set(Fields.CAUSE, kind.cause().id())
                 .set(Fields.TARGET, kind.target())
                 .set(Fields.SYSCALL, kind.syscall())
-                .set(Fields.DETAIL, kind.detail() == null ? null : kind.detail().id())
+                .set(Fields.DETAIL, kind.detailId())
                 .set(Fields.TIMED_OUT, kind.timedOut())
                 .set(CommonFields.JAVA_STACK, id);
         long since = read("since_ns", data, base);
