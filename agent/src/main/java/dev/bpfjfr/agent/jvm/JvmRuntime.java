@@ -5,6 +5,7 @@ import dev.bpfjfr.agent.jvm.methods.MethodFeature;
 import dev.bpfjfr.agent.jvm.recording.ChunkFlusher;
 import dev.bpfjfr.agent.jvm.recording.DiskGuard;
 import dev.bpfjfr.agent.jvm.recording.FeatureStatuses;
+import dev.bpfjfr.agent.jvm.recording.Trigger;
 import dev.bpfjfr.agent.jvm.stacks.UnwoundStacks;
 import dev.bpfjfr.agent.jvm.threads.SlotMapping;
 import dev.bpfjfr.agent.jvm.threads.ThreadStateSources;
@@ -34,6 +35,7 @@ public final class JvmRuntime {
     final FeatureStatuses features;
     final ChunkFlusher chunks;
     final EventRelay relay;
+    final Trigger trigger;
     final SlotMapping slots = new SlotMapping();
     final ThreadStateSources threadStates = new ThreadStateSources(ThreadStates.NONE);
 
@@ -50,6 +52,7 @@ public final class JvmRuntime {
         attribution = new Attribution(jdk);
         this.features = features;
         this.chunks = chunks;
+        trigger = new Trigger(features);
         relay = new EventRelay(attribution, JfrFrequency.declared(jdk));
     }
 
@@ -90,6 +93,7 @@ public final class JvmRuntime {
      * @param whenReady runs when the collector has started its features, or has ended
      */
     public JfrEmitter start(Options options, Resources owner, boolean isAttach, Runnable whenReady) {
+        trigger.start(options, isAttach, owner);
         // Under attach, those of the JVM's own agent go on, and gain the kernel's figures.
         if (hooks == null && (options.requests() != null || !options.methods().isEmpty())) {
             startHooks(options, !isAttach && options.waitsForSetUp(), owner);
