@@ -1,5 +1,7 @@
 package dev.bpfjfr.agent;
 
+import dev.bpfjfr.linux.bpf.BpfAccess;
+
 import dev.bpfjfr.agent.console.Console;
 import dev.bpfjfr.agent.jvm.JfrEmitter;
 import dev.bpfjfr.agent.jvm.JvmRuntime;
@@ -127,11 +129,18 @@ final class SetUp implements Runnable {
         chunks.expectCollector();
         boolean collecting = false;
         try {
-            awaitNativeCalls(nativeCalls);
+            BpfException noNativeCalls = awaitNativeCalls(nativeCalls);
+            JvmRuntime jvm = new JvmRuntime(jdk, statuses, chunks, guard, noNativeCalls == null);
+            SamplingFallback fallback = new SamplingFallback(options, jvm, features);
+            if (noNativeCalls != null) {
+                runWithoutCollector(fallback.startFor(noNativeCalls, features), jvm, noNativeCalls);
+                return false;
+            }
             guard.enableReserve();
-            JvmRuntime jvm = new JvmRuntime(jdk, statuses, chunks, guard);
             statuses.report(jvm.threadStatus());
-            collect(features, jvm, chunks);
+            BpfException refusal = BpfAccess.refusal();
+            features = refusal == null ? features : fallback.startFor(refusal, features);
+            collect(features, jvm, chunks, fallback);
             collecting = true;
         } catch (BpfException e) {
             reportAllOff(features, statuses, e);
@@ -143,6 +152,16 @@ final class SetUp implements Runnable {
         return collecting;
     }
 
+    private void runWithoutCollector(List<Feature> features, JvmRuntime jvm, BpfException cause) {
+        if (jvm.isSampling()) {
+            // The line that announced sampling has named the cause.
+            noteAllOff(features, jvm.featureStatuses(), cause);
+        } else {
+            reportAllOff(features, jvm.featureStatuses(), cause);
+        }
+        jvm.startWithoutCollector(options, new Resources(), false);
+    }
+
     /** Returns why native calls are not possible, or null. */
     private @Nullable BpfException prepareNativeCalls(JdkAccess jdk) {
         try {
@@ -151,7 +170,7 @@ final class SetUp implements Runnable {
             return e;
         }
         try {
-            if (options.needsThreadStates()) {
+            if (options.needsThreadStates() && BpfAccess.refusal() == null) {
                 BuiltIn.loadLibbpf();
             }
         } catch (BpfException e) {
@@ -160,28 +179,31 @@ final class SetUp implements Runnable {
         return null;
     }
 
-    private static void awaitNativeCalls(FutureTask<@Nullable BpfException> nativeCalls) throws BpfException {
+    private static @Nullable BpfException awaitNativeCalls(FutureTask<@Nullable BpfException> nativeCalls) {
         // This does nothing if another thread has begun.
         nativeCalls.run();
         try {
-            BpfException failure = nativeCalls.get();
-            if (failure != null) {
-                throw failure;
-            }
+            return nativeCalls.get();
         } catch (InterruptedException | ExecutionException e) {
             throw new IllegalStateException(e.getCause() != null ? e.getCause() : e);
         }
     }
 
     /** A collector that has nothing to run, or cannot start, releases its permit for {@code attach} at once. */
-    private void collect(List<Feature> features, JvmRuntime jvm, ChunkFlusher chunks) throws BpfException {
+    private void collect(List<Feature> features, JvmRuntime jvm, ChunkFlusher chunks, SamplingFallback fallback) throws BpfException {
         Semaphore collectorPermit = new Semaphore(0);
         AttachListener opened = new AttachListener(jvm, chunks, collectorPermit);
         opened.open();
         listener = opened;
         boolean polling = false;
         try {
-            JfrEmitter emitter = jvm.start(options, new Resources(), false, finished::countDown);
+            JfrEmitter emitter = jvm.start(options, new Resources(), false, () -> {
+                try {
+                    fallback.startIfNeeded();
+                } finally {
+                    finished.countDown();
+                }
+            });
             Runnable poll = () -> {
                 try {
                     poll(features, jvm, emitter);
@@ -219,6 +241,10 @@ final class SetUp implements Runnable {
 
     private static void reportAllOff(List<Feature> features, FeatureStatuses statuses, BpfException cause) {
         Console.warn(String.valueOf(cause.getMessage()));
+        noteAllOff(features, statuses, cause);
+    }
+
+    private static void noteAllOff(List<Feature> features, FeatureStatuses statuses, BpfException cause) {
         for (Feature feature : features) {
             statuses.note(new FeatureStatus(feature.name(), feature.requested(), false, cause.getMessage()));
         }

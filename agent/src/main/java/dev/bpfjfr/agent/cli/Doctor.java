@@ -66,7 +66,7 @@ final class Doctor implements Callable<Integer> {
             if (OwnRecording.isWanted(options, false)) {
                 report.accept(OwnRecording.check(options));
             }
-            report.accept(JvmRuntime.statusOf(new Attribution(jdk)));
+            report.accept(JvmRuntime.statusOf(new Attribution(jdk, true)));
             checks = KernelChecks.all();
             tryOut(Stream.concat(Features.of(options).stream(), checks.stream()).toList(), report);
         } catch (BpfException e) {

@@ -1,5 +1,8 @@
 package dev.bpfjfr.agent.jvm;
 
+import dev.bpfjfr.agent.jvm.recording.FlushRequests;
+import dev.bpfjfr.agent.jvm.sampling.SamplingFeature;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.agent.jvm.hooks.Hooks;
@@ -37,7 +40,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class HookFeature implements Resource {
     private static final long PERIOD_NANOS = TimeUnit.SECONDS.toNanos(1);
-    private static final long TIMEOUT_SECONDS = 2;
     private static final int PERIODS_PER_FULL_SWEEP = 30;
 
     /** What the agent's thread does each period. */
@@ -51,9 +53,10 @@ final class HookFeature implements Resource {
     private final Thread thread;
     private final Instrumenter instrumenter;
     private final List<Writer> writers = new CopyOnWriteArrayList<>();
-    private final Queue<CountDownLatch> flushes = new ConcurrentLinkedQueue<>();
+    private final FlushRequests flushes = new FlushRequests();
     private final Set<String> leftAlone = new HashSet<>();
     private boolean hasServer;
+    private boolean hasWakeups;
     private boolean hasFailed;
     private @Nullable TimedThreads threads;
     private volatile @Nullable TimedThreads ofVirtualThreads;
@@ -78,6 +81,7 @@ final class HookFeature implements Resource {
         if (Runtime.version().feature() >= 21) {
             instrumenter.watch(VirtualThreadHooks.FIRST_USE, loader -> hookVirtualThreads());
         }
+        hookWakeupsIfDue();
         instrumenter.update();
         Threads.startDaemon(thread);
     }
@@ -115,6 +119,7 @@ final class HookFeature implements Resource {
             hasServer = true;
             jvm.features.report(new FeatureStatus(FeatureNames.REQUESTS, false, true, null));
             Library.helpers().forEach(helper -> instrumenter.watch(helper.firstUse(), own -> hook(helper, own)));
+            hookWakeupsIfDue();
         }
     }
 
@@ -122,6 +127,17 @@ final class HookFeature implements Resource {
         Hooks hooks = new Hooks(jdk, loader);
         library.definition().addTo(hooks, requireNonNull(requests), requireNonNull(tasks));
         return install(hooks, FeatureNames.REQUESTS, library.name());
+    }
+
+    /** BPF sees wakers in the kernel, so only sampling needs this. */
+    private void hookWakeupsIfDue() {
+        SamplingFeature sampling = jvm.sampling;
+        if (sampling != null && !hasWakeups && (hasServer || !options.methods().isEmpty())) {
+            hasWakeups = true;
+            Hooks hooks = new Hooks(jdk, null);
+            sampling.wakeups().hook(hooks, threads());
+            install(hooks, FeatureNames.REQUESTS, "parked threads");
+        }
     }
 
     private void hookVirtualThreads() {
@@ -173,6 +189,7 @@ final class HookFeature implements Resource {
             due = isDue ? System.nanoTime() + PERIOD_NANOS : due;
             boolean hasWork = true;
             try {
+                hookWakeupsIfDue();
                 hasWork = instrumenter.update() || !writers.isEmpty();
                 if (isDue || flush != null) {
                     writers.forEach(writer -> writer.write(flush != null));
@@ -185,11 +202,7 @@ final class HookFeature implements Resource {
                     flush.countDown();
                 }
             }
-            // The application may interrupt every thread, and a park would then return at once.
-            Thread.interrupted();
-            if (flushes.isEmpty()) {
-                LockSupport.parkNanos(hasWork ? due - System.nanoTime() : Long.MAX_VALUE);
-            }
+            flushes.park(hasWork ? due - System.nanoTime() : Long.MAX_VALUE);
         }
     }
 
@@ -205,17 +218,14 @@ final class HookFeature implements Resource {
 
     /** Waits until all that has completed is written. */
     void flush() {
-        if (writers.isEmpty() || closed) {
-            return;
+        if (!writers.isEmpty() && !closed) {
+            flushes.request(thread);
         }
-        CountDownLatch done = new CountDownLatch(1);
-        flushes.add(done);
+    }
+
+    /** Sampling has started, after this feature did. */
+    void samplingStarted() {
         LockSupport.unpark(thread);
-        try {
-            done.await(TIMEOUT_SECONDS, TimeUnit.SECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.bpfjfr.agent.jvm;
 
+import dev.bpfjfr.agent.jvm.sampling.SamplingFeature;
+
 import dev.bpfjfr.agent.jvm.hooks.Bridge;
 import dev.bpfjfr.agent.jvm.methods.MethodFeature;
 import dev.bpfjfr.agent.jvm.recording.ChunkFlusher;
@@ -27,7 +29,7 @@ import dev.bpfjfr.protocol.threads.ThreadStates;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What the JVM's side sets up once, and keeps from one collector to the next. Native calls must be possible. */
+/** What the JVM's side sets up once, and keeps from one collector to the next. */
 public final class JvmRuntime {
     static final String JAVA_STACKS = "java-stacks";
     private static final String COPIED_STACKS = "copied-stacks";
@@ -37,7 +39,8 @@ public final class JvmRuntime {
     final EventRelay relay;
     final Trigger trigger;
     final SlotMapping slots = new SlotMapping();
-    final ThreadStateSources threadStates = new ThreadStateSources(ThreadStates.NONE);
+    final ThreadStateSources threadStates;
+    volatile @Nullable SamplingFeature sampling;
 
     private final JdkAccess jdk;
     private final DiskGuard diskGuard;
@@ -46,10 +49,11 @@ public final class JvmRuntime {
     private @Nullable MethodFeature methods;
     private volatile @Nullable HookFeature hooks;
 
-    public JvmRuntime(JdkAccess jdk, FeatureStatuses features, ChunkFlusher chunks, DiskGuard diskGuard) {
+    public JvmRuntime(JdkAccess jdk, FeatureStatuses features, ChunkFlusher chunks, DiskGuard diskGuard, boolean mayCallNatively) {
+        threadStates = new ThreadStateSources(mayCallNatively);
         this.jdk = jdk;
         this.diskGuard = diskGuard;
-        attribution = new Attribution(jdk);
+        attribution = new Attribution(jdk, mayCallNatively);
         this.features = features;
         this.chunks = chunks;
         trigger = new Trigger(features);
@@ -93,6 +97,14 @@ public final class JvmRuntime {
      * @param whenReady runs when the collector has started its features, or has ended
      */
     public JfrEmitter start(Options options, Resources owner, boolean isAttach, Runnable whenReady) {
+        startWithoutCollector(options, owner, isAttach);
+        ThreadStacks asked = options.wantsStacks() ? threadStacks() : null;
+        UnwoundStacks copies = asked == null ? null : copiedStacks(asked, options, owner);
+        return new JfrEmitter(this, options.stalls() == null ? null : asked, copies, options.throttle(), whenReady);
+    }
+
+    /** Likewise, for the parts that need no privilege and no native call. */
+    public void startWithoutCollector(Options options, Resources owner, boolean isAttach) {
         trigger.start(options, isAttach, owner);
         // Under attach, those of the JVM's own agent go on, and gain the kernel's figures.
         if (hooks == null && (options.requests() != null || !options.methods().isEmpty())) {
@@ -108,9 +120,39 @@ public final class JvmRuntime {
         if (!options.methods().isEmpty()) {
             startMethods(options, owner);
         }
-        ThreadStacks asked = options.wantsStacks() ? threadStacks() : null;
-        UnwoundStacks copies = asked == null ? null : copiedStacks(asked, options, owner);
-        return new JfrEmitter(this, options.stalls() == null ? null : asked, copies, options.throttle(), whenReady);
+    }
+
+    /** Whether a collector supplies the states of threads. */
+    public boolean hasKernelStates() {
+        return threadStates.isTakenOver();
+    }
+
+    public boolean isSampling() {
+        return sampling != null;
+    }
+
+    /** Starts sampling /proc, for the rest of the JVM's life. Null if that fails. */
+    public @Nullable SamplingFeature startSampling(Options options) {
+        String failure = SamplingFeature.obstacle();
+        try {
+            SamplingFeature feature = failure != null ? null : new SamplingFeature(jdk, options, relay, threadStates, features, trigger);
+            if (feature != null && feature.start()) {
+                chunks.alsoFlush(feature::flush);
+                sampling = feature;
+                HookFeature running = hooks;
+                if (running != null) {
+                    running.samplingStarted();
+                }
+            }
+        } catch (BpfException e) {
+            failure = e.getMessage();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        if (failure != null) {
+            features.note(FeatureStatus.optional(FeatureNames.SAMPLING, failure));
+        }
+        return sampling;
     }
 
     private void startHooks(Options options, boolean waits, Resources owner) {

@@ -1,5 +1,7 @@
 package dev.bpfjfr.collector.stalls;
 
+import dev.bpfjfr.linux.proc.NetworkCounters;
+
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import dev.bpfjfr.collector.core.FeatureContext;
@@ -34,7 +36,7 @@ final class ListenOverflows {
     private final CMember backlog;
     private final CMember closed;
     private final int endsAt;
-    private final String statistics;
+    private final String process;
 
     /** By the socket's address in the kernel. */
     private final Map<Long, Listener> listeners = new HashMap<>();
@@ -59,7 +61,7 @@ final class ListenOverflows {
         backlog = listener.member("backlog");
         closed = listener.member("closed");
         endsAt = listener.member("endpoints").offset();
-        statistics = "/proc/" + context.tracee().pid() + "/net/netstat";
+        process = "/proc/" + context.tracee().pid();
     }
 
     boolean isWanted() {
@@ -72,7 +74,7 @@ final class ListenOverflows {
         watching = programs.followsSockets() && isWanted();
         if (watching && !watched) {
             listeners.clear();
-            overflows = readOverflows();
+            overflows = NetworkCounters.listenOverflows(process);
             programs.findListeners();
         }
     }
@@ -131,23 +133,11 @@ final class ListenOverflows {
 
     /** How many of these drops were overflows, at most. */
     private long claim(long dropped) {
-        long latest = Math.max(overflows, readOverflows());
+        long latest = Math.max(overflows, NetworkCounters.listenOverflows(process));
         unclaimedOverflows += latest - overflows;
         overflows = latest;
         long claimed = Math.min(dropped, unclaimedOverflows);
         unclaimedOverflows -= claimed;
         return claimed;
-    }
-
-    /** The file has pairs of lines: the names of a group's counters, and their values. */
-    private long readOverflows() {
-        List<String> lines = Objects.requireNonNullElse(KernelFiles.text(statistics), "")
-                .lines()
-                .filter(line -> line.startsWith("TcpExt:"))
-                .toList();
-        return lines.size() < 2
-                ? 0
-                : Long.parseLong(lines.get(1)
-                        .split(" ", -1)[List.of(lines.get(0).split(" ", -1)).indexOf("ListenOverflows")]);
     }
 }

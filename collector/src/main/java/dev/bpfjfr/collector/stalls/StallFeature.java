@@ -13,7 +13,7 @@ public final class StallFeature {
 
     public static Feature feature(StallSettings settings) {
         boolean recordsStalls = settings.threshold() != null;
-        return new Feature(recordsStalls ? FeatureNames.STALLS : "thread-times", settings.requested(), context -> {
+        return new Feature(recordsStalls ? FeatureNames.STALLS : FeatureNames.THREAD_TIMES, settings.requested(), context -> {
             try {
                 return start(settings, context);
             } catch (BpfException e) {

@@ -1,5 +1,7 @@
 package dev.bpfjfr.collector.stalls;
 
+import dev.bpfjfr.linux.proc.SyscallTable;
+
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -25,23 +27,14 @@ final class Syscalls {
         CEnum bits = types.enumeration("syscall_trait");
         traits = ByteBuffer.allocate(types.global(".rodata", "syscall_traits").size())
                 .order(LITTLE_ENDIAN);
-        int column = Architecture.current() == Architecture.X86_64 ? 1 : 2;
-        try (InputStream in = requireNonNull(Syscalls.class.getResourceAsStream("syscalls.txt"))) {
-            for (String line : new String(in.readAllBytes(), UTF_8).split("\n", -1)) {
-                String[] words = line.replace(',', ' ').split(" ", -1);
-                if (words.length > 2 && !words[0].equals("#") && !words[column].equals("-")) {
-                    int number = Integer.parseInt(words[column]);
-                    int own = 0;
-                    for (int i = 3; i < words.length; i++) {
-                        own |= bits.value("TRAIT_" + words[i].toUpperCase(Locale.ROOT));
-                    }
-                    names.put(number, words[0]);
-                    traits.putInt(number * Integer.BYTES, own);
-                }
+        SyscallTable.read().forEach((number, call) -> {
+            int own = 0;
+            for (String trait : call.traits()) {
+                own |= bits.value("TRAIT_" + trait.toUpperCase(Locale.ROOT));
             }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+            names.put(number, call.name());
+            traits.putInt(number * Integer.BYTES, own);
+        });
     }
 
     /** What both sides need to read waits, which includes these names. */

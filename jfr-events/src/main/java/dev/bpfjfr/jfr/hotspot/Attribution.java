@@ -28,13 +28,17 @@ public final class Attribution {
     private @Nullable ThreadTable table;
     private @Nullable LiveThreads liveThreads;
 
-    public Attribution(JdkAccess jdk) {
+    /** @param mayCallNatively if not, events are attributed only to threads that the caller has in hand */
+    public Attribution(JdkAccess jdk, boolean mayCallNatively) {
         writingAotCache = jdk.isWritingAotCache();
         attempt("eventThread is the relaying thread, so read javaThread instead", () -> relays = new RelayThreads(jdk));
         attempt("events name no Java thread, so read osThreadId instead", () -> {
             JavaThreads javaThreads = new JavaThreads(jdk);
-            LiveThreads live = new LiveThreads(javaThreads);
             threads = javaThreads;
+            if (!mayCallNatively) {
+                return;
+            }
+            LiveThreads live = new LiveThreads(javaThreads);
             liveThreads = live;
             table = tableWithoutExits(javaThreads, live);
             if (!writingAotCache) {

@@ -68,9 +68,9 @@ final class Jvmti {
     }
 
     Supplier<List<String>> stackOf(Thread thread) {
-        long[] frames = new long[2 * ThreadStacks.MAX_FRAMES];
+        long[] frames = new long[2 * StackTraces.MAX_FRAMES];
         int[] count = new int[1];
-        boolean taken = call(environment, GET_STACK_TRACE, thread, 0, ThreadStacks.MAX_FRAMES, frames, count);
+        boolean taken = call(environment, GET_STACK_TRACE, thread, 0, StackTraces.MAX_FRAMES, frames, count);
         return () -> name(frames, taken ? count[0] : 0);
     }
 

@@ -18,6 +18,7 @@ enum BpfCommand {
     MAP_GET_FD_BY_ID(14),
     OBJ_GET_INFO_BY_FD(15),
     RAW_TRACEPOINT_OPEN(17),
+    BTF_LOAD(18),
     BTF_GET_FD_BY_ID(19),
     TASK_FD_QUERY(20),
     MAP_FREEZE(22),

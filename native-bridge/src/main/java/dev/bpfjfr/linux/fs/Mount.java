@@ -10,8 +10,9 @@ import org.jspecify.annotations.Nullable;
  * A line of /proc/self/mountinfo.
  *
  * @param root the directory of the file system that appears at {@code point}
+ * @param options those of the file system, which for a cgroup hierarchy name its controllers
  */
-public record Mount(String id, String device, String root, String point) {
+public record Mount(String id, String device, String root, String point, List<String> options) {
     private static final Pattern ESCAPE = Pattern.compile("\\\\([0-7]{3})");
 
     public static List<Mount> ofType(String type) {
@@ -19,7 +20,7 @@ public record Mount(String id, String device, String root, String point) {
         return KernelFiles.lines("/proc/self/mountinfo").stream()
                 .filter(line -> line.startsWith(marker, line.indexOf(" - ")))
                 .map(line -> line.split(" ", -1))
-                .map(words -> new Mount(words[0], words[2], unescape(words[3]), unescape(words[4])))
+                .map(words -> new Mount(words[0], words[2], unescape(words[3]), unescape(words[4]), List.of(words[words.length - 1].split(",", -1))))
                 .toList();
     }
 

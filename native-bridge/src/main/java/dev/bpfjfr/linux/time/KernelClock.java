@@ -23,6 +23,10 @@ public final class KernelClock {
         return kernelTime + NAMESPACE_OFFSET;
     }
 
+    public static long fromNanoTime(long nanoTime) {
+        return nanoTime - NAMESPACE_OFFSET;
+    }
+
     public static long toEpochMillis(long kernelTime) {
         return System.currentTimeMillis() - TimeUnit.NANOSECONDS.toMillis(now() - kernelTime);
     }

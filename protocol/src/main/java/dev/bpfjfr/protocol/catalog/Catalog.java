@@ -23,7 +23,7 @@ public final class Catalog {
                                 WaitEvents.LIST,
                                 WaitEvents.SAMPLE,
                                 WaitEvents.WAKEUP,
-                                WaitEvents.LISTEN_OVERFLOW,
+                                WaitEvents.LISTEN_OVERFLOW, ContainerEvents.THROTTLE, ContainerEvents.PRESSURE, ContainerEvents.NETWORK,
                                 ProgramEvents.LOAD,
                                 ProgramEvents.UNLOAD,
                                 ProgramEvents.PROGRAM,

@@ -16,6 +16,9 @@ public final class CommonFields {
     public static final Field KERNEL_STACK =
             Field.text("kernelStack", "Kernel Stack", "One frame a line, innermost first");
 
+    public static final Field ESTIMATED =
+            Field.flag("estimated", "Estimated", "Its figures come from samples of /proc, and are not exact");
+
     // The JVM adds the following to each type that is Layout.ofThread, so no record holds them.
     public static final String OS_THREAD_ID = "osThreadId";
     public static final String OS_THREAD_NAME = "osThreadName";

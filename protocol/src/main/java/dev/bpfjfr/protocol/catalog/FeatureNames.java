@@ -4,6 +4,8 @@ package dev.bpfjfr.protocol.catalog;
 public final class FeatureNames {
     public static final String RECORD = "record";
     public static final String STALLS = "stalls";
+    public static final String THREAD_TIMES = "thread-times";
+    public static final String SAMPLING = "sampling";
     public static final String PROGRAMS = "programs";
     public static final String PROGRAMS_COPY = "programs-copy";
     public static final String REQUESTS = "requests";
@@ -12,6 +14,9 @@ public final class FeatureNames {
 
     /** The reason of each feature that only {@code attach} ran, once that has ended. */
     public static final String DETACHED = "'attach' has ended.";
+
+    /** The reason of {@link #SAMPLING} while {@code attach} runs. */
+    public static final String TAKEN_OVER = "BPF has taken over.";
 
     private FeatureNames() {}
 

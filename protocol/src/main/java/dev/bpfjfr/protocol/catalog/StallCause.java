@@ -162,7 +162,8 @@ public enum StallCause {
                         CommonFields.KERNEL_STACK,
                         Fields.VIRTUAL_THREAD,
                         Fields.IN_PROGRESS,
-                        Fields.EARLIER_TIME)
+                        Fields.EARLIER_TIME,
+ CommonFields.ESTIMATED)
                 .build(true);
     }
 

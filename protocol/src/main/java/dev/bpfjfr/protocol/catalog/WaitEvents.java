@@ -22,13 +22,13 @@ public final class WaitEvents {
                     Fields.SYSCALL,
                     Fields.DETAIL,
                     Fields.IDLE,
-                    Fields.TIMED_OUT)
+                    Fields.TIMED_OUT, CommonFields.ESTIMATED)
             .build(true);
 
     public static final Layout SAMPLE = KernelEvents.type(
                     "WaitSample", "Wait Sample", "One of the waits that are too short to be stalls", "Threads")
             .add(Fields.CAUSE, Fields.TARGET, Fields.SYSCALL, Fields.DETAIL, Fields.TIMED_OUT)
-            .add(CommonFields.COPIED_JAVA_STACK)
+            .add(CommonFields.COPIED_JAVA_STACK, CommonFields.ESTIMATED)
             .build(true);
 
     public static final Field WOKEN_THREAD_ID =
@@ -40,7 +40,7 @@ public final class WaitEvents {
                     "Threads")
             .add(
                     WOKEN_THREAD_ID,
-                    WAIT_TIME.describedAs("How long that thread had slept"),
+                    WAIT_TIME.describedAs("How long that thread had slept. Absent without BPF"),
                     CommonFields.COPIED_JAVA_STACK)
             .build(true);
 
@@ -73,7 +73,7 @@ public final class WaitEvents {
                     "Listen Overflow",
                     "A listening socket dropped attempts to connect, as its backlog was full",
                     "Network")
-            .add(KernelEvents.LOCAL_ADDRESS, COUNT, BACKLOG)
+            .add(KernelEvents.LOCAL_ADDRESS, COUNT, BACKLOG, CommonFields.ESTIMATED)
             .build(false);
 
     private WaitEvents() {}

@@ -5,10 +5,26 @@ import dev.bpfjfr.protocol.layout.Json;
 import java.io.IOException;
 import java.util.List;
 
-/** The waits of one kind, added up. */
-public record WaitTotal(WaitKind kind, long count, long nanos) {
+/**
+ * The waits of one kind, added up.
+ *
+ * @param estimated whether the figures come from samples
+ */
+public record WaitTotal(WaitKind kind, long count, long nanos, boolean estimated) {
+    public WaitTotal(WaitKind kind, long count, long nanos) {
+        this(kind, count, nanos, false);
+    }
+
     public WaitTotal plus(WaitTotal other) {
-        return new WaitTotal(kind, count + other.count, nanos + other.nanos);
+        return new WaitTotal(kind, count + other.count, nanos + other.nanos, estimated || other.estimated);
+    }
+
+    public WaitTotal with(long otherCount, long otherNanos) {
+        return new WaitTotal(kind, otherCount, otherNanos, estimated);
+    }
+
+    public WaitTotal scaled(double share) {
+        return with(Math.round(count * share), (long) (nanos * share));
     }
 
     /** A list of objects whose keys are the fields of {@code kernel.WaitSummary}. */
@@ -19,6 +35,7 @@ public record WaitTotal(WaitKind kind, long count, long nanos) {
     public void writeMembers(JsonWriter json) throws IOException {
         kind.writeMembers(json).name(WaitEvents.COUNT.name()).value(count);
         json.name(WaitEvents.WAIT_TIME.name()).value(nanos);
+        json.name(CommonFields.ESTIMATED.name()).value(estimated ? Boolean.TRUE : null);
     }
 
     /** Adds it to the total of its kind, if the list has one. */

@@ -31,7 +31,15 @@ public interface ThreadStates {
             return null;
         }
 
-        /** In the JVM's PID namespace. */
+        /** For a source that samples: what it has seen of the thread's present work, or null. */
+        default @Nullable WaitSamples samples() {
+            return null;
+        }
+
+        /** The thread has begun or ended a stretch of work whose waits are wanted. Stretches may overlap. */
+        default void setWorking(boolean working) {}
+
+        /** In the JVM's PID namespace; 0 while the source has yet to find it. */
         int tid();
 
         /** The kernel's name for the thread. */
@@ -41,6 +49,20 @@ public interface ThreadStates {
     /** Null if the source does not follow that thread, or not yet. This may look at every thread, so keep the result. */
     @Nullable
     Reader find(int tid);
+
+    /**
+     * Like {@link #find}, for a platform thread that will read its own totals.
+     *
+     * @param tid 0 if it is not known
+     */
+    default @Nullable Reader findOwn(Thread thread, int tid) {
+        return tid == 0 ? null : find(tid);
+    }
+
+    /** Whether the waits are samples, and a reading may lack its totals when the budget is spent. */
+    default boolean isSampled() {
+        return false;
+    }
 
     void forEach(Consumer<Reader> action);
 }

@@ -22,6 +22,9 @@ public final class ThreadTotals {
     /** What a hypervisor or interrupts took while the thread was on a CPU. It grows only when the thread leaves one. */
     public long stolenNanos;
 
+    /** How often the thread has got a CPU. Only a source that samples counts that. */
+    public long turns;
+
     /** The totals assume that the phase has lasted from here to {@link #time}. */
     public long phaseStart;
 

@@ -51,7 +51,10 @@ public final class EndpointsReader {
     }
 
     public String state(ByteBuffer data, int at) {
-        int number = data.getChar(at + state);
+        return stateName(data.getChar(at + state));
+    }
+
+    public static String stateName(int number) {
         return number >= 1 && number <= STATES.size() ? STATES.get(number - 1) : Integer.toString(number);
     }
 

@@ -7,7 +7,9 @@ final class Hook {
     enum Place {
         /** Passes the first argument, if it is an object. */
         ENTRY,
-        /** Likewise. An exception bypasses it. */
+        /** In a static method, whose first argument takes the place of the receiver. That may be null. */
+        STATIC_ENTRY,
+        /** Like {@link #ENTRY}. An exception bypasses it. */
         RETURN,
         /** Passes the object that is returned. */
         RESULT,

@@ -65,7 +65,8 @@ final class HookWriter extends ClassVisitor {
         MethodVisitor next = super.visitMethod(access, name, descriptor, signature, thrown);
         List<Hook> hooks = new ArrayList<>();
         for (Hook hook : numbers.keySet()) {
-            if ((access & (Opcodes.ACC_STATIC | Opcodes.ACC_SYNTHETIC)) == 0 && hook.isIn(name, descriptor)) {
+            int wanted = hook.place == Hook.Place.STATIC_ENTRY ? Opcodes.ACC_STATIC : 0;
+            if ((access & (Opcodes.ACC_STATIC | Opcodes.ACC_SYNTHETIC)) == wanted && hook.isIn(name, descriptor)) {
                 hooks.add(hook);
             }
         }
@@ -87,6 +88,7 @@ final class HookWriter extends ClassVisitor {
         public void visitCode() {
             super.visitCode();
             write(Hook.Place.ENTRY, null);
+            write(Hook.Place.STATIC_ENTRY, null);
             super.visitLabel(body);
         }
 
@@ -138,7 +140,7 @@ final class HookWriter extends ClassVisitor {
                 }
                 if (place == Hook.Place.RESULT || place == Hook.Place.BEFORE_CALL) {
                     super.visitInsn(Opcodes.DUP);
-                } else if (takesObject && place != Hook.Place.EXIT) {
+                } else if (takesObject && place != Hook.Place.EXIT && place != Hook.Place.STATIC_ENTRY) {
                     super.visitVarInsn(Opcodes.ALOAD, 1);
                 } else {
                     super.visitInsn(Opcodes.ACONST_NULL);

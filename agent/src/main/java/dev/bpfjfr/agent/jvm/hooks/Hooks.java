@@ -58,6 +58,10 @@ public final class Hooks {
             return add(new Hook(method, Hook.Place.ENTRY, null, action));
         }
 
+        public InClass onStaticEntry(String method, BpfjfrAction action) {
+            return add(new Hook(method, Hook.Place.STATIC_ENTRY, null, action));
+        }
+
         public InClass onReturn(String method, BpfjfrAction action) {
             return add(new Hook(method, Hook.Place.RETURN, null, action));
         }

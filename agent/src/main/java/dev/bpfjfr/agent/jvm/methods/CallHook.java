@@ -1,5 +1,7 @@
 package dev.bpfjfr.agent.jvm.methods;
 
+import dev.bpfjfr.protocol.catalog.CommonFields;
+
 import dev.bpfjfr.agent.jvm.threads.OwnTotals;
 import dev.bpfjfr.agent.jvm.threads.Span;
 import dev.bpfjfr.agent.jvm.threads.ThreadStateSources;
@@ -62,7 +64,9 @@ final class CallHook extends BpfjfrCalls {
         int number = add(new TimedMethod(0, timed.type(), timed.layout(), timed.counters(), timed.counterFields()));
         ThreadCalls calls = threadCalls();
         boolean busy = calls.busy;
-        CurrentThread.cpuTime();
+        if (threadStates.mayCallNatively()) {
+            CurrentThread.cpuTime();
+        }
         WaitTotal.toJson(List.of(new WaitTotal(WaitKind.other(CauseId.UNKNOWN, false), 0, 0)));
         committed();
         leave(number, "", enter(number), 0);
@@ -105,6 +109,9 @@ final class CallHook extends BpfjfrCalls {
             ThreadCalls.Frame frame = calls.push();
             frame.counters = timed.counters() == null ? null : timed.counters().read();
             calls.totals.readStart(frame);
+            if (frame.isOutermost()) {
+                calls.totals.setWorking(true);
+            }
             return frame;
         } finally {
             calls.busy = false;
@@ -147,6 +154,16 @@ final class CallHook extends BpfjfrCalls {
 
     @Override
     public @Nullable BpfjfrCallEvent leave(int number, String method, @Nullable Object entered, long start) {
+        try {
+            return eventOf(number, method, entered, start);
+        } finally {
+            if (entered instanceof ThreadCalls.Frame frame && frame.isOutermost()) {
+                frame.calls.totals.setWorking(false);
+            }
+        }
+    }
+
+    private @Nullable BpfjfrCallEvent eventOf(int number, String method, @Nullable Object entered, long start) {
         TimedMethod timed = timedMethods[number];
         ThreadCalls.Frame frame = entered instanceof ThreadCalls.Frame known ? known : null;
         Span span = entered instanceof Span opened ? opened : null;
@@ -181,15 +198,22 @@ final class CallHook extends BpfjfrCalls {
             TimedMethod timed, String method, ThreadCalls calls, @Nullable Span span, long began) {
         // Read first: what follows may call an instrumented method, which reuses the span.
         long duration = (span == null ? System.nanoTime() : span.end) - began;
+        RecordWriter record = recordOf(timed, method, span);
+        return calls.factory(timed.type()).make(began, duration, null, record.finish());
+    }
+
+    private static RecordWriter recordOf(TimedMethod timed, String method, @Nullable Span span) {
         Times times = span == null ? null : span.times();
         List<WaitTotal> waits = span == null ? null : span.waits();
+        boolean isEstimated = times != null && span != null && span.isEstimated();
         RecordWriter record = new RecordWriter(timed.layout())
                 .set(KernelEvents.METHOD, method)
-                .set(KernelEvents.WAITS, waits == null ? null : WaitTotal.toJson(waits));
+                .set(KernelEvents.WAITS, waits == null ? null : WaitTotal.toJson(waits))
+                .set(CommonFields.ESTIMATED, isEstimated);
         if (times != null) {
             times.writeTo(record);
         }
-        return calls.factory(timed.type()).make(began, duration, null, record.finish());
+        return record;
     }
 
     private static @Nullable BpfjfrCallEvent describe(
@@ -201,14 +225,7 @@ final class CallHook extends BpfjfrCalls {
                 ? null
                 : timed.counters().read();
         long duration = end.time - began;
-        RecordWriter record = new RecordWriter(timed.layout()).set(KernelEvents.METHOD, method);
-        if (frame.isComparableTo(end)) {
-            Times.of(duration, end.runQueueNanos - frame.runQueueNanos, end.sleepNanos - frame.sleepNanos)
-                    .writeTo(record);
-            if (frame.waits != null && end.waits != null) {
-                record.set(KernelEvents.WAITS, WaitTotal.toJson(end.waits.since(frame.waits)));
-            }
-        }
+        RecordWriter record = recordOf(timed, method, calls.span.between(frame, end));
         for (int i = 0; before != null && after != null && i < after.length; i++) {
             record.set(timed.counterFields().get(i), ThreadCounters.change(before[i], after[i]));
         }

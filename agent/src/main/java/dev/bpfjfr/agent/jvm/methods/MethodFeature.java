@@ -38,6 +38,7 @@ public final class MethodFeature {
     private final Consumer<FeatureStatus> report;
     private final Map<Layout, DirectType<BpfjfrCallEvent>> types = new HashMap<>();
     private final CallHook hook;
+    private final boolean mayCallNatively;
 
     /** {@link Bridge} must have defined {@link BpfjfrCalls}. */
     public MethodFeature(
@@ -51,6 +52,7 @@ public final class MethodFeature {
         writingAotCache = jdk.isWritingAotCache();
         this.relay = relay;
         this.report = report;
+        mayCallNatively = threadStates.mayCallNatively();
         hook = CallHook.install(threadStates, timedThreads);
         MethodTransformer.warmUp();
     }
@@ -93,6 +95,9 @@ public final class MethodFeature {
         if (MethodTransformer.isOffLimits(method.type().text())) {
             throw new BpfException(
                     "instrument " + method, "recording a call depends on that package", "Name a method that calls it.");
+        } else if (!mayCallNatively && !method.counters().isEmpty()) {
+            throw new BpfException(
+                    "count for " + method, "counters need JNA's native library", "Let that be loaded, or drop counters=.");
         }
         CounterNames names = options.counters();
         Layout layout = names.addFieldsTo(KernelEvents.METHOD_CALL);

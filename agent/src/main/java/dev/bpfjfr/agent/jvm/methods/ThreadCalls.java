@@ -1,5 +1,7 @@
 package dev.bpfjfr.agent.jvm.methods;
 
+import dev.bpfjfr.agent.jvm.threads.Span;
+
 import dev.bpfjfr.agent.jvm.threads.OwnTotals;
 import dev.bpfjfr.agent.jvm.threads.ThreadStateSources;
 import dev.bpfjfr.jfr.DirectType;
@@ -23,12 +25,20 @@ final class ThreadCalls {
             this.calls = calls;
             this.outer = outer;
         }
+
+        boolean isOutermost() {
+            return outer != null && outer.outer == null;
+        }
     }
 
     /** Set while the agent's own code runs, which may well call an instrumented method. */
     boolean busy;
 
     final OwnTotals totals;
+
+    /** For the call that is being described. */
+    final Span span = new Span();
+
     private final OwnTotals.Reading end = new OwnTotals.Reading();
     private Frame top = new Frame(this, null);
     private @Nullable String javaName;
@@ -61,11 +71,12 @@ final class ThreadCalls {
         return end;
     }
 
-    OsThread identity() {
+    /** Null while the thread's OS id is not known. */
+    @Nullable OsThread identity() {
         String name = Thread.currentThread().getName();
-        if (identity == null || !name.equals(javaName)) {
+        if (totals.tid() != 0 && (identity == null || !name.equals(javaName))) {
             javaName = name;
-            identity = new OsThread(totals.tid(), (int) ProcessHandle.current().pid(), CurrentThread.name());
+            identity = new OsThread(totals.tid(), (int) ProcessHandle.current().pid(), totals.name());
         }
         return identity;
     }

@@ -1,5 +1,8 @@
 package dev.bpfjfr.agent.jvm.recording;
 
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.List;
+
 import dev.bpfjfr.agent.console.Console;
 import dev.bpfjfr.jfr.ChunkHooks;
 import dev.bpfjfr.jfr.VersionEvent;
@@ -34,7 +37,7 @@ public final class ChunkFlusher {
     private volatile Set<String> namedSettings = namedSettings();
     private volatile @Nullable Control collector;
     private volatile EventSettingsPoller settingsPoller = new EventSettingsPoller((threshold, isSet) -> {});
-    private volatile Runnable otherFlush = () -> {};
+    private final List<Runnable> otherFlushes = new CopyOnWriteArrayList<>();
     private long requested;
     private long completed;
     private boolean overdue;
@@ -58,8 +61,8 @@ public final class ChunkFlusher {
 
     /** Until the result is closed, a chunk's end also runs this. */
     public Resource alsoFlush(Runnable flush) {
-        otherFlush = flush;
-        return () -> otherFlush = () -> {};
+        otherFlushes.add(flush);
+        return () -> otherFlushes.remove(flush);
     }
 
     /** Whether a running recording names a setting of one of the agent's types. */
@@ -68,7 +71,7 @@ public final class ChunkFlusher {
     }
 
     private void end() {
-        otherFlush.run();
+        otherFlushes.forEach(Runnable::run);
         flush(true);
     }
 

@@ -1,5 +1,7 @@
 package dev.bpfjfr.agent.jvm.requests;
 
+import dev.bpfjfr.protocol.catalog.CommonFields;
+
 import com.google.gson.stream.JsonWriter;
 import dev.bpfjfr.agent.jvm.threads.Span;
 import dev.bpfjfr.agent.jvm.threads.ThreadJson;
@@ -57,6 +59,7 @@ final class RequestRecord {
                     nanos - onCpu,
                     times.stream().mapToLong(Times::runQueueNanos).sum());
             new Times(onCpu, runQueue, nanos - onCpu - runQueue).writeTo(record);
+            record.set(CommonFields.ESTIMATED, turns.stream().anyMatch(Span::isEstimated));
         }
         List<List<WaitTotal>> waits =
                 turns.stream().map(Span::waits).filter(Objects::nonNull).toList();

@@ -1,5 +1,7 @@
 package dev.bpfjfr.agent.jvm.stacks;
 
+import dev.bpfjfr.jfr.hotspot.StackTraces;
+
 import dev.bpfjfr.jfr.hotspot.ThreadStacks;
 import dev.bpfjfr.linux.process.CurrentThread;
 import dev.bpfjfr.linux.time.KernelClock;
@@ -96,7 +98,7 @@ final class StackSamplers {
         pool.setBusy(true);
         try {
             captures.add(capture);
-            ThreadStacks.Stack stack = stacks.take(request.thread());
+            StackTraces.Stack stack = stacks.take(request.thread());
             long returned = KernelClock.now();
             // HotSpot calls nanosleep only after it has armed the handshake. From this thread's first nanosleep on, the
             // target's stack cannot change.

@@ -16,11 +16,17 @@ final class Meter {
         return totals.tid();
     }
 
+    /** No span is open any more. */
+    void stop() {
+        totals.setWorking(false);
+    }
+
     /** Returns the time of the reading. With no span it only starts anew. */
     long addTo(@Nullable Span innermost) {
         totals.findReaderIfDue();
         if (innermost == null) {
             totals.readStart(last);
+            totals.setWorking(true);
             return last.time;
         }
         OwnTotals.Reading now = next;

@@ -35,6 +35,9 @@ public class Span {
     private final WaitSums waits = new WaitSums();
     private long runQueueNanos;
     private long sleepNanos;
+    private long unmeasuredNanos;
+    private boolean isEstimated;
+    private @Nullable SampledSplit split;
     private boolean hasTimes;
     private boolean hasWaits;
     private volatile boolean closed;
@@ -47,6 +50,8 @@ public class Span {
         waits.clear();
         runQueueNanos = 0;
         sleepNanos = 0;
+        unmeasuredNanos = 0;
+        isEstimated = false;
         hasTimes = true;
         hasWaits = true;
         closed = false;
@@ -95,13 +100,28 @@ public class Span {
         start = other.start;
         runQueueNanos = other.runQueueNanos;
         sleepNanos = other.sleepNanos;
+        unmeasuredNanos = other.unmeasuredNanos;
+        isEstimated = other.isEstimated;
         hasTimes = other.hasTimes;
         hasWaits = other.hasWaits;
         waits.addAll(other.waits);
     }
 
+    /** Makes it the closed span between two readings of a platform thread. */
+    public final Span between(OwnTotals.Reading earlier, OwnTotals.Reading later) {
+        clear();
+        start = earlier.time;
+        add(earlier, later);
+        close(later.time, true);
+        return this;
+    }
+
     final void add(OwnTotals.Reading earlier, OwnTotals.Reading later) {
         hasTimes &= earlier.isComparableTo(later);
+        if (hasTimes && later.isSampled()) {
+            addSampled(earlier, later);
+            return;
+        }
         runQueueNanos += later.runQueueNanos - earlier.runQueueNanos;
         sleepNanos += later.sleepNanos - earlier.sleepNanos;
         if (hasTimes && earlier.waits != null && later.waits != null) {
@@ -109,6 +129,21 @@ public class Span {
         } else {
             hasWaits = false;
         }
+    }
+
+    private void addSampled(OwnTotals.Reading earlier, OwnTotals.Reading later) {
+        Thread own = thread;
+        split = split == null ? new SampledSplit() : split;
+        split.split(earlier, later, own != null && TimedThreads.isVirtual(own), waits);
+        runQueueNanos += split.runQueueNanos;
+        sleepNanos += split.sleepNanos;
+        unmeasuredNanos += split.unmeasuredNanos;
+        isEstimated |= !earlier.isExact || !later.isExact;
+    }
+
+    /** Whether its {@link #times} are estimates. */
+    public final boolean isEstimated() {
+        return isEstimated;
     }
 
     final void add(VirtualWait wait, @Nullable Object subject, int code, long nanos) {
@@ -121,9 +156,9 @@ public class Span {
         hasTimes = false;
     }
 
-    /** Null if they are not known. */
+    /** Null if they are not known, for nine tenths of it at least. */
     public final @Nullable Times times() {
-        return closed && hasTimes ? Times.of(end - start, runQueueNanos, sleepNanos) : null;
+        return closed && hasTimes && 10 * unmeasuredNanos <= end - start ? Times.of(end - start, runQueueNanos, sleepNanos) : null;
     }
 
     /** Likewise. */

@@ -7,12 +7,18 @@ import dev.bpfjfr.protocol.threads.ThreadStates;
  * from the one that needs no privilege, and hands back when the collector ends. Any thread may use it.
  */
 public final class ThreadStateSources {
-    private final ThreadStates unprivileged;
-    private volatile ThreadStates current;
+    private final boolean mayCallNatively;
+    private volatile ThreadStates current = ThreadStates.NONE;
+    private ThreadStates unprivileged = ThreadStates.NONE;
+    private Runnable whenChanged = () -> {};
+    private volatile boolean isTakenOver;
 
-    public ThreadStateSources(ThreadStates unprivileged) {
-        this.unprivileged = unprivileged;
-        current = unprivileged;
+    public ThreadStateSources(boolean mayCallNatively) {
+        this.mayCallNatively = mayCallNatively;
+    }
+
+    public boolean mayCallNatively() {
+        return mayCallNatively;
     }
 
     /** Totals of different sources count from different instants, so compare the sources of two readings. */
@@ -20,11 +26,26 @@ public final class ThreadStateSources {
         return current;
     }
 
-    public void takeOver(ThreadStates source) {
-        current = source;
+    public boolean isTakenOver() {
+        return isTakenOver;
     }
 
-    public void handBack() {
+    /** @param listener is told when a collector takes over or hands back */
+    public synchronized void standBy(ThreadStates source, Runnable listener) {
+        unprivileged = source;
+        whenChanged = listener;
+        current = isTakenOver ? current : source;
+    }
+
+    public synchronized void takeOver(ThreadStates source) {
+        current = source;
+        isTakenOver = true;
+        whenChanged.run();
+    }
+
+    public synchronized void handBack() {
         current = unprivileged;
+        isTakenOver = false;
+        whenChanged.run();
     }
 }

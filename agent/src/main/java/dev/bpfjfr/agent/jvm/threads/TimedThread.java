@@ -114,11 +114,13 @@ public class TimedThread extends IdentityTable.Entry {
     /** It need not be the innermost: a request can complete inside a timed call. */
     public final void close(Span span) {
         remove(span, measure(), true);
+        stopIfDone();
     }
 
     /** Likewise, for a span whose totals nobody will read. It saves reading them. */
     public final void discard(Span span, long time) {
         remove(span, time, false);
+        stopIfDone();
     }
 
     public final void closeAll() {
@@ -127,6 +129,13 @@ public class TimedThread extends IdentityTable.Entry {
             while (innermost != null) {
                 remove(innermost, time, true);
             }
+            stopIfDone();
+        }
+    }
+
+    private void stopIfDone() {
+        if (innermost == null && meter != null) {
+            meter.stop();
         }
     }
 
@@ -176,6 +185,9 @@ public class TimedThread extends IdentityTable.Entry {
             while (innermost != null && innermost.isObsolete()) {
                 remove(innermost, time, true);
             }
+        }
+        if (meter != null) {
+            meter.stop();
         }
         meter = null;
     }

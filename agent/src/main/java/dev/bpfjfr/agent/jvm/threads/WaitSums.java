@@ -14,8 +14,9 @@ final class WaitSums implements WaitTable.Changes {
     private static final int FIRST_CAPACITY = 4;
     private static final int MAX_KINDS = 64;
     private static final int WORDS = 3;
+    private static final int ESTIMATED = 1;
 
-    /** For each kind: the kernel's table, or the subject of a {@link VirtualWait}. */
+    /** For each kind: the kernel's table, the {@link WaitKind} of a source that samples, or the subject of a {@link VirtualWait}. */
     private @Nullable Object[] subjects = new Object[FIRST_CAPACITY];
 
     /** For each kind: its id or code, the count, and the time. */
@@ -31,6 +32,10 @@ final class WaitSums implements WaitTable.Changes {
     @Override
     public void add(WaitTable table, int id, long count, long nanos) {
         add((Object) table, id, count, nanos);
+    }
+
+    void add(WaitKind kind, boolean estimated, long count, long nanos) {
+        add(kind, estimated ? ESTIMATED : 0, count, nanos);
     }
 
     void add(@Nullable Object subject, int code, long count, long nanos) {
@@ -71,9 +76,12 @@ final class WaitSums implements WaitTable.Changes {
         List<WaitTotal> totals = new ArrayList<>();
         for (int i = 0; i < size; i++) {
             int code = (int) words[i * WORDS];
-            WaitKind kind =
-                    subjects[i] instanceof WaitTable table ? table.kind(code) : VirtualWait.kind(subjects[i], code);
-            new WaitTotal(kind, words[i * WORDS + 1], words[i * WORDS + 2]).addTo(totals);
+            Object subject = subjects[i];
+            WaitKind kind = subject instanceof WaitKind sampled
+                    ? sampled
+                    : subject instanceof WaitTable table ? table.kind(code) : VirtualWait.kind(subject, code);
+            boolean estimated = subject instanceof WaitKind && code == ESTIMATED;
+            new WaitTotal(kind, words[i * WORDS + 1], words[i * WORDS + 2], estimated).addTo(totals);
         }
         return WaitTotal.ranked(totals);
     }

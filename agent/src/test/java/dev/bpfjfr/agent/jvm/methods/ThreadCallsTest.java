@@ -59,8 +59,12 @@ class ThreadCallsTest {
 
     private final Source unprivileged = new Source(10);
     private final Source collector = new Source(20);
-    private final ThreadStateSources sources = new ThreadStateSources(unprivileged);
+    private final ThreadStateSources sources = new ThreadStateSources(true);
     private final ThreadCalls calls = new ThreadCalls(sources);
+
+    ThreadCallsTest() {
+        sources.standBy(unprivileged, () -> {});
+    }
 
     private Frame enter() {
         calls.totals.findReaderIfDue();

@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 
 /** The test's own thread stands in for a virtual one. */
 class TimedThreadsTest {
-    private final TimedThreads threads = new TimedThreads(new ThreadStateSources(ThreadStates.NONE), Thread::getId);
+    private final TimedThreads threads = new TimedThreads(new ThreadStateSources(false), Thread::getId);
     private final Thread thread = Thread.currentThread();
 
     @Test

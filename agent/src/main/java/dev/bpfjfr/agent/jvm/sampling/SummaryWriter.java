@@ -1,0 +1,176 @@
+package dev.bpfjfr.agent.jvm.sampling;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import dev.bpfjfr.jfr.EventRelay;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import dev.bpfjfr.protocol.catalog.KernelEvents;
+import dev.bpfjfr.linux.KernelFiles;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.bpfjfr.protocol.layout.OsThread;
+import dev.bpfjfr.jfr.hotspot.OsThreadIds;
+import java.util.regex.Pattern;
+import dev.bpfjfr.jfr.hotspot.ProcFile;
+import dev.bpfjfr.protocol.layout.RecordWriter;
+import java.util.Set;
+import dev.bpfjfr.linux.proc.ThreadStat;
+import dev.bpfjfr.agent.jvm.threads.Times;
+import static java.util.Objects.requireNonNull;
+
+/** Writes {@code kernel.ThreadSummary} from each thread's {@code schedstat}. When there are many, they take turns. */
+final class SummaryWriter {
+    private static final int THREADS_PER_SECOND = 150;
+
+    /** The sampler cannot run in a pause. These threads' totals tell of it instead, so they are read each second. */
+    private static final Pattern WORKS_IN_PAUSES = Pattern.compile("VM Thread|GC Thread#|RuntimeWorker|Shenandoah GC T");
+
+    private static final class Followed {
+        final OsThread osThread;
+        final boolean worksInPauses;
+        final SchedStat written = new SchedStat();
+        long majorFaults;
+        @Nullable Thread thread;
+        long jfrId;
+
+        Followed(OsThread osThread, ThreadStat stat) {
+            this.osThread = osThread;
+            worksInPauses = WORKS_IN_PAUSES.matcher(stat.name()).lookingAt();
+        }
+    }
+
+    private final int pid = (int) ProcessHandle.current().pid();
+    private final Map<Integer, Followed> followed = new HashMap<>();
+    private final List<Followed> inPauses = new ArrayList<>();
+    private final Deque<Integer> turns = new ArrayDeque<>();
+    private final Map<Integer, Thread> unbound = new HashMap<>();
+    private final SchedStat now = new SchedStat();
+    private final RecordWriter record = new RecordWriter(KernelEvents.THREAD_SUMMARY);
+    private final EventRelay relay;
+    private final EventRelay.Type type;
+    private final ProcFile.Opener files;
+    private final @Nullable OsThreadIds ids;
+
+    /** What turns a thread's start, as /proc counts it, into {@link System#nanoTime()}. */
+    private final long startOffset;
+
+    /** Threads that began later are followed from their start. */
+    private long since;
+
+    /**
+     * @param ids null if Java threads cannot be told by their OS ids
+     * @param threadStart when the calling thread was started
+     */
+    SummaryWriter(EventRelay relay, ProcFile.Opener files, @Nullable OsThreadIds ids, long threadStart) {
+        startOffset = threadStart - requireNonNull(ThreadStat.ofCurrentThread()).startNanos();
+        this.relay = relay;
+        this.files = files;
+        this.ids = ids;
+        type = relay.declare(KernelEvents.THREAD_SUMMARY);
+        restart();
+    }
+
+    /** The time until now is not to be written. */
+    void restart() {
+        followed.clear();
+        inPauses.clear();
+        turns.clear();
+        since = System.nanoTime();
+    }
+
+    /** @param chunkEnding every thread then gets an event, even if it has not run */
+    void write(boolean chunkEnding) {
+        if (!type.isEnabled()) {
+            restart();
+            return;
+        } else if (chunkEnding || turns.isEmpty()) {
+            list();
+        }
+        inPauses.removeIf(thread -> !summarize(thread, chunkEnding));
+        for (int i = 0; !turns.isEmpty() && (chunkEnding || i < THREADS_PER_SECOND); i++) {
+            int tid = turns.remove();
+            Followed thread = followed.containsKey(tid) ? followed.get(tid) : follow(tid);
+            if (thread != null && !thread.worksInPauses) {
+                summarize(thread, chunkEnding);
+            }
+        }
+    }
+
+    private void list() {
+        turns.clear();
+        KernelFiles.names("/proc/self/task").forEach(tid -> turns.add(Integer.valueOf(tid)));
+        followed.keySet().retainAll(new HashSet<>(turns));
+        // The OS thread of main goes on as DestroyJavaVM.
+        followed.values().removeIf(each -> each.thread != null && !each.thread.isAlive());
+        unbound.clear();
+        if (ids != null) {
+            Set<@Nullable Thread> bound = Collections.newSetFromMap(new IdentityHashMap<>());
+            followed.values().forEach(each -> bound.add(each.thread));
+            OsThreadIds.liveThreads().stream().filter(thread -> !bound.contains(thread)).forEach(thread -> unbound.put(ids.tid(thread), thread));
+        }
+    }
+
+    private @Nullable Followed follow(int tid) {
+        ThreadStat stat = ThreadStat.of(tid);
+        if (stat == null || !read(tid)) {
+            return null;
+        }
+        Followed thread = new Followed(new OsThread(tid, pid, stat.name()), stat);
+        if (stat.startNanos() + startOffset - since > 0) {
+            // It began with totals of zero, at a time that is known to a tick.
+            thread.written.time = Math.min(stat.startNanos() + startOffset, now.sleepNanos());
+        } else {
+            thread.written.set(now);
+            thread.majorFaults = stat.majorFaults();
+        }
+        followed.put(tid, thread);
+        if (thread.worksInPauses) {
+            inPauses.add(thread);
+            summarize(thread, false);
+        }
+        return thread;
+    }
+
+    private boolean read(int tid) {
+        try (ProcFile file = files.open(SchedStat.pathOf(tid))) {
+            return file != null && now.read(file);
+        }
+    }
+
+    /** Returns false if the thread has ended. */
+    private boolean summarize(Followed thread, boolean always) {
+        int tid = thread.osThread.tid();
+        SchedStat written = thread.written;
+        Thread java = unbound.remove(tid);
+        if (java != null) {
+            thread.thread = java;
+            thread.jfrId = relay.jfrId(java);
+        }
+        if (!read(tid) || now.turns < written.turns || (thread.thread != null && !thread.thread.isAlive())) {
+            followed.remove(tid);
+            return false;
+        } else if (always || now.hasRunSince(written)) {
+            // The kernel adds a wait for a CPU when it ends, so it can exceed the period. The excess goes to the next.
+            long nanos = now.time - written.time;
+            long onCpu = Math.min(nanos, now.cpuNanos - written.cpuNanos);
+            long queued = Math.min(nanos - onCpu, now.runQueueNanos - written.runQueueNanos);
+            new Times(onCpu, queued, nanos - onCpu - queued).writeTo(record.clear());
+            ThreadStat stat = thread.worksInPauses ? ThreadStat.of(tid) : null;
+            if (stat != null) {
+                record.set(KernelEvents.MAJOR_FAULTS, stat.majorFaults() - thread.majorFaults);
+                thread.majorFaults = stat.majorFaults();
+            }
+            type.commitFor(thread.thread, thread.jfrId, thread.osThread, written.time, nanos, record.finish());
+            written.time = now.time;
+            written.turns = now.turns;
+            written.cpuNanos += onCpu;
+            written.runQueueNanos += queued;
+        }
+        return true;
+    }
+}

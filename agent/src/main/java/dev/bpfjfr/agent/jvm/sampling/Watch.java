@@ -1,0 +1,205 @@
+package dev.bpfjfr.agent.jvm.sampling;
+
+import java.util.ArrayList;
+import dev.bpfjfr.protocol.catalog.CauseId;
+import java.util.HashSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.bpfjfr.jfr.hotspot.ProcFile;
+import dev.bpfjfr.linux.Resource;
+import java.util.Set;
+import dev.bpfjfr.protocol.catalog.WaitKind;
+import dev.bpfjfr.protocol.threads.WaitSamples;
+import dev.bpfjfr.protocol.catalog.WaitTotal;
+import static java.util.Objects.requireNonNull;
+
+/** The sampling of one thread, for one stretch of its work or for as long as others may be waiting for it. */
+final class Watch implements Resource {
+    /** A period of totals ends where the thread's doings change, once it has lasted this long. */
+    private static final long SHORTEST_PERIOD_NANOS = 10_000_000;
+
+    private static final long LONGEST_PERIOD_NANOS = 1_000_000_000;
+
+    /** What all watches use. */
+    record Tools(SleepReader sleeps, SleepStacks stacks, WaitWriter writer) {}
+
+    final Thread thread;
+
+    /** When the work began, or 0 for a thread that is watched for the sake of others. */
+    final long workingSince;
+
+    /** When to look next for the owner of the lock that it waits for. */
+    long ownerIsDue = System.nanoTime();
+
+    private final Tools tools;
+    private final int tid;
+    private final @Nullable SampledThread worker;
+    private final ProcFile schedstat;
+    private final ProcFile syscall;
+    private final WaitWriter.OfThread writer;
+    private final SchedStat last = new SchedStat();
+    private final SchedStat now = new SchedStat();
+    private final SchedStat check = new SchedStat();
+    private final SchedStat periodStart = new SchedStat();
+    private final List<WaitTotal> ofWork = new ArrayList<>();
+    private final List<WaitTotal> ofPeriod = new ArrayList<>();
+    private final Set<WaitKind> kindsWithStacks = new HashSet<>();
+    private final SleepTotals totals = new SleepTotals(total -> {
+        total.addTo(ofWork);
+        total.addTo(ofPeriod);
+    });
+    private WaitSamples.@Nullable Totals first;
+    private @Nullable Sleep sleep;
+    private @Nullable WaitKind latestKind;
+
+    Watch(Tools tools, Thread thread, int tid, @Nullable SampledThread worker, long workingSince, ProcFile schedstat, ProcFile syscall) {
+        this.tools = tools;
+        this.thread = thread;
+        this.tid = tid;
+        this.worker = worker;
+        this.workingSince = workingSince;
+        this.schedstat = schedstat;
+        this.syscall = syscall;
+        writer = tools.writer.of(thread, tid);
+        if (worker != null && worker.copyStartOfWork(workingSince, last)) {
+            begin();
+        }
+    }
+
+    private void begin() {
+        first = last.totals();
+        periodStart.set(last);
+    }
+
+    /** Whether the latest sample found it waiting for another thread. */
+    boolean waitsForThread() {
+        return sleep != null && sleep.kind.cause().equals(CauseId.THREAD);
+    }
+
+    /**
+     * Returns false if the thread has ended.
+     *
+     * @param pausedNanos how long the sampler was stopped since the sample before
+     */
+    boolean sample(long pausedNanos) {
+        if (!now.read(schedstat)) {
+            return false;
+        }
+        boolean goesOn = sleep != null && !now.hasRunSince(last);
+        WaitKind kind = goesOn ? requireNonNull(sleep).kind : tools.sleeps.read(thread, tid, syscall);
+        if (worker != null && worker.workingSince != workingSince) {
+            // The sample is of whatever came next.
+            return true;
+        }
+        kind = goesOn || kind == null || stillSleeps() ? kind : null;
+        if (first == null) {
+            last.set(now);
+            begin();
+        }
+        account(kind, goesOn, pausedNanos);
+        last.set(now);
+        if (sleep != null) {
+            describe(sleep);
+        }
+        if (now.time - periodStart.time >= LONGEST_PERIOD_NANOS) {
+            endPeriod();
+        }
+        if (worker != null) {
+            worker.samples = new WaitSamples(requireNonNull(first), now.totals(), List.copyOf(ofWork), kind);
+        }
+        return true;
+    }
+
+    private boolean stillSleeps() {
+        return check.read(schedstat) && !check.hasRunSince(now);
+    }
+
+    private void account(@Nullable WaitKind kind, boolean goesOn, long pausedNanos) {
+        boolean wasAsleep = sleep != null;
+        if (!goesOn) {
+            // Each turn on a CPU ends with a sleep, or with a preemption that cannot be told from one.
+            long sleeps = now.turns - last.turns + (wasAsleep ? 0 : 1) - (kind == null ? 1 : 0);
+            boolean wasLong = endSleep(kind == null, Long.MAX_VALUE);
+            if ((wasLong || (kind != null && !kind.equals(latestKind))) && last.time - periodStart.time >= SHORTEST_PERIOD_NANOS) {
+                endPeriod();
+            }
+            totals.add(now.time - last.time, now.sleepNanos() - last.sleepNanos(), Math.max(0, sleeps), pausedNanos);
+            long own = kind == null ? 0 : totals.settle(kind);
+            long asleepFor = Math.min(own, now.time - last.time) / Math.max(1, sleeps);
+            writeQueueing(now.time - asleepFor);
+            sleep = kind == null ? null : new Sleep(kind, now.time - asleepFor);
+        } else {
+            totals.add(now.time - last.time, now.time - last.time, 0, 0);
+            totals.settle(requireNonNull(kind));
+        }
+        latestKind = kind == null ? latestKind : kind;
+    }
+
+    /** Only a single wait for a CPU can be told from the totals. */
+    private void writeQueueing(long runnableUntil) {
+        long end = runnableUntil - (now.cpuNanos - last.cpuNanos);
+        if (now.turns - last.turns == 1) {
+            writer.queued(end - (now.runQueueNanos - last.runQueueNanos), end);
+        }
+    }
+
+    /** Returns whether there was one, and it was long. */
+    private boolean endSleep(boolean isRunnableNow, long latestEnd) {
+        Sleep ended = sleep;
+        if (ended == null) {
+            return false;
+        }
+        long slept = now.sleepNanos() - last.sleepNanos();
+        boolean isOnlySleep = slept < 0 || (isRunnableNow && now.turns - last.turns == 1);
+        long end = Math.max(ended.start, Math.min(latestEnd, last.time + (isOnlySleep ? slept : slept / 2)));
+        writer.slept(ended, end, false);
+        sleep = null;
+        return end - ended.start >= SHORTEST_PERIOD_NANOS;
+    }
+
+    /** A stall gets its own stack, and each kind of short wait gets one. JFR has those of long waits for other threads. */
+    private void describe(Sleep current) {
+        boolean isStall = tools.writer.isStall(current.kind, now.time - current.start);
+        if (!current.stackWasTaken && (isStall || !(current.kind.idle() || kindsWithStacks.contains(current.kind)))) {
+            current.stackWasTaken = true;
+            String mounted = tools.stacks.virtualThreadOn(thread);
+            current.virtualThread = stillSleeps() ? mounted : null;
+            current.javaStack = tools.stacks.take(thread, this::stillSleeps);
+            if (current.javaStack != null) {
+                kindsWithStacks.add(current.kind);
+            }
+        }
+        if (isStall) {
+            tools.writer.observe(current.kind, now.time - current.start);
+        }
+    }
+
+    private void endPeriod() {
+        if (first != null && last.time - periodStart.time >= SHORTEST_PERIOD_NANOS) {
+            // Even if it is zero: the event shows that the thread was watched.
+            ofPeriod.add(new WaitTotal(WaitSamples.QUEUED, last.turns - periodStart.turns, last.runQueueNanos - periodStart.runQueueNanos));
+            writer.summarize(periodStart.time, last.time, ofPeriod);
+        }
+        ofPeriod.clear();
+        periodStart.set(last);
+    }
+
+    /** For a chunk's end. */
+    void flush() {
+        endPeriod();
+        if (sleep != null) {
+            writer.slept(sleep, last.time, true);
+        }
+    }
+
+    @Override
+    public void close() {
+        try (schedstat; syscall) {
+            if (sleep != null && now.read(schedstat)) {
+                boolean workHasEnded = worker != null && worker.workEnded - last.time > 0;
+                endSleep(false, workHasEnded ? requireNonNull(worker).workEnded : now.time);
+            }
+            endPeriod();
+        }
+    }
+}
