@@ -1,15 +1,15 @@
 package dev.bpfjfr.agent;
 
-import java.util.ArrayList;
-import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.agent.console.Console;
+import dev.bpfjfr.agent.jvm.JvmRuntime;
+import dev.bpfjfr.agent.jvm.sampling.SamplingFeature;
+import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.collector.core.Feature;
+import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
-import dev.bpfjfr.agent.jvm.JvmRuntime;
+import java.util.ArrayList;
 import java.util.List;
-import dev.bpfjfr.agent.options.Options;
-import dev.bpfjfr.agent.jvm.sampling.SamplingFeature;
 
 /** Starts sampling /proc where BPF gives no states of threads, and says so in one line. */
 final class SamplingFallback {
@@ -22,7 +22,8 @@ final class SamplingFallback {
     SamplingFallback(Options options, JvmRuntime jvm, List<Feature> features) {
         this.options = options;
         this.jvm = jvm;
-        boolean isDemanded = options.strict() && features.stream().anyMatch(each -> isReplaced(each) && each.requested());
+        boolean isDemanded =
+                options.strict() && features.stream().anyMatch(each -> isReplaced(each) && each.requested());
         wasTried = isDemanded || !options.needsThreadStates();
     }
 
@@ -40,7 +41,8 @@ final class SamplingFallback {
             if (feature.requested() && !isReplaced(feature)) {
                 left.add(feature);
             } else {
-                jvm.featureStatuses().note(new FeatureStatus(feature.name(), feature.requested(), false, refusal.getMessage()));
+                jvm.featureStatuses()
+                        .note(new FeatureStatus(feature.name(), feature.requested(), false, refusal.getMessage()));
             }
         }
         return left;

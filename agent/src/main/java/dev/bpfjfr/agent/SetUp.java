@@ -1,7 +1,5 @@
 package dev.bpfjfr.agent;
 
-import dev.bpfjfr.linux.bpf.BpfAccess;
-
 import dev.bpfjfr.agent.console.Console;
 import dev.bpfjfr.agent.jvm.JfrEmitter;
 import dev.bpfjfr.agent.jvm.JvmRuntime;
@@ -19,6 +17,7 @@ import dev.bpfjfr.jfr.hotspot.JdkAccess;
 import dev.bpfjfr.jfr.hotspot.LinkageErrors;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Resources;
+import dev.bpfjfr.linux.bpf.BpfAccess;
 import dev.bpfjfr.linux.process.Threads;
 import dev.bpfjfr.linux.process.Tracee;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
@@ -190,7 +189,8 @@ final class SetUp implements Runnable {
     }
 
     /** A collector that has nothing to run, or cannot start, releases its permit for {@code attach} at once. */
-    private void collect(List<Feature> features, JvmRuntime jvm, ChunkFlusher chunks, SamplingFallback fallback) throws BpfException {
+    private void collect(List<Feature> features, JvmRuntime jvm, ChunkFlusher chunks, SamplingFallback fallback)
+            throws BpfException {
         Semaphore collectorPermit = new Semaphore(0);
         AttachListener opened = new AttachListener(jvm, chunks, collectorPermit);
         opened.open();

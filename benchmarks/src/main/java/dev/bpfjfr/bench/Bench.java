@@ -23,6 +23,7 @@ public final class Bench {
         rows.put("requests", RequestCosts::requests);
         rows.put("switches", DefaultCosts::switches);
         rows.put("storm", StormCosts::storms);
+        rows.put("sampling", StormCosts::sampling);
         rows.put("idle", DefaultCosts::idle);
         rows.put("start", StartCosts::start);
         rows.put("method", EventCosts::method);

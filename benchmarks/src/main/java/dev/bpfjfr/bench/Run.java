@@ -79,6 +79,15 @@ final class Run implements AutoCloseable {
         return run;
     }
 
+    /** Likewise, with no capability, so that BPF is refused. */
+    static Run unprivilegedWorkload(List<String> flags, Class<?> main, Object... arguments) throws IOException {
+        ProcessBuilder builder = launcher(JDK, flags, main.getName(), arguments);
+        builder.command().addAll(0, List.of("setpriv", "--bounding-set=-all"));
+        Run run = new Run(builder.redirectError(ProcessBuilder.Redirect.DISCARD));
+        run.await("ready");
+        return run;
+    }
+
     /**
      * Starts a tracing tool such as perf, with its output in the scratch file {@code tool.txt}. Returns once the tool
      * has attached and is idle.

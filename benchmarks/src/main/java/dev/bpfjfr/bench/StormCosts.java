@@ -8,6 +8,13 @@ import java.util.List;
 
 /** Whether the agent's budget holds, with no options, under floods of stalls. */
 final class StormCosts {
+    private static final String SAMPLING =
+            Run.agent("file=" + Run.RECORDING + ",method=" + Storm.class.getName() + "#nap");
+
+    private interface Launcher {
+        Run start(String flag) throws IOException;
+    }
+
     private StormCosts() {}
 
     static void storms(int repeats) throws Exception {
@@ -18,7 +25,32 @@ final class StormCosts {
         storm("sockets", 500, 45, repeats);
     }
 
-    private static void storm(String kind, int threads, int plannedSeconds, int repeats) throws Exception {
+    /** The same budget holds without BPF. */
+    static void sampling(int repeats) throws Exception {
+        for (int threads : new int[] {16, 10_000}) {
+            storm(
+                    "naps",
+                    threads,
+                    45,
+                    repeats,
+                    flag -> Run.unprivilegedWorkload(List.of(flag), Storm.class, "naps", threads, 45),
+                    SAMPLING);
+        }
+    }
+
+    private static void storm(String kind, int threads, int seconds, int repeats) throws Exception {
+        storm(
+                kind,
+                threads,
+                seconds,
+                repeats,
+                flag -> Run.workload(List.of(flag), Storm.class, kind, threads, seconds),
+                Run.recordingAgent(""));
+    }
+
+    private static void storm(
+            String kind, int threads, int plannedSeconds, int repeats, Launcher launcher, String agent)
+            throws Exception {
         Comparison row = new Comparison(
                         "Storm " + kind + " " + threads + " for " + plannedSeconds + " s",
                         "k of work a second",
@@ -26,18 +58,18 @@ final class StormCosts {
                         "of them kernel.*",
                         "% of a core in the agent's threads",
                         "MB/s allocated there")
-                .add("JFR alone", () -> measure(Run.JFR, kind, threads, plannedSeconds))
-                .add("bpfjfr", () -> measure(Run.recordingAgent(""), kind, threads, plannedSeconds))
+                .add("JFR alone", () -> measure(launcher, Run.JFR))
+                .add("bpfjfr", () -> measure(launcher, agent))
                 .run(repeats);
         Comparison.judge("MB of kernel.* a minute", row.median("bpfjfr", 2), 10);
         Comparison.judge("% of a core", row.median("bpfjfr", 3), 2);
         Comparison.judge("MB/s allocated", row.median("bpfjfr", 4), 1);
     }
 
-    private static double[] measure(String flag, String kind, int threads, int plannedSeconds) throws Exception {
+    private static double[] measure(Launcher launcher, String flag) throws Exception {
         String[] result;
         long cpuNanos;
-        try (Run app = Run.workload(List.of(flag), Storm.class, kind, threads, plannedSeconds)) {
+        try (Run app = launcher.start(flag)) {
             Run.awaitQuiet(List.of(app));
             long before = app.agentCpuNanos();
             result = app.work().split(" ", -1);

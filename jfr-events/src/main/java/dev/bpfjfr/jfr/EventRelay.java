@@ -71,7 +71,9 @@ public final class EventRelay {
         private long thresholdTicks = 1;
 
         private Type(Layout layout, LongFunction<@Nullable String> javaStacks) {
-            event = eventsBySchema.computeIfAbsent(layout.schema(), EventRelay.this::register).another();
+            event = eventsBySchema
+                    .computeIfAbsent(layout.schema(), EventRelay.this::register)
+                    .another();
             texts = RelayedEvent.readersOf(layout, javaStacks);
             trial = event.another();
         }

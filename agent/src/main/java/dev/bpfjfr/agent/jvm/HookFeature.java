@@ -1,17 +1,17 @@
 package dev.bpfjfr.agent.jvm;
 
-import dev.bpfjfr.agent.jvm.recording.FlushRequests;
-import dev.bpfjfr.agent.jvm.sampling.SamplingFeature;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.agent.jvm.hooks.Hooks;
 import dev.bpfjfr.agent.jvm.hooks.Instrumenter;
 import dev.bpfjfr.agent.jvm.libraries.Library;
+import dev.bpfjfr.agent.jvm.recording.FlushRequests;
 import dev.bpfjfr.agent.jvm.requests.RequestWriter;
 import dev.bpfjfr.agent.jvm.requests.Requests;
 import dev.bpfjfr.agent.jvm.requests.Tasks;
+import dev.bpfjfr.agent.jvm.sampling.SamplingFeature;
 import dev.bpfjfr.agent.jvm.threads.TimedThreads;
+import dev.bpfjfr.agent.jvm.virtual.MonitorReleasers;
 import dev.bpfjfr.agent.jvm.virtual.VirtualListWriter;
 import dev.bpfjfr.agent.jvm.virtual.VirtualThreadHooks;
 import dev.bpfjfr.agent.jvm.virtual.VirtualThreadList;
@@ -25,9 +25,7 @@ import dev.bpfjfr.protocol.catalog.RequestEvents;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -143,18 +141,24 @@ final class HookFeature implements Resource {
     private void hookVirtualThreads() {
         Hooks hooks = new Hooks(jdk, null);
         VirtualThreadList list = new VirtualThreadList();
+        MonitorReleasers releasers = new MonitorReleasers();
         // Taking a stack allocates, which a request under the threshold must not.
         long stackInterval = Math.max(
                 RequestEvents.DEFAULT_THRESHOLD.toNanos(),
                 options.requests() == null ? 0 : options.requests().toNanos());
         try {
-            new VirtualThreadHooks(hooks, threads(), list, stackInterval);
+            new VirtualThreadHooks(hooks, threads(), list, releasers, stackInterval);
         } catch (ReflectiveOperationException | IllegalStateException e) {
             leaveAlone(FeatureNames.VIRTUAL_THREADS, "virtual threads", String.valueOf(e.getMessage()));
             return;
         }
         if (install(hooks, FeatureNames.VIRTUAL_THREADS, "virtual threads")) {
             writers.add(new VirtualListWriter(list, threads(), jvm.relay, options.throttle())::write);
+            writers.add(chunkEnding -> {
+                if (jvm.isSampling() && !chunkEnding) {
+                    releasers.prepare(jdk);
+                }
+            });
             ofVirtualThreads = threads;
             jvm.features.report(new FeatureStatus(FeatureNames.VIRTUAL_THREADS, false, true, null));
         }

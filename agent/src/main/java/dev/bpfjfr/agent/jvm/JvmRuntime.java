@@ -1,13 +1,12 @@
 package dev.bpfjfr.agent.jvm;
 
-import dev.bpfjfr.agent.jvm.sampling.SamplingFeature;
-
 import dev.bpfjfr.agent.jvm.hooks.Bridge;
 import dev.bpfjfr.agent.jvm.methods.MethodFeature;
 import dev.bpfjfr.agent.jvm.recording.ChunkFlusher;
 import dev.bpfjfr.agent.jvm.recording.DiskGuard;
 import dev.bpfjfr.agent.jvm.recording.FeatureStatuses;
 import dev.bpfjfr.agent.jvm.recording.Trigger;
+import dev.bpfjfr.agent.jvm.sampling.SamplingFeature;
 import dev.bpfjfr.agent.jvm.stacks.UnwoundStacks;
 import dev.bpfjfr.agent.jvm.threads.SlotMapping;
 import dev.bpfjfr.agent.jvm.threads.ThreadStateSources;
@@ -25,7 +24,6 @@ import dev.bpfjfr.linux.Resources;
 import dev.bpfjfr.linux.time.KernelClock;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
-import dev.bpfjfr.protocol.threads.ThreadStates;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +47,12 @@ public final class JvmRuntime {
     private @Nullable MethodFeature methods;
     private volatile @Nullable HookFeature hooks;
 
-    public JvmRuntime(JdkAccess jdk, FeatureStatuses features, ChunkFlusher chunks, DiskGuard diskGuard, boolean mayCallNatively) {
+    public JvmRuntime(
+            JdkAccess jdk,
+            FeatureStatuses features,
+            ChunkFlusher chunks,
+            DiskGuard diskGuard,
+            boolean mayCallNatively) {
         threadStates = new ThreadStateSources(mayCallNatively);
         this.jdk = jdk;
         this.diskGuard = diskGuard;
@@ -135,7 +138,8 @@ public final class JvmRuntime {
     public @Nullable SamplingFeature startSampling(Options options) {
         String failure = SamplingFeature.obstacle();
         try {
-            SamplingFeature feature = failure != null ? null : new SamplingFeature(jdk, options, relay, threadStates, features, trigger);
+            SamplingFeature feature =
+                    failure != null ? null : new SamplingFeature(jdk, options, relay, threadStates, features, trigger);
             if (feature != null && feature.start()) {
                 chunks.alsoFlush(feature::flush);
                 sampling = feature;

@@ -4,6 +4,7 @@ import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.analysis.interval.IntervalSet;
 import dev.bpfjfr.analysis.model.RecordingModel;
+import dev.bpfjfr.analysis.model.VirtualThreads;
 import dev.bpfjfr.analysis.model.WaitTotals;
 import dev.bpfjfr.protocol.catalog.WaitTotal;
 import java.util.ArrayList;
@@ -38,7 +39,9 @@ final class Estimator {
     }
 
     Estimate estimate(RecordedThread thread, Interval window, IntervalSet uncovered) {
-        if (model.virtualThreads().has(thread)) {
+        if (model.coverage().isSampled(window)) {
+            return ofSamples(thread, window, uncovered);
+        } else if (model.virtualThreads().has(thread)) {
             // It has no totals. While it was mounted and its carrier had no listed wait, it ran.
             long mounted = model.virtualThreads().mounts(thread, window).stream()
                     .mapToLong(uncovered::nanosWithin)
@@ -67,6 +70,30 @@ final class Estimator {
         return new Estimate(waits, known - Remainder.nanos(waits), uncertain, uncovered.nanos() - known);
     }
 
+    /** Without BPF there are totals only while a thread was being sampled. A virtual thread has those of its carriers. */
+    private Estimate ofSamples(RecordedThread thread, Interval window, IntervalSet uncovered) {
+        List<WaitTotals.Period> periods = new ArrayList<>(model.waitTotals().periods(thread, window));
+        for (VirtualThreads.Mount mount : model.virtualThreads().mounts(thread, window)) {
+            model.waitTotals().periods(mount.carrier(), mount.clippedTo(window)).stream()
+                    .filter(period -> mount.contains(period.middle()) && !periods.contains(period))
+                    .forEach(periods::add);
+        }
+        List<WaitTotal> waits = new ArrayList<>();
+        IntervalSet unknown = new IntervalSet(window);
+        long known = 0;
+        for (WaitTotals.Period period : periods) {
+            long nanos = unknown.take(period).stream()
+                    .mapToLong(uncovered::nanosWithin)
+                    .sum();
+            if (nanos > 0) {
+                share(pools.computeIfAbsent(period, first -> pool(thread, period)), nanos, waits);
+            }
+            known += nanos;
+        }
+        long onCpu = known - Remainder.nanos(waits);
+        return new Estimate(waits, onCpu, onCpu, uncovered.nanos() - known);
+    }
+
     private Pool pool(RecordedThread thread, WaitTotals.Period period) {
         Placement placement = new Placement(model, thread, period, null);
         return new Pool(
@@ -88,8 +115,7 @@ final class Estimator {
             double part =
                     nanos * (total.kind().idle() ? (1 - busyShare) / Math.max(1, idle) : busyShare / Math.max(1, busy));
             double fraction = Math.min(1, part);
-            shared.add(new WaitTotal(
-                    total.kind(), Math.round(total.count() * fraction), (long) (total.nanos() * fraction)));
+            shared.add(total.scaled(fraction));
         }
         return (long) ((double) nanos * all / Math.max(1, busy + idle));
     }

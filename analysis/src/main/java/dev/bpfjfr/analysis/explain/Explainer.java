@@ -51,7 +51,11 @@ public final class Explainer {
     public List<Phrase> caveats() {
         Coverage coverage = model.coverage();
         List<Phrase> caveats = new ArrayList<>();
+        if (coverage.isSampled()) {
+            caveats.add((coverage.isOnlySampled() ? Template.SAMPLED : Template.PARTLY_SAMPLED).of());
+        }
         blindSpots.stream()
+                .filter(blindSpot -> blindSpot.reason() != Coverage.BlindSpot.Reason.ONLY_SAMPLED)
                 .map(Phrases::of)
                 .distinct()
                 .forEach(reason -> caveats.add(Template.STALLS_MISSING.of(reason)));
@@ -76,7 +80,7 @@ public final class Explainer {
         PartTree tree = new PartTree();
         List<Phrase> notes = new ArrayList<>();
         boolean watched = seesStalls && model.coverage().ranThrough(FeatureNames.STALLS, event);
-        if (seesStalls && !watched) {
+        if (seesStalls && !watched && !model.coverage().isSampled(event)) {
             notes.add(Template.NOT_WATCHED.of());
         }
         long unknown = event.nanos();

@@ -8,6 +8,7 @@ import dev.bpfjfr.analysis.explain.Placement.Piece;
 import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.analysis.interval.IntervalSet;
 import dev.bpfjfr.analysis.model.Activity;
+import dev.bpfjfr.analysis.model.ContainerCounters;
 import dev.bpfjfr.analysis.model.ListedWaits.Listed;
 import dev.bpfjfr.analysis.model.Pauses;
 import dev.bpfjfr.analysis.model.RecordingModel;
@@ -17,7 +18,10 @@ import dev.bpfjfr.analysis.model.VirtualThreads;
 import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.catalog.VirtualEvents;
+import dev.bpfjfr.protocol.catalog.WaitKind;
 import dev.bpfjfr.protocol.catalog.WaitTotal;
+import dev.bpfjfr.protocol.threads.WaitSamples;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -112,7 +116,8 @@ final class Follower {
                     path);
             return 0;
         } else if (!(model.waitTotals().has(thread) || model.virtualThreads().has(thread))
-                || !model.coverage().ranThrough(FeatureNames.STALLS, window)) {
+                || !(model.coverage().ranThrough(FeatureNames.STALLS, window)
+                        || model.coverage().isSampled(window))) {
             return placement.uncovered.nanos();
         }
         Estimator.Estimate estimate = estimator.estimate(thread, window, placement.uncovered);
@@ -128,9 +133,12 @@ final class Follower {
             Estimator.Estimate rest,
             boolean isExact,
             Path path) {
-        for (WaitTotal total : rest.waits()) {
-            Activity activity = Activity.of(total.kind());
-            PartTree part = tree.add(activity, total.nanos(), total.count()).estimated(isExact ? 0 : total.nanos());
+        for (WaitTotal total : withThrottling(rest.waits(), window, placement.uncovered)) {
+            Activity activity = Activity.of(total);
+            // Samples find only some sleeps, but the kernel counts those on sockets.
+            long count = total.estimated() && !activity.cause().equals(CauseId.SOCKET) ? 0 : total.count();
+            PartTree part = tree.add(activity, total.nanos(), count)
+                    .estimated(isExact && !total.estimated() ? 0 : total.nanos());
             if (thread.isVirtual()) {
                 part.shownBy(event.type());
             }
@@ -144,6 +152,27 @@ final class Follower {
         PartTree onCpu =
                 tree.add(new Activity.Running(null), rest.onCpuNanos(), 0).estimated(rest.uncertainNanos());
         locator.addMethods(onCpu, rest.onCpuNanos(), thread, window);
+    }
+
+    /** A thread's own totals count throttling as time in the run queue. Its cgroup's counters tell the two apart. */
+    private List<WaitTotal> withThrottling(List<WaitTotal> waits, Interval window, IntervalSet uncovered) {
+        List<ContainerCounters.Throttle> throttles = model.counters().throttles(window);
+        if (throttles.isEmpty()) {
+            return waits;
+        }
+        WaitKind kind = new WaitKind(CauseId.THROTTLE, throttles.get(0).cgroup(), null, null, false, false);
+        long left = uncovered.within(window).stream()
+                .mapToLong(model.counters()::throttledNanos)
+                .sum();
+        List<WaitTotal> split = new ArrayList<>();
+        for (WaitTotal total : waits) {
+            long nanos = total.kind().equals(WaitSamples.QUEUED) ? Math.min(left, total.nanos()) : 0;
+            left -= nanos;
+            split.add(
+                    new WaitTotal(total.kind(), total.count(), total.nanos() - nanos, total.estimated() || nanos > 0));
+            split.add(new WaitTotal(kind, 0, nanos, true));
+        }
+        return split;
     }
 
     private void locateBySimilar(PartTree part, Activity activity, RecordedThread thread, Interval time, Path path) {
@@ -196,6 +225,7 @@ final class Follower {
             }
         } else if (piece.origin() instanceof Stall stall) {
             part.describe(stall.activity(), piece.count() > 0 ? piece.nanos() : stall.overlap(event))
+                    .estimated(stall.details().estimated() ? piece.nanos() : 0)
                     .locate(stall.javaStack(), Of.PART, stall.nanos());
         } else if (piece.origin() instanceof ThreadIntervals.Wait wait) {
             part.locate(wait.stack(), Of.PART, wait.nanos());
@@ -281,9 +311,12 @@ final class Follower {
         for (Stall stall : stalls) {
             String name = stall.thread().name();
             long nanos = uncovered.remove(stall);
+            long estimated = stall.details().estimated() ? nanos : 0;
             if (nanos > 0) {
                 tree.add(new Activity.AwaitingThread(GC_WORKER.matcher(name).lookingAt() ? null : name), nanos, 1)
+                        .estimated(estimated)
                         .add(stall.activity(), nanos, 1)
+                        .estimated(estimated)
                         .describe(stall.activity(), nanos)
                         .awake((long) (nanos * stall.details().awakeShare()))
                         .locate(stall.javaStack(), Of.PART, stall.nanos());

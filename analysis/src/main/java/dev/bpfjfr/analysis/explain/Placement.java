@@ -153,7 +153,7 @@ final class Placement {
 
     private void addJvmWait(ThreadIntervals.Wait wait, RecordedThread thread, List<Stall> stalls, boolean hasTotals) {
         if (wait.activity().kind().isAsleepThroughout()) {
-            add(Wakers.activityOf(wait, model.listedWaits().during(thread, wait)), wait, 1);
+            add(Wakers.activityOf(model, thread, wait), wait, 1);
             return;
         }
         // The kernel knows the whole path and the peer's address, and may know that this "file" is a pipe.

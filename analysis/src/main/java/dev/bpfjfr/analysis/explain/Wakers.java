@@ -9,6 +9,7 @@ import dev.bpfjfr.analysis.model.JavaStacks;
 import dev.bpfjfr.analysis.model.JvmWait;
 import dev.bpfjfr.analysis.model.ListedWaits.Listed;
 import dev.bpfjfr.analysis.model.RecordingModel;
+import dev.bpfjfr.analysis.model.SampledWaits;
 import dev.bpfjfr.analysis.model.ThreadIntervals.Wait;
 import dev.bpfjfr.protocol.catalog.CauseId;
 import java.util.ArrayList;
@@ -48,16 +49,22 @@ public final class Wakers {
     }
 
     /** The wait, with what the listed sleeps inside it show of how it ended. */
-    static Activity.Waiting activityOf(Wait wait, List<Listed> listed) {
+    static Activity.Waiting activityOf(RecordingModel model, RecordedThread thread, Wait wait) {
         Activity.Waiting activity = wait.activity();
-        List<Listed> sleeps = sleepsIn(wait, listed);
-        if (sleeps.isEmpty() || activity.timedOut() || !hasWakers(activity.kind())) {
+        List<Listed> sleeps = sleepsIn(wait, model.listedWaits().during(thread, wait));
+        if (activity.timedOut() || !hasWakers(activity.kind())) {
             return activity;
+        } else if (sleeps.isEmpty()) {
+            return unparkOf(model, thread, wait) == null ? activity : activity.woken();
         }
         boolean expired = activity.kind() == JvmWait.PARK
                 && sleeps.stream().noneMatch(sleep -> isWakeUp(sleep, wait))
                 && sleeps.stream().anyMatch(sleep -> sleep.kind().cause().equals(CauseId.SLEEP));
         return expired ? activity.expired() : activity.woken();
+    }
+
+    private static SampledWaits.@Nullable Unpark unparkOf(RecordingModel model, RecordedThread thread, Wait wait) {
+        return wait.activity().kind() == JvmWait.PARK ? model.sampledWaits().unparkOf(thread, wait) : null;
     }
 
     private static boolean hasWakers(JvmWait kind) {
@@ -103,6 +110,10 @@ public final class Wakers {
                 turns.add(new Turn(requireNonNull(sleep.waker()), from, sleep.end()));
                 from = sleep.end();
             }
+        }
+        SampledWaits.Unpark unpark = turns.isEmpty() ? unparkOf(model, thread, wait) : null;
+        if (unpark != null) {
+            return List.of(new Turn(unpark.waker(), from, unpark.start()));
         }
         RecordedThread releaser = wait.releaser();
         if (releaser != null && from < wait.end()) {

@@ -6,6 +6,8 @@ import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.catalog.VirtualEvents;
 import dev.bpfjfr.protocol.catalog.WaitDetail;
 import dev.bpfjfr.protocol.catalog.WaitKind;
+import dev.bpfjfr.protocol.catalog.WaitTotal;
+import dev.bpfjfr.protocol.threads.WaitSamples;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +22,12 @@ public sealed interface Activity {
     /** The file, peer, lock, thread or process, as it was recorded. */
     @Nullable
     String subject();
+
+    static Activity of(WaitTotal total) {
+        return total.estimated() && total.kind().equals(WaitSamples.UNSAMPLED)
+                ? Unrecorded.UNSAMPLED
+                : of(total.kind());
+    }
 
     /** The kernel has no waits for a lock or a carrier, and none on an object. Those are a virtual thread's. */
     static Activity of(WaitKind kind) {
@@ -193,6 +201,8 @@ public sealed interface Activity {
         RUNNING_OR_SHORT_WAITS,
         /** The thread's summaries prove that it slept. */
         ASLEEP,
+        /** It lay between samples, or before the first. */
+        UNSAMPLED,
         /** Stalls were not being recorded for this thread. */
         UNACCOUNTED;
 

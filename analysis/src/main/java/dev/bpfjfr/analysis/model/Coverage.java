@@ -5,6 +5,7 @@ import dev.bpfjfr.analysis.event.EventSink;
 import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.protocol.catalog.AgentEvents;
 import dev.bpfjfr.protocol.catalog.Catalog;
+import dev.bpfjfr.protocol.catalog.FeatureNames;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -32,6 +34,7 @@ public final class Coverage implements EventSink {
         public enum Reason {
             NO_AGENT,
             FEATURE_OFF,
+            ONLY_SAMPLED,
             TYPE_UNAVAILABLE,
             TYPE_DISABLED
         }
@@ -107,8 +110,10 @@ public final class Coverage implements EventSink {
             return null;
         } else if (!hasAgent()) {
             return new BlindSpot(BlindSpot.Reason.NO_AGENT, feature, type);
-        } else if (history(feature).values().stream().noneMatch(Feature::active)) {
-            return new BlindSpot(BlindSpot.Reason.FEATURE_OFF, feature, type);
+        } else if (!everRan(feature)) {
+            boolean isReplaced = feature.equals(FeatureNames.STALLS) && isSampled();
+            return new BlindSpot(
+                    isReplaced ? BlindSpot.Reason.ONLY_SAMPLED : BlindSpot.Reason.FEATURE_OFF, feature, type);
         } else if (!declaredTypes.contains(type)) {
             return new BlindSpot(BlindSpot.Reason.TYPE_UNAVAILABLE, feature, type);
         }
@@ -122,6 +127,27 @@ public final class Coverage implements EventSink {
 
     private NavigableMap<Long, Feature> history(String feature) {
         return statuses.getOrDefault(feature, Collections.emptyNavigableMap());
+    }
+
+    private boolean everRan(String feature) {
+        return history(feature).values().stream().anyMatch(Feature::active);
+    }
+
+    /** Whether sampling of /proc stood in for BPF at any time. */
+    public boolean isSampled() {
+        return everRan(FeatureNames.SAMPLING);
+    }
+
+    public boolean isOnlySampled() {
+        return isSampled() && !everRan(FeatureNames.STALLS);
+    }
+
+    /** Likewise, at any time in an interval. */
+    public boolean isSampled(Interval interval) {
+        NavigableMap<Long, Feature> history = history(FeatureNames.SAMPLING);
+        long from = Objects.requireNonNullElse(history.floorKey(interval.start()), interval.start());
+        return history.subMap(from, true, interval.end(), true).values().stream()
+                .anyMatch(Feature::active);
     }
 
     /** When the feature was first reported to run; the recording's start if it never was. */

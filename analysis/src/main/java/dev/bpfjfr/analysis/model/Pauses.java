@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The times when the JVM had stopped its Java threads, and the stalls that made them longer. */
@@ -43,14 +44,17 @@ public final class Pauses {
             return byKind.computeIfAbsent(kind, first -> new ArrayList<>());
         }
 
-        Pauses build(List<Stall> stalls) {
+        Pauses build(Stream<Stall> stalls, PauseEstimates estimates, ContainerCounters counters) {
             List<Pause> all = new ArrayList<>(of(PauseKind.GC));
             IntervalIndex<Pause> collections = new IntervalIndex<>(all);
             of(PauseKind.VM_OPERATION)
                     .forEach(operation -> addRemainder(operation, collections.during(operation), all));
             all.addAll(of(PauseKind.REACHING_SAFEPOINT));
             all.sort(Interval.BY_START);
-            return new Pauses(all, stalls);
+            return new Pauses(
+                    all,
+                    Stream.concat(stalls, estimates.stallsIn(all, counters).stream())
+                            .toList());
         }
 
         /**
@@ -105,8 +109,11 @@ public final class Pauses {
 
     /** Whether an event is a pause or a part of one. Some collectors write those later, from another thread. */
     public static boolean isPause(String type, @Nullable RecordedThread thread) {
-        return type.startsWith(PauseKind.GC.type())
-                || (thread != null && thread.javaId() == 0 && thread.name().equals(VM_THREAD));
+        return type.startsWith(PauseKind.GC.type()) || (thread != null && isVmThread(thread));
+    }
+
+    static boolean isVmThread(RecordedThread thread) {
+        return thread.javaId() == 0 && thread.name().equals(VM_THREAD);
     }
 
     /** In order of their start. */

@@ -29,6 +29,8 @@ public final class RecordingModel {
         private final Requests requests = new Requests();
         private final RequestTotals requestTotals = new RequestTotals();
         private final VirtualThreads virtualThreads = new VirtualThreads();
+        private final ContainerCounters counters = new ContainerCounters();
+        private final PauseEstimates pauseEstimates = new PauseEstimates();
         private final EventSink all = coverage.and(stalls)
                 .and(pauses)
                 .and(threads)
@@ -40,7 +42,9 @@ public final class RecordingModel {
                 .and(sampledWaits)
                 .and(requests)
                 .and(requestTotals)
-                .and(virtualThreads);
+                .and(virtualThreads)
+                .and(counters)
+                .and(pauseEstimates);
 
         @Override
         public Consumer<Event> forType(String type) {
@@ -66,14 +70,15 @@ public final class RecordingModel {
     private final Samples samples;
     private final SampledWaits sampledWaits;
     private final Requests requests;
+    private final ContainerCounters counters;
     private final ByThread<Stall> stallsByThread = new ByThread<>();
 
     private RecordingModel(Builder read) {
         coverage = read.coverage;
         stalls = read.stalls.build();
         omitted = read.stalls.omitted();
-        pauses =
-                read.pauses.build(stalls.values().stream().flatMap(List::stream).toList());
+        counters = read.counters.build();
+        pauses = read.pauses.build(stalls(), read.pauseEstimates, counters);
         threads = read.threads;
         measurements = read.measurements;
         programs = read.programs;
@@ -184,5 +189,9 @@ public final class RecordingModel {
 
     public ProgramCatalog programs() {
         return programs;
+    }
+
+    public ContainerCounters counters() {
+        return counters;
     }
 }

@@ -11,6 +11,8 @@ import dev.bpfjfr.protocol.catalog.WaitKind;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +31,15 @@ public final class SampledWaits implements EventSink {
         }
     }
 
+    /** Without BPF, a wake-up is a call of {@code LockSupport.unpark}. */
+    public record Unpark(long start, RecordedThread waker) implements Interval {
+        @Override
+        public long end() {
+            return start + 1;
+        }
+    }
+
+    private final Map<Long, NavigableMap<Long, Unpark>> unparksByOsId = new HashMap<>();
     private final ByThread<Sample> samples = new ByThread<>();
     private final ByThread<Wakeup> wakeups = new ByThread<>();
 
@@ -43,12 +54,20 @@ public final class SampledWaits implements EventSink {
             return event -> add(
                     event, samples, stack -> new Sample(event.start(), event.end(), WaitTotals.kindOf(event), stack));
         } else if (type.equals(WaitEvents.WAKEUP.name())) {
-            return event -> add(
-                    event,
-                    wakeups,
-                    stack -> new Wakeup(event.start(), event.numberOr(WaitEvents.WOKEN_THREAD_ID, 0), stack));
+            return this::addWakeup;
         }
         return type.equals(KernelEvents.THREAD_SUMMARY.name()) ? this::noteOsId : IGNORE;
+    }
+
+    private void addWakeup(Event event) {
+        long woken = event.numberOr(WaitEvents.WOKEN_THREAD_ID, 0);
+        RecordedThread waker = event.thread();
+        add(event, wakeups, stack -> new Wakeup(event.start(), woken, stack));
+        if (waker != null && event.number(WaitEvents.WAIT_TIME) == null) {
+            unparksByOsId
+                    .computeIfAbsent(woken, first -> new TreeMap<>())
+                    .put(event.start(), new Unpark(event.start(), waker));
+        }
     }
 
     private static <T extends Interval> void add(Event event, ByThread<T> all, Function<String, T> withStack) {
@@ -80,5 +99,12 @@ public final class SampledWaits implements EventSink {
                 .map(Wakeup::stack)
                 .findFirst()
                 .orElse(null);
+    }
+
+    /** The first in that time, which is the one that ended a park. */
+    public @Nullable Unpark unparkOf(RecordedThread thread, Interval park) {
+        NavigableMap<Long, Unpark> unparks = unparksByOsId.get(osIds.get(thread));
+        Map.Entry<Long, Unpark> first = unparks == null ? null : unparks.ceilingEntry(park.start());
+        return first != null && first.getKey() <= park.end() ? first.getValue() : null;
     }
 }

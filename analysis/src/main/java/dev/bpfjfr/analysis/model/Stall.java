@@ -21,6 +21,7 @@ public record Stall(RecordedThread thread, long start, long end, long earlierNan
      * @param culpritNanos how long the culprit had the CPU during it, or during all the pieces that name it
      * @param cpuIdleNanos how long the CPU that it waited for ran no task
      * @param virtualThread the name and {@code #id} of the virtual thread that was mounted
+     * @param estimated whether its times come from samples
      */
     public record Details(
             Activity.Stalled activity,
@@ -30,7 +31,12 @@ public record Stall(RecordedThread thread, long start, long end, long earlierNan
             long cpuIdleNanos,
             @Nullable String javaStack,
             @Nullable String kernelStack,
-            @Nullable String virtualThread) {
+            @Nullable String virtualThread,
+            boolean estimated) {
+        static Details ofTotal(Activity.Stalled activity, long nanos, boolean estimated) {
+            return new Details(activity, nanos, 0, 0, 0, null, null, null, estimated);
+        }
+
         private Details with(Details shorter) {
             boolean sameCulprit = Objects.equals(activity.subject(), shorter.activity.subject());
             return new Details(
@@ -41,7 +47,8 @@ public record Stall(RecordedThread thread, long start, long end, long earlierNan
                     cpuIdleNanos + shorter.cpuIdleNanos,
                     javaStack,
                     kernelStack,
-                    virtualThread);
+                    virtualThread,
+                    estimated);
         }
     }
 

@@ -121,7 +121,8 @@ final class Stalls implements EventSink {
                 event.numberOr(Fields.CPU_IDLE_TIME, 0),
                 shared(event.text(CommonFields.JAVA_STACK)),
                 kernelStack,
-                event.text(Fields.VIRTUAL_THREAD));
+                event.text(Fields.VIRTUAL_THREAD),
+                event.flag(CommonFields.ESTIMATED));
     }
 
     private CauseId causeOf(

@@ -6,6 +6,7 @@ import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import dev.bpfjfr.analysis.event.JsonLists;
 import dev.bpfjfr.protocol.catalog.CauseId;
+import dev.bpfjfr.protocol.catalog.CommonFields;
 import dev.bpfjfr.protocol.catalog.StallCause.Fields;
 import dev.bpfjfr.protocol.catalog.WaitDetail;
 import dev.bpfjfr.protocol.catalog.WaitEvents;
@@ -34,7 +35,8 @@ public final class WaitJson {
                 .map(total -> new WaitTotal(
                         kind(total),
                         total.get(WaitEvents.COUNT.name()).getAsLong(),
-                        total.get(WaitEvents.WAIT_TIME.name()).getAsLong()))
+                        total.get(WaitEvents.WAIT_TIME.name()).getAsLong(),
+                        total.has(CommonFields.ESTIMATED.name())))
                 .toList();
     }
 

@@ -5,6 +5,7 @@ import dev.bpfjfr.analysis.event.EventSink;
 import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.protocol.catalog.CauseId;
+import dev.bpfjfr.protocol.catalog.CommonFields;
 import dev.bpfjfr.protocol.catalog.StallCause.Fields;
 import dev.bpfjfr.protocol.catalog.WaitDetail;
 import dev.bpfjfr.protocol.catalog.WaitEvents;
@@ -57,7 +58,8 @@ public final class WaitTotals implements EventSink {
         WaitTotal total = new WaitTotal(
                 kinds.computeIfAbsent(kindOf(event), first -> first),
                 event.numberOr(WaitEvents.COUNT, 0),
-                event.numberOr(WaitEvents.WAIT_TIME, 0));
+                event.numberOr(WaitEvents.WAIT_TIME, 0),
+                event.flag(CommonFields.ESTIMATED));
         summaries
                 .computeIfAbsent(event.thread(), first -> new ArrayList<>())
                 .add(new Summary(event.start(), event.end(), total));
@@ -75,12 +77,13 @@ public final class WaitTotals implements EventSink {
         });
         summaries.clear();
         overall = byKind.values().stream()
+                .filter(total -> Activity.of(total) != Activity.Unrecorded.UNSAMPLED)
                 .sorted(Comparator.comparing(total -> total.kind().toString()))
                 .<StallTime>map(total -> new Counted(
                         total.count(),
                         total.nanos(),
                         recording.end(),
-                        new Stall.Details(Activity.Stalled.of(total.kind()), total.nanos(), 0, 0, 0, null, null, null)))
+                        Stall.Details.ofTotal(Activity.Stalled.of(total.kind()), total.nanos(), total.estimated())))
                 .toList();
         return this;
     }
@@ -96,10 +99,7 @@ public final class WaitTotals implements EventSink {
                 .map(total -> {
                     double share = (double) nanos
                             / Math.max(1, period.nanos() - (total.kind().idle() ? 0 : idle));
-                    return share >= 0.5
-                            ? total
-                            : new WaitTotal(
-                                    total.kind(), Math.round(total.count() * share), (long) (total.nanos() * share));
+                    return share >= 0.5 ? total : total.scaled(share);
                 })
                 .toList();
     }

@@ -63,6 +63,10 @@ public record Report(
     public String overview() {
         List<Phrase> sentences = new ArrayList<>();
         sentences.add(Template.COVERS.of(file.getFileName(), model.coverage().duration()));
+        boolean isSampled = model.coverage().isOnlySampled();
+        if (model.coverage().isSampled()) {
+            sentences.add((isSampled ? Template.SAMPLED : Template.PARTLY_SAMPLED).of());
+        }
         long stopped = Stops.nanos(Stops.of(model));
         if (stopped > 0) {
             sentences.add(Template.STOPPED_TIME.of(stopped));
@@ -73,7 +77,7 @@ public record Report(
                         Template.CAUSE_TOTAL.of(cause.longest().cause().legend().label(), cause.nanos()))
                 .toList();
         if (!causes.isEmpty()) {
-            sentences.add(Template.STALLED_TIME.of(causes));
+            sentences.add((isSampled ? Template.SAMPLED_STALLED_TIME : Template.STALLED_TIME).of(causes));
         }
         List<Phrase> waits = StallTotal.by(
                         model.waitTime(), time -> time.activity().cause())
@@ -83,7 +87,7 @@ public record Report(
                         cause.longest().activity().cause().id(), cause.nanos()))
                 .toList();
         if (!waits.isEmpty()) {
-            sentences.add(Template.WAITING_TIME.of(waits));
+            sentences.add((isSampled ? Template.SAMPLED_WAITING_TIME : Template.WAITING_TIME).of(waits));
         }
         long count = byCause.stream().mapToLong(StallTotal::count).sum();
         long omitted = byCause.stream().mapToLong(StallTotal::omittedCount).sum();
@@ -102,6 +106,7 @@ public record Report(
         out.name("startTime")
                 .value(Instant.ofEpochSecond(0, model.coverage().start()).toString());
         out.name("nanos").value(model.coverage().duration()).name("damage").value(damage);
+        out.name("sampled").value(model.coverage().isSampled());
         Json.writeObjects(out.name("stalls"), byCause, (json, cause) -> {
             json.name("type").value(cause.longest().cause().type());
             json.name("count").value(cause.count()).name("nanos").value(cause.nanos());

@@ -42,6 +42,11 @@ public final class ContendedLockRule extends Rule {
     }
 
     @Override
+    boolean needsBpf() {
+        return false;
+    }
+
+    @Override
     Verdict judge(RecordingModel model, Limit.Values limits) {
         Verdict ofLong = judgeLongWaits(model, limits);
         // The JVM records no wait under its threshold. In a request, one that another request's thread ends is

@@ -40,6 +40,11 @@ public final class CpuStarvationRule extends StallRule {
     }
 
     @Override
+    boolean needsBpf() {
+        return false;
+    }
+
+    @Override
     Verdict judge(RecordingModel model, Limit.Values limits) {
         Verdict verdict = judgeAllWaits(model, limits);
         Template excuse = verdict.badness() < Verdict.NOTABLE ? null : whyHarmless(model, limits);
@@ -77,7 +82,17 @@ public final class CpuStarvationRule extends StallRule {
         long queued = periods.stream()
                 .mapToLong(ThreadIntervals.Period::runQueueNanos)
                 .sum();
-        long shortWaits = queued - total(model, StallCause.RUN_QUEUE) - total(model, StallCause.THROTTLE);
+        // Without BPF, a thread's time in the run queue includes its throttling.
+        long throttled = Math.max(
+                total(model, StallCause.THROTTLE),
+                periods.stream()
+                        .mapToLong(period -> Math.min(
+                                period.runQueueNanos(), model.counters().throttledNanos(period)))
+                        .sum());
+        if (model.coverage().isOnlySampled() && !periods.isEmpty()) {
+            return judgeSummaries(Math.max(0, queued - throttled), onCpu, ofStalls, model, limits);
+        }
+        long shortWaits = queued - total(model, StallCause.RUN_QUEUE) - throttled;
         double badness = ofShortWaits(shortWaits, onCpu, QUEUED_PER_RUN, model, limits);
         List<Phrase> finding = new ArrayList<>(List.of(Template.SHORT_WAITS.of(rate(shortWaits, model), onCpu)));
         Phrase solution = Template.FIX_CROWDED_CPUS.of();
@@ -104,6 +119,17 @@ public final class CpuStarvationRule extends StallRule {
         return Verdict.of(badness, finding, ofStalls.badness() > 0 ? ofStalls.summary() : List.of(), List.of(solution));
     }
 
+    /** Without BPF the summaries have all the queueing, and the stalls only what samples have found of it. */
+    private Verdict judgeSummaries(
+            long queued, long onCpu, Verdict ofStalls, RecordingModel model, Limit.Values limits) {
+        Verdict verdict = Verdict.of(
+                ofShortWaits(queued, onCpu, QUEUED_PER_RUN, model, limits),
+                List.of(Template.ALL_QUEUEING.of(rate(queued, model), onCpu), Template.CULPRIT_UNKNOWN.of()),
+                List.of(),
+                List.of(Template.FIX_CROWDED_CPUS.of()));
+        return verdict.orWorse(ofStalls.fromSamples());
+    }
+
     private double ofShortWaits(long queued, long onCpu, Limit perRun, RecordingModel model, Limit.Values limits) {
         return Math.min(ofLimit(queued, model, limits), queued / (double) Math.max(1, onCpu) / perRun.in(limits));
     }
@@ -120,6 +146,8 @@ public final class CpuStarvationRule extends StallRule {
 
     @Override
     Blame blame(StallTotal<StallTime> all, List<StallTime> stalls, RecordingModel model) {
-        return CpuCulprits.blame(all, model.threads());
+        return model.coverage().isOnlySampled()
+                ? new Blame(List.of(Template.CULPRIT_UNKNOWN.of()), Template.FIX_CROWDED_CPUS.of())
+                : CpuCulprits.blame(all, model.threads());
     }
 }

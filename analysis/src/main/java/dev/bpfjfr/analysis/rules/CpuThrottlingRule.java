@@ -1,9 +1,14 @@
 package dev.bpfjfr.analysis.rules;
 
+import dev.bpfjfr.analysis.model.ContainerCounters.Throttle;
+import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.StallTime;
 import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Template;
 import dev.bpfjfr.protocol.catalog.StallCause;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
 
 /** A cgroup had spent its CPU quota, and held the threads until its next period. */
 public final class CpuThrottlingRule extends SubjectRule {
@@ -19,5 +24,22 @@ public final class CpuThrottlingRule extends SubjectRule {
     @Override
     Phrase solution(StallTime worst) {
         return Template.FIX_QUOTA.of();
+    }
+
+    @Override
+    Verdict judgeCounters(RecordingModel model, Limit.Values limits) {
+        List<Throttle> all = model.counters().throttles();
+        if (all.isEmpty()) {
+            return Verdict.fine(Template.QUOTA_NOT_SPENT.of());
+        }
+        Throttle worst = Collections.max(all, Comparator.comparingLong(Throttle::throttledNanos));
+        long nanos = all.stream().mapToLong(Throttle::throttledNanos).sum();
+        long periods = all.stream().mapToLong(Throttle::periods).sum();
+        return Verdict.of(
+                ofLimit(nanos, model, limits),
+                List.of(Template.QUOTA_SPENT.of(
+                        worst.cgroup(), worst.quotaNanos(), worst.periodNanos(), periods, rate(nanos, model))),
+                List.of(),
+                List.of(Template.FIX_QUOTA.of()));
     }
 }

@@ -31,8 +31,9 @@ public final class FeaturesOffRule extends Rule {
             return Verdict.notApplicable(Template.NO_FEATURE_EVENTS.of());
         }
         List<Feature> lacking = new ArrayList<>(reported);
-        lacking.removeIf(
-                feature -> feature.name().equals(DISPENSABLE) || (feature.active() && feature.reason() == null));
+        lacking.removeIf(feature -> feature.name().equals(DISPENSABLE)
+                || FeatureNames.TAKEN_OVER.equals(feature.reason())
+                || (feature.active() && feature.reason() == null));
         ON_BY_DEFAULT.stream()
                 .filter(name ->
                         reported.stream().noneMatch(feature -> feature.name().equals(name)))
@@ -48,17 +49,22 @@ public final class FeaturesOffRule extends Rule {
             summary.add(Template.FEATURES_IN_PART.of(names(lacking, true)));
         }
         return Verdict.of(
-                lacking.stream().anyMatch(FeaturesOffRule::hasFailed) ? Verdict.WARNING : Verdict.NOTABLE,
+                lacking.stream()
+                                .anyMatch(feature ->
+                                        hasFailed(feature, model.coverage().isSampled()))
+                        ? Verdict.WARNING
+                        : Verdict.NOTABLE,
                 summary,
-                lacking.stream().map(FeaturesOffRule::reason).toList(),
+                lacking.stream().map(FeaturesOffRule::reason).distinct().toList(),
                 List.of(Template.FIX_FEATURES.of()));
     }
 
     /** Whether it is a default feature or one that an option asks for, and is off although nobody turned it off. */
-    private static boolean hasFailed(Feature feature) {
+    private static boolean hasFailed(Feature feature, boolean isSampled) {
         String name = feature.name();
         String reason = feature.reason();
-        boolean wanted = ON_BY_DEFAULT.contains(name)
+        // Running without privileges is a choice.
+        boolean wanted = (ON_BY_DEFAULT.contains(name) && !isSampled)
                 || name.equals(FeatureNames.COST)
                 || name.equals(FeatureNames.RECORD)
                 || name.contains("=");

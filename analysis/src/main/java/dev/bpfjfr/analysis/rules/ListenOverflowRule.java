@@ -1,5 +1,6 @@
 package dev.bpfjfr.analysis.rules;
 
+import dev.bpfjfr.analysis.model.ContainerCounters;
 import dev.bpfjfr.analysis.model.Coverage;
 import dev.bpfjfr.analysis.model.Measurements;
 import dev.bpfjfr.analysis.model.RecordingModel;
@@ -14,7 +15,6 @@ import java.util.stream.Collectors;
 
 /** Clients connected faster than the JVM accepted them. Each that was dropped tried again a second or more later. */
 public final class ListenOverflowRule extends Rule {
-    private static final double MINUTE_NANOS = 60e9;
 
     private static final Limit PER_MINUTE = Limit.number(
             "ListenOverflow.perMinute",
@@ -46,12 +46,24 @@ public final class ListenOverflowRule extends Rule {
                         .values(),
                 Comparator.comparingLong(ListenOverflowRule::count));
         Measurements.Overflow peak = Collections.max(worst, Comparator.comparingLong(Measurements.Overflow::count));
-        double minutes = Math.max(1, model.coverage().duration() / MINUTE_NANOS);
         return Verdict.of(
-                Math.max(Verdict.NOTABLE, count(all) / minutes / PER_MINUTE.in(limits)),
-                List.of(Template.OVERFLOWS.of(count(all), count(worst), peak.address(), peak.backlog())),
+                Math.max(Verdict.NOTABLE, NamespaceCount.perMinute(count(all), model) / PER_MINUTE.in(limits)),
+                List.of((peak.backlog() == 0 ? Template.OVERFLOWS_ON : Template.OVERFLOWS)
+                        .of(count(all), count(worst), peak.address(), peak.backlog())),
                 List.of(Template.WORST_OVERFLOW.of(peak.count(), peak.end())),
                 List.of(Template.FIX_BACKLOG.of()));
+    }
+
+    @Override
+    Verdict judgeCounters(RecordingModel model, Limit.Values limits) {
+        NamespaceCount count = NamespaceCount.of(model, ContainerCounters.Network::overflows);
+        return count.all() == 0
+                ? Verdict.fine(Template.NO_OVERFLOWS.of())
+                : count.verdict(
+                        model,
+                        PER_MINUTE.in(limits),
+                        Template.NAMESPACE_OVERFLOWS.of(count.all()),
+                        Template.FIX_BACKLOG);
     }
 
     private static long count(List<Measurements.Overflow> overflows) {

@@ -1,9 +1,14 @@
 package dev.bpfjfr.analysis.rules;
 
+import dev.bpfjfr.analysis.model.ContainerCounters.Pressure;
+import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.StallTime;
 import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Template;
 import dev.bpfjfr.protocol.catalog.StallCause;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Threads had to free memory before the kernel would give them any. */
 public final class MemoryReclaimRule extends SubjectRule {
@@ -23,5 +28,40 @@ public final class MemoryReclaimRule extends SubjectRule {
             return Template.FIX_CGROUP_RECLAIM.of();
         }
         return kind.contains("compaction") ? Template.FIX_COMPACTION.of() : Template.FIX_DIRECT_RECLAIM.of();
+    }
+
+    /** A cgroup whose page cache has filled its limit hits that all the time, so hits alone are no warning. */
+    @Override
+    @Nullable
+    Verdict judgeCounters(RecordingModel model, Limit.Values limits) {
+        List<Pressure> all = model.counters().pressures();
+        long own = all.stream()
+                .filter(each -> !each.hostWide())
+                .mapToLong(Pressure::memoryNanos)
+                .sum();
+        long ofHost = all.stream()
+                .filter(Pressure::hostWide)
+                .mapToLong(Pressure::memoryNanos)
+                .sum();
+        long hits = all.stream().mapToLong(Pressure::limitHits).sum();
+        if (own == 0 && hits == 0) {
+            return null;
+        }
+        String cgroup = all.get(all.size() - 1).cgroup();
+        List<Phrase> summary = new ArrayList<>();
+        if (hits > 0) {
+            summary.add(Template.MEMORY_LIMIT_HIT.of(cgroup, hits));
+        }
+        if (own + ofHost > 0) {
+            summary.add(
+                    own > 0
+                            ? Template.MEMORY_PRESSURE.of(cgroup, rate(own, model))
+                            : Template.HOST_PRESSURE.of(rate(ofHost, model)));
+        }
+        return Verdict.of(
+                own > 0 ? ofLimit(own, model, limits) : Verdict.NOTABLE,
+                summary,
+                List.of(),
+                List.of((hits > 0 ? Template.FIX_CGROUP_RECLAIM : Template.FIX_MEMORY_PRESSURE).of()));
     }
 }

@@ -20,6 +20,11 @@ public final class QueuedRequestsRule extends Rule {
     }
 
     @Override
+    boolean needsBpf() {
+        return false;
+    }
+
+    @Override
     Verdict judge(RecordingModel model, Limit.Values limits) {
         if (model.requestTotals().count() == 0) {
             return Verdict.notApplicable(Template.NO_SERVER.of());

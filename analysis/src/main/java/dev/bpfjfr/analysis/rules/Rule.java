@@ -3,6 +3,7 @@ package dev.bpfjfr.analysis.rules;
 import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.text.Template;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Judges one aspect of a recording. */
 public abstract class Rule {
@@ -35,7 +36,27 @@ public abstract class Rule {
     /** For a recording that was made with the agent. */
     abstract Verdict judge(RecordingModel model, Limit.Values limits);
 
+    /** Whether {@link #judge} has only samples to go by for a time without BPF. */
+    boolean needsBpf() {
+        return topic == Topic.STALLS;
+    }
+
+    /** What the counters of the JVM's cgroup or network namespace say of a time without BPF, if anything. */
+    @Nullable
+    Verdict judgeCounters(RecordingModel model, Limit.Values limits) {
+        return null;
+    }
+
     public final Verdict verdict(RecordingModel model, Limit.Values limits) {
-        return model.coverage().hasAgent() ? judge(model, limits) : Verdict.notApplicable(Template.NO_AGENT.of());
+        if (!model.coverage().hasAgent()) {
+            return Verdict.notApplicable(Template.NO_AGENT.of());
+        }
+        Verdict verdict = judge(model, limits);
+        if (!needsBpf() || !model.coverage().isSampled()) {
+            return verdict;
+        }
+        Verdict ofCounters = judgeCounters(model, limits);
+        Verdict ofEvents = model.coverage().isOnlySampled() ? verdict.fromSamples() : verdict;
+        return ofCounters == null ? ofEvents : ofEvents.orWorse(ofCounters);
     }
 }

@@ -1,5 +1,7 @@
 package dev.bpfjfr.analysis.rules;
 
+import dev.bpfjfr.analysis.model.ContainerCounters.Pressure;
+import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.StallTime;
 import dev.bpfjfr.analysis.text.KernelPhrases;
 import dev.bpfjfr.analysis.text.Phrase;
@@ -11,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Threads waited in system calls for storage. Waits for sockets, pipes and terminals are not the disk's fault. */
 public final class SlowDiskRule extends SubjectRule {
@@ -44,5 +47,23 @@ public final class SlowDiskRule extends SubjectRule {
         return worst.activity().detail() == WaitDetail.DIRTY_PAGES
                 ? Template.FIX_DIRTY_PAGES.of()
                 : Template.FIX_SLOW_IO.of();
+    }
+
+    /** Pressure misses some waits for storage, such as those for a journal or a network file system, so it rules nothing out. */
+    @Override
+    @Nullable
+    Verdict judgeCounters(RecordingModel model, Limit.Values limits) {
+        List<Pressure> own = model.counters().pressures().stream()
+                .filter(each -> !each.hostWide())
+                .toList();
+        long nanos = own.stream().mapToLong(Pressure::ioNanos).sum();
+        double badness = ofLimit(nanos, model, limits);
+        return badness < Verdict.NOTABLE
+                ? null
+                : Verdict.of(
+                        badness,
+                        List.of(Template.IO_PRESSURE.of(own.get(own.size() - 1).cgroup(), rate(nanos, model))),
+                        List.of(),
+                        List.of(Template.FIX_SLOW_IO.of()));
     }
 }

@@ -1,8 +1,10 @@
 package dev.bpfjfr.analysis.rules;
 
+import dev.bpfjfr.analysis.model.ContainerCounters;
 import dev.bpfjfr.analysis.model.Coverage;
 import dev.bpfjfr.analysis.model.Measurements.Retransmit;
 import dev.bpfjfr.analysis.model.RecordingModel;
+import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Template;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
@@ -17,7 +19,6 @@ import java.util.function.Function;
 /** The JVM's connections had to send segments again. */
 public final class TcpRetransmitRule extends Rule {
 
-    private static final double MINUTE_NANOS = 60e9;
     private static final Limit PER_MINUTE = Limit.number(
             "TcpRetransmits.perMinute",
             "Retransmits per minute",
@@ -52,11 +53,21 @@ public final class TcpRetransmitRule extends Rule {
                 .mapToLong(Map.Entry::getValue)
                 .sum();
         return Verdict.of(
-                total / Math.max(1, nanos / MINUTE_NANOS) / PER_MINUTE.in(limits),
+                NamespaceCount.perMinute(total, model) / PER_MINUTE.in(limits),
                 List.of((total > count(all) ? Template.RETRANSMITS_SELECTED : Template.RETRANSMITS)
                         .of(total, nanos, count(toHost), host(worst))),
                 List.of(Template.WORST_CONNECTION.of(worst.localAddress(), worst.remoteAddress(), count(connection))),
                 List.of(opening * 2 > count(toHost) ? Template.FIX_CONNECTS.of() : Template.FIX_DROPS.of()));
+    }
+
+    @Override
+    Verdict judgeCounters(RecordingModel model, Limit.Values limits) {
+        NamespaceCount count = NamespaceCount.of(model, ContainerCounters.Network::retransmits);
+        Phrase finding =
+                Template.NAMESPACE_RETRANSMITS.of(count.all(), model.coverage().duration());
+        return count.all() == 0
+                ? Verdict.fine(Template.NO_RETRANSMITS.of())
+                : count.verdict(model, PER_MINUTE.in(limits), finding, Template.FIX_DROPS);
     }
 
     private static Map<Retransmit, Long> largestGroup(Map<Retransmit, Long> counts, Function<Retransmit, String> key) {

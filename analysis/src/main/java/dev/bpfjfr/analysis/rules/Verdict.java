@@ -6,7 +6,9 @@ import dev.bpfjfr.analysis.model.Coverage;
 import dev.bpfjfr.analysis.text.English;
 import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Phrases;
+import dev.bpfjfr.analysis.text.Template;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +39,32 @@ public record Verdict(double badness, List<Phrase> summary, List<Phrase> explana
     /** The solution is dropped if nothing is wrong. */
     static Verdict of(double badness, List<Phrase> summary, List<Phrase> explanation, List<Phrase> solution) {
         return new Verdict(badness, summary, explanation, badness < NOTABLE ? List.of() : solution);
+    }
+
+    /** Samples can show a problem, but cannot rule one out. */
+    Verdict fromSamples() {
+        if (severity() == Severity.OK) {
+            return notApplicable(Template.NEEDS_BPF.of());
+        }
+        return badness < 0 ? this : explainedBy(List.of(Template.FROM_SAMPLES.of()));
+    }
+
+    /** The worse of the two, with the finding of the other. */
+    Verdict orWorse(Verdict other) {
+        Verdict worse = other.badness > badness ? other : this;
+        Verdict milder = other.badness > badness ? this : other;
+        return milder.badness < NOTABLE
+                ? worse
+                : worse.explainedBy(milder.summary).explainedBy(milder.explanation);
+    }
+
+    Verdict explainedBy(List<Phrase> more) {
+        return new Verdict(
+                badness,
+                summary,
+                Stream.concat(explanation.stream(), more.stream().filter(phrase -> !summary.contains(phrase)))
+                        .toList(),
+                solution);
     }
 
     public String summaryText() {

@@ -36,6 +36,7 @@ public final class Phrases {
             return switch (unrecorded) {
                 case RUNNING_OR_SHORT_WAITS -> Template.RUNNING_OR_SHORT_WAITS.of();
                 case ASLEEP -> Template.ASLEEP.of();
+                case UNSAMPLED -> Template.UNSAMPLED.of();
                 case UNACCOUNTED -> Template.UNACCOUNTED.of();
             };
         }
@@ -99,6 +100,7 @@ public final class Phrases {
         return switch (blindSpot.reason()) {
             case NO_AGENT -> Template.NO_AGENT.of();
             case FEATURE_OFF -> Template.FEATURE_OFF.of(blindSpot.feature());
+            case ONLY_SAMPLED -> Template.NEEDS_BPF.of();
             case TYPE_UNAVAILABLE -> Template.TYPE_UNAVAILABLE.of(blindSpot.type());
             case TYPE_DISABLED -> Template.TYPE_DISABLED.of(blindSpot.type());
         };

@@ -75,6 +75,7 @@ public enum Template {
     MEANWHILE("{0} {1}"),
     RUNNING_OR_SHORT_WAITS("running or under the threshold"),
     ASLEEP("asleep in waits that no event records"),
+    UNSAMPLED("in waits that no sample shows"),
     UNACCOUNTED("not accounted for"),
     IN_OTHER_WAYS("in {0} other ways"),
     WAITING_FOR_PAGES("waiting for pages"),
@@ -122,6 +123,13 @@ public enum Template {
     FEATURE_OFF("The feature {0} was off."),
     TYPE_UNAVAILABLE("The agent's options or this kernel left out {0}."),
     TYPE_DISABLED("The recording's settings disable {0}."),
+    SAMPLED(
+            "Without BPF, only slow requests and timed calls are sampled: their waits are estimates, and who had the CPU is unknown. Run 'attach' as root to learn both."),
+    PARTLY_SAMPLED(
+            "For the time without BPF, only slow requests and timed calls are sampled, and who had the CPU is unknown."),
+    NEEDS_BPF("Without BPF this cannot be ruled out. Run 'attach' as root to find out."),
+    FROM_SAMPLES(
+            "These figures are estimates, from samples of slow requests and from the JVM's own counters. Counts may be too low."),
     STALLS_MISSING("Stalls are missing. {0}"),
     STALLS_LOST("Records of {0} were lost, so some stalls may be missing."),
     JFR_LOST("Flight Recorder lost events, so some stalls and waits may be missing."),
@@ -144,6 +152,8 @@ public enum Template {
     COVERS("{0} covers {1:duration}."),
     STALLED_TIME("Stalled time of all threads: {0}."),
     WAITING_TIME("All their waits, however short: {0}."),
+    SAMPLED_STALLED_TIME("Stalled time in the samples: {0}."),
+    SAMPLED_WAITING_TIME("All waits in the samples: {0}."),
     STOPPED_TIME("The process was stopped for {0:duration}."),
     SELECTION(
             "The throttle kept a selection of {0} of {1:count stall}, the longest of each second. Totals count them all."),
@@ -208,6 +218,22 @@ public enum Template {
             "The host is short of free memory. Add some, move work away, or raise vm.watermark_scale_factor so"
                     + " that the kernel frees it in the background."),
 
+    // Verdicts on the counters of the JVM's cgroup and network namespace.
+    QUOTA_SPENT(
+            "The cgroup {0} used up its quota of {1:duration} per {2:duration} in {3:count period}, and was throttled for {4}, summed over CPUs."),
+    QUOTA_NOT_SPENT("No cgroup that the JVM can see counted any throttling."),
+    ALL_QUEUEING("Threads were queued for a CPU for {0}, against {1:duration} of running."),
+    CULPRIT_UNKNOWN("Who had the CPU is unknown without BPF. Run 'attach' as root to find out."),
+    MEMORY_PRESSURE("Tasks of the cgroup {0} were stalled for memory for {1}."),
+    MEMORY_LIMIT_HIT("The cgroup {0} hit its memory limit {1:count time}."),
+    IO_PRESSURE("Tasks of the cgroup {0} were stalled for storage for {1}."),
+    HOST_PRESSURE("It has no pressure figures of its own. On the whole host, tasks were stalled for memory for {0}."),
+    FIX_MEMORY_PRESSURE("Add memory, or shrink the heap. If the cgroup has a limit, that counts the page cache too."),
+    NAMESPACE_RETRANSMITS("In the JVM's network namespace, TCP sent data again {0:count time} in {1:duration}."),
+    NAMESPACE_OVERFLOWS(
+            "Listeners in the JVM's network namespace dropped {0:count attempt} to connect. Each made its client wait a second or more."),
+    NAMESPACE_SHARED("Other processes may have had a part in that. Run 'attach' as root to see the JVM's own."),
+
     // Verdicts on peers and pipes.
     PEERS_TOTAL("In all, threads waited {0:duration} for peers in {1:count wait}, {2:duration} each on average."),
     FEW_SLOW_PEERS("Hardly any of that was in waits of {0:duration} or more."),
@@ -240,6 +266,8 @@ public enum Template {
     OVERFLOWS(
             "Listeners dropped {0:count attempt} to connect, {1} of them on {2}, whose backlog of {3} overflowed. Each"
                     + " made its client wait a second or more."),
+    OVERFLOWS_ON(
+            "Listeners dropped {0:count attempt} to connect, {1} of them on {2}. Each made its client wait a second or more."),
     WORST_OVERFLOW("The worst second had {0}, and ended at {1:time}."),
     FIX_BACKLOG("Raise the listener's backlog (and net.core.somaxconn, which caps it), or accept connections sooner."),
     FIX_FULL_PIPE("The process that reads the pipe is behind. Speed it up, write less, or write on another thread."),

@@ -1,14 +1,12 @@
 package dev.bpfjfr.collector.stalls;
 
-import dev.bpfjfr.linux.proc.NetworkCounters;
-
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import dev.bpfjfr.collector.core.FeatureContext;
 import dev.bpfjfr.collector.core.Output;
 import dev.bpfjfr.collector.ctypes.CMember;
 import dev.bpfjfr.linux.BpfException;
-import dev.bpfjfr.linux.KernelFiles;
+import dev.bpfjfr.linux.proc.NetworkCounters;
 import dev.bpfjfr.linux.time.KernelClock;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
 import dev.bpfjfr.protocol.catalog.WaitEvents;
@@ -17,7 +15,6 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 
 /**
  * Writes {@code kernel.ListenOverflow}, from each listening socket's count of drops. That also counts stray segments, so

@@ -13,13 +13,14 @@ public final class StallFeature {
 
     public static Feature feature(StallSettings settings) {
         boolean recordsStalls = settings.threshold() != null;
-        return new Feature(recordsStalls ? FeatureNames.STALLS : FeatureNames.THREAD_TIMES, settings.requested(), context -> {
-            try {
-                return start(settings, context);
-            } catch (BpfException e) {
-                throw e.whileTrying(recordsStalls ? "record stalls" : "account for the time of methods");
-            }
-        });
+        return new Feature(
+                recordsStalls ? FeatureNames.STALLS : FeatureNames.THREAD_TIMES, settings.requested(), context -> {
+                    try {
+                        return start(settings, context);
+                    } catch (BpfException e) {
+                        throw e.whileTrying(recordsStalls ? "record stalls" : "account for the time of methods");
+                    }
+                });
     }
 
     private static Source start(StallSettings settings, FeatureContext context) throws BpfException {

@@ -1,18 +1,11 @@
 package dev.bpfjfr.collector.stalls;
 
-import dev.bpfjfr.linux.proc.SyscallTable;
-
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.collector.ctypes.CEnum;
 import dev.bpfjfr.collector.ctypes.CTypes;
-import dev.bpfjfr.linux.Architecture;
+import dev.bpfjfr.linux.proc.SyscallTable;
 import dev.bpfjfr.protocol.waits.WaitLayout;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Locale;

@@ -60,10 +60,16 @@ public final class Requests {
      */
     @SafeVarargs
     public final void assertFound(List<Answer> answers, ToLongFunction<Answer> planted, Predicate<Explained>... path) {
+        assertFound(0.9, answers, planted, path);
+    }
+
+    @SafeVarargs
+    public final void assertFound(
+            double least, List<Answer> answers, ToLongFunction<Answer> planted, Predicate<Explained>... path) {
         Answer last = answers.get(answers.size() - 1);
         assertThat(share(answers, planted, path))
                 .as("the share of the planted delay; the last was %s, explained as %s", last, explained(last))
-                .isGreaterThanOrEqualTo(0.9);
+                .isGreaterThanOrEqualTo(least);
     }
 
     @SafeVarargs

@@ -127,9 +127,17 @@ public final class Service implements AutoCloseable {
 
     /** Lets it exit, and expects no complaint from the agent. The servers' own logs go to standard error too. */
     public void stop() throws Exception {
+        assertThat(stopAndGetAgentLines()).isEmpty();
+    }
+
+    public List<String> stopAndGetAgentLines() throws Exception {
         Child.Result result = process.finish();
         assertThat(result.status()).as(result.err()).isZero();
-        assertThat(result.err() + result.out()).doesNotContain("bpfjfr:", "\tat ");
+        assertThat(result.err() + result.out()).doesNotContain("\tat ");
+        return (result.err() + result.out())
+                .lines()
+                .filter(line -> line.contains("bpfjfr:"))
+                .toList();
     }
 
     @Override

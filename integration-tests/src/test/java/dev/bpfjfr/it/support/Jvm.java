@@ -3,10 +3,15 @@ package dev.bpfjfr.it.support;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bpfjfr.it.apps.Script;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** Builds and runs the command line of a JVM with the packaged agent. */
@@ -48,6 +53,38 @@ public final class Jvm {
     /** Runs {@code java} in a mount namespace of its own, which {@code script} prepares. */
     public Jvm mounting(String script) {
         return under("unshare", "--mount", "sh", "-ec", script + "\nexec \"$@\"", "sh");
+    }
+
+    /** As nobody, with no capability, and with bpf(2) and perf_event_open(2) refused, as in a stock container. */
+    public Jvm unprivileged() throws IOException {
+        Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwxrwxrwx"));
+        return mounting(reachableByAll(Built.ROOT, jdk.home(), directory))
+                .under(
+                        "setpriv",
+                        "--reuid=65534",
+                        "--regid=65534",
+                        "--clear-groups",
+                        "--bounding-set=-all",
+                        "--no-new-privs")
+                .under(Built.SECCOMP.toString());
+    }
+
+    /** A script that replaces each private directory above these with an open one that holds only them. */
+    private static String reachableByAll(Path... wanted) throws IOException {
+        StringBuilder opening = new StringBuilder();
+        Set<String> covering = new TreeSet<>();
+        StringBuilder binding = new StringBuilder();
+        for (int i = 0; i < wanted.length; i++) {
+            for (Path above = wanted[i].getParent(); above != null; above = above.getParent()) {
+                if (!Files.getPosixFilePermissions(above).contains(PosixFilePermission.OTHERS_EXECUTE)) {
+                    covering.add("mkdir -p '%1$s'; mount -t tmpfs none '%1$s'\n".formatted(above));
+                }
+            }
+            opening.append("exec %d<'%s'\n".formatted(7 + i, wanted[i]));
+            binding.append("mkdir -p '%2$s'; mount -c --bind /proc/self/fd/%1$d '%2$s'; exec %1$d<&-\n"
+                    .formatted(7 + i, wanted[i]));
+        }
+        return "umask 022\n" + opening + String.join("", covering) + binding;
     }
 
     /** The agent, writing to the file that {@link #recorded()} reads. */
@@ -131,6 +168,8 @@ public final class Jvm {
 
     public Recorded dump(Child target) throws Exception {
         Path file = Files.createTempFile(directory, "dump", ".jfr");
+        // The JVM may be another user's.
+        Files.delete(file);
         jcmd(target, "JFR.dump", "filename=" + file);
         return Recorded.read(file);
     }

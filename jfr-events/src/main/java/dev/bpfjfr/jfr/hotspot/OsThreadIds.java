@@ -1,19 +1,15 @@
 package dev.bpfjfr.jfr.hotspot;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.ByteOrder.LITTLE_ENDIAN;
-
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.util.concurrent.ExecutionException;
-import java.nio.file.Files;
-import java.util.concurrent.FutureTask;
 import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.TreeMap;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 
 /**
  * Finds a Java thread's OS id with no native library. HotSpot's {@code JavaThread} points to an {@code OSThread}, which
@@ -23,14 +19,13 @@ import java.util.TreeMap;
 public final class OsThreadIds {
     private static final int PROBE_THREADS = 3;
     private static final int THREAD_SEARCH_BYTES = 2560;
-    private static final int OS_THREAD_SEARCH_BYTES = 128;
+    private static final int OS_THREAD_SEARCH_BYTES = 384;
 
     private record Place(int pointerOffset, int idOffset) {}
 
     private final JavaThreads threads;
     private final ProcFile memory;
     private final Place place;
-    private final byte[] word = new byte[Long.BYTES];
 
     /** @throws UnsupportedOperationException if the offsets cannot be found */
     public OsThreadIds(JdkAccess jdk, ProcFile memory) throws ReflectiveOperationException, InterruptedException {
@@ -43,7 +38,8 @@ public final class OsThreadIds {
         if (places.isEmpty()) {
             throw new UnsupportedOperationException("this JVM keeps thread ids in an unknown place");
         }
-        place = places.get(0);
+        // Another pointer may lead to what happens to lie before the OSThread.
+        place = Collections.min(places, Comparator.comparingInt(Place::idOffset));
     }
 
     private List<Place> probe() throws InterruptedException {
@@ -59,15 +55,13 @@ public final class OsThreadIds {
     }
 
     private List<Place> placesOfOwnId() throws IOException {
-        int tid = Integer.parseInt(String.valueOf(Files.readSymbolicLink(Path.of("/proc/thread-self")).getFileName()));
-        ByteBuffer pointers = read(threads.address(Thread.currentThread()), THREAD_SEARCH_BYTES);
-        NavigableMap<Long, Long> readable = readableMappings();
+        int tid = Integer.parseInt(String.valueOf(
+                Files.readSymbolicLink(Path.of("/proc/thread-self")).getFileName()));
+        PointerSearch search = new PointerSearch(memory);
+        ByteBuffer pointers = search.at(threads.address(Thread.currentThread()), THREAD_SEARCH_BYTES);
         List<Place> places = new ArrayList<>();
         for (int pointerAt = 0; pointerAt + Long.BYTES <= pointers.limit(); pointerAt += Long.BYTES) {
-            long pointer = pointers.getLong(pointerAt);
-            Map.Entry<Long, Long> mapping = readable.floorEntry(pointer);
-            // A failed read throws, and JFR would count that among the application's exceptions.
-            ByteBuffer target = read(pointer, mapping != null && pointer < mapping.getValue() ? OS_THREAD_SEARCH_BYTES : 0);
+            ByteBuffer target = search.at(pointers.getLong(pointerAt), OS_THREAD_SEARCH_BYTES);
             for (int idAt = 0; idAt + Integer.BYTES <= target.limit(); idAt += Integer.BYTES) {
                 if (target.getInt(idAt) == tid) {
                     places.add(new Place(pointerAt, idAt));
@@ -77,35 +71,13 @@ public final class OsThreadIds {
         return places;
     }
 
-    /** From the start of each to its end. */
-    private static NavigableMap<Long, Long> readableMappings() throws IOException {
-        NavigableMap<Long, Long> mappings = new TreeMap<>();
-        for (String line : Files.readAllLines(Path.of("/proc/self/maps"), ISO_8859_1)) {
-            int dash = line.indexOf('-');
-            int space = line.indexOf(' ');
-            if (line.startsWith("rw", space + 1)) {
-                mappings.put(Long.parseUnsignedLong(line, 0, dash, 16), Long.parseUnsignedLong(line, dash + 1, space, 16));
-            }
-        }
-        return mappings;
-    }
-
-    private ByteBuffer read(long address, int length) {
-        byte[] bytes = new byte[length];
-        return ByteBuffer.wrap(bytes, 0, length == 0 ? 0 : memory.read(address, bytes)).order(LITTLE_ENDIAN);
-    }
-
     /** 0 if the thread is virtual or is not running. */
     public int tid(Thread thread) {
         long address = threads.address(thread);
-        long osThread = address == 0 ? 0 : word(address + place.pointerOffset);
-        int tid = osThread == 0 ? 0 : (int) word(osThread + place.idOffset);
+        long osThread = address == 0 ? 0 : memory.word(address + place.pointerOffset);
+        int tid = osThread == 0 ? 0 : (int) memory.word(osThread + place.idOffset);
         // If the thread has ended meanwhile, that memory may be another's.
         return threads.address(thread) == address ? tid : 0;
-    }
-
-    private long word(long address) {
-        return memory.read(address, word) == word.length ? ByteBuffer.wrap(word).order(LITTLE_ENDIAN).getLong() : 0;
     }
 
     /** The platform threads that Java code can see. */

@@ -1,12 +1,15 @@
 package dev.bpfjfr.jfr.hotspot;
 
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import org.jspecify.annotations.Nullable;
-import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A file of /proc that is read again and again. A {@code FileChannel} would be closed by an interrupt. The public methods
@@ -24,7 +27,8 @@ public final class ProcFile implements AutoCloseable {
             MethodHandles.Lookup lookup = jdk.lookupIn(type.getModule(), type.getName());
             MethodType reading = MethodType.methodType(int.class, byte[].class, int.class, int.class);
             seek = lookup.findVirtual(type, "seek0", MethodType.methodType(void.class, long.class));
-            boolean isWrapped = Stream.of(type.getDeclaredMethods()).anyMatch(method -> method.getName().equals("readBytes0"));
+            boolean isWrapped = Stream.of(type.getDeclaredMethods())
+                    .anyMatch(method -> method.getName().equals("readBytes0"));
             read = lookup.findVirtual(type, isWrapped ? "readBytes0" : "readBytes", reading);
         }
 
@@ -56,6 +60,14 @@ public final class ProcFile implements AutoCloseable {
         } catch (Throwable e) {
             return 0;
         }
+    }
+
+    /** For /proc/self/mem. 0 if the address is not mapped. */
+    long word(long address) {
+        byte[] word = new byte[Long.BYTES];
+        return read(address, word) == word.length
+                ? ByteBuffer.wrap(word).order(LITTLE_ENDIAN).getLong()
+                : 0;
     }
 
     @Override

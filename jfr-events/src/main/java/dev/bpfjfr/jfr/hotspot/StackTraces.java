@@ -1,10 +1,10 @@
 package dev.bpfjfr.jfr.hotspot;
 
+import dev.bpfjfr.jfr.hotspot.unwind.Unwinder;
 import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.function.Supplier;
-import dev.bpfjfr.jfr.hotspot.unwind.Unwinder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes the stack trace of one thread, if possible through a thread-local handshake, which stops no other. The handshake
@@ -21,7 +21,8 @@ public final class StackTraces {
     private static final int FIRST_JDK_WITH_HANDSHAKE = 19;
 
     /** A captured stack. Resolving its frames to names can be slow, so that is deferred to {@code frames}. */
-    public record Stack(Supplier<List<String>> frames, @Nullable String virtualThread) {}
+    public record Stack(
+            Supplier<List<String>> frames, @Nullable String virtualThread) {}
 
     private final boolean old = Runtime.version().feature() < FIRST_JDK_WITH_HANDSHAKE;
     private final @Nullable Jvmti jvmti;
@@ -65,7 +66,8 @@ public final class StackTraces {
         return new Stack(
                 () -> Arrays.stream(frames)
                         .limit(MAX_FRAMES)
-                        .map(frame -> Unwinder.frame(frame.getClassName() + "." + frame.getMethodName(), frame.getLineNumber()))
+                        .map(frame -> Unwinder.frame(
+                                frame.getClassName() + "." + frame.getMethodName(), frame.getLineNumber()))
                         .toList(),
                 nameOf(mounted));
     }

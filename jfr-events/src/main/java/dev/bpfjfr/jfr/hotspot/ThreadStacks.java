@@ -1,9 +1,5 @@
 package dev.bpfjfr.jfr.hotspot;
 
-import dev.bpfjfr.jfr.hotspot.unwind.Unwinder;
-import java.util.Arrays;
-import java.util.List;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a thread by its OS id, and takes its stack. */

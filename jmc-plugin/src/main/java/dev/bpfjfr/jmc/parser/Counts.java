@@ -1,6 +1,8 @@
 package dev.bpfjfr.jmc.parser;
 
 import dev.bpfjfr.protocol.catalog.AgentEvents;
+import dev.bpfjfr.protocol.catalog.ContainerEvents;
+import dev.bpfjfr.protocol.catalog.KernelEvents;
 import dev.bpfjfr.protocol.catalog.ProbeEvents;
 import dev.bpfjfr.protocol.catalog.ProgramEvents;
 import dev.bpfjfr.protocol.catalog.WaitEvents;
@@ -14,6 +16,10 @@ public final class Counts {
             ProbeEvents.COUNTER.name(), List.of(ProbeEvents.COUNTER_VALUE, ProbeEvents.COUNTER_CHANGE),
             WaitEvents.SUMMARY.name(), List.of(WaitEvents.COUNT),
             WaitEvents.LISTEN_OVERFLOW.name(), List.of(WaitEvents.COUNT),
+            KernelEvents.THREAD_SUMMARY.name(), List.of(KernelEvents.MAJOR_FAULTS),
+            ContainerEvents.THROTTLE.name(), List.of(ContainerEvents.THROTTLED_PERIODS),
+            ContainerEvents.PRESSURE.name(), List.of(ContainerEvents.MEMORY_LIMIT_HITS),
+            ContainerEvents.NETWORK.name(), List.of(ContainerEvents.RETRANSMITS, ContainerEvents.LISTEN_OVERFLOWS),
             AgentEvents.DATA_LOSS.name(), List.of(AgentEvents.LOSS_COUNT),
             ProgramEvents.STATISTICS.name(), List.of(ProgramEvents.RUN_COUNT));
 

@@ -14,7 +14,8 @@ public final class BpfAccess {
         // The kernel checks for CAP_BPF before it finds that there is nothing to load.
         Errno error = Errno.of(BpfCommand.BTF_LOAD.run());
         return error.isDenial() || error.equals(Errno.ENOSYS)
-                ? new BpfException("use BPF", "bpf(2)", error, error.remedy("", Capability.CAP_BPF, Capability.CAP_PERFMON))
+                ? new BpfException(
+                        "use BPF", "bpf(2)", error, error.remedy("", Capability.CAP_BPF, Capability.CAP_PERFMON))
                 : null;
     }
 }

@@ -20,7 +20,12 @@ public record Mount(String id, String device, String root, String point, List<St
         return KernelFiles.lines("/proc/self/mountinfo").stream()
                 .filter(line -> line.startsWith(marker, line.indexOf(" - ")))
                 .map(line -> line.split(" ", -1))
-                .map(words -> new Mount(words[0], words[2], unescape(words[3]), unescape(words[4]), List.of(words[words.length - 1].split(",", -1))))
+                .map(words -> new Mount(
+                        words[0],
+                        words[2],
+                        unescape(words[3]),
+                        unescape(words[4]),
+                        List.of(words[words.length - 1].split(",", -1))))
                 .toList();
     }
 

@@ -1,12 +1,13 @@
 package dev.bpfjfr.linux.proc;
 
-import dev.bpfjfr.linux.KernelFiles;
-import java.util.List;
-import dev.bpfjfr.linux.fs.Mount;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.nio.file.Path;
 import static java.util.Objects.requireNonNull;
+
+import dev.bpfjfr.linux.KernelFiles;
+import dev.bpfjfr.linux.fs.Mount;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * This process's cgroup in the hierarchy of one controller.
@@ -23,7 +24,8 @@ public record Cgroup(String name, Path directory, Path mountPoint, boolean isV2)
 
     /** The one of version 1 that has the controller, or else that of version 2. Null if neither is mounted. */
     public static @Nullable Cgroup own(String controller) {
-        return find(controller, KernelFiles.lines("/proc/self/cgroup"), Mount.ofType("cgroup"), Mount.ofType("cgroup2"));
+        return find(
+                controller, KernelFiles.lines("/proc/self/cgroup"), Mount.ofType("cgroup"), Mount.ofType("cgroup2"));
     }
 
     static @Nullable Cgroup find(String controller, List<String> memberships, List<Mount> v1, List<Mount> v2) {
@@ -33,7 +35,12 @@ public record Cgroup(String name, Path directory, Path mountPoint, boolean isV2)
             if (fields[1].isEmpty()) {
                 unified = in(v2, fields[2], true);
             } else if (List.of(fields[1].split(",", -1)).contains(controller)) {
-                return in(v1.stream().filter(mount -> mount.options().contains(controller)).toList(), fields[2], false);
+                return in(
+                        v1.stream()
+                                .filter(mount -> mount.options().contains(controller))
+                                .toList(),
+                        fields[2],
+                        false);
             }
         }
         return unified;
@@ -55,14 +62,21 @@ public record Cgroup(String name, Path directory, Path mountPoint, boolean isV2)
     public @Nullable Quota quota() {
         Quota above = directory.equals(mountPoint)
                 ? null
-                : new Cgroup(String.valueOf(Path.of(name).getParent()), requireNonNull(directory.getParent()), mountPoint, isV2)
+                : new Cgroup(
+                                String.valueOf(Path.of(name).getParent()),
+                                requireNonNull(directory.getParent()),
+                                mountPoint,
+                                isV2)
                         .quota();
-        String[] limit = (isV2 ? text("cpu.max") : text("cpu.cfs_quota_us") + " " + text("cpu.cfs_period_us")).split(" ", -1);
+        String[] limit =
+                (isV2 ? text("cpu.max") : text("cpu.cfs_quota_us") + " " + text("cpu.cfs_period_us")).split(" ", -1);
         if (limit.length != 2 || !limit[0].matches("\\d+") || limit[1].isEmpty()) {
             return above;
         }
         Quota own = new Quota(this, 1000 * Long.parseLong(limit[0]), 1000 * Long.parseLong(limit[1]));
-        return above != null && (double) above.nanos / above.periodNanos < (double) own.nanos / own.periodNanos ? above : own;
+        return above != null && (double) above.nanos / above.periodNanos < (double) own.nanos / own.periodNanos
+                ? above
+                : own;
     }
 
     /** Null if it cannot be read. */
@@ -78,7 +92,9 @@ public record Cgroup(String name, Path directory, Path mountPoint, boolean isV2)
         if (!isV2) {
             Long memory = counter(text("memory.failcnt"), "");
             // With a limit on memory plus swap that is no higher, only that one is ever hit.
-            return memory == null ? null : memory + Objects.requireNonNullElse(counter(text("memory.memsw.failcnt"), ""), 0L);
+            return memory == null
+                    ? null
+                    : memory + Objects.requireNonNullElse(counter(text("memory.memsw.failcnt"), ""), 0L);
         }
         String events = text("memory.events");
         Long high = counter(events, "high ");
@@ -114,6 +130,8 @@ public record Cgroup(String name, Path directory, Path mountPoint, boolean isV2)
     private static @Nullable Long counter(String text, String key) {
         String lines = "\n" + text + "\n";
         int start = lines.indexOf("\n" + key) + 1;
-        return start == 0 || text.isEmpty() ? null : Long.parseLong(lines, start + key.length(), lines.indexOf('\n', start), 10);
+        return start == 0 || text.isEmpty()
+                ? null
+                : Long.parseLong(lines, start + key.length(), lines.indexOf('\n', start), 10);
     }
 }

@@ -18,7 +18,8 @@ public final class NetworkCounters {
 
     /** The files have pairs of lines: the names of a group's counters, and their values. */
     private static long value(List<String> file, String group, String counter) {
-        List<String> lines = file.stream().filter(line -> line.startsWith(group)).toList();
+        List<String> lines =
+                file.stream().filter(line -> line.startsWith(group)).toList();
         int index = lines.size() < 2 ? -1 : List.of(lines.get(0).split(" ", -1)).indexOf(counter);
         return index < 0 ? 0 : Long.parseLong(lines.get(1).split(" ", -1)[index]);
     }

@@ -1,15 +1,16 @@
 package dev.bpfjfr.linux.proc;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.bpfjfr.linux.Architecture;
-import java.util.HashMap;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.io.UncheckedIOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 /** The names of this architecture's system calls, and what a sleep in each means. */
 public final class SyscallTable {
@@ -25,7 +26,9 @@ public final class SyscallTable {
         try (InputStream in = requireNonNull(SyscallTable.class.getResourceAsStream("syscalls.txt"))) {
             for (String line : new String(in.readAllBytes(), UTF_8).split("\n", -1)) {
                 List<String> words = List.of(line.replace(',', ' ').split(" ", -1));
-                if (words.size() > 2 && !words.get(0).equals("#") && !words.get(column).equals("-")) {
+                if (words.size() > 2
+                        && !words.get(0).equals("#")
+                        && !words.get(column).equals("-")) {
                     entries.put(
                             Integer.valueOf(words.get(column)),
                             new Entry(words.get(0), Set.copyOf(words.subList(3, words.size()))));

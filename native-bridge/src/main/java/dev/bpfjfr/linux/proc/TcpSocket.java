@@ -2,20 +2,19 @@ package dev.bpfjfr.linux.proc;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
-import java.nio.ByteBuffer;
-import java.util.function.Consumer;
-import java.nio.file.Files;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import java.net.UnknownHostException;
-
-import java.io.BufferedReader;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A line of /proc/self/net/tcp or tcp6.
@@ -82,7 +81,8 @@ public record TcpSocket(
         for (int at = 0; at < colon; at += 8) {
             host.putInt(Integer.parseUnsignedInt(text, at, at + 8, 16));
         }
-        return new InetSocketAddress(InetAddress.getByAddress(host.array()), Integer.parseInt(text.substring(colon + 1), 16));
+        return new InetSocketAddress(
+                InetAddress.getByAddress(host.array()), Integer.parseInt(text.substring(colon + 1), 16));
     }
 
     public boolean isListening() {

@@ -34,8 +34,8 @@ public final class KernelEvents {
     public static final Field WAITS =
             Field.text("waits", "Waits", "Their totals by cause and target, as JSON" + IF_KNOWN);
 
-    static final Field TIMES_ARE_ESTIMATED =
-            CommonFields.ESTIMATED.describedAs("The three times are not exact. Each total of waits has a mark of its own");
+    static final Field TIMES_ARE_ESTIMATED = CommonFields.ESTIMATED.describedAs(
+            "The three times are not exact. Each total of waits has a mark of its own");
 
     /** See {@link CounterFields} for the fields that options add. */
     public static final Layout METHOD_CALL = type(
@@ -45,7 +45,8 @@ public final class KernelEvents {
                     ON_CPU_TIME.describedAs("Running" + IF_KNOWN),
                     RUN_QUEUE_TIME.describedAs("Runnable but not running" + IF_KNOWN),
                     BLOCKED_TIME.describedAs("Asleep, for whatever reason" + IF_KNOWN),
-                    WAITS, TIMES_ARE_ESTIMATED)
+                    WAITS,
+                    TIMES_ARE_ESTIMATED)
             .build(true);
 
     public static final Field LOCAL_ADDRESS = Field.text("localAddress", "Local Address", "With its port");

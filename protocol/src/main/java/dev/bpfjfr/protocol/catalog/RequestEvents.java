@@ -34,7 +34,8 @@ public final class RequestEvents {
                     KernelEvents.BLOCKED_TIME.describedAs(
                             "Asleep, or waiting for an asynchronous answer" + KernelEvents.IF_KNOWN),
                     KernelEvents.WAITS,
-                    SPANS, KernelEvents.TIMES_ARE_ESTIMATED)
+                    SPANS,
+                    KernelEvents.TIMES_ARE_ESTIMATED)
             .build(true);
 
     public static final Field HISTOGRAM =

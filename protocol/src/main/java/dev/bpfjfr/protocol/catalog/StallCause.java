@@ -163,7 +163,7 @@ public enum StallCause {
                         Fields.VIRTUAL_THREAD,
                         Fields.IN_PROGRESS,
                         Fields.EARLIER_TIME,
- CommonFields.ESTIMATED)
+                        CommonFields.ESTIMATED)
                 .build(true);
     }
 

@@ -22,7 +22,8 @@ public final class WaitEvents {
                     Fields.SYSCALL,
                     Fields.DETAIL,
                     Fields.IDLE,
-                    Fields.TIMED_OUT, CommonFields.ESTIMATED)
+                    Fields.TIMED_OUT,
+                    CommonFields.ESTIMATED)
             .build(true);
 
     public static final Layout SAMPLE = KernelEvents.type(

@@ -1,11 +1,11 @@
 package dev.bpfjfr.protocol.threads;
 
-import java.util.ArrayList;
 import dev.bpfjfr.protocol.catalog.CauseId;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import dev.bpfjfr.protocol.catalog.WaitKind;
 import dev.bpfjfr.protocol.catalog.WaitTotal;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the samples of one stretch of a thread's work show so far. Each sample makes a new one.
@@ -13,9 +13,15 @@ import dev.bpfjfr.protocol.catalog.WaitTotal;
  * @param first the thread's totals as sampling began
  * @param latest likewise, at the latest sample
  * @param sleeps the time asleep between the two, as far as a sample tells what it was for
+ * @param unsettled the time asleep since the last sample that found it asleep
  * @param current what the latest sample found it asleep in
  */
-public record WaitSamples(Totals first, Totals latest, List<WaitTotal> sleeps, @Nullable WaitKind current) {
+public record WaitSamples(
+        Totals first,
+        Totals latest,
+        List<WaitTotal> sleeps,
+        @Nullable WaitTotal unsettled,
+        @Nullable WaitKind current) {
     /** Who had the CPU is not known, nor whether a quota held the thread. */
     public static final WaitKind QUEUED = new WaitKind(CauseId.RUN_QUEUE, null, null, null, false, false);
 

@@ -36,7 +36,8 @@ class CatalogTest {
         List<Object> declared = new ArrayList<>(
                 Stream.of(StallCause.values()).map(StallCause::layout).toList());
         for (Class<?> group : List.of(
-                AgentEvents.class, ContainerEvents.class,
+                AgentEvents.class,
+                ContainerEvents.class,
                 KernelEvents.class,
                 OmittedEvent.class,
                 WaitEvents.class,
@@ -82,7 +83,8 @@ class CatalogTest {
     void theManualNamesEveryTypeAndField() throws IOException {
         String manual = Files.readString(ROOT.resolve("docs/events.md"))
                 + Files.readString(ROOT.resolve("docs/stalls.md"))
-                + Files.readString(ROOT.resolve("docs/waits.md")) + Files.readString(ROOT.resolve("docs/sampling.md"))
+                + Files.readString(ROOT.resolve("docs/waits.md"))
+                + Files.readString(ROOT.resolve("docs/sampling.md"))
                 + Files.readString(ROOT.resolve("docs/requests.md"))
                 + Files.readString(ROOT.resolve("docs/virtual-threads.md"));
         Stream<String> names = types().stream()

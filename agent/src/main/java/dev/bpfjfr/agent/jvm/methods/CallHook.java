@@ -1,7 +1,5 @@
 package dev.bpfjfr.agent.jvm.methods;
 
-import dev.bpfjfr.protocol.catalog.CommonFields;
-
 import dev.bpfjfr.agent.jvm.threads.OwnTotals;
 import dev.bpfjfr.agent.jvm.threads.Span;
 import dev.bpfjfr.agent.jvm.threads.ThreadStateSources;
@@ -10,6 +8,7 @@ import dev.bpfjfr.agent.jvm.threads.TimedThreads;
 import dev.bpfjfr.agent.jvm.threads.Times;
 import dev.bpfjfr.linux.process.CurrentThread;
 import dev.bpfjfr.protocol.catalog.CauseId;
+import dev.bpfjfr.protocol.catalog.CommonFields;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
 import dev.bpfjfr.protocol.catalog.WaitKind;
 import dev.bpfjfr.protocol.catalog.WaitTotal;

@@ -97,7 +97,9 @@ public final class MethodFeature {
                     "instrument " + method, "recording a call depends on that package", "Name a method that calls it.");
         } else if (!mayCallNatively && !method.counters().isEmpty()) {
             throw new BpfException(
-                    "count for " + method, "counters need JNA's native library", "Let that be loaded, or drop counters=.");
+                    "count for " + method,
+                    "counters need JNA's native library",
+                    "Let that be loaded, or drop counters=.");
         }
         CounterNames names = options.counters();
         Layout layout = names.addFieldsTo(KernelEvents.METHOD_CALL);

@@ -1,11 +1,9 @@
 package dev.bpfjfr.agent.jvm.methods;
 
-import dev.bpfjfr.agent.jvm.threads.Span;
-
 import dev.bpfjfr.agent.jvm.threads.OwnTotals;
+import dev.bpfjfr.agent.jvm.threads.Span;
 import dev.bpfjfr.agent.jvm.threads.ThreadStateSources;
 import dev.bpfjfr.jfr.DirectType;
-import dev.bpfjfr.linux.process.CurrentThread;
 import dev.bpfjfr.protocol.layout.OsThread;
 import org.jspecify.annotations.Nullable;
 
@@ -72,7 +70,8 @@ final class ThreadCalls {
     }
 
     /** Null while the thread's OS id is not known. */
-    @Nullable OsThread identity() {
+    @Nullable
+    OsThread identity() {
         String name = Thread.currentThread().getName();
         if (totals.tid() != 0 && (identity == null || !name.equals(javaName))) {
             javaName = name;

@@ -1,8 +1,5 @@
 package dev.bpfjfr.agent.jvm.recording;
 
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.List;
-
 import dev.bpfjfr.agent.console.Console;
 import dev.bpfjfr.jfr.ChunkHooks;
 import dev.bpfjfr.jfr.VersionEvent;
@@ -10,7 +7,9 @@ import dev.bpfjfr.linux.Resource;
 import dev.bpfjfr.protocol.catalog.Catalog;
 import dev.bpfjfr.protocol.messages.Control;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
+import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

@@ -1,11 +1,11 @@
 package dev.bpfjfr.agent.jvm.recording;
 
+import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
-import java.util.Queue;
-import java.util.concurrent.TimeUnit;
 
 /** How a chunk's end has one of the agent's threads write what it holds. */
 public final class FlushRequests {

@@ -1,11 +1,10 @@
 package dev.bpfjfr.agent.jvm.requests;
 
-import dev.bpfjfr.protocol.catalog.CommonFields;
-
 import com.google.gson.stream.JsonWriter;
 import dev.bpfjfr.agent.jvm.threads.Span;
 import dev.bpfjfr.agent.jvm.threads.ThreadJson;
 import dev.bpfjfr.agent.jvm.threads.Times;
+import dev.bpfjfr.protocol.catalog.CommonFields;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
 import dev.bpfjfr.protocol.catalog.RequestEvents;
 import dev.bpfjfr.protocol.catalog.WaitTotal;

@@ -1,14 +1,14 @@
 package dev.bpfjfr.agent.jvm.sampling;
 
-import java.util.ArrayDeque;
+import dev.bpfjfr.jfr.EventRelay;
 import dev.bpfjfr.linux.proc.Cgroup;
 import dev.bpfjfr.protocol.catalog.ContainerEvents;
+import dev.bpfjfr.protocol.layout.RecordWriter;
+import java.util.ArrayDeque;
 import java.util.Deque;
-import dev.bpfjfr.jfr.EventRelay;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import dev.bpfjfr.protocol.layout.RecordWriter;
-import java.util.concurrent.TimeUnit;
 
 /** Writes how the JVM's own cgroup was throttled, and what it lacked of memory and storage. */
 final class CgroupWriter {
@@ -19,7 +19,12 @@ final class CgroupWriter {
 
     private record Stretch(long start, long end) {}
 
-    private record Pressure(String group, @Nullable Long memory, @Nullable Long io, boolean hostWide, @Nullable Long limitHits) {}
+    private record Pressure(
+            String group,
+            @Nullable Long memory,
+            @Nullable Long io,
+            boolean hostWide,
+            @Nullable Long limitHits) {}
 
     private final EventRelay.Type throttleType;
     private final EventRelay.Type pressureType;
@@ -96,7 +101,8 @@ final class CgroupWriter {
                 .sum();
     }
 
-    @Nullable String throttledGroup() {
+    @Nullable
+    String throttledGroup() {
         return quota == null ? null : quota.group().name();
     }
 

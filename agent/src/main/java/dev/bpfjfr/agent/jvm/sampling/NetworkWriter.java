@@ -1,19 +1,20 @@
 package dev.bpfjfr.agent.jvm.sampling;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.bpfjfr.jfr.EventRelay;
+import dev.bpfjfr.linux.proc.NetworkCounters;
+import dev.bpfjfr.linux.proc.TcpSocket;
 import dev.bpfjfr.protocol.catalog.CommonFields;
 import dev.bpfjfr.protocol.catalog.ContainerEvents;
-import dev.bpfjfr.protocol.waits.EndpointsReader;
-import dev.bpfjfr.jfr.EventRelay;
-import java.util.HashMap;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
+import dev.bpfjfr.protocol.catalog.WaitEvents;
+import dev.bpfjfr.protocol.layout.RecordWriter;
+import dev.bpfjfr.protocol.waits.EndpointsReader;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.bpfjfr.linux.proc.NetworkCounters;
-import dev.bpfjfr.protocol.layout.RecordWriter;
 import java.util.stream.Stream;
-import dev.bpfjfr.linux.proc.TcpSocket;
-import dev.bpfjfr.protocol.catalog.WaitEvents;
-import static java.util.Objects.requireNonNull;
 
 /** Writes the retransmits and overflows of the JVM's network namespace, and names its own sockets where they show them. */
 final class NetworkWriter {
@@ -81,7 +82,8 @@ final class NetworkWriter {
                         .set(KernelEvents.LOCAL_ADDRESS, Sockets.format(socket.local()))
                         .set(KernelEvents.REMOTE_ADDRESS, Sockets.format(socket.remote()))
                         .set(KernelEvents.TCP_STATE, EndpointsReader.stateName(socket.state()));
-                retransmitType.commit(readAt, now - readAt, record.finish());
+                retransmitType.commit(
+                        readAt, Math.max(0, now - readAt - left * WaitWriter.DISTINCT_NANOS), record.finish());
             }
             if (socket.retransmits() > 0) {
                 seen.put(socket.inode(), socket.retransmits());
@@ -92,13 +94,17 @@ final class NetworkWriter {
 
     /** They are a listener's if it is the only one, or the only one that has connections waiting. */
     private void nameOverflows(List<TcpSocket> own, List<TcpSocket> others, long count, long now) {
-        List<TcpSocket> listeners = Stream.concat(own.stream(), others.stream()).filter(TcpSocket::isListening).toList();
+        List<TcpSocket> listeners = Stream.concat(own.stream(), others.stream())
+                .filter(TcpSocket::isListening)
+                .toList();
         List<TcpSocket> suspects = listeners.size() == 1
                 ? listeners
                 : listeners.stream().filter(listener -> listener.queued() > 0).toList();
         if (count > 0 && suspects.size() == 1 && own.contains(suspects.get(0))) {
             RecordWriter record = new RecordWriter(WaitEvents.LISTEN_OVERFLOW)
-                    .set(KernelEvents.LOCAL_ADDRESS, Sockets.format(suspects.get(0).local()))
+                    .set(
+                            KernelEvents.LOCAL_ADDRESS,
+                            Sockets.format(suspects.get(0).local()))
                     .set(WaitEvents.COUNT, count)
                     .set(CommonFields.ESTIMATED, true);
             overflowType.commit(readAt, now - readAt, record.finish());

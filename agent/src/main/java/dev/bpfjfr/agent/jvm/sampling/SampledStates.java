@@ -1,12 +1,12 @@
 package dev.bpfjfr.agent.jvm.sampling;
 
+import dev.bpfjfr.agent.jvm.threads.IdentityTable;
+import dev.bpfjfr.protocol.threads.ThreadStates;
+import dev.bpfjfr.protocol.threads.ThreadTotals;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
-import dev.bpfjfr.agent.jvm.threads.IdentityTable;
 import org.jspecify.annotations.Nullable;
-import dev.bpfjfr.protocol.threads.ThreadStates;
-import dev.bpfjfr.protocol.threads.ThreadTotals;
 
 /** Thread states from /proc. The application's threads call it, so it takes no lock. */
 final class SampledStates implements ThreadStates {
@@ -16,7 +16,8 @@ final class SampledStates implements ThreadStates {
     private static final long BURST_READINGS = 4000;
 
     private static final class Entry extends IdentityTable.Entry {
-        @Nullable SampledThread thread;
+        @Nullable
+        SampledThread thread;
     }
 
     private final IdentityTable<Entry> threads = new IdentityTable<>(Entry::new);
@@ -41,7 +42,8 @@ final class SampledStates implements ThreadStates {
         }
     }
 
-    @Nullable ThreadBean bean() {
+    @Nullable
+    ThreadBean bean() {
         return bean;
     }
 
@@ -62,7 +64,8 @@ final class SampledStates implements ThreadStates {
         return known;
     }
 
-    @Nullable SampledThread find(Thread thread) {
+    @Nullable
+    SampledThread find(Thread thread) {
         Entry entry = threads.find(thread);
         return entry == null ? null : entry.thread;
     }

@@ -1,14 +1,14 @@
 package dev.bpfjfr.agent.jvm.sampling;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import dev.bpfjfr.linux.time.KernelClock;
-import org.jspecify.annotations.Nullable;
-import dev.bpfjfr.protocol.threads.Phase;
 import dev.bpfjfr.jfr.hotspot.ProcFile;
+import dev.bpfjfr.linux.time.KernelClock;
+import dev.bpfjfr.protocol.threads.Phase;
 import dev.bpfjfr.protocol.threads.ThreadStates;
 import dev.bpfjfr.protocol.threads.ThreadTotals;
-import java.lang.invoke.VarHandle;
 import dev.bpfjfr.protocol.threads.WaitSamples;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A platform thread that has worked for a request or a timed call. It reads its own exact totals while the budget lasts,
@@ -37,7 +37,8 @@ final class SampledThread implements ThreadStates.Reader {
     /** Whether the sampler has it among the active threads, or is about to. */
     final AtomicBoolean isActive = new AtomicBoolean();
 
-    @Nullable SampledThread nextActivated;
+    @Nullable
+    SampledThread nextActivated;
 
     private final SampledStates states;
     private final SchedStat latest = new SchedStat();

@@ -1,29 +1,29 @@
 package dev.bpfjfr.agent.jvm.sampling;
 
-import java.util.function.Consumer;
+import static java.util.Objects.requireNonNull;
+
+import dev.bpfjfr.agent.jvm.recording.Trigger;
+import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.jfr.EventRelay;
 import dev.bpfjfr.jfr.hotspot.JdkAccess;
-import org.jspecify.annotations.Nullable;
-import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.jfr.hotspot.OsThreadIds;
 import dev.bpfjfr.jfr.hotspot.ProcFile;
 import dev.bpfjfr.protocol.TokenBucket;
-import dev.bpfjfr.agent.jvm.recording.Trigger;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The passes of the sampling thread, and their pace. Only that thread may use it. */
 final class Sampler {
     private static final long SECOND_NANOS = 1_000_000_000;
 
-    /** Between samples, and while threads work but none is slow yet. */
-    private static final long SAMPLING_NANOS = 5_000_000;
-
-    private static final long SCANNING_NANOS = 10_000_000;
+    private static final long GLANCE_NANOS = 1_000_000;
+    private static final long FASTEST_SCAN_NANOS = 10_000_000;
+    private static final long SLOWEST_SCAN_NANOS = 40_000_000;
 
     /** For passes. Sockets, stacks and summaries have shares of their own. */
-    private static final long CPU_NANOS_PER_SECOND = 8_000_000;
+    private static final long CPU_NANOS_PER_SECOND = 10_000_000;
 
-    private static final long BURST_CPU_NANOS = 500_000_000;
+    private static final long BURST_CPU_NANOS = 300_000_000;
 
     /** A timer can be this late without a pause. */
     private static final long SLACK_NANOS = 5_000_000;
@@ -40,6 +40,8 @@ final class Sampler {
     private final CgroupWriter cgroup;
     private final NetworkWriter network;
     private long secondIsDue = System.nanoTime();
+    private long passIsDue = secondIsDue;
+    private long wakeIsDue = secondIsDue;
     private long plannedNanos;
     private long unbudgetedNanos;
 
@@ -66,7 +68,8 @@ final class Sampler {
             throws ReflectiveOperationException, InterruptedException {
         ProcFile memory = files.open("/proc/self/mem");
         if (memory == null) {
-            degrade.accept("No wait is sampled: /proc/self/mem is closed, as in a JVM that has file capabilities or has changed its user.");
+            degrade.accept(
+                    "No wait is sampled: /proc/self/mem is closed, as in a JVM that has file capabilities or has changed its user.");
             return null;
         }
         try {
@@ -89,6 +92,27 @@ final class Sampler {
 
     /** Returns how long to park before the next. */
     long pass(boolean chunkEnding) {
+        long untilPass = passIsDue - System.nanoTime();
+        if (sampling != null && sampling.watches.wantsGlances() && !chunkEnding && untilPass > 0 && !wasLate()) {
+            sampling.watches.glance();
+        } else {
+            untilPass = fullPass(chunkEnding);
+            passIsDue = System.nanoTime() + untilPass;
+            plannedNanos = 0;
+        }
+        boolean glances = sampling != null && sampling.watches.wantsGlances() && cpu.balance() > 0;
+        long nanos = glances ? Math.min(GLANCE_NANOS, untilPass) : untilPass;
+        plannedNanos += nanos;
+        wakeIsDue = System.nanoTime() + nanos;
+        return nanos;
+    }
+
+    /** Only a full pass can tell whether that was for a pause. */
+    private boolean wasLate() {
+        return System.nanoTime() - wakeIsDue > SLACK_NANOS;
+    }
+
+    private long fullPass(boolean chunkEnding) {
         long pausedNanos = readOwnTotals();
         long now = System.nanoTime();
         states.refill(now);
@@ -104,9 +128,14 @@ final class Sampler {
         }
         long untilSecond = secondIsDue - System.nanoTime();
         boolean isIdle = states.setIdle(sampling == null || !sampling.watches.isAnyActive());
-        long interval = isIdle || sampling == null ? SECOND_NANOS : sampling.watches.isAnySlow() ? SAMPLING_NANOS : SCANNING_NANOS;
-        plannedNanos = Math.max(0, Math.min(untilSecond, Math.max(interval, cpu.nanosUntil(0))));
-        return plannedNanos;
+        long interval =
+                isIdle || sampling == null ? SECOND_NANOS : Math.min(sampling.watches.intervalNanos(), scanningNanos());
+        return Math.max(0, Math.min(untilSecond, Math.max(interval, cpu.nanosUntil(0))));
+    }
+
+    /** Looking for slow threads never stops on a busy server, so it leaves most of the burst for sampling them. */
+    private long scanningNanos() {
+        return Math.min(SLOWEST_SCAN_NANOS, Math.max(FASTEST_SCAN_NANOS, cpu.nanosUntil(BURST_CPU_NANOS * 9 / 10)));
     }
 
     /** Charges the pass before, and returns how long this thread has been asleep against its plan. */

@@ -1,23 +1,23 @@
 package dev.bpfjfr.agent.jvm.sampling;
 
-import dev.bpfjfr.linux.BpfException;
-import java.util.concurrent.CountDownLatch;
-import dev.bpfjfr.jfr.EventRelay;
-import dev.bpfjfr.protocol.catalog.FeatureNames;
-import dev.bpfjfr.protocol.messages.FeatureStatus;
 import dev.bpfjfr.agent.jvm.recording.FeatureStatuses;
 import dev.bpfjfr.agent.jvm.recording.FlushRequests;
+import dev.bpfjfr.agent.jvm.recording.Trigger;
+import dev.bpfjfr.agent.jvm.threads.ThreadStateSources;
+import dev.bpfjfr.agent.options.Options;
+import dev.bpfjfr.jfr.EventRelay;
 import dev.bpfjfr.jfr.hotspot.JdkAccess;
+import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.KernelFiles;
+import dev.bpfjfr.linux.PidNamespace;
+import dev.bpfjfr.linux.process.Threads;
+import dev.bpfjfr.protocol.OutOfMemoryBackoff;
+import dev.bpfjfr.protocol.catalog.FeatureNames;
+import dev.bpfjfr.protocol.messages.FeatureStatus;
+import dev.bpfjfr.protocol.threads.ThreadStates;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
-import dev.bpfjfr.agent.options.Options;
-import dev.bpfjfr.protocol.OutOfMemoryBackoff;
-import dev.bpfjfr.linux.PidNamespace;
-import dev.bpfjfr.agent.jvm.threads.ThreadStateSources;
-import dev.bpfjfr.protocol.threads.ThreadStates;
-import dev.bpfjfr.linux.process.Threads;
-import dev.bpfjfr.agent.jvm.recording.Trigger;
 
 /** Runs the sampler on a thread of its own, for as long as the JVM does, and rests while a collector has taken over. */
 public final class SamplingFeature {
@@ -35,7 +35,12 @@ public final class SamplingFeature {
     private long threadStart;
 
     public SamplingFeature(
-            JdkAccess jdk, Options options, EventRelay relay, ThreadStateSources sources, FeatureStatuses features, Trigger trigger) {
+            JdkAccess jdk,
+            Options options,
+            EventRelay relay,
+            ThreadStateSources sources,
+            FeatureStatuses features,
+            Trigger trigger) {
         this.sources = sources;
         this.features = features;
         context = new Sampler.Context(jdk, sources.mayCallNatively(), options, relay, trigger);
@@ -50,7 +55,9 @@ public final class SamplingFeature {
         if (totals == null || totals.startsWith("0 0 0")) {
             return "Cannot sample /proc: it has no schedstat. Use a kernel with CONFIG_SCHED_INFO.";
         }
-        return PidNamespace.ownsProc() ? null : "Cannot sample /proc: it is that of another PID namespace. Mount this one's.";
+        return PidNamespace.ownsProc()
+                ? null
+                : "Cannot sample /proc: it is that of another PID namespace. Mount this one's.";
     }
 
     /** Returns whether it runs. */
@@ -86,7 +93,11 @@ public final class SamplingFeature {
             isRunning = true;
             started.countDown();
             sample(sampler);
-        } catch (ReflectiveOperationException | InterruptedException | RuntimeException | LinkageError | OutOfMemoryError e) {
+        } catch (ReflectiveOperationException
+                | InterruptedException
+                | RuntimeException
+                | LinkageError
+                | OutOfMemoryError e) {
             features.report(FeatureStatus.crashed(FeatureNames.SAMPLING, false, e));
         } finally {
             isRunning = false;

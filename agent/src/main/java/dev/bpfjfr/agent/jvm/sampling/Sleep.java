@@ -1,7 +1,7 @@
 package dev.bpfjfr.agent.jvm.sampling;
 
-import org.jspecify.annotations.Nullable;
 import dev.bpfjfr.protocol.catalog.WaitKind;
+import org.jspecify.annotations.Nullable;
 
 /** One sleep that a sample has found. Instants are on the clock of {@link System#nanoTime()}. */
 final class Sleep {
@@ -14,8 +14,12 @@ final class Sleep {
     long writtenUntil;
 
     boolean stackWasTaken;
-    @Nullable String javaStack;
-    @Nullable String virtualThread;
+
+    @Nullable
+    String javaStack;
+
+    @Nullable
+    String virtualThread;
 
     Sleep(WaitKind kind, long start) {
         this.kind = kind;

@@ -1,24 +1,24 @@
 package dev.bpfjfr.agent.jvm.sampling;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import java.nio.ByteBuffer;
-import dev.bpfjfr.linux.CStrings;
-import dev.bpfjfr.protocol.catalog.CauseId;
-import java.util.HashSet;
-import dev.bpfjfr.linux.KernelFiles;
-import java.util.concurrent.locks.LockSupport;
-import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
 import dev.bpfjfr.jfr.hotspot.ProcFile;
-import java.util.Set;
+import dev.bpfjfr.linux.CStrings;
+import dev.bpfjfr.linux.KernelFiles;
 import dev.bpfjfr.linux.proc.SyscallTable;
 import dev.bpfjfr.linux.proc.TcpSocket;
+import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.WaitDetail;
 import dev.bpfjfr.protocol.catalog.WaitKind;
+import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Finds what a thread sleeps in, from its {@code syscall} and {@code wchan} files. It follows {@code causes.h}. */
 final class SleepReader {
@@ -30,6 +30,7 @@ final class SleepReader {
     private static final int EPOLL_INFO_BYTES = 2048;
 
     private static final int PATH_BYTES = 256;
+    private static final String VOLUNTARY = "\nvoluntary_ctxt_switches:\t";
     private static final Pattern REGISTERED = Pattern.compile("(?m)^tfd: +(\\d+)");
     private static final Pattern RECLAIMING = Pattern.compile("over_high|reclaim|shrink_|compact");
     private static final Pattern STOPPED = Pattern.compile("signal_stop|ptrace_stop|freez|refrigerator|do_exit");
@@ -37,10 +38,12 @@ final class SleepReader {
 
     private final Map<Integer, SyscallTable.Entry> calls = SyscallTable.read();
     private final byte[] line = new byte[256];
+    private final byte[] status = new byte[4096];
     private final ProcFile.Opener files;
     private final ProcFile memory;
     private final Sockets sockets;
     private final SampledStates states;
+    private int lineLength;
 
     SleepReader(ProcFile.Opener files, ProcFile memory, Sockets sockets, SampledStates states) {
         this.files = files;
@@ -50,12 +53,12 @@ final class SleepReader {
     }
 
     /** Null if the thread is runnable. The result holds only if the thread has not run since before this call. */
-    @Nullable WaitKind read(Thread thread, int tid, ProcFile syscall) {
-        int length = syscall.read(0, line);
-        if (length == 0 || line[0] == 'r') {
+    @Nullable
+    WaitKind read(Thread thread, int tid, ProcFile syscall) {
+        if (isRunnable(syscall)) {
             return null;
         }
-        String[] words = new String(line, 0, length - 1, ISO_8859_1).split(" ", 6);
+        String[] words = new String(line, 0, lineLength - 1, ISO_8859_1).split(" ", 6);
         int number = Integer.parseInt(words[0]);
         if (number < 0) {
             String function = function(tid);
@@ -67,6 +70,22 @@ final class SleepReader {
         return inCall(thread, tid, call, argument(words[1]), argument(words[2]), argument(words[4]));
     }
 
+    /** True as well if the thread has ended. */
+    boolean isRunnable(ProcFile syscall) {
+        lineLength = syscall.read(0, line);
+        return lineLength == 0 || line[0] == 'r';
+    }
+
+    /** How often the thread has gone to sleep, or 0 if it has ended. */
+    long voluntarySwitches(int tid) {
+        try (ProcFile file = files.open("/proc/self/task/" + tid + "/status")) {
+            String text = new String(status, 0, file == null ? 0 : file.read(0, status), ISO_8859_1);
+            int at = text.lastIndexOf(VOLUNTARY);
+            int end = at < 0 ? -1 : text.indexOf('\n', at + 1);
+            return end < 0 ? 0 : Long.parseLong(text, at + VOLUNTARY.length(), end, 10);
+        }
+    }
+
     private static long argument(String hexadecimal) {
         return Long.parseUnsignedLong(hexadecimal, 2, hexadecimal.length(), 16);
     }
@@ -75,11 +94,13 @@ final class SleepReader {
         return new WaitKind(cause, null, null, null, false, false);
     }
 
-    private static WaitKind kind(CauseId cause, @Nullable String target, SyscallTable.Entry call, @Nullable WaitDetail detail) {
+    private static WaitKind kind(
+            CauseId cause, @Nullable String target, SyscallTable.Entry call, @Nullable WaitDetail detail) {
         return new WaitKind(cause, target, call.name(), detail, false, false);
     }
 
-    private static WaitKind idle(CauseId cause, @Nullable String target, SyscallTable.Entry call, @Nullable WaitDetail detail) {
+    private static WaitKind idle(
+            CauseId cause, @Nullable String target, SyscallTable.Entry call, @Nullable WaitDetail detail) {
         return new WaitKind(cause, target, call.name(), detail, true, false);
     }
 
@@ -117,7 +138,8 @@ final class SleepReader {
 
     private WaitKind inPoll(SyscallTable.Entry call, long address, int count) {
         byte[] bytes = new byte[count < 0 || count > MAX_POLLED ? 0 : count * POLLFD_BYTES];
-        ByteBuffer polled = ByteBuffer.wrap(bytes, 0, bytes.length == 0 ? 0 : memory.read(address, bytes)).order(LITTLE_ENDIAN);
+        ByteBuffer polled = ByteBuffer.wrap(bytes, 0, bytes.length == 0 ? 0 : memory.read(address, bytes))
+                .order(LITTLE_ENDIAN);
         WaitKind found = idle(CauseId.UNKNOWN, null, call, null);
         for (int at = 0; at + POLLFD_BYTES <= polled.limit() && found.idle(); at += POLLFD_BYTES) {
             long inode = TcpSocket.inodeIn(link(polled.getInt(at)));
@@ -155,7 +177,8 @@ final class SleepReader {
             return idle(CauseId.SOCKET, null, call, WaitDetail.NEXT_REQUEST);
         }
         WaitDetail detail = null;
-        if (call.traits().contains("connects") || (socket != null && socket.isConnecting() && sockets.wereReadSince(now))) {
+        if (call.traits().contains("connects")
+                || (socket != null && socket.isConnecting() && sockets.wereReadSince(now))) {
             detail = WaitDetail.CONNECT;
         } else if (call.traits().contains("writes") || (writes && socket != null && !socket.isConnecting())) {
             detail = WaitDetail.FULL_BUFFER;
@@ -167,7 +190,8 @@ final class SleepReader {
         String link = link(fd);
         long inode = TcpSocket.inodeIn(link);
         boolean writes = call.traits().contains("writes");
-        WaitDetail stream = !writes ? null : fd == 1 ? WaitDetail.STANDARD_OUTPUT : fd == 2 ? WaitDetail.STANDARD_ERROR : null;
+        WaitDetail stream =
+                !writes ? null : fd == 1 ? WaitDetail.STANDARD_OUTPUT : fd == 2 ? WaitDetail.STANDARD_ERROR : null;
         if (inode != 0) {
             WaitKind kind = onSocket(call, inode, writes);
             return stream == null ? kind : kind(CauseId.SOCKET, kind.target(), call, stream);
@@ -176,7 +200,8 @@ final class SleepReader {
         } else if (link != null && writes && (link.startsWith("/dev/pts/") || link.startsWith("/dev/tty"))) {
             return kind(CauseId.PIPE, link, call, stream == null ? WaitDetail.FULL_BUFFER : stream);
         }
-        boolean isFile = link != null && link.startsWith("/") && (!link.startsWith("/dev/") || link.startsWith("/dev/shm/"));
+        boolean isFile =
+                link != null && link.startsWith("/") && (!link.startsWith("/dev/") || link.startsWith("/dev/shm/"));
         // Between two files, the sleep of sendfile may be for either.
         return inKernel(tid, call, call.traits().contains("sends_file") ? null : link, isFile, stream);
     }
@@ -188,7 +213,11 @@ final class SleepReader {
         if (RECLAIMING.matcher(function).find()) {
             return plain(CauseId.RECLAIM);
         } else if (IN_PIPE.matcher(function).find()) {
-            return kind(CauseId.PIPE, target, call, stream == null && call.traits().contains("writes") ? WaitDetail.FULL_BUFFER : stream);
+            return kind(
+                    CauseId.PIPE,
+                    target,
+                    call,
+                    stream == null && call.traits().contains("writes") ? WaitDetail.FULL_BUFFER : stream);
         } else if (call.traits().contains("locks")) {
             return kind(CauseId.KERNEL_LOCK, target, call, WaitDetail.FILE_LOCK);
         }

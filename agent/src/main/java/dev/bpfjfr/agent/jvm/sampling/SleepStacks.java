@@ -1,10 +1,10 @@
 package dev.bpfjfr.agent.jvm.sampling;
 
-import java.util.function.BooleanSupplier;
 import dev.bpfjfr.jfr.hotspot.JdkAccess;
-import org.jspecify.annotations.Nullable;
 import dev.bpfjfr.jfr.hotspot.StackTraces;
 import dev.bpfjfr.protocol.TokenBucket;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Takes the Java stacks of sleeping threads, within a budget of time and of bytes. */
 final class SleepStacks {
@@ -31,12 +31,14 @@ final class SleepStacks {
         }
     }
 
-    @Nullable String virtualThreadOn(Thread thread) {
+    @Nullable
+    String virtualThreadOn(Thread thread) {
         return traces.virtualThreadOn(thread);
     }
 
     /** Null if the budget is spent, or if the stack may not be that of the sleep. */
-    @Nullable String take(Thread thread, BooleanSupplier stillSleeps) {
+    @Nullable
+    String take(Thread thread, BooleanSupplier stillSleeps) {
         if (!budget.isLeft() || bytes.balance() <= 0) {
             return null;
         }
@@ -44,7 +46,8 @@ final class SleepStacks {
         StackTraces.Stack stack = traces.take(thread);
         budget.spendSince(start, traces.needsSafepoints() ? SAFEPOINT_WEIGHT : 1);
         start = System.nanoTime();
-        String text = stillSleeps.getAsBoolean() ? String.join("\n", stack.frames().get()) : "";
+        String text =
+                stillSleeps.getAsBoolean() ? String.join("\n", stack.frames().get()) : "";
         budget.spendSince(start, 1);
         bytes.spend(text.length());
         return text.isEmpty() ? null : text;

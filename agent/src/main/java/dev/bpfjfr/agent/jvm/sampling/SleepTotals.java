@@ -1,23 +1,30 @@
 package dev.bpfjfr.agent.jvm.sampling;
 
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
 import dev.bpfjfr.protocol.catalog.WaitKind;
 import dev.bpfjfr.protocol.catalog.WaitTotal;
+import dev.bpfjfr.protocol.threads.WaitSamples;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Shares a thread's time asleep out among the samples that found it asleep. The kernel adds to a thread's totals only now
  * and then while it is runnable, so the time is settled only by a sample that finds it asleep.
  */
 final class SleepTotals {
+    /** Less may be no more than the lag of the kernel's totals. */
+    private static final long SURELY_ASLEEP_NANOS = 4_000_000;
+
     private final Consumer<WaitTotal> settled;
     private @Nullable WaitKind lastKind;
 
     /** How long the sleep of the last such sample is expected to have gone on. */
     private long lastKindsClaim = -1;
 
+    private boolean lastKindRecurs;
     private long nanos;
-    private long sleeps;
+    private long latestIntervalNanos;
     private long unobservedNanos;
 
     SleepTotals(Consumer<WaitTotal> settled) {
@@ -29,15 +36,27 @@ final class SleepTotals {
      *
      * @param pausedNanos how much of that the sampler was stopped, as in a GC pause. No sample can speak for it
      */
-    void add(long intervalNanos, long sleepNanos, long moreSleeps, long pausedNanos) {
+    void add(long intervalNanos, long sleepNanos, long pausedNanos) {
         nanos += sleepNanos;
-        sleeps += moreSleeps;
+        latestIntervalNanos = intervalNanos;
         unobservedNanos += pausedNanos;
-        lastKindsClaim = lastKindsClaim < 0 ? (intervalNanos - pausedNanos) / 2 : lastKindsClaim;
+        lastKindsClaim = lastKindsClaim < 0
+                ? Math.max(0, Math.min(intervalNanos / 2, sleepNanos) - pausedNanos)
+                : lastKindsClaim;
     }
 
-    /** Returns how much of the time goes to this sample's kind. */
-    long settle(WaitKind kind) {
+    /** For a thread that has woken once since the sample before, and has not slept again. */
+    void addToLastSleep(long sleepNanos) {
+        settled.accept(new WaitTotal(requireNonNull(lastKind), 0, sleepNanos, true));
+        lastKindsClaim = 0;
+    }
+
+    /**
+     * Returns how much of the time goes to this sample's kind.
+     *
+     * @param sleeps how many have begun since the last sample that found it asleep
+     */
+    long settle(WaitKind kind, long sleeps) {
         long observed = nanos < 0 ? nanos : Math.max(0, nanos - unobservedNanos);
         // It is negative if the last sleep was taken to go on while the thread was queued.
         long ofLast = lastKind == null ? 0 : observed < 0 ? observed : Math.min(lastKindsClaim, observed / 2);
@@ -46,11 +65,21 @@ final class SleepTotals {
             settled.accept(new WaitTotal(lastKind, 0, ofLast, true));
         }
         settled.accept(new WaitTotal(kind, sleeps, own, true));
+        lastKindRecurs = own > 2 * latestIntervalNanos || (kind.equals(lastKind) && (sleeps > 0 || lastKindRecurs));
         lastKind = kind;
         lastKindsClaim = -1;
         nanos = 0;
-        sleeps = 0;
         unobservedNanos = 0;
         return own;
+    }
+
+    /** Short sleeps fall between samples. Where they recur, those after the last sample are taken for more of the same. */
+    @Nullable
+    WaitTotal unsettled() {
+        long observed = nanos - unobservedNanos;
+        if (lastKind != null && lastKindRecurs && observed > 0) {
+            return new WaitTotal(lastKind, 0, observed, true);
+        }
+        return observed >= SURELY_ASLEEP_NANOS ? new WaitTotal(WaitSamples.UNSAMPLED, 0, observed, true) : null;
     }
 }

@@ -1,16 +1,16 @@
 package dev.bpfjfr.agent.jvm.sampling;
 
-import java.util.stream.Collectors;
+import dev.bpfjfr.linux.KernelFiles;
+import dev.bpfjfr.linux.proc.TcpSocket;
 import dev.bpfjfr.protocol.waits.EndpointsReader;
+import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.net.InetSocketAddress;
-import dev.bpfjfr.linux.KernelFiles;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import dev.bpfjfr.linux.proc.TcpSocket;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The TCP sockets of the JVM's network namespace, as of the last time that the budget allowed reading them. */
 final class Sockets {
@@ -30,7 +30,8 @@ final class Sockets {
     private long readAt;
 
     /** Null if it is no TCP socket, or is not known. */
-    @Nullable TcpSocket find(long inode) {
+    @Nullable
+    TcpSocket find(long inode) {
         if (!byInode.containsKey(inode) && !others.contains(inode) && budget.isLeft()) {
             read();
             if (others.size() >= MAX_SOCKETS) {
@@ -67,7 +68,8 @@ final class Sockets {
     }
 
     /** The sockets as they are now, under true for the JVM's own. Null if that is beyond the budget. */
-    @Nullable Map<Boolean, List<TcpSocket>> byOwner() {
+    @Nullable
+    Map<Boolean, List<TcpSocket>> byOwner() {
         if (!budget.isLeft()) {
             return null;
         }

@@ -1,41 +1,46 @@
 package dev.bpfjfr.agent.jvm.sampling;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.bpfjfr.agent.jvm.threads.Times;
+import dev.bpfjfr.jfr.EventRelay;
+import dev.bpfjfr.jfr.hotspot.OsThreadIds;
+import dev.bpfjfr.jfr.hotspot.ProcFile;
+import dev.bpfjfr.linux.KernelFiles;
+import dev.bpfjfr.linux.proc.ThreadStat;
+import dev.bpfjfr.protocol.catalog.KernelEvents;
+import dev.bpfjfr.protocol.layout.OsThread;
+import dev.bpfjfr.protocol.layout.RecordWriter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
-import dev.bpfjfr.jfr.EventRelay;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
-import dev.bpfjfr.protocol.catalog.KernelEvents;
-import dev.bpfjfr.linux.KernelFiles;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.bpfjfr.protocol.layout.OsThread;
-import dev.bpfjfr.jfr.hotspot.OsThreadIds;
-import java.util.regex.Pattern;
-import dev.bpfjfr.jfr.hotspot.ProcFile;
-import dev.bpfjfr.protocol.layout.RecordWriter;
 import java.util.Set;
-import dev.bpfjfr.linux.proc.ThreadStat;
-import dev.bpfjfr.agent.jvm.threads.Times;
-import static java.util.Objects.requireNonNull;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Writes {@code kernel.ThreadSummary} from each thread's {@code schedstat}. When there are many, they take turns. */
 final class SummaryWriter {
     private static final int THREADS_PER_SECOND = 150;
 
     /** The sampler cannot run in a pause. These threads' totals tell of it instead, so they are read each second. */
-    private static final Pattern WORKS_IN_PAUSES = Pattern.compile("VM Thread|GC Thread#|RuntimeWorker|Shenandoah GC T");
+    private static final Pattern WORKS_IN_PAUSES =
+            Pattern.compile("VM Thread|GC Thread#|RuntimeWorker|Shenandoah GC T");
 
     private static final class Followed {
         final OsThread osThread;
         final boolean worksInPauses;
         final SchedStat written = new SchedStat();
         long majorFaults;
-        @Nullable Thread thread;
+
+        @Nullable
+        Thread thread;
+
         long jfrId;
 
         Followed(OsThread osThread, ThreadStat stat) {
@@ -111,7 +116,9 @@ final class SummaryWriter {
         if (ids != null) {
             Set<@Nullable Thread> bound = Collections.newSetFromMap(new IdentityHashMap<>());
             followed.values().forEach(each -> bound.add(each.thread));
-            OsThreadIds.liveThreads().stream().filter(thread -> !bound.contains(thread)).forEach(thread -> unbound.put(ids.tid(thread), thread));
+            OsThreadIds.liveThreads().stream()
+                    .filter(thread -> !bound.contains(thread))
+                    .forEach(thread -> unbound.put(ids.tid(thread), thread));
         }
     }
 

@@ -1,11 +1,10 @@
 package dev.bpfjfr.agent.jvm.sampling;
 
-import org.jspecify.annotations.Nullable;
 import dev.bpfjfr.jfr.hotspot.OsThreadIds;
-
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
+import org.jspecify.annotations.Nullable;
 
 /** What the JVM itself knows of its threads. No call here needs a safepoint. */
 final class ThreadBean {
@@ -32,7 +31,8 @@ final class ThreadBean {
     }
 
     /** Null unless it waits on a monitor or parks on an object. */
-    @Nullable Lock lockOf(Thread thread) {
+    @Nullable
+    Lock lockOf(Thread thread) {
         ThreadInfo info = bean.getThreadInfo(thread.getId());
         return info == null || info.getLockInfo() == null ? null : new Lock(info.getLockOwnerId());
     }

@@ -1,31 +1,34 @@
 package dev.bpfjfr.agent.jvm.sampling;
 
-import dev.bpfjfr.protocol.catalog.CauseId;
-import dev.bpfjfr.protocol.catalog.CommonFields;
-import java.util.EnumMap;
-import java.util.EnumSet;
-import dev.bpfjfr.jfr.EventRelay;
-import java.util.List;
-import dev.bpfjfr.protocol.LongestFilter;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.bpfjfr.agent.options.Options;
-import dev.bpfjfr.protocol.layout.OsThread;
-import dev.bpfjfr.protocol.layout.RecordWriter;
-import dev.bpfjfr.protocol.catalog.StallCause;
-import dev.bpfjfr.protocol.messages.Throttle;
-import dev.bpfjfr.protocol.TokenBucket;
-import dev.bpfjfr.agent.jvm.recording.Trigger;
-import dev.bpfjfr.protocol.catalog.WaitEvents;
-import dev.bpfjfr.protocol.catalog.WaitKind;
-import dev.bpfjfr.protocol.threads.WaitSamples;
-import dev.bpfjfr.protocol.catalog.WaitTotal;
 import static java.util.Objects.requireNonNull;
 
+import dev.bpfjfr.agent.jvm.recording.Trigger;
+import dev.bpfjfr.agent.options.Options;
+import dev.bpfjfr.jfr.EventRelay;
+import dev.bpfjfr.protocol.LongestFilter;
+import dev.bpfjfr.protocol.TokenBucket;
+import dev.bpfjfr.protocol.catalog.CauseId;
+import dev.bpfjfr.protocol.catalog.CommonFields;
+import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.catalog.StallCause.Fields;
+import dev.bpfjfr.protocol.catalog.WaitEvents;
+import dev.bpfjfr.protocol.catalog.WaitKind;
+import dev.bpfjfr.protocol.catalog.WaitTotal;
+import dev.bpfjfr.protocol.layout.OsThread;
+import dev.bpfjfr.protocol.layout.RecordWriter;
+import dev.bpfjfr.protocol.messages.Throttle;
+import dev.bpfjfr.protocol.threads.WaitSamples;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Writes what the samples show as the events that BPF would give, marked as estimates. */
 final class WaitWriter {
+    /** JMC miscounts overlapping events that end at the same instant. */
+    static final long DISTINCT_NANOS = 1000;
+
     private static final long SUMMARIES_PER_SECOND = 200;
 
     /** While summaries are scarce, only periods of this length get any. */
@@ -34,7 +37,8 @@ final class WaitWriter {
     private final int pid = (int) ProcessHandle.current().pid();
     private final Map<StallCause, EventRelay.Type> stalls = new EnumMap<>(StallCause.class);
     private final LongestFilter longest = new LongestFilter(Throttle.DEFAULT_PER_SECOND);
-    private final TokenBucket summaries = new TokenBucket(SUMMARIES_PER_SECOND, 10 * SUMMARIES_PER_SECOND, System::nanoTime);
+    private final TokenBucket summaries =
+            new TokenBucket(SUMMARIES_PER_SECOND, 10 * SUMMARIES_PER_SECOND, System::nanoTime);
     private final EventRelay relay;
     private final EventRelay.Type summaryType;
     private final EventRelay.Type sampleType;
@@ -54,7 +58,8 @@ final class WaitWriter {
         recordsIdle = options.recordsIdle();
         if (options.stalls() != null) {
             EnumSet.complementOf(EnumSet.of(StallCause.STOPPED))
-                    .forEach(cause -> stalls.put(cause, relay.declare(cause.layout().withThreshold(threshold))));
+                    .forEach(cause ->
+                            stalls.put(cause, relay.declare(cause.layout().withThreshold(threshold))));
         }
         summaryType = relay.declare(WaitEvents.SUMMARY);
         sampleType = relay.declare(WaitEvents.SAMPLE, id -> stackOfSample);
@@ -113,7 +118,11 @@ final class WaitWriter {
                 sleep.writtenUntil = end;
             } else if (sleep.javaStack != null && !inProgress) {
                 stackOfSample = sleep.javaStack;
-                commit(sampleType, sleep.start, end, describe(new RecordWriter(WaitEvents.SAMPLE), kind).set(CommonFields.COPIED_JAVA_STACK, 1));
+                commit(
+                        sampleType,
+                        sleep.start,
+                        end,
+                        describe(new RecordWriter(WaitEvents.SAMPLE), kind).set(CommonFields.COPIED_JAVA_STACK, 1));
             }
         }
 
@@ -145,6 +154,7 @@ final class WaitWriter {
             if (summaries.balance() <= (end - start < LONG_PERIOD_NANOS ? summaries.burst() / 2 : 0)) {
                 return;
             }
+            long distinctEnd = end;
             for (WaitTotal total : totals) {
                 if (total.nanos() > 0 || !total.estimated()) {
                     summaries.spend(1);
@@ -152,13 +162,20 @@ final class WaitWriter {
                             .set(Fields.IDLE, total.kind().idle())
                             .set(WaitEvents.COUNT, total.count())
                             .set(WaitEvents.WAIT_TIME, total.nanos());
-                    commit(summaryType, start, end, record);
+                    commit(summaryType, start, distinctEnd, record);
+                    distinctEnd -= DISTINCT_NANOS;
                 }
             }
         }
 
         private void commit(EventRelay.Type type, long start, long end, RecordWriter record) {
-            type.commitFor(thread, jfrId, osThread, start, end - start, record.set(CommonFields.ESTIMATED, true).finish());
+            type.commitFor(
+                    thread,
+                    jfrId,
+                    osThread,
+                    start,
+                    end - start,
+                    record.set(CommonFields.ESTIMATED, true).finish());
         }
     }
 

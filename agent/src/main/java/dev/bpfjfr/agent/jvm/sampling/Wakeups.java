@@ -1,25 +1,27 @@
 package dev.bpfjfr.agent.jvm.sampling;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Consumer;
-import dev.bpfjfr.jfr.EventRelay;
+import dev.bpfjfr.agent.jvm.hooks.BpfjfrAction;
 import dev.bpfjfr.agent.jvm.hooks.Hooks;
 import dev.bpfjfr.agent.jvm.threads.IdentityTable;
-import java.util.concurrent.locks.LockSupport;
-import org.jspecify.annotations.Nullable;
-import dev.bpfjfr.protocol.layout.OsThread;
-import dev.bpfjfr.jfr.hotspot.OsThreadIds;
-import java.util.Queue;
-import dev.bpfjfr.protocol.layout.RecordWriter;
-import java.util.stream.Stream;
 import dev.bpfjfr.agent.jvm.threads.ThreadStateSources;
 import dev.bpfjfr.agent.jvm.threads.TimedThreads;
-import dev.bpfjfr.protocol.TokenBucket;
-import java.lang.invoke.VarHandle;
 import dev.bpfjfr.agent.jvm.threads.VirtualThreadState;
 import dev.bpfjfr.agent.jvm.threads.VirtualWait;
+import dev.bpfjfr.jfr.EventRelay;
+import dev.bpfjfr.jfr.hotspot.OsThreadIds;
+import dev.bpfjfr.protocol.TokenBucket;
 import dev.bpfjfr.protocol.catalog.WaitEvents;
+import dev.bpfjfr.protocol.layout.OsThread;
+import dev.bpfjfr.protocol.layout.RecordWriter;
+import java.lang.invoke.VarHandle;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Notes who unparks a thread that works for a request, and who unparked that one just before. The JVM's own event for the
@@ -37,14 +39,25 @@ public final class Wakeups {
 
     private static final long EXPIRY_NANOS = 1_000_000_000;
 
-    private record Wakeup(Thread woken, Thread waker, long time, boolean isWanted) {}
+    /** @param wakerJfrId 0 unless the waker has found it itself, as it may end before the event is written */
+    private record Wakeup(Thread woken, Thread waker, long wakerJfrId, long time, boolean isWanted) {}
 
-    /** The latest wake-up of one of the threads that have this slot. Its value is odd while it is being changed. */
+    /**
+     * The latest wake-up that may have ended a long wait, of one of the threads that have this slot. Its value is odd while it
+     * is being changed.
+     */
     @SuppressWarnings("serial") // It is never serialised.
     private static final class Slot extends AtomicInteger {
-        @Nullable Thread woken;
-        @Nullable Thread waker;
+        @Nullable
+        Thread woken;
+
+        @Nullable
+        Thread waker;
+
         long time;
+
+        /** Of the latest wake-up, however short the wait was. */
+        long latestTime;
 
         void trySet(@Nullable Thread newWoken, @Nullable Thread newWaker, long newTime) {
             int version = get();
@@ -56,10 +69,13 @@ public final class Wakeups {
             }
         }
 
-        @Nullable Wakeup of(Thread thread, boolean isWanted) {
+        @Nullable
+        Wakeup of(Thread thread, boolean isWanted) {
             int version = get();
             Thread by = waker;
-            Wakeup wakeup = by != null && IdentityTable.isSame(woken, thread) ? new Wakeup(thread, by, time, isWanted) : null;
+            Wakeup wakeup = by != null && IdentityTable.isSame(woken, thread)
+                    ? new Wakeup(thread, by, 0, time, isWanted)
+                    : null;
             VarHandle.acquireFence();
             return version % 2 == 0 && version == get() ? wakeup : null;
         }
@@ -89,12 +105,20 @@ public final class Wakeups {
         // Loads the classes now: the hook also runs while the JDK loads others.
         Thread self = Thread.currentThread();
         unparking(self, threads);
-        addChain(self, 0, false);
-        hooks.in(LockSupport.class.getName()).onStaticEntry("unpark", (thread, none) -> {
+        addChain(new Wakeup(self, self, relay.jfrId(self), System.nanoTime(), false), 0);
+        BpfjfrAction unparking = (thread, none) -> {
             if (thread instanceof Thread woken && sources.current().isSampled()) {
                 unparking(woken, threads);
             }
-        });
+        };
+        hooks.in(LockSupport.class.getName()).onStaticEntry("unpark", unparking);
+        // A task may get a thread of its own, which nothing unparks.
+        hooks.in(Thread.class.getName()).onEntry("start()", (thread, none) -> note((Thread) thread, System.nanoTime()));
+        if (Runtime.version().feature() >= 25) {
+            // The pool wakes its workers without LockSupport.
+            hooks.in(ForkJoinPool.class.getName())
+                    .beforeCall("signalWork", "unpark", (pool, thread) -> unparking.run(thread, null));
+        }
     }
 
     private Slot slotOf(Thread thread) {
@@ -103,15 +127,32 @@ public final class Wakeups {
 
     private void unparking(Thread woken, TimedThreads threads) {
         long now = System.nanoTime();
-        Slot slot = slotOf(woken);
-        boolean wasJustWoken = IdentityTable.isSame(slot.woken, woken) && now - slot.time < LONG_WAIT_NANOS;
-        slot.trySet(woken, Thread.currentThread(), now);
+        boolean wasQuiet = note(woken, now);
         long since = waitingAtMostSince(woken, threads);
-        boolean mayBeLong = !wasJustWoken && now - since >= LONG_WAIT_NANOS;
+        boolean mayBeLong = wasQuiet && now - since >= LONG_WAIT_NANOS;
         if (since != 0 && (mayBeLong || now - notedAt >= NOTING_NANOS)) {
             notedAt = now;
-            addChain(woken, since, mayBeLong);
+            Thread self = Thread.currentThread();
+            addChain(
+                    new Wakeup(
+                            woken,
+                            self,
+                            mayBeLong && !TimedThreads.isVirtual(self) ? relay.jfrId(self) : 0,
+                            now,
+                            mayBeLong),
+                    since);
         }
+    }
+
+    /** Returns whether the thread has not been woken for long. */
+    private boolean note(Thread woken, long now) {
+        Slot slot = slotOf(woken);
+        boolean wasQuiet = !IdentityTable.isSame(slot.woken, woken) || now - slot.latestTime >= LONG_WAIT_NANOS;
+        slot.latestTime = now;
+        if (wasQuiet) {
+            slot.trySet(woken, Thread.currentThread(), now);
+        }
+        return wasQuiet;
     }
 
     /** 0 unless it works for a request. */
@@ -124,12 +165,12 @@ public final class Wakeups {
         return worker == null ? 0 : worker.workingSince;
     }
 
-    private void addChain(Thread woken, long since, boolean isWanted) {
-        Wakeup next = slotOf(woken).of(woken, isWanted);
+    private void addChain(Wakeup last, long since) {
+        Wakeup next = last;
         for (int i = 0; next != null && i < MAX_CHAIN && unwrittenCount.get() < MAX_UNWRITTEN; i++) {
             unwrittenCount.incrementAndGet();
             unwritten.add(next);
-            Wakeup before = slotOf(next.waker).of(next.waker, isWanted);
+            Wakeup before = slotOf(next.waker).of(next.waker, last.isWanted);
             next = before != null && before.time - since > 0 && before.time - next.time < 0 ? before : null;
         }
     }
@@ -147,11 +188,13 @@ public final class Wakeups {
                 int waker = ids.tid(wakeup.waker);
                 type.commitFor(
                         wakeup.waker,
-                        relay.jfrId(wakeup.waker),
+                        wakeup.wakerJfrId != 0 ? wakeup.wakerJfrId : relay.jfrId(wakeup.waker),
                         waker == 0 ? null : new OsThread(waker, pid, null),
                         wakeup.time,
                         0,
-                        new RecordWriter(WaitEvents.WAKEUP).set(WaitEvents.WOKEN_THREAD_ID, woken).finish());
+                        new RecordWriter(WaitEvents.WAKEUP)
+                                .set(WaitEvents.WOKEN_THREAD_ID, woken)
+                                .finish());
             }
         }
     }
@@ -159,7 +202,7 @@ public final class Wakeups {
     /** Lets go of the threads, which may have ended. */
     void expire(long now) {
         for (Slot slot : slots) {
-            if (slot.woken != null && now - slot.time > EXPIRY_NANOS) {
+            if (slot.woken != null && now - slot.latestTime > EXPIRY_NANOS) {
                 slot.trySet(null, null, 0);
             }
         }

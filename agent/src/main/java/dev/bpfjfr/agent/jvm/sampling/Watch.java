@@ -1,17 +1,18 @@
 package dev.bpfjfr.agent.jvm.sampling;
 
-import java.util.ArrayList;
-import dev.bpfjfr.protocol.catalog.CauseId;
-import java.util.HashSet;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
 import dev.bpfjfr.jfr.hotspot.ProcFile;
 import dev.bpfjfr.linux.Resource;
-import java.util.Set;
+import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.WaitKind;
-import dev.bpfjfr.protocol.threads.WaitSamples;
 import dev.bpfjfr.protocol.catalog.WaitTotal;
-import static java.util.Objects.requireNonNull;
+import dev.bpfjfr.protocol.threads.WaitSamples;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The sampling of one thread, for one stretch of its work or for as long as others may be waiting for it. */
 final class Watch implements Resource {
@@ -19,6 +20,9 @@ final class Watch implements Resource {
     private static final long SHORTEST_PERIOD_NANOS = 10_000_000;
 
     private static final long LONGEST_PERIOD_NANOS = 1_000_000_000;
+
+    private static final long INTERVAL_NANOS = 5_000_000;
+    private static final int MAX_GLANCES = 100;
 
     /** What all watches use. */
     record Tools(SleepReader sleeps, SleepStacks stacks, WaitWriter writer) {}
@@ -51,8 +55,18 @@ final class Watch implements Resource {
     private WaitSamples.@Nullable Totals first;
     private @Nullable Sleep sleep;
     private @Nullable WaitKind latestKind;
+    private long voluntarySwitches;
+    private int glances;
+    private long changedAt = System.nanoTime();
 
-    Watch(Tools tools, Thread thread, int tid, @Nullable SampledThread worker, long workingSince, ProcFile schedstat, ProcFile syscall) {
+    Watch(
+            Tools tools,
+            Thread thread,
+            int tid,
+            @Nullable SampledThread worker,
+            long workingSince,
+            ProcFile schedstat,
+            ProcFile syscall) {
         this.tools = tools;
         this.thread = thread;
         this.tid = tid;
@@ -91,12 +105,19 @@ final class Watch implements Resource {
             // The sample is of whatever came next.
             return true;
         }
-        kind = goesOn || kind == null || stillSleeps() ? kind : null;
         if (first == null) {
             last.set(now);
             begin();
         }
-        account(kind, goesOn, pausedNanos);
+        if (goesOn) {
+            totals.add(now.time - last.time, now.time - last.time, 0);
+            totals.settle(requireNonNull(kind), 0);
+        } else if (kind == null || stillSleeps()) {
+            account(kind, true, pausedNanos);
+        } else {
+            // The call's arguments still name its file or peer, but the thread's state no longer tells of the sleep.
+            account(kind.target() == null ? null : kind, false, pausedNanos);
+        }
         last.set(now);
         if (sleep != null) {
             describe(sleep);
@@ -105,7 +126,8 @@ final class Watch implements Resource {
             endPeriod();
         }
         if (worker != null) {
-            worker.samples = new WaitSamples(requireNonNull(first), now.totals(), List.copyOf(ofWork), kind);
+            worker.samples =
+                    new WaitSamples(requireNonNull(first), now.totals(), List.copyOf(ofWork), totals.unsettled(), kind);
         }
         return true;
     }
@@ -114,25 +136,52 @@ final class Watch implements Resource {
         return check.read(schedstat) && !check.hasRunSince(now);
     }
 
-    private void account(@Nullable WaitKind kind, boolean goesOn, long pausedNanos) {
-        boolean wasAsleep = sleep != null;
-        if (!goesOn) {
-            // Each turn on a CPU ends with a sleep, or with a preemption that cannot be told from one.
-            long sleeps = now.turns - last.turns + (wasAsleep ? 0 : 1) - (kind == null ? 1 : 0);
-            boolean wasLong = endSleep(kind == null, Long.MAX_VALUE);
-            if ((wasLong || (kind != null && !kind.equals(latestKind))) && last.time - periodStart.time >= SHORTEST_PERIOD_NANOS) {
-                endPeriod();
-            }
-            totals.add(now.time - last.time, now.sleepNanos() - last.sleepNanos(), Math.max(0, sleeps), pausedNanos);
-            long own = kind == null ? 0 : totals.settle(kind);
-            long asleepFor = Math.min(own, now.time - last.time) / Math.max(1, sleeps);
-            writeQueueing(now.time - asleepFor);
-            sleep = kind == null ? null : new Sleep(kind, now.time - asleepFor);
-        } else {
-            totals.add(now.time - last.time, now.time - last.time, 0, 0);
-            totals.settle(requireNonNull(kind));
+    /** For a thread that has run since the sample before. */
+    private void account(@Nullable WaitKind kind, boolean stillSleeps, long pausedNanos) {
+        long interval = now.time - last.time;
+        long slept = now.sleepNanos() - last.sleepNanos();
+        // Each turn on a CPU ends with a sleep, or with a preemption that cannot be told from one.
+        long sleeps = now.turns - last.turns + (sleep != null ? 0 : 1) - (kind == null ? 1 : 0);
+        if (sleep != null && kind == null && sleeps == 0 && slept > 0) {
+            totals.addToLastSleep(slept);
+            slept = 0;
         }
+        boolean hasChanged = endSleep(kind == null, Long.MAX_VALUE) || (kind != null && !kind.equals(latestKind));
+        changedAt = hasChanged ? now.time : changedAt;
+        if (hasChanged && last.time - periodStart.time >= SHORTEST_PERIOD_NANOS) {
+            endPeriod();
+        }
+        totals.add(interval, slept, pausedNanos);
+        long own = kind == null ? 0 : totals.settle(kind, countSleeps(kind));
+        long asleepFor = Math.min(own, interval) / Math.max(1, sleeps);
+        writeQueueing(now.time - asleepFor);
+        sleep = kind != null && stillSleeps ? new Sleep(kind, now.time - asleepFor) : null;
         latestKind = kind == null ? latestKind : kind;
+    }
+
+    /** The number of round trips matters, so the kernel is asked for that. Of other sleeps, those that are found count. */
+    private long countSleeps(WaitKind kind) {
+        boolean isForPeer = kind.cause().equals(CauseId.SOCKET) && !kind.idle();
+        long before = kind.equals(latestKind) ? voluntarySwitches : 0;
+        voluntarySwitches = isForPeer ? tools.sleeps.voluntarySwitches(tid) : 0;
+        return before == 0 ? 1 : Math.max(1, voluntarySwitches - before);
+    }
+
+    /** The totals are exact however rare the samples are, so a thread that keeps doing the same needs fewer. */
+    long nextIntervalNanos() {
+        return Math.max(INTERVAL_NANOS, (last.time - changedAt) / 5);
+    }
+
+    /** Whether it has slept in waits that every sample has missed, and may be looked at a few more times for them. */
+    boolean wantsGlances() {
+        WaitTotal unsettled = totals.unsettled();
+        return glances < MAX_GLANCES && unsettled != null && unsettled.kind().equals(WaitSamples.UNSAMPLED);
+    }
+
+    /** Whether it is asleep, at a fraction of a sample's cost. */
+    boolean glance() {
+        glances++;
+        return !tools.sleeps.isRunnable(syscall);
     }
 
     /** Only a single wait for a CPU can be told from the totals. */
@@ -177,7 +226,10 @@ final class Watch implements Resource {
     private void endPeriod() {
         if (first != null && last.time - periodStart.time >= SHORTEST_PERIOD_NANOS) {
             // Even if it is zero: the event shows that the thread was watched.
-            ofPeriod.add(new WaitTotal(WaitSamples.QUEUED, last.turns - periodStart.turns, last.runQueueNanos - periodStart.runQueueNanos));
+            ofPeriod.add(new WaitTotal(
+                    WaitSamples.QUEUED,
+                    last.turns - periodStart.turns,
+                    last.runQueueNanos - periodStart.runQueueNanos));
             writer.summarize(periodStart.time, last.time, ofPeriod);
         }
         ofPeriod.clear();
@@ -194,10 +246,15 @@ final class Watch implements Resource {
 
     @Override
     public void close() {
-        try (schedstat; syscall) {
+        try (schedstat;
+                syscall) {
             if (sleep != null && now.read(schedstat)) {
                 boolean workHasEnded = worker != null && worker.workEnded - last.time > 0;
                 endSleep(false, workHasEnded ? requireNonNull(worker).workEnded : now.time);
+            }
+            WaitTotal unsettled = totals.unsettled();
+            if (unsettled != null) {
+                unsettled.addTo(ofPeriod);
             }
             endPeriod();
         }

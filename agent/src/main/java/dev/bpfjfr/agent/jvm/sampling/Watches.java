@@ -1,23 +1,22 @@
 package dev.bpfjfr.agent.jvm.sampling;
 
+import dev.bpfjfr.agent.jvm.threads.TimedThreads;
+import dev.bpfjfr.jfr.hotspot.OsThreadIds;
+import dev.bpfjfr.jfr.hotspot.ProcFile;
+import dev.bpfjfr.linux.KernelFiles;
+import dev.bpfjfr.linux.Resource;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
-import dev.bpfjfr.linux.KernelFiles;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.bpfjfr.jfr.hotspot.OsThreadIds;
-import java.util.regex.Pattern;
-import java.util.function.Predicate;
-import dev.bpfjfr.jfr.hotspot.ProcFile;
-import dev.bpfjfr.linux.Resource;
 import java.util.concurrent.TimeUnit;
-import dev.bpfjfr.agent.jvm.threads.TimedThreads;
-
 import java.util.concurrent.locks.AbstractOwnableSynchronizer;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses whom to sample: the threads whose work is already slow, the owners of their locks, and their usual wakers. */
 final class Watches implements Resource {
@@ -45,6 +44,7 @@ final class Watches implements Resource {
     /** Until when each is watched for the sake of others. */
     private final Map<Thread, Long> awaited = new IdentityHashMap<>();
 
+    private final List<Watch> missed = new ArrayList<>();
     private final int maxWatches;
     private int ownFilesLeft;
     private long threadsListedAt = System.nanoTime() - THREAD_LIST_NANOS;
@@ -60,7 +60,8 @@ final class Watches implements Resource {
     }
 
     private static long descriptorLimit() {
-        Matcher limit = Pattern.compile("Max open files +(\\d+)").matcher(String.valueOf(KernelFiles.text("/proc/self/limits")));
+        Matcher limit = Pattern.compile("Max open files +(\\d+)")
+                .matcher(String.valueOf(KernelFiles.text("/proc/self/limits")));
         return limit.find() ? Long.parseLong(limit.group(1)) : Long.MAX_VALUE;
     }
 
@@ -68,15 +69,35 @@ final class Watches implements Resource {
         return !active.isEmpty();
     }
 
-    boolean isAnySlow() {
-        return watches.values().stream().anyMatch(watch -> watch.workingSince != 0);
+    /** How soon a slow thread wants its next sample. {@link Long#MAX_VALUE} if none is slow. */
+    long intervalNanos() {
+        long nanos = Long.MAX_VALUE;
+        for (Watch watch : watches.values()) {
+            nanos = watch.workingSince == 0 ? nanos : Math.min(nanos, watch.nextIntervalNanos());
+        }
+        return nanos;
+    }
+
+    boolean wantsGlances() {
+        return !missed.isEmpty();
+    }
+
+    /** Samples those of the threads with missed sleeps that are asleep now. */
+    void glance() {
+        for (int i = missed.size() - 1; i >= 0; i--) {
+            Watch watch = missed.get(i);
+            if (isOver(watch) || (watch.glance() && !watch.sample(0)) || !watch.wantsGlances()) {
+                missed.remove(i);
+            }
+        }
     }
 
     /** @param pausedNanos how long the sampler was stopped since the pass before */
     void sample(long pausedNanos) {
         long now = System.nanoTime();
         states.takeActivated(this::activate);
-        awaited.entrySet().removeIf(each -> now - each.getValue() > 0 || !each.getKey().isAlive());
+        awaited.entrySet()
+                .removeIf(each -> now - each.getValue() > 0 || !each.getKey().isAlive());
         watches.values().removeIf(watch -> closeIf(isOver(watch), watch));
         boolean isCrowded = active.size() > MAX_IDLE_ACTIVE;
         active.removeIf(thread -> deactivate(thread, isCrowded || now - thread.workEnded > ACTIVE_NANOS));
@@ -89,7 +110,13 @@ final class Watches implements Resource {
             }
         }
         watches.values().removeIf(watch -> closeIf(!watch.sample(pausedNanos), watch));
-        watches.values().forEach(watch -> awaitOwner(watch, now));
+        missed.clear();
+        for (Watch watch : watches.values()) {
+            awaitOwner(watch, now);
+            if (missed.size() < MAX_AWAITED && watch.wantsGlances()) {
+                missed.add(watch);
+            }
+        }
     }
 
     private void activate(SampledThread thread) {
@@ -128,7 +155,9 @@ final class Watches implements Resource {
     }
 
     private void watch(Thread thread, @Nullable SampledThread worker) {
-        int tid = watches.containsKey(thread) || watches.size() >= maxWatches ? 0 : worker != null && worker.tid != 0 ? worker.tid : ids.tid(thread);
+        int tid = watches.containsKey(thread) || watches.size() >= maxWatches
+                ? 0
+                : worker != null && worker.tid != 0 ? worker.tid : ids.tid(thread);
         ProcFile schedstat = tid == 0 ? null : files.open(SchedStat.pathOf(tid));
         ProcFile syscall = schedstat == null ? null : files.open("/proc/self/task/" + tid + "/syscall");
         if (schedstat != null && syscall != null) {
@@ -153,7 +182,8 @@ final class Watches implements Resource {
     }
 
     private static boolean mayHaveOwner(Thread thread) {
-        return thread.getState() == Thread.State.BLOCKED || LockSupport.getBlocker(thread) instanceof AbstractOwnableSynchronizer;
+        return thread.getState() == Thread.State.BLOCKED
+                || LockSupport.getBlocker(thread) instanceof AbstractOwnableSynchronizer;
     }
 
     private @Nullable Thread withId(long id, long now) {
@@ -210,5 +240,6 @@ final class Watches implements Resource {
         watches.values().forEach(Watch::close);
         watches.clear();
         awaited.clear();
+        missed.clear();
     }
 }

@@ -1,7 +1,6 @@
 package dev.bpfjfr.agent.jvm.stacks;
 
 import dev.bpfjfr.jfr.hotspot.StackTraces;
-
 import dev.bpfjfr.jfr.hotspot.ThreadStacks;
 import dev.bpfjfr.linux.process.CurrentThread;
 import dev.bpfjfr.linux.time.KernelClock;

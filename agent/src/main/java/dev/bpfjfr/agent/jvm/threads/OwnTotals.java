@@ -1,12 +1,11 @@
 package dev.bpfjfr.agent.jvm.threads;
 
-import dev.bpfjfr.protocol.threads.WaitSamples;
-
 import dev.bpfjfr.linux.process.CurrentThread;
 import dev.bpfjfr.linux.time.KernelClock;
 import dev.bpfjfr.protocol.threads.Phase;
 import dev.bpfjfr.protocol.threads.ThreadStates;
 import dev.bpfjfr.protocol.threads.ThreadTotals;
+import dev.bpfjfr.protocol.threads.WaitSamples;
 import dev.bpfjfr.protocol.waits.WaitTable;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +25,9 @@ public final class OwnTotals {
         boolean isExact;
 
         long turns;
-        @Nullable WaitSamples samples;
+
+        @Nullable
+        WaitSamples samples;
 
         /** Null if the totals are not known. */
         private @Nullable ThreadStates source;

@@ -1,10 +1,10 @@
 package dev.bpfjfr.agent.jvm.threads;
 
+import dev.bpfjfr.protocol.catalog.WaitKind;
+import dev.bpfjfr.protocol.catalog.WaitTotal;
+import dev.bpfjfr.protocol.threads.WaitSamples;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.bpfjfr.protocol.catalog.WaitKind;
-import dev.bpfjfr.protocol.threads.WaitSamples;
-import dev.bpfjfr.protocol.catalog.WaitTotal;
 
 /**
  * Divides the time between two readings of a source that samples. The totals are exact as far as the thread, or else the
@@ -25,7 +25,12 @@ final class SampledSplit {
         long length = later.time - earlier.time;
         WaitSamples samples = later.samples;
         if (earlier.isExact && later.isExact) {
-            measure(length, later.runQueueNanos - earlier.runQueueNanos, later.sleepNanos - earlier.sleepNanos, later.turns - earlier.turns, waits);
+            measure(
+                    length,
+                    later.runQueueNanos - earlier.runQueueNanos,
+                    later.sleepNanos - earlier.sleepNanos,
+                    later.turns - earlier.turns,
+                    waits);
             unmeasuredNanos = 0;
         } else if (samples != null) {
             measureBySampler(earlier, later, samples, waits);
@@ -33,21 +38,36 @@ final class SampledSplit {
             measure(0, 0, 0, 0, waits);
             unmeasuredNanos = isMount && length < SHORT_MOUNT_NANOS ? 0 : length;
         }
-        long unknown = samples == null ? sleepNanos : shareOut(samples, earlier.samples, later.isExact ? later.time : samples.latest().time(), waits);
+        long unknown = samples == null
+                ? sleepNanos
+                : shareOut(
+                        samples,
+                        earlier.samples,
+                        later.isExact ? later.time : samples.latest().time(),
+                        waits);
         sleepNanos += unmeasuredNanos;
         if (unknown + unmeasuredNanos > 0) {
             waits.add(WaitSamples.UNSAMPLED, true, 0, unknown + unmeasuredNanos);
         }
     }
 
-    private void measureBySampler(OwnTotals.Reading earlier, OwnTotals.Reading later, WaitSamples samples, WaitSums waits) {
+    private void measureBySampler(
+            OwnTotals.Reading earlier, OwnTotals.Reading later, WaitSamples samples, WaitSums waits) {
         long length = later.time - earlier.time;
         WaitSamples before = earlier.samples;
-        WaitSamples.Totals from = earlier.isExact ? earlier.totals() : before != null && samples.continues(before) ? before.latest() : samples.first();
+        WaitSamples.Totals from = earlier.isExact
+                ? earlier.totals()
+                : before != null && samples.continues(before) ? before.latest() : samples.first();
         WaitSamples.Totals to = later.isExact ? later.totals() : samples.latest();
         // A sample from long before the span says nothing of it.
-        long measured = earlier.time - from.time() > length / 10 ? 0 : Math.max(0, Math.min(length, to.time() - from.time()));
-        measure(measured, to.runQueueNanos() - from.runQueueNanos(), to.sleepNanos() - from.sleepNanos(), to.turns() - from.turns(), waits);
+        long measured =
+                earlier.time - from.time() > length / 10 ? 0 : Math.max(0, Math.min(length, to.time() - from.time()));
+        measure(
+                measured,
+                to.runQueueNanos() - from.runQueueNanos(),
+                to.sleepNanos() - from.sleepNanos(),
+                to.turns() - from.turns(),
+                waits);
         unmeasuredNanos = length - measured;
     }
 
@@ -66,8 +86,10 @@ final class SampledSplit {
         List<WaitTotal> sleeps = samples.since(before);
         long sampled = sleeps.stream().mapToLong(WaitTotal::nanos).sum();
         // The sleep of the last sample went on for some of the time after it.
-        WaitKind last = samples.current();
-        long after = Math.min(sleepNanos - sampled, end - samples.latest().time());
+        WaitTotal unsettled = samples.unsettled();
+        WaitKind last = unsettled != null ? unsettled.kind() : samples.current();
+        long after = Math.min(
+                sleepNanos - sampled, end - samples.latest().time() + (unsettled == null ? 0 : unsettled.nanos()));
         if (last != null && after > 0) {
             new WaitTotal(last, 0, after).addTo(sleeps);
             sampled += after;

@@ -158,7 +158,9 @@ public class Span {
 
     /** Null if they are not known, for nine tenths of it at least. */
     public final @Nullable Times times() {
-        return closed && hasTimes && 10 * unmeasuredNanos <= end - start ? Times.of(end - start, runQueueNanos, sleepNanos) : null;
+        return closed && hasTimes && 10 * unmeasuredNanos <= end - start
+                ? Times.of(end - start, runQueueNanos, sleepNanos)
+                : null;
     }
 
     /** Likewise. */

@@ -24,6 +24,9 @@ public final class VirtualThreadState extends TimedThread {
     public long submittedAt;
     public @Nullable Thread waker;
 
+    /** The id of the thread that left it the monitor, or 0. */
+    public long releaserId;
+
     /** When it could have run, had it got a carrier at once. */
     public long wokenAt;
 
@@ -47,6 +50,7 @@ public final class VirtualThreadState extends TimedThread {
         stackWantedAt = 0;
         blocker = null;
         waker = null;
+        releaserId = 0;
         socket = null;
         isSubmitted = false;
         unsampledNanos = 0;

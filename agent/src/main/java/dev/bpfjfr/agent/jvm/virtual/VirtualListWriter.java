@@ -6,6 +6,7 @@ import dev.bpfjfr.agent.jvm.threads.ThreadJson;
 import dev.bpfjfr.agent.jvm.threads.TimedThreads;
 import dev.bpfjfr.agent.jvm.threads.VirtualWait;
 import dev.bpfjfr.jfr.EventRelay;
+import dev.bpfjfr.jfr.hotspot.OsThreadIds;
 import dev.bpfjfr.protocol.TokenBucket;
 import dev.bpfjfr.protocol.catalog.CommonFields;
 import dev.bpfjfr.protocol.catalog.VirtualEvents;
@@ -123,10 +124,14 @@ public final class VirtualListWriter {
                 lines.append(' ')
                         .append(kinds.computeIfAbsent(
                                 VirtualWait.kind(entry.subject, entry.code), first -> kinds.size()));
-                lines.append(' ').append(entry.blocker).append(' ').append(id(entry.waker, named));
+                lines.append(' ')
+                        .append(entry.blocker)
+                        .append(' ')
+                        .append(entry.releaserId != 0 ? entry.releaserId : id(entry.waker, named));
             }
             lines.append('\n');
         }
+        namePlatformReleasers(entries, named);
         ByteBuffer record = new RecordWriter(VirtualEvents.LIST)
                 .set(WaitEvents.COUNT, entries.size())
                 .set(WaitEvents.PERIOD_MICROS, micros(now))
@@ -144,6 +149,19 @@ public final class VirtualListWriter {
                 .finish();
         bytes.spend(record.limit());
         type.commit(periodStart, now - periodStart, record);
+    }
+
+    /** A virtual one has entries of its own. */
+    private static void namePlatformReleasers(List<VirtualThreadList.Entry> entries, Map<Long, Thread> named) {
+        Set<Long> ids = entries.stream()
+                .filter(entry -> entry.type == VirtualEvents.WAIT && entry.releaserId != 0)
+                .map(entry -> entry.releaserId)
+                .collect(Collectors.toSet());
+        if (!named.keySet().containsAll(ids)) {
+            OsThreadIds.liveThreads().stream()
+                    .filter(thread -> ids.contains(thread.getId()))
+                    .forEach(thread -> id(thread, named));
+        }
     }
 
     private long micros(long time) {

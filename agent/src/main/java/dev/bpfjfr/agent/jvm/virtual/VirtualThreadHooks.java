@@ -30,9 +30,14 @@ public final class VirtualThreadHooks {
     private final int timedWaiting;
 
     /** Adds them to {@code hooks}. */
-    public VirtualThreadHooks(Hooks hooks, TimedThreads threads, VirtualThreadList list, long stackIntervalNanos)
+    public VirtualThreadHooks(
+            Hooks hooks,
+            TimedThreads threads,
+            VirtualThreadList list,
+            MonitorReleasers releasers,
+            long stackIntervalNanos)
             throws ReflectiveOperationException {
-        tracker = new VirtualThreadTracker(threads, list, new SocketPeers(hooks), stackIntervalNanos);
+        tracker = new VirtualThreadTracker(threads, list, new SocketPeers(hooks), releasers, stackIntervalNanos);
         Class<?> type = Class.forName(VIRTUAL_THREAD, false, null);
         Hooks.InClass thread = hooks.in(VIRTUAL_THREAD);
         Set<String> members = thread.members();

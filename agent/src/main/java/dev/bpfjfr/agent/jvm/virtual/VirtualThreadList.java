@@ -61,6 +61,7 @@ public final class VirtualThreadList {
 
         long start;
         long wokenAt;
+        long releaserId;
         long end;
         int code;
         int blocker;

@@ -22,10 +22,17 @@ final class VirtualThreadTracker {
     private final TimedThreads threads;
     private final VirtualThreadList list;
     private final SocketPeers peers;
+    private final MonitorReleasers releasers;
     private final long stackIntervalNanos;
 
     /** @param stackIntervalNanos a thread's stack is taken at most once for so much waiting */
-    VirtualThreadTracker(TimedThreads threads, VirtualThreadList list, SocketPeers peers, long stackIntervalNanos) {
+    VirtualThreadTracker(
+            TimedThreads threads,
+            VirtualThreadList list,
+            SocketPeers peers,
+            MonitorReleasers releasers,
+            long stackIntervalNanos) {
+        this.releasers = releasers;
         this.threads = threads;
         this.list = list;
         this.peers = peers;
@@ -107,6 +114,7 @@ final class VirtualThreadTracker {
         state.wait = null;
         state.blocker = null;
         state.waker = null;
+        state.releaserId = 0;
         carrier.mountedAt = now;
         carrier.mounted = thread;
         state.mountOn(carrier);
@@ -146,6 +154,7 @@ final class VirtualThreadTracker {
             entry.code = code;
             entry.blocker = System.identityHashCode(state.blocker);
             entry.waker = wait == null || socket != null || timedOut ? null : state.waker;
+            entry.releaserId = state.releaserId;
             entry.wokenAt = wokenAt;
             entry.publish(VirtualEvents.WAIT, thread, Thread.currentThread(), start, now);
         }
@@ -168,7 +177,7 @@ final class VirtualThreadTracker {
     }
 
     /** No Java code runs as a thread resumes at a monitor, so the thread that unblocks it takes its stack. */
-    void unblocking(Thread thread) {
+    void unblocking(Thread thread) throws Throwable {
         VirtualThreadState state = threads.findVirtual(thread);
         if (state == null
                 || state.isSubmitted
@@ -178,6 +187,7 @@ final class VirtualThreadTracker {
         // First, so that the wait ends right after this thread's own wake-up, which leads to the monitor's holder.
         submitted(thread, false);
         long nanos = state.submittedAt - state.unmountedAt;
+        state.releaserId = state.wait == VirtualWait.MONITOR_ENTER ? releasers.of(thread, nanos) : 0;
         if (nanos >= stackIntervalNanos
                 && list.wantsStack(VirtualThreadList.Group.MONITOR, state.innermost() != null, nanos)) {
             list.addStack(thread, state.unmountedAt + nanos / 2, VirtualStacks.ofUnmounted(thread));

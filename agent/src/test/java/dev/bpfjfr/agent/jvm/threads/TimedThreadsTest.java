@@ -2,7 +2,6 @@ package dev.bpfjfr.agent.jvm.threads;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.bpfjfr.protocol.threads.ThreadStates;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 

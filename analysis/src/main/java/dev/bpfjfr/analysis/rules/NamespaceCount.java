@@ -1,0 +1,43 @@
+package dev.bpfjfr.analysis.rules;
+
+import dev.bpfjfr.analysis.model.ContainerCounters;
+import dev.bpfjfr.analysis.model.RecordingModel;
+import dev.bpfjfr.analysis.text.Phrase;
+import dev.bpfjfr.analysis.text.Template;
+import java.util.List;
+import java.util.function.ToLongFunction;
+
+/**
+ * One of the counters of the JVM's network namespace.
+ *
+ * @param own the part from periods in which no other process had a socket there
+ */
+record NamespaceCount(long all, long own) {
+    private static final double MINUTE_NANOS = 60e9;
+
+    static NamespaceCount of(RecordingModel model, ToLongFunction<ContainerCounters.Network> counter) {
+        List<ContainerCounters.Network> periods = model.counters().networks();
+        return new NamespaceCount(
+                periods.stream().mapToLong(counter).sum(),
+                periods.stream()
+                        .filter(period -> !period.shared())
+                        .mapToLong(counter)
+                        .sum());
+    }
+
+    /** A recording that is shorter counts as a minute. */
+    static double perMinute(long count, RecordingModel model) {
+        return count / Math.max(1, model.coverage().duration() / MINUTE_NANOS);
+    }
+
+    /** What may be other processes' is worth telling, but no warning. */
+    Verdict verdict(RecordingModel model, double limitPerMinute, Phrase finding, Template solution) {
+        return Verdict.of(
+                Math.max(
+                        perMinute(own, model) / limitPerMinute,
+                        Math.min(Verdict.NOTABLE, perMinute(all, model) / limitPerMinute)),
+                own < all ? List.of(finding, Template.NAMESPACE_SHARED.of()) : List.of(finding),
+                List.of(),
+                List.of(solution.of()));
+    }
+}
