@@ -4,6 +4,7 @@ import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.analysis.interval.IntervalSet;
 import dev.bpfjfr.analysis.model.RecordingModel;
+import dev.bpfjfr.analysis.model.ThreadIntervals;
 import dev.bpfjfr.analysis.model.WaitTotals;
 import dev.bpfjfr.protocol.catalog.WaitTotal;
 import java.util.ArrayList;
@@ -58,11 +59,15 @@ final class Estimator {
             known += nanos;
             reached = period.end();
         }
-        // A period without a wait has no event, so after its last the thread ran for as long as it was followed.
+        // A period without a wait has no event, so after its last the thread ran, up to a wait that has not ended.
         Interval rest = new Interval.Span(reached, window.end());
         boolean isLast = reached >= model.waitTotals().end(thread);
-        if (isLast && model.threads().periods(thread, rest).stream().anyMatch(period -> period.end() >= window.end())) {
-            known += uncovered.nanosWithin(rest);
+        List<ThreadIntervals.Period> followed = model.threads().periods(thread, rest);
+        if (isLast && followed.stream().anyMatch(period -> period.end() >= window.end())) {
+            long ran = followed.stream()
+                    .mapToLong(ThreadIntervals.Period::onCpuNanos)
+                    .sum();
+            known += Math.min(ran, uncovered.nanosWithin(rest));
         }
         return new Estimate(waits, known - Remainder.nanos(waits), uncertain, uncovered.nanos() - known);
     }

@@ -10,8 +10,10 @@ import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.Models;
 import dev.bpfjfr.analysis.model.RecordingModel;
+import dev.bpfjfr.analysis.model.Waits;
 import dev.bpfjfr.analysis.report.Term;
 import dev.bpfjfr.analysis.text.Template;
+import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.CommonFields;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
@@ -161,6 +163,19 @@ class ExplainerTest {
                 .with(KernelEvents.IDLE_TIME, 980 * MS);
 
         assertThat(tree(REQUEST, summary)).isEqualTo("RUNNING_OR_SHORT_WAITS 20, ASLEEP 80");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            600 | cpu null 100 x0
+            30  | UNACCOUNTED 70, cpu null 30 x0
+            """)
+    void aWaitThatHasNotEndedDoesNotPassForRunning(long ranMillis, String expected) {
+        PlainEvent lastWaits = Waits.total(WORKER, 500, 900, Waits.kind(CauseId.THREAD, null), 1, 400);
+        PlainEvent summary = PlainEvent.of(KernelEvents.THREAD_SUMMARY.name(), WORKER, 900, 1500)
+                .with(KernelEvents.ON_CPU_TIME, ranMillis * MS);
+
+        assertThat(tree(REQUEST, lastWaits, summary)).isEqualTo(expected);
     }
 
     @Test
