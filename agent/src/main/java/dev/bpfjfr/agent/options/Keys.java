@@ -8,6 +8,7 @@ final class Keys {
     private static final List<String> ALL = List.of(
             "record",
             "file",
+            "trigger",
             "wait",
             "strict",
             "programs",

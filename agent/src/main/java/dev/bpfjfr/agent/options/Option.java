@@ -132,6 +132,19 @@ record Option(String key, String value, @Nullable Path file, int line) {
         throw bad("that is not a duration. Write it like 500us or 10 ms, in ns, us, ms, s, m, h or d.");
     }
 
+    /** Null for off. */
+    @Nullable
+    Duration asPositiveDurationOrOff() throws OptionException {
+        if (isSwitch() && !asSwitch()) {
+            return null;
+        }
+        Duration duration = asDuration();
+        if (duration.isZero()) {
+            throw bad("everything lasts that long. Give a duration above zero, like 500ms, or off.");
+        }
+        return duration;
+    }
+
     CounterSpec asCounter() throws OptionException {
         return asCounter(asText());
     }

@@ -53,6 +53,8 @@ public final class Options {
     private final Set<String> named = new HashSet<>();
     private Recording recording = Recording.AUTO;
     private Path file = Path.of("bpfjfr-%p.jfr");
+    private @Nullable Option triggerOption;
+    private @Nullable Duration trigger;
     private int includeDepth;
     private boolean waits;
     private boolean strict;
@@ -73,7 +75,7 @@ public final class Options {
         for (Option option : OptionSplitter.split(text)) {
             options.apply(option);
         }
-        if (options.recording == Recording.OFF && options.names("file")) {
+        if (options.recording == Recording.OFF && options.names("file") && options.trigger == null) {
             throw new OptionException("file=" + options.file, "with record=off nothing would be written. Drop either.");
         }
         if (options.cost && options.programs == Programs.OFF) {
@@ -81,6 +83,10 @@ public final class Options {
         }
         if (options.idle && options.stalls == null) {
             throw new OptionException("idle=on", "with stalls=off no wait is recorded. Drop either.");
+        }
+        if (options.triggerOption != null && options.requests == null && options.stalls == null) {
+            throw options.triggerOption.bad(
+                    "with requests=off and stalls=off nothing could set it off. Drop one of the three.");
         }
         return options;
     }
@@ -96,6 +102,10 @@ public final class Options {
             case "record" ->
                 recording = Recording.valueOf(option.asWord("auto", "on", "off").toUpperCase(Locale.ROOT));
             case "file" -> file = option.asPath();
+            case "trigger" -> {
+                trigger = option.asPositiveDurationOrOff();
+                triggerOption = trigger == null ? null : option;
+            }
             case "wait" -> waits = option.asSwitch();
             case "strict" -> strict = option.asSwitch();
             case "programs" ->
@@ -189,6 +199,16 @@ public final class Options {
     /** Where the process {@code pid} writes its recording. */
     public Path file(long pid) {
         return Path.of(file.toString().replace("%p", Long.toString(pid)));
+    }
+
+    /** As it was given, with any {@code %p}. */
+    public Path fileTemplate() {
+        return file;
+    }
+
+    /** The shortest request or stall for which a file is written at once; null for none. */
+    public @Nullable Duration trigger() {
+        return trigger;
     }
 
     public boolean waitsForSetUp() {

@@ -29,6 +29,18 @@ class OptionsTest {
     }
 
     @Test
+    void aTriggerGivesFileAUseWithoutARecording() throws Exception {
+        Options options = Options.parse("record=off,file=app-%p.jfr,trigger=1.5s");
+
+        assertThat(options.trigger()).hasMillis(1500);
+        assertThat(options.fileTemplate()).hasToString("app-%p.jfr");
+        assertThat(Options.parse("").trigger()).isNull();
+        assertThat(Options.parse("trigger=1s,trigger=off,requests=off,stalls=off")
+                        .trigger())
+                .isNull();
+    }
+
+    @Test
     void stackBelongsToTheLastProbeOrObject() throws Exception {
         Options options =
                 Options.parse("probe=syscall:read,stack=OFF,load=a.o,method=a.B#c,stack=on,probe=syscall:write");
@@ -92,6 +104,12 @@ class OptionsTest {
                 "load=a.o,maps.events.typ=e | nearest valid option is maps.events.type=",
                 "load=a.o,vars.pid=1 | nearest valid option is var.pid=",
                 "wait | it has no '='",
+                "triger=1s | nearest valid option is trigger=",
+                "trigger=500 | that is not a duration",
+                "trigger=on | that is not a duration",
+                "trigger=-1s | that is not a duration",
+                "trigger=0ms | above zero",
+                "trigger=1s,requests=off,stalls=off | nothing could set it off",
                 "stalls=fast | 'stalls=fast'",
                 "throttle=200 | like 200/s",
                 "throttle=0/s | For no limit, write off",
