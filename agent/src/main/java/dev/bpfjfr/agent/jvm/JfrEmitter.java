@@ -1,6 +1,7 @@
 package dev.bpfjfr.agent.jvm;
 
 import dev.bpfjfr.agent.jvm.recording.EventSettingsPoller;
+import dev.bpfjfr.agent.jvm.recording.StallTrigger;
 import dev.bpfjfr.agent.jvm.stacks.StallStacks;
 import dev.bpfjfr.agent.jvm.stacks.UnwoundStacks;
 import dev.bpfjfr.jfr.EventRelay;
@@ -101,6 +102,9 @@ public final class JfrEmitter implements Emitter {
                     stall.fields(),
                     0,
                     stall.fields().limit());
+        }
+        if (types.get(type).type.isEnabled()) {
+            StallTrigger.observe(jvm.trigger, types.get(type).layout, stall);
         }
     }
 
