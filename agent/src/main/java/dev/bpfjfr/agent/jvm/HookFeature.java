@@ -100,7 +100,11 @@ final class HookFeature implements Resource {
     private void hookServer(Library server, @Nullable ClassLoader loader) {
         if (requests == null) {
             RequestWriter writer = new RequestWriter(
-                    jvm.relay, requireNonNull(options.requests()), options.requestThrottle(), jvm.chunks::isNamed);
+                    jvm.relay,
+                    requireNonNull(options.requests()),
+                    options.requestThrottle(),
+                    jvm.chunks::isNamed,
+                    jvm.trigger);
             Requests madeRequests = new Requests(threads(), writer);
             Tasks madeTasks = new Tasks(threads());
             writers.add(chunkEnding -> {

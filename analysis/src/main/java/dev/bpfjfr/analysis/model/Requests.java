@@ -108,7 +108,11 @@ public final class Requests implements EventSink {
         List<RequestSpan> spans = RequestSpan.of(event);
         Supplier<Request> request = () ->
                 new Request(event.type(), thread, spans, event.start(), event.end(), waitsOf(event), event.stack());
-        keepIfSlow(slowest, SLOWEST, nanos, request);
+        String name = spans.isEmpty() ? "" : String.valueOf(event.text(RequestEvents.NAME));
+        // It would be counted again when it completes.
+        if (!name.endsWith(RequestEvents.IN_PROGRESS_MARK)) {
+            keepIfSlow(slowest, SLOWEST, nanos, request);
+        }
         if (spans.isEmpty()) {
             boolean isCall = event.type().equals(KernelEvents.METHOD_CALL.name());
             addTime(
@@ -118,7 +122,6 @@ public final class Requests implements EventSink {
                     isCall ? String.valueOf(event.text(KernelEvents.METHOD)) : event.type());
             return;
         }
-        String name = String.valueOf(event.text(RequestEvents.NAME));
         keepIfSlow(
                 slowestByName.computeIfAbsent(name, first -> new PriorityQueue<>(SHORTEST_FIRST)),
                 SLOWEST_OF_NAME,

@@ -48,6 +48,9 @@ public final class RequestEvents {
             .add(NAME, WaitEvents.COUNT, HISTOGRAM)
             .build(false);
 
+    /** Ends the name of a request that was written while still in flight, so that no reader takes it for completed. */
+    public static final String IN_PROGRESS_MARK = " (in progress)";
+
     // The keys of a span, beside "waits". Its times are nanoseconds from the request's arrival.
     public static final String SPAN_IS_TASK = "task";
     public static final String SPAN_THREAD = "thread";

@@ -63,6 +63,9 @@ public final class Request extends IdentityTable.Entry {
     /** Whether a turn of the server's found no room, so that the totals are incomplete. */
     volatile boolean lacksTurns;
 
+    /** Whether the sweep has found it in flight for longer than {@code trigger=} allows. */
+    boolean isOverdue;
+
     @Nullable
     String finalName;
 
@@ -80,6 +83,7 @@ public final class Request extends IdentityTable.Entry {
     void start() {
         completed = false;
         lacksTurns = false;
+        isOverdue = false;
         replacedTasks = 0;
         references.set(1);
     }

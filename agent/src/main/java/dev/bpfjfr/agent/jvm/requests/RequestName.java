@@ -92,6 +92,12 @@ public final class RequestName {
         return text;
     }
 
+    /** What {@link #finish} would give now. It changes nothing, since the request's own thread may still name it. */
+    String peek() {
+        String name = text.toString();
+        return !isRoute && endsInId() ? name.substring(0, Math.min(segmentStart, name.length())) + ID : name;
+    }
+
     private void appendIfRoom(char c) {
         if (text.length() < MAX_LENGTH) {
             text.append(c);
@@ -108,11 +114,15 @@ public final class RequestName {
         inParameters = false;
     }
 
-    private void endSegment() {
+    private boolean endsInId() {
         boolean isToken = length >= TOKEN_LENGTH && (digits > 0 || hexDigits == length || 3 * capitals >= length);
-        if (length > 0
+        return length > 0
                 && (digits == length || digits >= ID_DIGITS || isToken || isAddress)
-                && segmentStart < MAX_LENGTH) {
+                && segmentStart < MAX_LENGTH;
+    }
+
+    private void endSegment() {
+        if (endsInId()) {
             text.setLength(segmentStart);
             text.append(ID);
         }

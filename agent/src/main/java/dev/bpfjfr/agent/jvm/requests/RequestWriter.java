@@ -2,6 +2,7 @@ package dev.bpfjfr.agent.jvm.requests;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.bpfjfr.agent.jvm.recording.Trigger;
 import dev.bpfjfr.agent.jvm.threads.Span;
 import dev.bpfjfr.jfr.EventRelay;
 import dev.bpfjfr.protocol.LongestFilter;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 
@@ -33,6 +35,9 @@ public final class RequestWriter {
 
     /** With many names in use, the summaries' periods get longer than a second. */
     private static final long NANOS_PER_SUMMARY = 25_000_000;
+
+    /** How long past {@code trigger=} a request may take to complete. The JVM records a wait only when it ends. */
+    private static final long GRACE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     private static final long EXPIRY_NANOS = TimeUnit.MINUTES.toNanos(5);
     private static final String THRESHOLD_SETTING = RequestEvents.REQUEST.name() + "#threshold";
@@ -49,28 +54,36 @@ public final class RequestWriter {
     private final long optionThreshold;
     private final Throttle throttle;
     private final Predicate<String> isSet;
+    private final Trigger trigger;
+    private final AtomicBoolean periodHasTrigger = new AtomicBoolean();
     private volatile long threshold;
+    private volatile long triggerThreshold;
     private volatile int perSecond;
     private long writtenAt = System.nanoTime();
     private long summarizedAt = writtenAt;
     private long expiredAt = writtenAt;
 
     /** @param isSet whether a running recording names a JFR setting */
-    public RequestWriter(EventRelay relay, Duration threshold, Throttle throttle, Predicate<String> isSet) {
+    public RequestWriter(
+            EventRelay relay, Duration threshold, Throttle throttle, Predicate<String> isSet, Trigger trigger) {
         this.relay = relay;
         requestType = relay.declare(RequestEvents.REQUEST);
         summaryType = relay.declare(RequestEvents.SUMMARY);
         optionThreshold = threshold.toNanos();
         this.throttle = throttle;
         this.isSet = isSet;
+        this.trigger = trigger;
         configure();
     }
 
     private void configure() {
         boolean hasSetting = requestType.isEnabled() && isSet.test(THRESHOLD_SETTING);
         long lowest = hasSetting && !throttle.thresholdIsSet() ? 0 : optionThreshold;
-        threshold =
-                requestType.isEnabled() ? Math.max(lowest, hasSetting ? requestType.threshold() : 0) : Long.MAX_VALUE;
+        // JFR itself drops what is under this, so such a request could not be in a trigger's file.
+        long ofJfr = !requestType.isEnabled() ? Long.MAX_VALUE : hasSetting ? requestType.threshold() : 0;
+        triggerThreshold = Math.max(trigger.threshold(), ofJfr);
+        threshold = Math.min(Math.max(lowest, ofJfr), triggerThreshold);
+        periodHasTrigger.set(false);
         perSecond = throttle.limit(hasSetting);
         longest.startPeriod(perSecond);
     }
@@ -81,9 +94,11 @@ public final class RequestWriter {
         RequestCounts.Named named = counts.named(request.name, request.status);
         named.count(nanos);
         request.finalName = named.name;
-        return nanos >= threshold
+        boolean passes = nanos >= threshold
                 && (perSecond == Throttle.UNLIMITED || longest.passes(nanos))
                 && unwrittenCount.get() < MAX_UNWRITTEN;
+        // The filter is coarse, and may be full of slightly shorter ones. The longest in the queue is always written.
+        return passes || (nanos >= triggerThreshold && !periodHasTrigger.getAndSet(true));
     }
 
     /** It is written later, since the task that completed it may still be closing its span. */
@@ -128,16 +143,42 @@ public final class RequestWriter {
                 return;
             }
             Request request = requests.get(i);
-            Span first = request.spans().get(0);
             ByteBuffer record = RequestRecord.of(request);
             bytes.spend(isThrottled ? record.limit() : 0);
-            requestType.commitFor(
-                    first.thread,
-                    first.jfrId != 0 ? first.jfrId : relay.jfrId(requireNonNull(first.thread)),
-                    first.tid == 0 ? null : new OsThread(first.tid, pid, null),
-                    request.arrival,
-                    request.end - request.arrival,
-                    record);
+            commit(request, request.end, record);
+        }
+    }
+
+    /** Whether a request that is still in flight at this age is to be written as far as it has come. */
+    boolean isOverdue(long nanos) {
+        return nanos - GRACE_NANOS >= triggerThreshold;
+    }
+
+    /** Writes the oldest, as many as the throttle allows in a second. The caller has retained them. */
+    void writeInProgress(List<Request> requests, long now) {
+        requests.sort(Comparator.comparingLong(request -> request.arrival - now));
+        int most = perSecond == Throttle.UNLIMITED ? requests.size() : Math.min(perSecond, requests.size());
+        for (Request request : requests.subList(0, most)) {
+            ByteBuffer record = InProgressRecord.of(request, now);
+            // Completing it changes what was just read, and gives it an event anyway.
+            if (!request.completed) {
+                commit(request, now, record);
+            }
+        }
+    }
+
+    private void commit(Request request, long end, ByteBuffer record) {
+        Span first = request.spans().get(0);
+        requestType.commitFor(
+                first.thread,
+                first.jfrId != 0 ? first.jfrId : relay.jfrId(requireNonNull(first.thread)),
+                first.tid == 0 ? null : new OsThread(first.tid, pid, null),
+                request.arrival,
+                end - request.arrival,
+                record);
+        // If the recording has stopped meanwhile, the next one would get a file without this request.
+        if (requestType.isEnabled()) {
+            trigger.observe(end - request.arrival);
         }
     }
 

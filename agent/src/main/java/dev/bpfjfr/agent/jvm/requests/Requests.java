@@ -8,6 +8,8 @@ import dev.bpfjfr.agent.jvm.threads.TimedThread;
 import dev.bpfjfr.agent.jvm.threads.TimedThreads;
 import dev.bpfjfr.agent.jvm.threads.VirtualThreadState;
 import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -274,11 +276,29 @@ public final class Requests {
     public void sweep() {
         long now = System.nanoTime();
         arrivals.sweep(span -> {});
+        List<Request> overdue = new ArrayList<>();
         inFlight.forEach((key, entry) -> {
             Request request = entry.request;
             if (request != null && now - request.arrival > MAX_AGE_NANOS) {
                 forget(key);
+            } else if (request != null && isNewlyOverdue(request, now) && request.retain()) {
+                // Before it was retained, it may have completed and been reused.
+                if (entry.hasKey(key) && IdentityTable.isSame(entry.request, request) && isNewlyOverdue(request, now)) {
+                    request.isOverdue = true;
+                    overdue.add(request);
+                } else {
+                    request.release();
+                }
             }
         });
+        try {
+            writer.writeInProgress(overdue, now);
+        } finally {
+            overdue.forEach(Request::release);
+        }
+    }
+
+    private boolean isNewlyOverdue(Request request, long now) {
+        return !request.completed && !request.isOverdue && writer.isOverdue(now - request.arrival);
     }
 }

@@ -29,7 +29,10 @@ class RequestNameTest {
             /page#secret                                     | /page
             """)
     void idsAreFoldedAndParametersDropped(String path, String folded) {
-        assertThat(of(path).finish()).hasToString("GET " + folded);
+        RequestName name = of(path);
+
+        assertThat(name.peek()).isEqualTo("GET " + folded);
+        assertThat(name.finish()).hasToString("GET " + folded);
     }
 
     @Test
