@@ -4,17 +4,22 @@ import dev.bpfjfr.jfr.hotspot.ChunkReserve;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.process.Threads;
 import dev.bpfjfr.protocol.OutOfMemoryBackoff;
+import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
 import java.io.File;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import jdk.jfr.FlightRecorder;
 import jdk.jfr.Recording;
 import jdk.jfr.RecordingState;
+import org.jspecify.annotations.Nullable;
 
 /**
  * HotSpot ends the process when JFR cannot write to its repository. The application did not ask for the agent's
@@ -22,6 +27,10 @@ import jdk.jfr.RecordingState;
  */
 public final class DiskGuard {
     static final long MIN_FREE_BYTES = 8 << 20;
+
+    /** Enough for a new chunk and its reserve, without coming near {@link #MIN_FREE_BYTES}. */
+    static final long MIN_BYTES_TO_START = 4 * MIN_FREE_BYTES;
+
     private static final long PERIOD_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
     /** With plenty of room, the disk is checked only as often as it could fill at the fastest speed. */
@@ -56,8 +65,11 @@ public final class DiskGuard {
 
     /** {@link Long#MAX_VALUE} if the file system does not report its size. */
     long freeBytes() {
-        File repository = repository();
-        return repository.getTotalSpace() == 0 ? Long.MAX_VALUE : repository.getUsableSpace();
+        return freeBytes(repository());
+    }
+
+    static long freeBytes(File directory) {
+        return directory.getTotalSpace() == 0 ? Long.MAX_VALUE : directory.getUsableSpace();
     }
 
     String full() {
@@ -65,14 +77,61 @@ public final class DiskGuard {
                 + " Make room, or move it with -XX:FlightRecorderOptions:repository=DIRECTORY.";
     }
 
-    /** Also tells the destination where the chunks are, now and when {@code jcmd JFR.configure} moves them. */
-    void watch(Recording recording, FeatureStatus running, Destination destination) throws BpfException {
+    /**
+     * @param repositoryChanged is told where the chunks are, now and when {@code jcmd JFR.configure} moves them
+     * @param restart see {@link #whenThereIsRoom}. It is used only if this guard has stopped the recording
+     */
+    void watch(
+            Recording recording,
+            FeatureStatus running,
+            Consumer<Path> repositoryChanged,
+            @Nullable Supplier<FeatureStatus> restart)
+            throws BpfException {
         File first = repository();
-        destination.repositoryChanged(first.toPath());
-        Threads.startDaemon(new Thread(() -> guard(recording, running, destination, first), "bpfjfr-disk"));
+        repositoryChanged.accept(first.toPath());
+        startThread(() -> {
+            if (guard(recording, running, repositoryChanged, first) && restart != null) {
+                if (recording.getDestination() == null) {
+                    // JFR closes only a recording that it has written, so each full disk would leave chunks behind.
+                    recording.close();
+                }
+                awaitRoom(restart);
+            }
+        });
     }
 
-    private void guard(Recording recording, FeatureStatus running, Destination destination, File first) {
+    /** Starts a recording, on a thread of its own, once the disk has room for one. Its status is not printed if it runs. */
+    void whenThereIsRoom(Supplier<FeatureStatus> start) throws BpfException {
+        startThread(() -> awaitRoom(start));
+    }
+
+    private static void startThread(Runnable task) throws BpfException {
+        Threads.startDaemon(new Thread(task, "bpfjfr-disk"));
+    }
+
+    private void awaitRoom(Supplier<FeatureStatus> start) {
+        while (!JvmExit.hasBegun()) {
+            try {
+                if (freeBytes() >= MIN_BYTES_TO_START) {
+                    features.report(start.get());
+                    return;
+                }
+            } catch (OutOfMemoryError e) {
+                backoff.pause();
+            } catch (RuntimeException | InternalError e) {
+                if (!JvmExit.hasBegun()) {
+                    features.report(FeatureStatus.crashed(FeatureNames.RECORD, true, e));
+                }
+                return;
+            }
+            LockSupport.parkNanos(PERIOD_NANOS);
+            Thread.interrupted();
+        }
+    }
+
+    /** Returns when the recording has stopped, and tells whether that was for lack of space. */
+    private boolean guard(Recording recording, FeatureStatus running, Consumer<Path> repositoryChanged, File first) {
+        boolean wasFull = false;
         File told = first;
         ChunkReserve reserve = null;
         while (recording.getState() == RecordingState.RUNNING) {
@@ -80,13 +139,14 @@ public final class DiskGuard {
             try {
                 if (!told.equals(repository())) {
                     told = repository();
-                    destination.repositoryChanged(told.toPath());
+                    repositoryChanged.accept(told.toPath());
                 }
                 long free = freeBytes();
                 pause = Math.max(PERIOD_NANOS, Math.min(LONGEST_PERIOD_NANOS, free / FASTEST_BYTES_PER_NANO));
                 if (free < MIN_FREE_BYTES && isAlone(recording)) {
                     features.report(new FeatureStatus(
                             running.name(), running.requested(), false, "Cannot go on recording: " + full()));
+                    wasFull = true;
                     recording.stop();
                 } else if (mayCallNatively) {
                     reserve = reserve != null ? reserve : new ChunkReserve();
@@ -103,6 +163,7 @@ public final class DiskGuard {
         if (reserve != null) {
             reserve.close();
         }
+        return wasFull;
     }
 
     /** Beside another recording, stopping this one would only start a new chunk, which has no reserve. */

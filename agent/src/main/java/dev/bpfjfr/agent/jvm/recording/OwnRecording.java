@@ -10,14 +10,16 @@ import java.nio.file.Path;
 import java.text.ParseException;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import jdk.jfr.Configuration;
 import jdk.jfr.Recording;
+import org.jspecify.annotations.Nullable;
 
 /** The recording that the agent starts when the user has none, or asks for a file. */
 public final class OwnRecording {
 
     private static final long MAX_BYTES = 250L << 20;
-    private static final long MIN_BYTES_TO_START = 4 * DiskGuard.MIN_FREE_BYTES;
 
     /** These often hold secrets, and the user did not ask for this recording's settings. */
     private static final List<String> PRIVATE_EVENTS = List.of(
@@ -38,17 +40,24 @@ public final class OwnRecording {
 
     public static FeatureStatus start(Options options, Destination destination, DiskGuard guard)
             throws IOException, ParseException {
-        Recording recording = new Recording(Configuration.getConfiguration("default"));
-        PRIVATE_EVENTS.forEach(recording::disable);
-        recording.setName("bpfjfr");
-        long free = guard.freeBytes();
-        if (free < MIN_BYTES_TO_START) {
+        Configuration settings = Configuration.getConfiguration("default");
+        // Under attach there is no trigger, and the JVM is to be left as it was found.
+        Supplier<FeatureStatus> restart = options.trigger() != null && destination instanceof RecordingDestination
+                ? () -> restart(options, settings, guard)
+                : null;
+        Recording recording = create(settings, guard);
+        if (guard.freeBytes() < DiskGuard.MIN_BYTES_TO_START) {
             recording.close();
+            try {
+                if (restart != null) {
+                    guard.whenThereIsRoom(restart);
+                }
+            } catch (BpfException e) {
+                return failed(options.requiresRecording(), e);
+            }
             return new FeatureStatus(
                     FeatureNames.RECORD, options.requiresRecording(), false, "Cannot record: " + guard.full());
         }
-        // The file that is written at exit is often on the same disk.
-        recording.setMaxSize(Math.min(MAX_BYTES, free / 4));
         FeatureStatus status = check(options, destination.file());
         if (status.active()) {
             try {
@@ -58,21 +67,63 @@ public final class OwnRecording {
                 status = unwritable(options, destination.file(), String.valueOf(e.getMessage()));
             }
         }
+        return startGuarded(recording, status, guard, destination::repositoryChanged, restart);
+    }
+
+    private static Recording create(Configuration settings, DiskGuard guard) {
+        Recording recording = new Recording(settings);
+        PRIVATE_EVENTS.forEach(recording::disable);
+        recording.setName("bpfjfr");
+        // The file that is written at exit is often on the same disk. To JFR, 0 means no limit.
+        recording.setMaxSize(Math.max(1, Math.min(MAX_BYTES, guard.freeBytes() / 4)));
+        return recording;
+    }
+
+    /** For {@code trigger=} after a full disk. It has no destination, so {@code file=} keeps what led up to that. */
+    private static FeatureStatus restart(Options options, Configuration settings, DiskGuard guard) {
+        FeatureStatus status = new FeatureStatus(
+                FeatureNames.RECORD,
+                options.requiresRecording(),
+                true,
+                "The disk was full. Since then the agent records only for trigger=, and not to file=.",
+                true,
+                null);
+        return startGuarded(
+                create(settings, guard), status, guard, repository -> {}, () -> restart(options, settings, guard));
+    }
+
+    private static FeatureStatus startGuarded(
+            Recording recording,
+            FeatureStatus status,
+            DiskGuard guard,
+            Consumer<Path> repositoryChanged,
+            @Nullable Supplier<FeatureStatus> restart) {
         recording.start();
         Repository.makePrivate();
         try {
-            guard.watch(recording, status, destination);
+            guard.watch(recording, status, repositoryChanged, restart);
         } catch (BpfException e) {
             // Unguarded, the recording could end the JVM by filling the disk.
-            recording.setDestination(null);
-            recording.close();
-            return new FeatureStatus(
-                    FeatureNames.RECORD,
-                    options.requiresRecording(),
-                    false,
-                    e.whileTrying("record").getMessage());
+            discard(recording);
+            return failed(status.requested(), e);
         }
         return status;
+    }
+
+    private static void discard(Recording recording) {
+        try (recording) {
+            recording.setDestination(null);
+        } catch (IOException e) {
+            // Only a path can be refused.
+        }
+    }
+
+    private static FeatureStatus failed(boolean requested, BpfException cause) {
+        return new FeatureStatus(
+                FeatureNames.RECORD,
+                requested,
+                false,
+                cause.whileTrying("record").getMessage());
     }
 
     /** Whether the file could be written, found out without touching it. */
