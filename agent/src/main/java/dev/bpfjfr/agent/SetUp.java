@@ -1,5 +1,7 @@
 package dev.bpfjfr.agent;
 
+import dev.bpfjfr.agent.jvm.recording.JvmExit;
+
 import dev.bpfjfr.agent.console.Console;
 import dev.bpfjfr.agent.jvm.JfrEmitter;
 import dev.bpfjfr.agent.jvm.JvmRuntime;
@@ -69,7 +71,7 @@ final class SetUp implements Runnable {
             Console.warn(String.valueOf(e.getMessage()));
         } catch (IOException | ParseException | RuntimeException e) {
             Console.warn(
-                    exiting || isShuttingDown()
+                    exiting || JvmExit.hasBegun()
                             ? "Cannot record: the application ended before set-up did. Add wait=on for one so short."
                             : "Cannot start Flight Recorder: " + e
                                     + ". Check that its repository in java.io.tmpdir is writable.");
@@ -79,16 +81,6 @@ final class SetUp implements Runnable {
             if (!collecting) {
                 finished.countDown();
             }
-        }
-    }
-
-    /** The JVM has no query for this, but refuses any change to its shutdown hooks from then on. */
-    private static boolean isShuttingDown() {
-        try {
-            Runtime.getRuntime().removeShutdownHook(Thread.currentThread());
-            return false;
-        } catch (IllegalStateException e) {
-            return true;
         }
     }
 

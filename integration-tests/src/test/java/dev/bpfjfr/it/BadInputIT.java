@@ -174,7 +174,7 @@ class BadInputIT {
     }
 
     @Test
-    void missingPrivilegesGiveOneLineForEachFeature() throws Exception {
+    void missingPrivilegesGiveOneLineForTheDefaultsAndOneForEachOtherFeature() throws Exception {
         Jvm jvm = new Jvm(Jdk.V25, directory).under(NO_CAPABILITIES).recording(Built.load("marks"));
 
         Child.Result result = jvm.run("exit:7");
@@ -182,8 +182,7 @@ class BadInputIT {
         assertThat(result.status()).isEqualTo(7);
         assertThat(result.err().lines())
                 .satisfiesExactly(
-                        line -> assertThat(line).contains("track BPF programs", "EPERM", "CAP_SYS_ADMIN"),
-                        line -> assertThat(line).contains("record stalls", "EPERM", "CAP_BPF and CAP_PERFMON"),
+                        line -> assertThat(line).contains("Sampling from /proc", "EPERM", "CAP_BPF and CAP_PERFMON"),
                         line -> assertThat(line).contains("marks.bpf.o", "EPERM", "CAP_BPF and CAP_PERFMON"));
         assertThat(jvm.recorded().feature("programs").getBoolean("active")).isFalse();
     }

@@ -23,6 +23,7 @@ public final class Jvm {
     private Class<?> main = Script.class;
     private Path jar = Built.JAR;
     private boolean attaches;
+    private boolean isUnprivileged;
     private String attachOptions;
 
     public Jvm(Jdk jdk, Path directory) {
@@ -57,8 +58,14 @@ public final class Jvm {
 
     /** As nobody, with no capability, and with bpf(2) and perf_event_open(2) refused, as in a stock container. */
     public Jvm unprivileged() throws IOException {
+        return unprivileged("");
+    }
+
+    /** @param script prepares its mount namespace */
+    public Jvm unprivileged(String script) throws IOException {
+        isUnprivileged = true;
         Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwxrwxrwx"));
-        return mounting(reachableByAll(Built.ROOT, jdk.home(), directory))
+        return mounting(reachableByAll(Built.ROOT, jdk.home(), directory) + script)
                 .under(
                         "setpriv",
                         "--reuid=65534",
@@ -155,7 +162,11 @@ public final class Jvm {
 
     /** @param tiedTypes see {@link Recorded#read} */
     public Recorded recorded(String... tiedTypes) throws Exception {
-        return Recorded.read(directory.resolve("recording.jfr"), tiedTypes);
+        Path file = directory.resolve("recording.jfr");
+        if (isUnprivileged) {
+            Files.setOwner(file, Files.getOwner(directory));
+        }
+        return Recorded.read(file, tiedTypes);
     }
 
     public void jcmd(Child target, String... command) throws Exception {

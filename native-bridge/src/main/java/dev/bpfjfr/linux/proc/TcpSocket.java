@@ -1,5 +1,7 @@
 package dev.bpfjfr.linux.proc;
 
+import java.util.ArrayList;
+
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import java.io.BufferedReader;
@@ -36,9 +38,24 @@ public record TcpSocket(
      * @return false if there are more lines than {@code most}, or if they could not be read
      */
     public static boolean readAll(int most, Consumer<TcpSocket> action) {
+        return readAll("tcp", most, action);
+    }
+
+    /** The peer of a connected UDP socket, whose table has the same form. Null for any other socket. */
+    public static @Nullable InetSocketAddress udpPeer(long inode, int most) {
+        List<InetSocketAddress> peers = new ArrayList<>();
+        readAll("udp", most, socket -> {
+            if (socket.inode == inode && socket.remote.getPort() != 0) {
+                peers.add(socket.remote);
+            }
+        });
+        return peers.isEmpty() ? null : peers.get(0);
+    }
+
+    private static boolean readAll(String protocol, int most, Consumer<TcpSocket> action) {
         int left = most;
         // A JVM's sockets are of IPv6 as a rule, whatever their peers are.
-        for (String table : List.of("tcp6", "tcp")) {
+        for (String table : List.of(protocol + "6", protocol)) {
             try (BufferedReader lines = Files.newBufferedReader(Path.of("/proc/self/net", table))) {
                 lines.readLine();
                 for (String line = lines.readLine(); line != null; line = lines.readLine()) {

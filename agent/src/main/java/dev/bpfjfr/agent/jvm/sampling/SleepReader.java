@@ -183,7 +183,7 @@ final class SleepReader {
         } else if (call.traits().contains("writes") || (writes && socket != null && !socket.isConnecting())) {
             detail = WaitDetail.FULL_BUFFER;
         }
-        return kind(CauseId.SOCKET, socket == null ? null : Sockets.format(socket.remote()), call, detail);
+        return kind(CauseId.SOCKET, sockets.peerOf(inode), call, detail);
     }
 
     private WaitKind onDescriptor(int tid, SyscallTable.Entry call, int fd) {

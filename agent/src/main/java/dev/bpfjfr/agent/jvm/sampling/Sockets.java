@@ -24,24 +24,33 @@ final class Sockets {
     private final Map<Long, TcpSocket> byInode = new HashMap<>();
     private final Set<Integer> listeningPorts = new HashSet<>();
 
-    /** Sockets that the table lacked, such as those of UDP and Unix. */
-    private final Set<Long> others = new HashSet<>();
+    /** Sockets that the table lacked, such as those of UDP and Unix, with their peers if they have one. */
+    private final Map<Long, @Nullable InetSocketAddress> others = new HashMap<>();
 
     private long readAt;
 
     /** Null if it is no TCP socket, or is not known. */
     @Nullable
     TcpSocket find(long inode) {
-        if (!byInode.containsKey(inode) && !others.contains(inode) && budget.isLeft()) {
+        if (!byInode.containsKey(inode) && !others.containsKey(inode) && budget.isLeft()) {
             read();
             if (others.size() >= MAX_SOCKETS) {
                 others.clear();
             }
             if (!byInode.containsKey(inode)) {
-                others.add(inode);
+                long start = System.nanoTime();
+others.put(inode, TcpSocket.udpPeer(inode, MAX_SOCKETS));
+budget.spendSince(start, 1);
             }
         }
         return byInode.get(inode);
+    }
+
+    /** For a socket that {@link #find} has been asked for. Null if it is not known. */
+    @Nullable String peerOf(long inode) {
+        TcpSocket socket = byInode.get(inode);
+        InetSocketAddress peer = socket != null ? socket.remote() : others.get(inode);
+        return peer == null ? null : format(peer);
     }
 
     /** A socket keeps its addresses, but its state holds only if this does. */

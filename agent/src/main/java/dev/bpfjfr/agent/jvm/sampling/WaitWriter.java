@@ -74,13 +74,6 @@ final class WaitWriter {
         return nanos >= threshold && (recordsIdle || !kind.idle());
     }
 
-    /** For a stall, whether or not it has ended. */
-    void observe(WaitKind kind, long nanos) {
-        if (!kind.idle()) {
-            trigger.observe(nanos);
-        }
-    }
-
     OfThread of(Thread thread, int tid) {
         return new OfThread(thread, tid);
     }
@@ -114,7 +107,9 @@ final class WaitWriter {
                 if (cause == StallCause.BLOCKED) {
                     describe(record, kind).set(Fields.IDLE, kind.idle());
                 }
-                commitStall(cause, sleep.writtenUntil, end, record);
+                // A thread that blocks for good gets another event at the end of every chunk.
+                boolean isNews = !kind.idle() && sleep.writtenUntil - sleep.start < trigger.threshold();
+                commitStall(cause, sleep.writtenUntil, end, record, isNews ? end - sleep.start : 0);
                 sleep.writtenUntil = end;
             } else if (sleep.javaStack != null && !inProgress) {
                 stackOfSample = sleep.javaStack;
@@ -130,22 +125,23 @@ final class WaitWriter {
             if (end - start < threshold) {
                 return;
             }
-            observe(WaitSamples.QUEUED, end - start);
             long throttled = cgroup.throttledNanos(start, end);
             if (2 * throttled > end - start) {
                 RecordWriter record = new RecordWriter(StallCause.THROTTLE.layout())
                         .set(Fields.CGROUP, cgroup.throttledGroup())
                         .set(Fields.THROTTLED_TIME, throttled);
-                commitStall(StallCause.THROTTLE, start, end, record);
+                commitStall(StallCause.THROTTLE, start, end, record, end - start);
             } else {
-                commitStall(StallCause.RUN_QUEUE, start, end, new RecordWriter(StallCause.RUN_QUEUE.layout()));
+                commitStall(StallCause.RUN_QUEUE, start, end, new RecordWriter(StallCause.RUN_QUEUE.layout()), end - start);
             }
         }
 
-        private void commitStall(StallCause cause, long start, long end, RecordWriter record) {
+        private void commitStall(StallCause cause, long start, long end, RecordWriter record, long forTrigger) {
             long from = Math.max(start, lastStallEnd);
             if (end > from && (perSecond == Throttle.UNLIMITED || longest.passes(end - from))) {
-                commit(requireNonNull(stalls.get(cause)), from, end, record);
+                EventRelay.Type type = requireNonNull(stalls.get(cause));
+commit(type, from, end, record);
+trigger.observe(type.isEnabled() ? forTrigger : 0);
                 lastStallEnd = end;
             }
         }

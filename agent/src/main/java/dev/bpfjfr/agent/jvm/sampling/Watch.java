@@ -218,9 +218,6 @@ final class Watch implements Resource {
                 kindsWithStacks.add(current.kind);
             }
         }
-        if (isStall) {
-            tools.writer.observe(current.kind, now.time - current.start);
-        }
     }
 
     private void endPeriod() {
@@ -248,9 +245,12 @@ final class Watch implements Resource {
     public void close() {
         try (schedstat;
                 syscall) {
+            long workEnded = worker != null && worker.workEnded - last.time > 0 ? worker.workEnded : Long.MAX_VALUE;
             if (sleep != null && now.read(schedstat)) {
-                boolean workHasEnded = worker != null && worker.workEnded - last.time > 0;
-                endSleep(false, workHasEnded ? requireNonNull(worker).workEnded : now.time);
+                endSleep(false, workEnded);
+            } else if (sleep != null) {
+                // The thread has ended, and its totals with it.
+                writer.slept(sleep, workEnded == Long.MAX_VALUE ? last.time : (last.time + workEnded) / 2, false);
             }
             WaitTotal unsettled = totals.unsettled();
             if (unsettled != null) {
