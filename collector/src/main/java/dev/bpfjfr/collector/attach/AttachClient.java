@@ -74,7 +74,7 @@ public final class AttachClient {
         try (Resources owner = new Resources()) {
             OtherProcess jvm = new OtherProcess(pid);
 
-            ReceivedFile file = owner.own(new ReceivedFile(settings.file()));
+            ReceivedFile file = owner.own(new ReceivedFile(settings.file().apply(pid)));
             if (settings.requiresRecording()) {
                 file.requireWritable();
             }

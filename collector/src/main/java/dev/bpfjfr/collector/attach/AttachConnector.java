@@ -65,7 +65,6 @@ final class AttachConnector {
 
     /** An agent from the command line opens its listener a moment after the JVM starts. */
     private boolean isSettingUp() {
-        return KernelFiles.names(jvm.proc("task")).stream()
-                .anyMatch(tid -> "bpfjfr-setup".equals(KernelFiles.text(jvm.proc("task/" + tid + "/comm"))));
+        return JvmProcess.threadNames(jvm.proc("task")).contains(JvmProcess.SET_UP_THREAD);
     }
 }

@@ -5,12 +5,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.LongFunction;
 
 /**
  * What the user asked of {@code attach}.
  *
  * @param jvmOptions the options as text, for the JVM to parse
- * @param file where a recording that the JVM hands over is written
+ * @param file where a recording that the JVM hands over is written, given the JVM's pid
  * @param allowsRecording whether the JVM may start a recording for this session
  * @param requiresRecording whether it must
  * @param strict whether to detach if a feature that the options name does not start
@@ -18,7 +19,7 @@ import java.util.List;
 public record AttachSettings(
         List<Feature> features,
         String jvmOptions,
-        Path file,
+        LongFunction<Path> file,
         boolean allowsRecording,
         boolean requiresRecording,
         boolean strict,

@@ -55,8 +55,7 @@ final class DeoptimizationNotice {
     }
 
     private boolean hasStartedFlightRecorder() {
-        return KernelFiles.names(jvm.proc("task")).stream()
-                .anyMatch(tid -> "JFR Periodic Ta".equals(KernelFiles.text(jvm.proc("task/" + tid + "/comm"))));
+        return JvmProcess.threadNames(jvm.proc("task")).contains("JFR Periodic Ta");
     }
 
     /** False if that cannot be told, as when the library has been replaced since the JVM started. */

@@ -40,7 +40,7 @@ final class Injector {
 
     void inject(Path jar, DeoptimizationNotice notice) throws BpfException, InterruptedException {
         List<String> maps = KernelFiles.lines(jvm.proc("maps"));
-        if (maps.stream().noneMatch(line -> line.matches(".*/libjvm\\.so( \\(deleted\\))?"))) {
+        if (!JvmProcess.hasLibjvm(maps)) {
             throw jvm.failure("it is not a HotSpot JVM", "Check the pid.");
         }
         notice.giveIfDue(maps);

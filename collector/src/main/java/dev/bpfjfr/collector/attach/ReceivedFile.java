@@ -46,7 +46,11 @@ final class ReceivedFile implements Resource {
                     : e instanceof AccessDeniedException
                             ? "this user may not write there"
                             : String.valueOf(e.getMessage());
-            throw new BpfException("write the recording to " + file, cause, "Choose another file=, or add record=off.");
+            // Root is refused only where its capabilities were dropped, as in a container.
+            String remedy = e instanceof AccessDeniedException
+                    ? "Choose another file=, grant CAP_DAC_OVERRIDE, or add record=off."
+                    : "Choose another file=, or add record=off.";
+            throw new BpfException("write the recording to " + file, cause, remedy);
         }
     }
 
