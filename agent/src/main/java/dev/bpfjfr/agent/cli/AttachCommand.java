@@ -50,7 +50,8 @@ final class AttachCommand implements Callable<Integer> {
             index = "0",
             arity = "0..1",
             paramLabel = "PID",
-            description = "The JVM, as 'ps' shows it here. Without it, the command waits for the one JVM in its own PID namespace.")
+            description =
+                    "The JVM, as 'ps' shows it here. Without it, the command waits for the one JVM in its own PID namespace.")
     @Nullable
     String first;
 

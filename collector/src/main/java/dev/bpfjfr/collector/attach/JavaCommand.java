@@ -62,20 +62,21 @@ record JavaCommand(Kind kind, String main, String firstArgument) {
                 return ofModule(next);
             } else if (word.startsWith("--module=")) {
                 return ofModule(word.substring(word.indexOf('=') + 1));
-            } else if (afterArgumentFile && !jar) {
-                // The file may have named the main class, and then this word is the application's.
-                continue;
-            } else if (OPTIONS_THAT_EXIT.contains(word)) {
-                return new JavaCommand(Kind.TOOL, launcher, "");
-            } else if (!word.isEmpty() && !word.startsWith("-")) {
-                return new JavaCommand(jar ? Kind.JAR : Kind.OTHER, word, next);
+            } else if (jar || !afterArgumentFile) {
+                // Otherwise the file may have named the main class, and then this word is the application's.
+                if (OPTIONS_THAT_EXIT.contains(word)) {
+                    return new JavaCommand(Kind.TOOL, launcher, "");
+                } else if (!word.isEmpty() && !word.startsWith("-")) {
+                    return new JavaCommand(jar ? Kind.JAR : Kind.OTHER, word, next);
+                }
             }
         }
         return new JavaCommand(Kind.OTHER, launcher, "");
     }
 
     private static JavaCommand ofModule(String module) {
-        return new JavaCommand(module.startsWith("jdk.") || module.startsWith("java.") ? Kind.TOOL : Kind.OTHER, module, "");
+        return new JavaCommand(
+                module.startsWith("jdk.") || module.startsWith("java.") ? Kind.TOOL : Kind.OTHER, module, "");
     }
 
     boolean isTool() {
@@ -86,7 +87,8 @@ record JavaCommand(Kind kind, String main, String firstArgument) {
     boolean isBpfjfr(String ownJar, List<String> ownCommands) {
         String file = main.substring(main.lastIndexOf('/') + 1);
         return kind == Kind.JAR
-                && (RELEASED_JAR.matcher(file).matches() || (file.equals(ownJar) && ownCommands.contains(firstArgument)));
+                && (RELEASED_JAR.matcher(file).matches()
+                        || (file.equals(ownJar) && ownCommands.contains(firstArgument)));
     }
 
     /** For messages. The other arguments may hold secrets. */

@@ -38,7 +38,7 @@ record JvmProcess(int pid, JavaCommand command) {
         return maps.stream().anyMatch(line -> line.matches(".*/libjvm\\.so( \\(deleted\\))?"));
     }
 
-    /** @param tasks a process's {@code task} directory */
+    /** @param tasks a directory such as {@code /proc/PID/task} */
     static List<String> threadNames(String tasks) {
         return KernelFiles.names(tasks).stream()
                 .map(tid -> String.valueOf(KernelFiles.text(tasks + "/" + tid + "/comm")))
