@@ -34,14 +34,22 @@ public enum Capability {
         }
         if (missing.length() > 0) {
             return "Run as root, or grant " + missing + ".";
-        } else if ("2".equals(ownStatus().get("Seccomp"))) {
+        } else if (KernelVersion.current() < KernelVersion.of(5, 11, 0)) {
+            return "Before Linux 5.11, BPF maps count against 'ulimit -l': raise it, or grant CAP_SYS_RESOURCE. "
+                    + policyRemedy();
+        }
+        return policyRemedy();
+    }
+
+    private static String policyRemedy() {
+        if ("2".equals(ownStatus().get("Seccomp"))) {
             return "A seccomp filter is active: let it pass bpf and perf_event_open.";
         } else if (!CAP_SYS_ADMIN.isHeld()) {
             return "This kernel wants more than the usual capabilities: grant CAP_SYS_ADMIN, or lower"
                     + " kernel.perf_event_paranoid to 2.";
         }
         return "The process has the capabilities, so the kernel's own policy refuses this: check lockdown, SELinux"
-                + " and AppArmor, and before Linux 5.11 'ulimit -l'.";
+                + " and AppArmor.";
     }
 
     private static Map<String, String> ownStatus() {
