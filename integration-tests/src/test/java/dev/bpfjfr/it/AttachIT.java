@@ -8,6 +8,7 @@ import dev.bpfjfr.it.support.Attach;
 import dev.bpfjfr.it.support.Built;
 import dev.bpfjfr.it.support.Child;
 import dev.bpfjfr.it.support.Commands;
+import dev.bpfjfr.it.support.Container;
 import dev.bpfjfr.it.support.Jdk;
 import dev.bpfjfr.it.support.Jvm;
 import dev.bpfjfr.it.support.Probes;
@@ -67,15 +68,6 @@ class AttachIT {
                         script));
     }
 
-    private static long jvmIn(Child container) {
-        return ProcessHandle.of(container.pid())
-                .orElseThrow()
-                .children()
-                .findFirst()
-                .orElseThrow()
-                .pid();
-    }
-
     private static List<String> threadsOf(long pid) {
         return KernelFiles.names("/proc/" + pid + "/task").stream()
                 .map(tid -> String.valueOf(KernelFiles.text("/proc/" + pid + "/task/" + tid + "/comm")))
@@ -88,7 +80,7 @@ class AttachIT {
         try (Child container =
                 container(Jdk.V25, Stalls.class, "-XX:+EnableDynamicAgentLoading", "pause fifo unix pause")) {
             container.awaitLine("paused");
-            long pid = jvmIn(container);
+            long pid = Container.pid(container);
             try (Child attach = Attach.start(directory, pid, "file=recording.jfr,method=*.Stalls#awaitAnswer")) {
                 container.resume();
                 container.awaitLine("paused");
@@ -136,7 +128,7 @@ class AttachIT {
                 "-Xlog:jfr+startup=off -XX:StartFlightRecording",
                 "pause marks:10 gc pause mark:10 pause")) {
             container.awaitLine("paused");
-            long pid = jvmIn(container);
+            long pid = Container.pid(container);
             try (Child first = Attach.start(
                     directory, pid, "programs=off,method=*.Marks#mark", "setpriv", OTHER_USER + ",+setuid,+setgid")) {
                 assertThat(Attach.refusal(directory, pid, "")).contains("it is traced already");
@@ -270,7 +262,7 @@ class AttachIT {
         try (Child container = container(Jdk.V17, Script.class, "", "pause");
                 ServerSocketChannel decoy = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
             container.awaitLine("paused");
-            long pid = jvmIn(container);
+            long pid = Container.pid(container);
             Path tmp = Path.of("/proc/" + pid + "/root/tmp");
             Path precious = Files.writeString(directory.resolve("precious"), "intact");
             decoy.bind(UnixDomainSocketAddress.of(tmp.resolve(".java_pid1"))).configureBlocking(false);
