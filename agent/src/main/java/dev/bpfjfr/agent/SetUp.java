@@ -1,7 +1,5 @@
 package dev.bpfjfr.agent;
 
-import dev.bpfjfr.agent.jvm.recording.JvmExit;
-
 import dev.bpfjfr.agent.console.Console;
 import dev.bpfjfr.agent.jvm.JfrEmitter;
 import dev.bpfjfr.agent.jvm.JvmRuntime;
@@ -9,6 +7,7 @@ import dev.bpfjfr.agent.jvm.attach.AttachListener;
 import dev.bpfjfr.agent.jvm.recording.ChunkFlusher;
 import dev.bpfjfr.agent.jvm.recording.DiskGuard;
 import dev.bpfjfr.agent.jvm.recording.FeatureStatuses;
+import dev.bpfjfr.agent.jvm.recording.JvmExit;
 import dev.bpfjfr.agent.jvm.recording.OwnRecording;
 import dev.bpfjfr.agent.jvm.recording.RecordingDestination;
 import dev.bpfjfr.agent.options.Options;

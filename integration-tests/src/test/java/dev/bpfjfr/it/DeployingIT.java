@@ -98,16 +98,20 @@ class DeployingIT {
     void thePlainAgentRecordsInARestrictedPod() throws Exception {
         Container pod = new Container(directory)
                 .seccomp(SeccompProfile.DEBIAN)
-                .javaToolOptions(AGENT + ",wait=on" + REPOSITORY);
+                .javaToolOptions(AGENT + ",wait=on,method=dev.bpfjfr.it.apps.Planted#time" + REPOSITORY);
         try (Child app = pod.start(java(Stalls.class, "fifo", "pause"))) {
             app.awaitLine("paused");
             assertThat(KernelFiles.fields("/proc/" + Container.pid(app) + "/status"))
                     .containsEntry("CapBnd", "0000000000000000")
                     .containsEntry("NoNewPrivs", "1")
                     .containsEntry("Seccomp", "2");
-            assertThat(app.terminate().status()).isEqualTo(ENDED_BY_SIGTERM);
+            Child.Result result = app.terminate();
+            assertThat(result.status()).isEqualTo(ENDED_BY_SIGTERM);
+            assertThat(result.err()).containsOnlyOnce("bpfjfr: ").contains("Sampling from /proc, without BPF");
         }
-        assertThat(takeRecording("app.jfr").on("fifo", "test.Planted")).hasSize(1);
+        Recorded recorded = takeRecording("app.jfr");
+        assertThat(recorded.on("fifo", "kernel.Blocked"))
+                .anyMatch(stall -> stall.getBoolean("estimated") && "pipe".equals(stall.getString("cause")));
 
         Child.Result stranger = new Container(directory)
                 .user(Container.USER + 1)

@@ -1,17 +1,18 @@
 package dev.bpfjfr.it;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.bpfjfr.it.support.Built;
 import dev.bpfjfr.it.support.Child;
-import org.junit.jupiter.params.provider.CsvSource;
 import dev.bpfjfr.it.support.Explained;
 import dev.bpfjfr.it.support.Guest;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
 import dev.bpfjfr.it.support.Recorded;
+import dev.bpfjfr.it.support.Verdicts;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
-import dev.bpfjfr.it.support.Verdicts;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a JVM with no privilege learns from its own cgroup, of either version. */
 @Tag("guest")
@@ -55,7 +56,9 @@ class SamplingGuestIT {
     @CsvSource({"2, stalled for memory", "1, hit its memory limit"})
     void aQuotaAndAMemoryLimitGetTheirVerdicts(int version, String ofMemory, @TempDir Path directory) throws Exception {
         String java = Built.SECCOMP + " "
-                + Guest.java("wait=on,file=recording.jfr,method=dev.bpfjfr.it.apps.Workloads#spin", "spin:9000 pause faults:100");
+                + Guest.java(
+                        "wait=on,file=recording.jfr,method=dev.bpfjfr.it.apps.Workloads#spin",
+                        "spin:9000 pause faults:100");
 
         Child.Result result = Guest.AMD64.run(directory, (version == 2 ? V2 : V1) + RUN.replace("JAVA", java));
 
@@ -63,11 +66,14 @@ class SamplingGuestIT {
         assertThat(result.err()).hasLineCount(1).contains("Sampling from /proc");
         Path file = Recorded.read(directory.resolve("recording.jfr")).file();
         Verdicts verdicts = Verdicts.of(directory, file);
-        assertThat(verdicts.text("CpuThrottling")).startsWith("WARNING").contains("cgroup /jvm used up its quota of 50 ms per 100 ms");
+        assertThat(verdicts.text("CpuThrottling"))
+                .startsWith("WARNING")
+                .contains("cgroup /jvm used up its quota of 50 ms per 100 ms");
         assertThat(verdicts.text("CpuStarvation")).doesNotStartWith("WARNING");
         assertThat(verdicts.text("MemoryReclaim")).contains("cgroup /jvm", ofMemory);
         Explained call = Explained.events(file, "kernel.MethodCall").get(0);
-        assertThat((double) Explained.sum(call.parts().stream().filter(part -> part.is("throttle", "/jvm"))) / call.nanos())
+        assertThat((double) Explained.sum(call.parts().stream().filter(part -> part.is("throttle", "/jvm")))
+                        / call.nanos())
                 .as("%s", call)
                 .isBetween(0.4, 0.6);
     }

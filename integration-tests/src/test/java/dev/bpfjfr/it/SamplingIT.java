@@ -1,34 +1,32 @@
 package dev.bpfjfr.it;
 
-import dev.bpfjfr.it.support.Attach;
-import dev.bpfjfr.it.support.Built;
-import dev.bpfjfr.it.support.Child;
-import dev.bpfjfr.it.support.Commands;
-import java.util.Comparator;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
 import dev.bpfjfr.it.apps.Crowd;
-import org.junit.jupiter.params.provider.EnumSource;
-import dev.bpfjfr.it.support.Explained;
-import java.nio.file.Files;
-import dev.bpfjfr.it.apps.Incidents;
-import dev.bpfjfr.it.support.Jdk;
-import dev.bpfjfr.it.support.Jvm;
-import dev.bpfjfr.linux.KernelFiles;
-import java.util.List;
 import dev.bpfjfr.it.apps.LoggedPause;
 import dev.bpfjfr.it.apps.NamedWaits;
+import dev.bpfjfr.it.apps.Unanswered;
+import dev.bpfjfr.it.support.Attach;
+import dev.bpfjfr.it.support.Child;
+import dev.bpfjfr.it.support.Commands;
+import dev.bpfjfr.it.support.Explained;
+import dev.bpfjfr.it.support.Jdk;
+import dev.bpfjfr.it.support.Jvm;
 import dev.bpfjfr.it.support.OnDisk;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
 import dev.bpfjfr.it.support.Recorded;
 import dev.bpfjfr.it.support.Stalled;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.bpfjfr.it.apps.Unanswered;
 import dev.bpfjfr.it.support.Verdicts;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static org.assertj.core.api.Assertions.withinPercentage;
+import dev.bpfjfr.linux.KernelFiles;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
 import jdk.jfr.consumer.RecordedEvent;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** What the agent gives a JVM that has no privilege at all. */
 class SamplingIT {
@@ -61,13 +59,16 @@ class SamplingIT {
     private static void assertWaitsFor(Recorded recorded, String step, String cause) throws Exception {
         String target = recorded.only("test.Request", "kind", step).getString("target");
         Explained call = call(recorded, step);
-        assertThat(call.shareOfWaiting(part -> part.is(cause, target))).as("%s", call).isGreaterThan(0.8);
+        assertThat(call.shareOfWaiting(part -> part.is(cause, target)))
+                .as("%s", call)
+                .isGreaterThan(0.8);
     }
 
     @ParameterizedTest
     @EnumSource(Jdk.class)
     void aTimedCallsWaitsAreNamedAndMarkedAsEstimates(Jdk jdk) throws Exception {
-        Recorded recorded = record(jvm(jdk).unprivileged().main(NamedWaits.class).recording(TIMED), "queries", "udp", "pipe", "computes");
+        Recorded recorded = record(
+                jvm(jdk).unprivileged().main(NamedWaits.class).recording(TIMED), "queries", "udp", "pipe", "computes");
 
         assertWaitsFor(recorded, "queries", "socket");
         assertWaitsFor(recorded, "udp", "socket");
@@ -77,7 +78,9 @@ class SamplingIT {
         assertThat(recorded.on("pipe", "kernel.Blocked"))
                 .allMatch(stall -> stall.getBoolean("estimated"))
                 .anyMatch(stall -> Stalled.hasFrame(stall, "fullPipe"));
-        assertThat(new Commands(directory).run("explain", recorded.file(), "kernel.MethodCall").quietOutput())
+        assertThat(new Commands(directory)
+                        .run("explain", recorded.file(), "kernel.MethodCall")
+                        .quietOutput())
                 .containsIgnoringWhitespaces("who had the CPU is unknown", "Run 'attach'", "~ marks an estimate");
         Verdicts verdicts = Verdicts.of(directory, recorded.file());
         assertThat(verdicts.text("FullPipe")).doesNotStartWith("OK").contains("are estimates");
@@ -95,7 +98,8 @@ class SamplingIT {
             app.resume();
             app.awaitLine("paused");
 
-            assertThat(cpuNanos(jvm.dump(app)) - before).isCloseTo(mainsClock(app, jvm) - clockBefore, withinPercentage(1));
+            assertThat(cpuNanos(jvm.dump(app)) - before)
+                    .isCloseTo(mainsClock(app, jvm) - clockBefore, withinPercentage(1));
         }
     }
 
@@ -107,7 +111,8 @@ class SamplingIT {
 
     private static long mainsClock(Child app, Jvm jvm) throws Exception {
         long tid = jvm.dump(app).on("main", "kernel.ThreadSummary").get(0).getLong("osThreadId");
-        return Long.parseLong(KernelFiles.text("/proc/" + app.pid() + "/task/" + tid + "/schedstat").split(" ", -1)[0]);
+        return Long.parseLong(KernelFiles.text("/proc/" + app.pid() + "/task/" + tid + "/schedstat")
+                .split(" ", -1)[0]);
     }
 
     @ParameterizedTest
@@ -120,10 +125,15 @@ class SamplingIT {
                 .recording(TIMED + ",trigger=100ms");
         try (Child app = jvm.start("pipe", "pause")) {
             app.awaitLine("paused");
-            Child.await(() -> KernelFiles.names(directory.toString()).stream().anyMatch(name -> name.matches("recording-trigger-.*jfr")));
+            Child.await(() -> KernelFiles.names(directory.toString()).stream()
+                    .anyMatch(name -> name.matches("recording-trigger-.*jfr")));
 
-            assertThat(KernelFiles.lines("/proc/" + app.pid() + "/maps")).noneMatch(line -> line.contains("jnidispatch"));
-            assertThat(app.finish().err()).hasLineCount(1).startsWith(CALM_LINE).contains("is mounted noexec", "-Djna.tmpdir");
+            assertThat(KernelFiles.lines("/proc/" + app.pid() + "/maps"))
+                    .noneMatch(line -> line.contains("jnidispatch"));
+            assertThat(app.finish().err())
+                    .hasLineCount(1)
+                    .startsWith(CALM_LINE)
+                    .contains("is mounted noexec", "-Djna.tmpdir");
         }
         assertWaitsFor(jvm.recorded(), "pipe", "pipe");
         assertThat(jvm.recorded().on("pipe", "kernel.Blocked")).anyMatch(stall -> Stalled.hasFrame(stall, "fullPipe"));
@@ -131,7 +141,10 @@ class SamplingIT {
 
     @Test
     void samplingAlsoStandsInWhenOnlyThePerfCapabilityIsMissing() throws Exception {
-        Jvm jvm = jvm(Jdk.V17).under("setpriv", "--bounding-set=-all,+bpf").main(NamedWaits.class).recording("programs=off," + TIMED);
+        Jvm jvm = jvm(Jdk.V17)
+                .under("setpriv", "--bounding-set=-all,+bpf")
+                .main(NamedWaits.class)
+                .recording("programs=off," + TIMED);
 
         assertThat(jvm.run("pipe").err().lines())
                 .satisfiesExactly(
@@ -142,8 +155,10 @@ class SamplingIT {
 
     @Test
     void strictDemandsBpfOnlyForWhatAnOptionNames() throws Exception {
-        Child.Result named = jvm(Jdk.V17).unprivileged().recording("strict=on,stalls=10ms").run("hello");
-        Child.Result unnamed = jvm(Jdk.V17).unprivileged().recording("strict=on").run("hello");
+        Child.Result named =
+                jvm(Jdk.V17).unprivileged().recording("strict=on,stalls=10ms").run("hello");
+        Child.Result unnamed =
+                jvm(Jdk.V17).unprivileged().recording("strict=on").run("hello");
 
         assertThat(named.status()).isOne();
         assertThat(named.out()).isEmpty();
@@ -179,18 +194,23 @@ class SamplingIT {
 
     @Test
     void aListenerThatOverflowsAndTheSocketsThatRetransmitAreNamed() throws Exception {
-        Jvm jvm = jvm(Jdk.V17).under("unshare", "--net", "sh", "-ec", OWN_NETWORK, "sh").unprivileged();
+        Jvm jvm = jvm(Jdk.V17)
+                .under("unshare", "--net", "sh", "-ec", OWN_NETWORK, "sh")
+                .unprivileged();
         String address;
         try (Child app = jvm.main(Unanswered.class).recording("wait=on").start()) {
             address = "127.0.0.1:" + app.awaitLine("paused").get(0);
 
-            Child.await(() -> jvm.dump(app).texts("kernel.TcpRetransmit", "remoteAddress").contains(address));
+            Child.await(() ->
+                    jvm.dump(app).texts("kernel.TcpRetransmit", "remoteAddress").contains(address));
             app.finish();
         }
 
         Verdicts verdicts = Verdicts.of(directory, jvm.recorded().file());
         assertThat(verdicts.text("ListenOverflow")).startsWith("WARNING").contains("of them on " + address);
-        assertThat(verdicts.text("TcpRetransmits")).contains("TCP sent data again").doesNotContain("Other processes");
+        assertThat(verdicts.text("TcpRetransmits"))
+                .contains("TCP sent data again")
+                .doesNotContain("Other processes");
     }
 
     @Test
@@ -198,7 +218,7 @@ class SamplingIT {
         Jvm jvm = jvm(Jdk.V17)
                 .under("sh", "-ec", "mkfifo -m 666 gc.fifo; exec 3<>gc.fifo; exec \"$@\"", "sh")
                 .unprivileged()
-                .flags("-XX:+UseG1GC", "-Xlog:gc+phases+start:gc.fifo::filecount=0")
+                .flags("-XX:+UseG1GC", "-Xlog:gc+phases*:gc.fifo::filecount=0")
                 .main(LoggedPause.class)
                 .recording("wait=on");
 
@@ -209,7 +229,8 @@ class SamplingIT {
 
     @Test
     void tenThousandSlowThreadsCostALimitedNumberOfDescriptors() throws Exception {
-        Jvm jvm = jvm(Jdk.V17).unprivileged().flags("-Xss256k").main(Crowd.class).recording(TIMED);
+        Jvm jvm =
+                jvm(Jdk.V17).unprivileged().flags("-Xss256k").main(Crowd.class).recording(TIMED);
         try (Child app = jvm.start("10000")) {
             app.awaitLine("paused");
 

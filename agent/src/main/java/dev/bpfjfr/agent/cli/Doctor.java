@@ -4,6 +4,7 @@ import dev.bpfjfr.agent.Features;
 import dev.bpfjfr.agent.Prerequisites;
 import dev.bpfjfr.agent.jvm.JvmRuntime;
 import dev.bpfjfr.agent.jvm.recording.OwnRecording;
+import dev.bpfjfr.agent.jvm.sampling.SamplingFeature;
 import dev.bpfjfr.agent.options.OptionException;
 import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.collector.checks.KernelChecks;
@@ -13,6 +14,7 @@ import dev.bpfjfr.jfr.hotspot.Attribution;
 import dev.bpfjfr.jfr.hotspot.JdkAccess;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.process.Tracee;
+import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.layout.Json;
 import dev.bpfjfr.protocol.layout.Layout;
 import dev.bpfjfr.protocol.layout.OsThread;
@@ -71,6 +73,13 @@ final class Doctor implements Callable<Integer> {
             tryOut(Stream.concat(Features.of(options).stream(), checks.stream()).toList(), report);
         } catch (BpfException e) {
             report.accept(new FeatureStatus("agent", true, false, e.getMessage()));
+        }
+        if (options.needsThreadStates()
+                && Stream.of(FeatureNames.STALLS, FeatureNames.THREAD_TIMES)
+                        .map(statuses::get)
+                        .noneMatch(status -> status != null && status.active())) {
+            String obstacle = SamplingFeature.obstacle();
+            report.accept(new FeatureStatus(FeatureNames.SAMPLING, false, obstacle == null, obstacle));
         }
         Terminal.print(json ? asJson(statuses.values()) : asTable(statuses.values()));
         checks.forEach(check -> statuses.remove(check.name()));

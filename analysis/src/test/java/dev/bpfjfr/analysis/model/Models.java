@@ -38,6 +38,20 @@ public final class Models {
         return withAgent(List.of(events));
     }
 
+    /** Ten seconds in which BPF was refused, and these events. */
+    public static RecordingModel sampled(PlainEvent... events) {
+        RecordingModel.Builder builder = new RecordingModel.Builder();
+        Catalog.types().forEach(type -> builder.forType(type.name()));
+        feed(
+                builder,
+                List.of(
+                        status(FeatureNames.STALLS, false, 0),
+                        status(FeatureNames.SAMPLING, true, 0),
+                        status(FeatureNames.SAMPLING, true, 10_000)));
+        feed(builder, List.of(events));
+        return builder.build();
+    }
+
     public static RecordingModel withoutAgent(PlainEvent... events) {
         RecordingModel.Builder builder = new RecordingModel.Builder();
         feed(builder, List.of(events));

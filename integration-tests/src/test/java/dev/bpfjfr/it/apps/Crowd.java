@@ -1,9 +1,9 @@
 package dev.bpfjfr.it.apps;
 
 import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
-import java.util.List;
 
 /** So many threads in timed calls at once that only some can be sampled. Usage: {@code Crowd THREADS}. */
 public final class Crowd {
@@ -15,10 +15,12 @@ public final class Crowd {
         CountDownLatch end = new CountDownLatch(1);
         List<FutureTask<?>> threads = new ArrayList<>();
         for (int i = 0; i < count; i++) {
-            threads.add(Planted.start("waiter", () -> Request.handle("crowd", "", () -> {
-                waiting.countDown();
-                end.await();
-            })));
+            threads.add(Planted.start(
+                    "waiter",
+                    () -> Request.handle("crowd", "", () -> {
+                        waiting.countDown();
+                        end.await();
+                    })));
         }
         waiting.await();
         Script.pause();

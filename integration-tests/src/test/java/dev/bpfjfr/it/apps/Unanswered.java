@@ -1,5 +1,8 @@
 package dev.bpfjfr.it.apps;
 
+import java.net.ServerSocket;
+import java.nio.channels.SocketChannel;
+
 /** Prints the port of a listener that accepts nothing, and keeps trying to connect to it during a pause. */
 public final class Unanswered {
     private Unanswered() {}

@@ -1,7 +1,5 @@
 package dev.bpfjfr.linux.proc;
 
-import java.util.ArrayList;
-
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import java.io.BufferedReader;
@@ -13,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;

@@ -26,6 +26,7 @@ final class SampledStates implements ThreadStates {
     private final Runnable wakeSampler;
     private volatile @Nullable ThreadBean bean;
     private volatile boolean samplerIsIdle = true;
+    private volatile boolean samplerHasTime;
     private long refilledAt = System.nanoTime();
 
     SampledStates(Runnable wakeSampler) {
@@ -92,7 +93,8 @@ final class SampledStates implements ThreadStates {
             do {
                 thread.nextActivated = activated.get();
             } while (!activated.compareAndSet(thread.nextActivated, thread));
-            if (samplerIsIdle) {
+            // A new thread cannot read its totals until the sampler has opened the file.
+            if (samplerIsIdle || (thread.schedstat == null && samplerHasTime)) {
                 wakeSampler.run();
             }
         }
@@ -104,6 +106,10 @@ final class SampledStates implements ThreadStates {
     boolean setIdle(boolean idle) {
         samplerIsIdle = idle;
         return idle && activated.get() == null;
+    }
+
+    void setHasTime(boolean hasTime) {
+        samplerHasTime = hasTime;
     }
 
     void takeActivated(Consumer<SampledThread> action) {

@@ -56,9 +56,12 @@ final class SampledThread implements ThreadStates.Reader {
     public boolean read(ThreadTotals totals) {
         ProcFile file = schedstat;
         long now = System.nanoTime();
-        boolean isRead = file != null
-                && states.takeReading(openStretches > 0 && now - latestAttempt >= LONG_STRETCH_NANOS)
-                && (tryReading(file) || tryReading(file));
+        boolean isRead = false;
+        if (file != null && states.takeReading(openStretches > 0 && now - latestAttempt >= LONG_STRETCH_NANOS)) {
+            for (int i = 0; i < 2 && !isRead; i++) {
+                isRead = tryReading(file);
+            }
+        }
         latestAttempt = isRead ? latest.time : now;
         totals.phase = isRead ? Phase.RUNNING : Phase.UNKNOWN;
         totals.time = KernelClock.fromNanoTime(latestAttempt);

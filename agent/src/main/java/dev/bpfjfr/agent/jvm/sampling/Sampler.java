@@ -116,6 +116,7 @@ final class Sampler {
         long pausedNanos = readOwnTotals();
         long now = System.nanoTime();
         states.refill(now);
+        states.setHasTime(cpu.balance() > BURST_CPU_NANOS / 2);
         cgroup.checkThrottling();
         if (sampling != null) {
             wakeups.write(sampling.ids, sampling.watches::noteWaker);

@@ -39,15 +39,16 @@ final class Sockets {
             }
             if (!byInode.containsKey(inode)) {
                 long start = System.nanoTime();
-others.put(inode, TcpSocket.udpPeer(inode, MAX_SOCKETS));
-budget.spendSince(start, 1);
+                others.put(inode, TcpSocket.udpPeer(inode, MAX_SOCKETS));
+                budget.spendSince(start, 1);
             }
         }
         return byInode.get(inode);
     }
 
     /** For a socket that {@link #find} has been asked for. Null if it is not known. */
-    @Nullable String peerOf(long inode) {
+    @Nullable
+    String peerOf(long inode) {
         TcpSocket socket = byInode.get(inode);
         InetSocketAddress peer = socket != null ? socket.remote() : others.get(inode);
         return peer == null ? null : format(peer);

@@ -17,7 +17,6 @@ import dev.bpfjfr.protocol.catalog.WaitTotal;
 import dev.bpfjfr.protocol.layout.OsThread;
 import dev.bpfjfr.protocol.layout.RecordWriter;
 import dev.bpfjfr.protocol.messages.Throttle;
-import dev.bpfjfr.protocol.threads.WaitSamples;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
@@ -132,7 +131,8 @@ final class WaitWriter {
                         .set(Fields.THROTTLED_TIME, throttled);
                 commitStall(StallCause.THROTTLE, start, end, record, end - start);
             } else {
-                commitStall(StallCause.RUN_QUEUE, start, end, new RecordWriter(StallCause.RUN_QUEUE.layout()), end - start);
+                commitStall(
+                        StallCause.RUN_QUEUE, start, end, new RecordWriter(StallCause.RUN_QUEUE.layout()), end - start);
             }
         }
 
@@ -140,8 +140,8 @@ final class WaitWriter {
             long from = Math.max(start, lastStallEnd);
             if (end > from && (perSecond == Throttle.UNLIMITED || longest.passes(end - from))) {
                 EventRelay.Type type = requireNonNull(stalls.get(cause));
-commit(type, from, end, record);
-trigger.observe(type.isEnabled() ? forTrigger : 0);
+                commit(type, from, end, record);
+                trigger.observe(type.isEnabled() ? forTrigger : 0);
                 lastStallEnd = end;
             }
         }

@@ -1,6 +1,5 @@
 package dev.bpfjfr.agent.jvm.sampling;
 
-import dev.bpfjfr.agent.jvm.hooks.BpfjfrAction;
 import dev.bpfjfr.agent.jvm.hooks.Hooks;
 import dev.bpfjfr.agent.jvm.threads.IdentityTable;
 import dev.bpfjfr.agent.jvm.threads.ThreadStateSources;
@@ -106,18 +105,14 @@ public final class Wakeups {
         Thread self = Thread.currentThread();
         unparking(self, threads);
         addChain(new Wakeup(self, self, relay.jfrId(self), System.nanoTime(), false), 0);
-        BpfjfrAction unparking = (thread, none) -> {
-            if (thread instanceof Thread woken && sources.current().isSampled()) {
-                unparking(woken, threads);
-            }
-        };
-        hooks.in(LockSupport.class.getName()).onStaticEntry("unpark", unparking);
+
+        hooks.in(LockSupport.class.getName()).onStaticEntry("unpark", (thread, none) -> unparking(thread, threads));
         // A task may get a thread of its own, which nothing unparks.
         hooks.in(Thread.class.getName()).onEntry("start()", (thread, none) -> note((Thread) thread, System.nanoTime()));
         if (Runtime.version().feature() >= 25) {
             // The pool wakes its workers without LockSupport.
             hooks.in(ForkJoinPool.class.getName())
-                    .beforeCall("signalWork", "unpark", (pool, thread) -> unparking.run(thread, null));
+                    .beforeCall("signalWork", "unpark", (pool, thread) -> unparking(thread, threads));
         }
     }
 
@@ -125,7 +120,10 @@ public final class Wakeups {
         return slots[System.identityHashCode(thread) & (SLOTS - 1)];
     }
 
-    private void unparking(Thread woken, TimedThreads threads) {
+    private void unparking(@Nullable Object thread, TimedThreads threads) {
+        if (!(thread instanceof Thread woken) || !sources.current().isSampled()) {
+            return;
+        }
         long now = System.nanoTime();
         boolean wasQuiet = note(woken, now);
         long since = waitingAtMostSince(woken, threads);

@@ -39,10 +39,10 @@ final class Watches implements Resource {
     private final OsThreadIds ids;
     private final Watch.Tools tools;
     private final List<SampledThread> active = new ArrayList<>();
-    private final Map<Thread, Watch> watches = new IdentityHashMap<>();
+    private final IdentityHashMap<Thread, Watch> watches = new IdentityHashMap<>();
 
     /** Until when each is watched for the sake of others. */
-    private final Map<Thread, Long> awaited = new IdentityHashMap<>();
+    private final IdentityHashMap<Thread, Long> awaited = new IdentityHashMap<>();
 
     private final List<Watch> missed = new ArrayList<>();
     private final int maxWatches;
@@ -105,7 +105,7 @@ final class Watches implements Resource {
         awaited.keySet().forEach(thread -> watch(thread, states.find(thread)));
         for (SampledThread thread : active) {
             long since = thread.workingSince;
-            if (since != 0 && now - since >= SLOW_NANOS && watches.size() + MAX_AWAITED < maxWatches) {
+            if (since != 0 && now - since >= SLOW_NANOS && hasRoom()) {
                 watch(thread.thread, thread);
             }
         }
@@ -119,6 +119,10 @@ final class Watches implements Resource {
         }
     }
 
+    private boolean hasRoom() {
+        return watches.size() + MAX_AWAITED < maxWatches;
+    }
+
     private void activate(SampledThread thread) {
         active.add(thread);
         if (thread.tid == 0) {
@@ -127,6 +131,11 @@ final class Watches implements Resource {
         if (thread.schedstat == null && thread.tid != 0 && ownFilesLeft > 0 && states.find(thread.thread) != null) {
             thread.schedstat = files.open(SchedStat.pathOf(thread.tid));
             ownFilesLeft -= thread.schedstat == null ? 0 : 1;
+            if (thread.workingSince != 0 && hasRoom()) {
+                // Its first work has no reading of its own to start from, so one is taken now in case it turns out
+                // slow.
+                watch(thread.thread, thread);
+            }
         }
     }
 

@@ -1,0 +1,108 @@
+package dev.bpfjfr.analysis.rules;
+
+import static dev.bpfjfr.analysis.event.PlainEvent.MS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.bpfjfr.analysis.event.PlainEvent;
+import dev.bpfjfr.analysis.event.RecordedThread;
+import dev.bpfjfr.analysis.model.Models;
+import dev.bpfjfr.analysis.model.PauseKind;
+import dev.bpfjfr.protocol.catalog.ContainerEvents;
+import dev.bpfjfr.protocol.catalog.KernelEvents;
+import dev.bpfjfr.protocol.catalog.StallCause;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Verdicts on recordings that were made without BPF. */
+class SampledVerdictsTest {
+    private static final RecordedThread VM = RecordedThread.ofVm("vm", "VM Thread");
+    private static final RecordedThread GC = RecordedThread.ofVm("gc", "GC Thread#0");
+
+    private static Verdict verdict(Rule rule, PlainEvent... events) {
+        return rule.verdict(Models.sampled(events), Limit.Values.DEFAULT);
+    }
+
+    private static PlainEvent summary(RecordedThread thread, long onCpuMillis, long queuedMillis) {
+        return PlainEvent.of(KernelEvents.THREAD_SUMMARY.name(), thread, 0, 10_000)
+                .with(KernelEvents.ON_CPU_TIME, onCpuMillis * MS)
+                .with(KernelEvents.RUN_QUEUE_TIME, queuedMillis * MS);
+    }
+
+    private static PlainEvent pressure(boolean hostWide) {
+        return PlainEvent.of(ContainerEvents.PRESSURE.name(), null, 0, 10_000)
+                .with(ContainerEvents.CGROUP, "/jvm")
+                .with(ContainerEvents.MEMORY_TIME, 3000 * MS)
+                .with(ContainerEvents.IO_TIME, 3000 * MS)
+                .with(ContainerEvents.HOST_WIDE, hostWide);
+    }
+
+    @Test
+    void onlyExactFiguresGiveAnOk() {
+        PlainEvent shortWait = PlainEvent.of(StallCause.BLOCKED, Models.WORKER, 100, 111);
+
+        assertThat(Rules.judge(Models.sampled(shortWait, summary(Models.WORKER, 5000, 10))))
+                .filteredOn(finding -> finding.rule().topic() == Topic.STALLS
+                        && finding.verdict().severity() == Severity.OK)
+                .map(finding -> finding.rule().id().substring(Rule.PREFIX.length()))
+                .containsExactlyInAnyOrder(
+                        "CpuStarvation", "CpuThrottling", "TcpRetransmits", "ListenOverflow", "ContendedLock");
+    }
+
+    @Test
+    void queueingIsStarvationUnlessTheQuotaAccountsForIt() {
+        PlainEvent queued = summary(Models.WORKER, 2000, 8000);
+        PlainEvent throttled = PlainEvent.of(ContainerEvents.THROTTLE.name(), null, 0, 10_000)
+                .with(ContainerEvents.THROTTLED_TIME, 8000 * MS);
+
+        assertThat(verdict(new CpuStarvationRule(), queued).severity()).isEqualTo(Severity.WARNING);
+        assertThat(verdict(new CpuStarvationRule(), queued).summaryText())
+                .contains("Who had the CPU is unknown", "attach");
+        assertThat(verdict(new CpuStarvationRule(), queued, throttled).severity())
+                .isEqualTo(Severity.OK);
+        assertThat(verdict(new CpuThrottlingRule(), queued, throttled).severity())
+                .isEqualTo(Severity.WARNING);
+    }
+
+    @Test
+    void theHostsPressureIsNotTheJvms() {
+        for (Rule rule : List.of(new MemoryReclaimRule(), new SlowDiskRule())) {
+            assertThat(verdict(rule, pressure(false)).severity()).isEqualTo(Severity.WARNING);
+            assertThat(verdict(rule, pressure(true)).severity()).isEqualTo(Severity.NA);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, WARNING", "true, INFO"})
+    void whatMayBeAnotherProcesssIsNoWarning(boolean shared, Severity severity) {
+        PlainEvent network = PlainEvent.of(ContainerEvents.NETWORK.name(), null, 0, 1000)
+                .with(ContainerEvents.RETRANSMITS, 500L)
+                .with(ContainerEvents.LISTEN_OVERFLOWS, 500L)
+                .with(ContainerEvents.SHARED, shared);
+
+        assertThat(verdict(new TcpRetransmitRule(), network).severity()).isEqualTo(severity);
+        assertThat(verdict(new ListenOverflowRule(), network).severity()).isEqualTo(severity);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "100, 400, 0, queued for a CPU",
+        "100, 0, 0, blocked in the kernel",
+        "100, 0, 9, in page faults",
+        "500, 0, 9,"
+    })
+    void aPauseIsJudgedByTheTotalsOfItsThreads(long onCpu, long queued, long faults, String cause) {
+        Verdict verdict = verdict(
+                new StretchedPauseRule(),
+                PlainEvent.of(PauseKind.GC.type(), VM, 1000, 1500),
+                summary(VM, 0, 0).with(KernelEvents.MAJOR_FAULTS, 0L),
+                summary(GC, onCpu, queued).with(KernelEvents.MAJOR_FAULTS, faults));
+
+        if (cause == null) {
+            assertThat(verdict.severity()).isEqualTo(Severity.NA);
+        } else {
+            assertThat(verdict.explanationText()).contains("400 ms of 500 ms", cause, "are estimates");
+        }
+    }
+}
