@@ -68,7 +68,7 @@ class SamplingGuestIT {
         Verdicts verdicts = Verdicts.of(directory, file);
         assertThat(verdicts.text("CpuThrottling"))
                 .startsWith("WARNING")
-                .contains("cgroup /jvm used up its quota of 50 ms per 100 ms");
+                .contains("cgroup /jvm used up its quota of 50.0 ms per 100.0 ms");
         assertThat(verdicts.text("CpuStarvation")).doesNotStartWith("WARNING");
         assertThat(verdicts.text("MemoryReclaim")).contains("cgroup /jvm", ofMemory);
         Explained call = Explained.events(file, "kernel.MethodCall").get(0);

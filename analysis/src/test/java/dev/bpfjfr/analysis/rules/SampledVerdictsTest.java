@@ -102,7 +102,7 @@ class SampledVerdictsTest {
         if (cause == null) {
             assertThat(verdict.severity()).isEqualTo(Severity.NA);
         } else {
-            assertThat(verdict.explanationText()).contains("400 ms of 500 ms", cause, "are estimates");
+            assertThat(verdict.explanationText()).contains("400.0 ms of 500.0 ms", cause, "are estimates");
         }
     }
 }
