@@ -41,15 +41,13 @@ class SamplingGuestIT {
             """;
 
     private static final String RUN = """
-            chmod 777 .
             mkfifo /tmp/in /tmp/out
-            (echo 0 >$group/cgroup.procs; exec setpriv --reuid=65534 --regid=65534 --clear-groups JAVA </tmp/in >/tmp/out) & jvm=$!
+            (echo 0 >$group/cgroup.procs; exec setpriv --bounding-set=-all --no-new-privs JAVA </tmp/in >/tmp/out) & jvm=$!
             exec 3>/tmp/in 4</tmp/out
             read -r paused <&4
             squeeze
             echo >&3
             wait $jvm
-            chmod 644 recording.jfr
             """;
 
     @ParameterizedTest

@@ -25,7 +25,7 @@ public final class Child implements AutoCloseable {
         }
     }
 
-    private static final Duration PATIENCE = Duration.ofMinutes(Long.getLong("patience.minutes", 8));
+    private static final Duration PATIENCE = Duration.ofMinutes(8);
 
     private final Process process;
     private final Path out;
