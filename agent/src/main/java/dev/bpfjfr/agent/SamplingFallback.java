@@ -42,7 +42,11 @@ final class SamplingFallback {
                 left.add(feature);
             } else {
                 jvm.featureStatuses()
-                        .note(new FeatureStatus(feature.name(), feature.requested(), false, refusal.getMessage()));
+                        .note(new FeatureStatus(
+                                feature.name(),
+                                feature.requested(),
+                                false,
+                                refusal.getMessage() + FeatureNames.SAMPLES_INSTEAD));
             }
         }
         return left;

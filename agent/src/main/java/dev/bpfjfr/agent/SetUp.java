@@ -128,7 +128,8 @@ final class SetUp implements Runnable {
             }
             guard.enableReserve();
             statuses.report(jvm.threadStatus());
-            BpfException refusal = BpfAccess.refusal();
+            // A seccomp filter may kill for this call, so a JVM that wants no BPF must not make it.
+            BpfException refusal = options.needsThreadStates() ? BpfAccess.refusal() : null;
             features = refusal == null ? features : fallback.startFor(refusal, features);
             collect(features, jvm, chunks, fallback);
             collecting = true;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import dev.bpfjfr.it.apps.Crowd;
 import dev.bpfjfr.it.apps.LoggedPause;
 import dev.bpfjfr.it.apps.NamedWaits;
+import dev.bpfjfr.it.apps.RoundTrips;
 import dev.bpfjfr.it.apps.Unanswered;
 import dev.bpfjfr.it.support.Attach;
 import dev.bpfjfr.it.support.Child;
@@ -89,7 +90,7 @@ class SamplingIT {
     }
 
     @Test
-    void aThreadsSummariesAddUpToItsCpuClock() throws Exception {
+    void aThreadsSummariesAddUpToTheKernelsTotal() throws Exception {
         Jvm jvm = jvm(Jdk.V25).unprivileged().recording("wait=on");
         try (Child app = jvm.start("pause", "spin:3000", "pause")) {
             app.awaitLine("paused");
@@ -213,14 +214,45 @@ class SamplingIT {
                 .doesNotContain("Other processes");
     }
 
-    @Test
-    void aPauseThatSleepsIsFoundFromItsThreadsTotals() throws Exception {
-        Jvm jvm = jvm(Jdk.V17)
+    private Jvm withBlockedGcLog() throws Exception {
+        return jvm(Jdk.V17)
                 .under("sh", "-ec", "mkfifo -m 666 gc.fifo; exec 3<>gc.fifo; exec \"$@\"", "sh")
                 .unprivileged()
-                .flags("-XX:+UseG1GC", "-Xlog:gc+phases*:gc.fifo::filecount=0")
-                .main(LoggedPause.class)
-                .recording("wait=on");
+                .flags("-XX:+UseG1GC", "-Xlog:gc+phases*:gc.fifo::filecount=0");
+    }
+
+    @Test
+    void neitherQuickWaitsNorAPauseBecomeStalls() throws Exception {
+        Recorded recorded = record(withBlockedGcLog().main(RoundTrips.class).recording(TIMED));
+
+        List<RecordedEvent> trips = recorded.on("main", "test.Planted");
+        assertThat(recorded.on("main", "kernel.Blocked"))
+                .allMatch(stall -> stall.getDuration().toMillis() < 250)
+                .filteredOn(stall -> trips.stream()
+                        .noneMatch(trip -> trip.getDuration().toMillis() >= 5
+                                && trip.getStartTime().isBefore(stall.getEndTime())
+                                && trip.getEndTime().isAfter(stall.getStartTime())))
+                .isEmpty();
+        assertThat(call(recorded, "main").longest("pause").nanos()).isGreaterThan(450_000_000);
+    }
+
+    @Test
+    void aCallThatNobodyMeasuredHasNoWaits() throws Exception {
+        Recorded recorded = record(
+                jvm(Jdk.V17).unprivileged().recording("wait=on,throttle=off,method=dev.bpfjfr.it.apps.Marks#mark"),
+                "marks:20000");
+
+        assertThat(recorded.events("kernel.MethodCall"))
+                .filteredOn(call -> call.getLong("onCpuTime") == Long.MIN_VALUE
+                        && call.getDuration().toMillis() < 1)
+                .hasSizeGreaterThan(1000)
+                .filteredOn(call -> call.getString("waits") != null)
+                .hasSizeLessThan(10);
+    }
+
+    @Test
+    void aPauseThatSleepsIsFoundFromItsThreadsTotals() throws Exception {
+        Jvm jvm = withBlockedGcLog().main(LoggedPause.class).recording("wait=on");
 
         assertThat(Verdicts.of(directory, record(jvm).file()).text("StretchedPauses"))
                 .startsWith("WARNING")

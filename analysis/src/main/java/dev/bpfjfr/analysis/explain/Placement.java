@@ -156,6 +156,10 @@ final class Placement {
             add(Wakers.activityOf(model, thread, wait), wait, 1);
             return;
         }
+        if (model.coverage().isSampled(wait)) {
+            // A call cannot return during a pause, and no list tells whether it was still asleep.
+            model.pauses().during(wait).forEach(pause -> add(pause.activity(), pause, 1));
+        }
         // The kernel knows the whole path and the peer's address, and may know that this "file" is a pipe.
         WaitKind inside = mainKindInside(wait, cause -> !isRunnable(cause) && !isOnFutex(cause));
         if (inside == null && hasTotals) {

@@ -138,6 +138,14 @@ public final class Coverage implements EventSink {
         return everRan(FeatureNames.SAMPLING);
     }
 
+    /** Whether the sampler would have written an event of this type, had the counters of that feature changed. */
+    public boolean watchedCounters(String feature, String type) {
+        return !isDisabled(type)
+                && history(feature).isEmpty()
+                && history(FeatureNames.SAMPLING).values().stream()
+                        .allMatch(status -> status.active() || FeatureNames.TAKEN_OVER.equals(status.reason()));
+    }
+
     public boolean isOnlySampled() {
         return isSampled() && !everRan(FeatureNames.STALLS);
     }

@@ -26,6 +26,9 @@ final class PauseEstimates implements EventSink {
     private static final Pattern RUNS_ONLY_IN_PAUSES = Pattern.compile("VM Thread|GC Thread#|RuntimeWorker");
     private static final long SHORTEST_NANOS = StallCause.DEFAULT_THRESHOLD.toNanos();
 
+    /** Fewer faults than would take so long each do not explain a sleep. */
+    private static final long SLOW_FAULT_NANOS = 20_000_000;
+
     private record Totals(
             RecordedThread thread, long start, long end, long onCpuNanos, long runQueueNanos, long majorFaults)
             implements Interval {}
@@ -110,7 +113,7 @@ final class PauseEstimates implements EventSink {
         long nanos = (long) ((1 - (double) busy / paused) * pause.nanos());
         if (nanos >= SHORTEST_NANOS) {
             Totals faulted = Collections.max(around, Comparator.comparingLong(Totals::majorFaults));
-            boolean hasFaults = faulted.majorFaults > 0;
+            boolean hasFaults = faulted.majorFaults * SLOW_FAULT_NANOS >= nanos;
             stalls.add(stall(
                     hasFaults ? faulted.thread : ofVm.thread,
                     pause.end() - nanos,

@@ -5,10 +5,13 @@ import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.StallTime;
 import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Template;
+import dev.bpfjfr.protocol.catalog.ContainerEvents;
+import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.catalog.StallCause;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A cgroup had spent its CPU quota, and held the threads until its next period. */
 public final class CpuThrottlingRule extends SubjectRule {
@@ -27,10 +30,13 @@ public final class CpuThrottlingRule extends SubjectRule {
     }
 
     @Override
+    @Nullable
     Verdict judgeCounters(RecordingModel model, Limit.Values limits) {
         List<Throttle> all = model.counters().throttles();
         if (all.isEmpty()) {
-            return Verdict.fine(Template.QUOTA_NOT_SPENT.of());
+            return model.coverage().watchedCounters(FeatureNames.CGROUP_COUNTERS, ContainerEvents.THROTTLE.name())
+                    ? Verdict.fine(Template.QUOTA_NOT_SPENT.of())
+                    : null;
         }
         Throttle worst = Collections.max(all, Comparator.comparingLong(Throttle::throttledNanos));
         long nanos = all.stream().mapToLong(Throttle::throttledNanos).sum();

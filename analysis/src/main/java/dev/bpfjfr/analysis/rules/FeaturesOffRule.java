@@ -49,22 +49,18 @@ public final class FeaturesOffRule extends Rule {
             summary.add(Template.FEATURES_IN_PART.of(names(lacking, true)));
         }
         return Verdict.of(
-                lacking.stream()
-                                .anyMatch(feature ->
-                                        hasFailed(feature, model.coverage().isSampled()))
-                        ? Verdict.WARNING
-                        : Verdict.NOTABLE,
+                lacking.stream().anyMatch(FeaturesOffRule::hasFailed) ? Verdict.WARNING : Verdict.NOTABLE,
                 summary,
                 lacking.stream().map(FeaturesOffRule::reason).distinct().toList(),
                 List.of(Template.FIX_FEATURES.of()));
     }
 
     /** Whether it is a default feature or one that an option asks for, and is off although nobody turned it off. */
-    private static boolean hasFailed(Feature feature, boolean isSampled) {
+    private static boolean hasFailed(Feature feature) {
         String name = feature.name();
         String reason = feature.reason();
-        // Running without privileges is a choice.
-        boolean wanted = (ON_BY_DEFAULT.contains(name) && !isSampled)
+        boolean wanted = ON_BY_DEFAULT.contains(name)
+                || name.equals(FeatureNames.SAMPLING)
                 || name.equals(FeatureNames.COST)
                 || name.equals(FeatureNames.RECORD)
                 || name.contains("=");
@@ -72,6 +68,7 @@ public final class FeaturesOffRule extends Rule {
                 && !feature.active()
                 && reason != null
                 && !reason.equals(FeatureNames.turnedOff(name))
+                && !reason.endsWith(FeatureNames.SAMPLES_INSTEAD)
                 && !reason.equals(FeatureNames.DETACHED);
     }
 

@@ -12,6 +12,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Clients connected faster than the JVM accepted them. Each that was dropped tried again a second or more later. */
 public final class ListenOverflowRule extends Rule {
@@ -55,10 +56,11 @@ public final class ListenOverflowRule extends Rule {
     }
 
     @Override
+    @Nullable
     Verdict judgeCounters(RecordingModel model, Limit.Values limits) {
         NamespaceCount count = NamespaceCount.of(model, ContainerCounters.Network::overflows);
         return count.all() == 0
-                ? Verdict.fine(Template.NO_OVERFLOWS.of())
+                ? NamespaceCount.none(model, Template.NO_OVERFLOWS)
                 : count.verdict(
                         model,
                         PER_MINUTE.in(limits),

@@ -30,7 +30,7 @@ public final class MemoryReclaimRule extends SubjectRule {
         return kind.contains("compaction") ? Template.FIX_COMPACTION.of() : Template.FIX_DIRECT_RECLAIM.of();
     }
 
-    /** A cgroup whose page cache has filled its limit hits that all the time, so hits alone are no warning. */
+    /** A cgroup whose page cache has filled its limit hits that all the time, so hits count only where its pressure is not known. */
     @Override
     @Nullable
     Verdict judgeCounters(RecordingModel model, Limit.Values limits) {
@@ -59,7 +59,7 @@ public final class MemoryReclaimRule extends SubjectRule {
                             : Template.HOST_PRESSURE.of(rate(ofHost, model)));
         }
         return Verdict.of(
-                own > 0 ? ofLimit(own, model, limits) : Verdict.NOTABLE,
+                all.stream().allMatch(Pressure::hostWide) ? Verdict.NOTABLE : ofLimit(own, model, limits),
                 summary,
                 List.of(),
                 List.of((hits > 0 ? Template.FIX_CGROUP_RECLAIM : Template.FIX_MEMORY_PRESSURE).of()));

@@ -4,8 +4,11 @@ import dev.bpfjfr.analysis.model.ContainerCounters;
 import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Template;
+import dev.bpfjfr.protocol.catalog.ContainerEvents;
+import dev.bpfjfr.protocol.catalog.FeatureNames;
 import java.util.List;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One of the counters of the JVM's network namespace.
@@ -28,6 +31,13 @@ record NamespaceCount(long all, long own) {
     /** A recording that is shorter counts as a minute. */
     static double perMinute(long count, RecordingModel model) {
         return count / Math.max(1, model.coverage().duration() / MINUTE_NANOS);
+    }
+
+    /** For a count of zero. Null if that proves nothing. */
+    static @Nullable Verdict none(RecordingModel model, Template finding) {
+        return model.coverage().watchedCounters(FeatureNames.NETWORK_COUNTERS, ContainerEvents.NETWORK.name())
+                ? Verdict.fine(finding.of())
+                : null;
     }
 
     /** What may be other processes' is worth telling, but no warning. */

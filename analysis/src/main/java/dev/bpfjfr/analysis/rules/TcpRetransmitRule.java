@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The JVM's connections had to send segments again. */
 public final class TcpRetransmitRule extends Rule {
@@ -61,12 +62,13 @@ public final class TcpRetransmitRule extends Rule {
     }
 
     @Override
+    @Nullable
     Verdict judgeCounters(RecordingModel model, Limit.Values limits) {
         NamespaceCount count = NamespaceCount.of(model, ContainerCounters.Network::retransmits);
         Phrase finding =
                 Template.NAMESPACE_RETRANSMITS.of(count.all(), model.coverage().duration());
         return count.all() == 0
-                ? Verdict.fine(Template.NO_RETRANSMITS.of())
+                ? NamespaceCount.none(model, Template.NO_RETRANSMITS)
                 : count.verdict(model, PER_MINUTE.in(limits), finding, Template.FIX_DROPS);
     }
 

@@ -75,7 +75,7 @@ public enum Template {
     MEANWHILE("{0} {1}"),
     RUNNING_OR_SHORT_WAITS("running or under the threshold"),
     ASLEEP("asleep in waits that no event records"),
-    UNSAMPLED("in waits that no sample shows"),
+    UNSAMPLED("not covered by a sample"),
     UNACCOUNTED("not accounted for"),
     IN_OTHER_WAYS("in {0} other ways"),
     WAITING_FOR_PAGES("waiting for pages"),

@@ -8,6 +8,7 @@ import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.model.Models;
 import dev.bpfjfr.analysis.model.PauseKind;
 import dev.bpfjfr.protocol.catalog.ContainerEvents;
+import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
 import dev.bpfjfr.protocol.catalog.StallCause;
 import java.util.List;
@@ -51,6 +52,16 @@ class SampledVerdictsTest {
     }
 
     @Test
+    void countersThatWereNotReadGiveNoOk() {
+        assertThat(verdict(new CpuThrottlingRule(), Models.status(FeatureNames.CGROUP_COUNTERS, false, 0))
+                        .severity())
+                .isEqualTo(Severity.NA);
+        assertThat(verdict(new TcpRetransmitRule(), Models.status(FeatureNames.SAMPLING, false, 50))
+                        .severity())
+                .isEqualTo(Severity.NA);
+    }
+
+    @Test
     void queueingIsStarvationUnlessTheQuotaAccountsForIt() {
         PlainEvent queued = summary(Models.WORKER, 2000, 8000);
         PlainEvent throttled = PlainEvent.of(ContainerEvents.THROTTLE.name(), null, 0, 10_000)
@@ -89,7 +100,8 @@ class SampledVerdictsTest {
     @CsvSource({
         "100, 400, 0, queued for a CPU",
         "100, 0, 0, blocked in the kernel",
-        "100, 0, 9, in page faults",
+        "100, 0, 1, blocked in the kernel",
+        "100, 0, 90, in page faults",
         "500, 0, 9,"
     })
     void aPauseIsJudgedByTheTotalsOfItsThreads(long onCpu, long queued, long faults, String cause) {

@@ -6,6 +6,8 @@ public final class FeatureNames {
     public static final String STALLS = "stalls";
     public static final String THREAD_TIMES = "thread-times";
     public static final String SAMPLING = "sampling";
+    public static final String CGROUP_COUNTERS = "cgroup-counters";
+    public static final String NETWORK_COUNTERS = "network-counters";
     public static final String PROGRAMS = "programs";
     public static final String PROGRAMS_COPY = "programs-copy";
     public static final String REQUESTS = "requests";
@@ -17,6 +19,9 @@ public final class FeatureNames {
 
     /** The reason of {@link #SAMPLING} while {@code attach} runs. */
     public static final String TAKEN_OVER = "BPF has taken over.";
+
+    /** Ends the reason of a feature that is off because BPF is out of reach, while {@link #SAMPLING} runs. */
+    public static final String SAMPLES_INSTEAD = " The agent samples /proc instead.";
 
     private FeatureNames() {}
 

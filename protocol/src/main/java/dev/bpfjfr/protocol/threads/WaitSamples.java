@@ -37,6 +37,9 @@ public record WaitSamples(
 
     /** The sleeps that the samples have added since then. */
     public List<WaitTotal> since(@Nullable WaitSamples earlier) {
+        if (earlier != null && continues(earlier) && earlier.latest.time == latest.time) {
+            return new ArrayList<>();
+        }
         List<WaitTotal> added = new ArrayList<>(sleeps);
         if (earlier != null && continues(earlier)) {
             earlier.sleeps.forEach(total -> total.scaled(-1).addTo(added));

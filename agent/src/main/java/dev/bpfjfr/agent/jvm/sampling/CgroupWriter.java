@@ -17,7 +17,7 @@ final class CgroupWriter {
     /** A limit can be changed at any time, and the process moved. */
     private static final long LOOK_NANOS = TimeUnit.SECONDS.toNanos(5);
 
-    private record Stretch(long start, long end) {}
+    private record Stretch(long start, long end, long throttledNanos) {}
 
     private record Pressure(
             String group,
@@ -77,7 +77,7 @@ final class CgroupWriter {
             // A quota holds back one CPU at a time, so the sampler may have run meanwhile.
             long start = Math.min(throttlingAt, time - Math.min(nanos, quota.periodNanos()));
             start = stretches.isEmpty() ? start : Math.max(start, stretches.getLast().end);
-            stretches.add(new Stretch(start, time));
+            stretches.add(new Stretch(start, time, nanos));
             if (stretches.size() > KEPT_STRETCHES) {
                 stretches.remove();
             }
@@ -97,7 +97,9 @@ final class CgroupWriter {
     /** How much of a recent time lay in throttled stretches. */
     long throttledNanos(long start, long end) {
         return stretches.stream()
-                .mapToLong(stretch -> Math.max(0, Math.min(end, stretch.end) - Math.max(start, stretch.start)))
+                .mapToLong(stretch -> Math.max(
+                        0,
+                        Math.min(stretch.throttledNanos, Math.min(end, stretch.end) - Math.max(start, stretch.start))))
                 .sum();
     }
 

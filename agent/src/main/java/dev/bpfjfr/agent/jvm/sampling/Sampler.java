@@ -1,7 +1,5 @@
 package dev.bpfjfr.agent.jvm.sampling;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.bpfjfr.agent.jvm.recording.Trigger;
 import dev.bpfjfr.agent.options.Options;
 import dev.bpfjfr.jfr.EventRelay;
@@ -25,14 +23,9 @@ final class Sampler {
 
     private static final long BURST_CPU_NANOS = 300_000_000;
 
-    /** A timer can be this late without a pause. */
-    private static final long SLACK_NANOS = 5_000_000;
-
     private final TokenBucket cpu = new TokenBucket(CPU_NANOS_PER_SECOND, BURST_CPU_NANOS, System::nanoTime);
-    private final SchedStat own = new SchedStat();
-    private final SchedStat ownBefore = new SchedStat();
-    private final Sockets sockets = new Sockets();
-    private final ProcFile ownFile;
+    private final SamplerClock clock;
+    private final Sockets sockets;
     private final SampledStates states;
     private final Wakeups wakeups;
     private final SummaryWriter summaries;
@@ -41,8 +34,6 @@ final class Sampler {
     private final NetworkWriter network;
     private long secondIsDue = System.nanoTime();
     private long passIsDue = secondIsDue;
-    private long wakeIsDue = secondIsDue;
-    private long plannedNanos;
     private long unbudgetedNanos;
 
     /** The part that needs the process's own memory. */
@@ -56,12 +47,13 @@ final class Sampler {
         this.states = states;
         this.wakeups = wakeups;
         ProcFile.Opener files = new ProcFile.Opener(context.jdk);
-        ownFile = requireNonNull(files.open("/proc/thread-self/schedstat"));
+        clock = new SamplerClock(files);
+        sockets = new Sockets(clock);
         cgroup = new CgroupWriter(context.relay);
         network = new NetworkWriter(context.relay, sockets);
         sampling = startSampling(context, files, degrade);
         summaries = new SummaryWriter(context.relay, files, sampling == null ? null : sampling.ids, threadStart);
-        own.read(ownFile);
+        clock.restart();
     }
 
     private @Nullable Sampling startSampling(Context context, ProcFile.Opener files, Consumer<String> degrade)
@@ -76,7 +68,8 @@ final class Sampler {
             OsThreadIds ids = new OsThreadIds(context.jdk, memory);
             Watch.Tools tools = new Watch.Tools(
                     new SleepReader(files, memory, sockets, states),
-                    new SleepStacks(context.jdk, context.mayCallNatively),
+                    new SleepStacks(context.jdk, context.mayCallNatively, clock),
+                    clock,
                     new WaitWriter(context.relay, context.options, cgroup, context.trigger));
             return new Sampling(ids, new Watches(states, files, ids, tools), tools);
         } catch (UnsupportedOperationException e) {
@@ -93,34 +86,28 @@ final class Sampler {
     /** Returns how long to park before the next. */
     long pass(boolean chunkEnding) {
         long untilPass = passIsDue - System.nanoTime();
-        if (sampling != null && sampling.watches.wantsGlances() && !chunkEnding && untilPass > 0 && !wasLate()) {
+        if (sampling != null && sampling.watches.wantsGlances() && !chunkEnding && untilPass > 0) {
             sampling.watches.glance();
         } else {
             untilPass = fullPass(chunkEnding);
             passIsDue = System.nanoTime() + untilPass;
-            plannedNanos = 0;
         }
         boolean glances = sampling != null && sampling.watches.wantsGlances() && cpu.balance() > 0;
         long nanos = glances ? Math.min(GLANCE_NANOS, untilPass) : untilPass;
-        plannedNanos += nanos;
-        wakeIsDue = System.nanoTime() + nanos;
+        clock.plan(nanos);
         return nanos;
     }
 
-    /** Only a full pass can tell whether that was for a pause. */
-    private boolean wasLate() {
-        return System.nanoTime() - wakeIsDue > SLACK_NANOS;
-    }
-
     private long fullPass(boolean chunkEnding) {
-        long pausedNanos = readOwnTotals();
+        cpu.spend(Math.max(0, clock.startPass() - unbudgetedNanos));
+        unbudgetedNanos = 0;
         long now = System.nanoTime();
         states.refill(now);
         states.setHasTime(cpu.balance() > BURST_CPU_NANOS / 2);
         cgroup.checkThrottling();
         if (sampling != null) {
             wakeups.write(sampling.ids, sampling.watches::noteWaker);
-            sampling.watches.sample(pausedNanos);
+            sampling.watches.sample();
             unbudgetedNanos += sampling.tools.stacks().budget.takeSpent();
         }
         unbudgetedNanos += sockets.budget.takeSpent();
@@ -137,16 +124,6 @@ final class Sampler {
     /** Looking for slow threads never stops on a busy server, so it leaves most of the burst for sampling them. */
     private long scanningNanos() {
         return Math.min(SLOWEST_SCAN_NANOS, Math.max(FASTEST_SCAN_NANOS, cpu.nanosUntil(BURST_CPU_NANOS * 9 / 10)));
-    }
-
-    /** Charges the pass before, and returns how long this thread has been asleep against its plan. */
-    private long readOwnTotals() {
-        ownBefore.set(own);
-        own.read(ownFile);
-        cpu.spend(Math.max(0, own.cpuNanos - ownBefore.cpuNanos - unbudgetedNanos));
-        unbudgetedNanos = 0;
-        long overslept = own.sleepNanos() - ownBefore.sleepNanos() - plannedNanos;
-        return overslept > SLACK_NANOS ? overslept : 0;
     }
 
     private void eachSecond(boolean chunkEnding) {
@@ -180,6 +157,6 @@ final class Sampler {
         summaries.restart();
         cgroup.restart();
         network.restart();
-        own.read(ownFile);
+        clock.restart();
     }
 }

@@ -10,6 +10,7 @@ import dev.bpfjfr.jfr.hotspot.JdkAccess;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.KernelFiles;
 import dev.bpfjfr.linux.PidNamespace;
+import dev.bpfjfr.linux.proc.Cgroup;
 import dev.bpfjfr.linux.process.Threads;
 import dev.bpfjfr.protocol.OutOfMemoryBackoff;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
@@ -90,6 +91,7 @@ public final class SamplingFeature {
             sampler.pass(false);
             sources.standBy(sampler.samplesWaits() ? states : ThreadStates.NONE, () -> LockSupport.unpark(thread));
             noteRunning();
+            noteUnreadableCounters();
             isRunning = true;
             started.countDown();
             sample(sampler);
@@ -108,6 +110,18 @@ public final class SamplingFeature {
 
     private void noteRunning() {
         features.note(new FeatureStatus(FeatureNames.SAMPLING, false, true, limitation));
+    }
+
+    /** A counter that never changes has no events, so a reader must be told if that proves nothing. */
+    private void noteUnreadableCounters() {
+        Cgroup ofCpu = Cgroup.own("cpu");
+        if (ofCpu == null || KernelFiles.text(ofCpu.directory() + "/cpu.stat") == null) {
+            features.note(FeatureStatus.optional(
+                    FeatureNames.CGROUP_COUNTERS, "Cannot read the cgroup's cpu.stat. Mount /sys/fs/cgroup."));
+        }
+        if (KernelFiles.text("/proc/self/net/netstat") == null) {
+            features.note(FeatureStatus.optional(FeatureNames.NETWORK_COUNTERS, "Cannot read /proc/self/net/netstat."));
+        }
     }
 
     private void sample(Sampler sampler) {

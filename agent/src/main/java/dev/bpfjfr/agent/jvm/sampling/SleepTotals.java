@@ -25,24 +25,16 @@ final class SleepTotals {
     private boolean lastKindRecurs;
     private long nanos;
     private long latestIntervalNanos;
-    private long unobservedNanos;
 
     SleepTotals(Consumer<WaitTotal> settled) {
         this.settled = settled;
     }
 
-    /**
-     * The time between two samples.
-     *
-     * @param pausedNanos how much of that the sampler was stopped, as in a GC pause. No sample can speak for it
-     */
-    void add(long intervalNanos, long sleepNanos, long pausedNanos) {
+    /** The time between two samples. */
+    void add(long intervalNanos, long sleepNanos) {
         nanos += sleepNanos;
         latestIntervalNanos = intervalNanos;
-        unobservedNanos += pausedNanos;
-        lastKindsClaim = lastKindsClaim < 0
-                ? Math.max(0, Math.min(intervalNanos / 2, sleepNanos) - pausedNanos)
-                : lastKindsClaim;
+        lastKindsClaim = lastKindsClaim < 0 ? Math.max(0, Math.min(intervalNanos / 2, sleepNanos)) : lastKindsClaim;
     }
 
     /** For a thread that has woken once since the sample before, and has not slept again. */
@@ -57,10 +49,9 @@ final class SleepTotals {
      * @param sleeps how many have begun since the last sample that found it asleep
      */
     long settle(WaitKind kind, long sleeps) {
-        long observed = nanos < 0 ? nanos : Math.max(0, nanos - unobservedNanos);
         // It is negative if the last sleep was taken to go on while the thread was queued.
-        long ofLast = lastKind == null ? 0 : observed < 0 ? observed : Math.min(lastKindsClaim, observed / 2);
-        long own = Math.max(0, observed - ofLast);
+        long ofLast = lastKind == null ? 0 : nanos < 0 ? nanos : Math.min(lastKindsClaim, nanos / 2);
+        long own = Math.max(0, nanos - ofLast);
         if (lastKind != null) {
             settled.accept(new WaitTotal(lastKind, 0, ofLast, true));
         }
@@ -69,17 +60,15 @@ final class SleepTotals {
         lastKind = kind;
         lastKindsClaim = -1;
         nanos = 0;
-        unobservedNanos = 0;
         return own;
     }
 
     /** Short sleeps fall between samples. Where they recur, those after the last sample are taken for more of the same. */
     @Nullable
     WaitTotal unsettled() {
-        long observed = nanos - unobservedNanos;
-        if (lastKind != null && lastKindRecurs && observed > 0) {
-            return new WaitTotal(lastKind, 0, observed, true);
+        if (lastKind != null && lastKindRecurs && nanos > 0) {
+            return new WaitTotal(lastKind, 0, nanos, true);
         }
-        return observed >= SURELY_ASLEEP_NANOS ? new WaitTotal(WaitSamples.UNSAMPLED, 0, observed, true) : null;
+        return nanos >= SURELY_ASLEEP_NANOS ? new WaitTotal(WaitSamples.UNSAMPLED, 0, nanos, true) : null;
     }
 }

@@ -19,7 +19,7 @@ final class Sockets {
     /** Listing more descriptors would take too long. */
     private static final int MAX_DESCRIPTORS = 10_000;
 
-    final TimeBudget budget = new TimeBudget(0.002, 300);
+    final TimeBudget budget;
 
     private final Map<Long, TcpSocket> byInode = new HashMap<>();
     private final Set<Integer> listeningPorts = new HashSet<>();
@@ -28,6 +28,10 @@ final class Sockets {
     private final Map<Long, @Nullable InetSocketAddress> others = new HashMap<>();
 
     private long readAt;
+
+    Sockets(SamplerClock clock) {
+        budget = new TimeBudget(clock, 0.002, 300);
+    }
 
     /** Null if it is no TCP socket, or is not known. */
     @Nullable

@@ -27,13 +27,14 @@ final class ThreadBean {
 
     /** Reading a thread's CPU clock makes the kernel bring its {@code schedstat} up to date. Returns whether it did. */
     boolean updateCpuTime(Thread thread) {
-        return bean.getThreadCpuTime(thread.getId()) >= 0;
+        // A subclass can override the id.
+        return thread.getId() > 0 && bean.getThreadCpuTime(thread.getId()) >= 0;
     }
 
     /** Null unless it waits on a monitor or parks on an object. */
     @Nullable
     Lock lockOf(Thread thread) {
-        ThreadInfo info = bean.getThreadInfo(thread.getId());
+        ThreadInfo info = thread.getId() > 0 ? bean.getThreadInfo(thread.getId()) : null;
         return info == null || info.getLockInfo() == null ? null : new Lock(info.getLockOwnerId());
     }
 }

@@ -5,9 +5,11 @@ import dev.bpfjfr.protocol.TokenBucket;
 /** A share of the sampler's time, for work whose cost the load decides. */
 final class TimeBudget {
     private final TokenBucket nanos;
+    private final SamplerClock clock;
     private long unreported;
 
-    TimeBudget(double shareOfCore, long burstMillis) {
+    TimeBudget(SamplerClock clock, double shareOfCore, long burstMillis) {
+        this.clock = clock;
         nanos = new TokenBucket((long) (shareOfCore * 1e9), burstMillis * 1_000_000, System::nanoTime);
     }
 
@@ -17,7 +19,7 @@ final class TimeBudget {
 
     /** @param weight how many times as much the work costs the whole JVM */
     void spendSince(long start, int weight) {
-        long spent = System.nanoTime() - start;
+        long spent = clock.workSince(start);
         nanos.spend(weight * spent);
         unreported += spent;
     }

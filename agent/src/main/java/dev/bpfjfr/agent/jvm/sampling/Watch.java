@@ -22,10 +22,11 @@ final class Watch implements Resource {
     private static final long LONGEST_PERIOD_NANOS = 1_000_000_000;
 
     private static final long INTERVAL_NANOS = 5_000_000;
+    private static final int MAX_KINDS = 32;
     private static final int MAX_GLANCES = 100;
 
     /** What all watches use. */
-    record Tools(SleepReader sleeps, SleepStacks stacks, WaitWriter writer) {}
+    record Tools(SleepReader sleeps, SleepStacks stacks, SamplerClock clock, WaitWriter writer) {}
 
     final Thread thread;
 
@@ -48,14 +49,13 @@ final class Watch implements Resource {
     private final List<WaitTotal> ofWork = new ArrayList<>();
     private final List<WaitTotal> ofPeriod = new ArrayList<>();
     private final Set<WaitKind> kindsWithStacks = new HashSet<>();
-    private final SleepTotals totals = new SleepTotals(total -> {
-        total.addTo(ofWork);
-        total.addTo(ofPeriod);
-    });
+    private final SleepTotals totals = new SleepTotals(this::addTotal);
     private WaitSamples.@Nullable Totals first;
     private @Nullable Sleep sleep;
     private @Nullable WaitKind latestKind;
     private long voluntarySwitches;
+    private long pausedAtLast;
+    private long pausedAtNow;
     private int glances;
     private long changedAt = System.nanoTime();
 
@@ -75,6 +75,7 @@ final class Watch implements Resource {
         this.schedstat = schedstat;
         this.syscall = syscall;
         writer = tools.writer.of(thread, tid);
+        pausedAtLast = tools.clock.pausedBeforePass();
         if (worker != null && worker.copyStartOfWork(workingSince, last)) {
             begin();
         }
@@ -90,13 +91,45 @@ final class Watch implements Resource {
         return sleep != null && sleep.kind.cause().equals(CauseId.THREAD);
     }
 
-    /**
-     * Returns false if the thread has ended.
-     *
-     * @param pausedNanos how long the sampler was stopped since the sample before
-     */
-    boolean sample(long pausedNanos) {
-        if (!now.read(schedstat)) {
+    /** The working thread itself goes through these totals, so there must be few. */
+    private void addTotal(WaitTotal total) {
+        total.addTo(ofPeriod);
+        WaitKind kind = total.kind();
+        if (ofWork.size() < MAX_KINDS
+                || ofWork.stream().anyMatch(known -> known.kind().equals(kind))) {
+            total.addTo(ofWork);
+        } else {
+            new WaitTotal(
+                            kind.target() == null ? kind : WaitKind.other(kind.cause(), kind.idle()),
+                            total.count(),
+                            total.nanos(),
+                            true)
+                    .addTo(ofWork);
+        }
+    }
+
+    /** Returns false if the thread has ended. */
+    private boolean readNow() {
+        boolean isAlive;
+        do {
+            pausedAtNow = tools.clock.pausedNanos();
+            isAlive = now.read(schedstat);
+        } while (isAlive && pausedAtNow != tools.clock.pausedNanos());
+        return isAlive;
+    }
+
+    /** How long it has slept since the sample before, in a pause that stopped the sampler too. No sample can speak for that. */
+    private long sleptInPause() {
+        return Math.max(0, Math.min(pausedAtNow - pausedAtLast, now.sleepNanos() - last.sleepNanos()));
+    }
+
+    private long sleptOutsidePause() {
+        return now.sleepNanos() - last.sleepNanos() - sleptInPause();
+    }
+
+    /** Returns false if the thread has ended. */
+    boolean sample() {
+        if (!readNow()) {
             return false;
         }
         boolean goesOn = sleep != null && !now.hasRunSince(last);
@@ -110,15 +143,16 @@ final class Watch implements Resource {
             begin();
         }
         if (goesOn) {
-            totals.add(now.time - last.time, now.time - last.time, 0);
+            totals.add(now.time - last.time, now.time - last.time);
             totals.settle(requireNonNull(kind), 0);
         } else if (kind == null || stillSleeps()) {
-            account(kind, true, pausedNanos);
+            account(kind, true);
         } else {
             // The call's arguments still name its file or peer, but the thread's state no longer tells of the sleep.
-            account(kind.target() == null ? null : kind, false, pausedNanos);
+            account(kind.target() == null ? null : kind, false);
         }
         last.set(now);
+        pausedAtLast = pausedAtNow;
         if (sleep != null) {
             describe(sleep);
         }
@@ -137,9 +171,9 @@ final class Watch implements Resource {
     }
 
     /** For a thread that has run since the sample before. */
-    private void account(@Nullable WaitKind kind, boolean stillSleeps, long pausedNanos) {
-        long interval = now.time - last.time;
-        long slept = now.sleepNanos() - last.sleepNanos();
+    private void account(@Nullable WaitKind kind, boolean stillSleeps) {
+        long interval = now.time - last.time - sleptInPause();
+        long slept = sleptOutsidePause();
         // Each turn on a CPU ends with a sleep, or with a preemption that cannot be told from one.
         long sleeps = now.turns - last.turns + (sleep != null ? 0 : 1) - (kind == null ? 1 : 0);
         if (sleep != null && kind == null && sleeps == 0 && slept > 0) {
@@ -151,9 +185,12 @@ final class Watch implements Resource {
         if (hasChanged && last.time - periodStart.time >= SHORTEST_PERIOD_NANOS) {
             endPeriod();
         }
-        totals.add(interval, slept, pausedNanos);
+        if (sleptInPause() > 0) {
+            addTotal(new WaitTotal(WaitSamples.UNSAMPLED, 0, sleptInPause(), true));
+        }
+        totals.add(interval, slept);
         long own = kind == null ? 0 : totals.settle(kind, countSleeps(kind));
-        long asleepFor = Math.min(own, interval) / Math.max(1, sleeps);
+        long asleepFor = partOfOneSleep(Math.min(own, interval), sleeps);
         writeQueueing(now.time - asleepFor);
         sleep = kind != null && stillSleeps ? new Sleep(kind, now.time - asleepFor) : null;
         latestKind = kind == null ? latestKind : kind;
@@ -192,15 +229,20 @@ final class Watch implements Resource {
         }
     }
 
+    /** Of the time in so many sleeps, what falls to one that a sample has cut. It errs low, so as to invent no stall. */
+    private static long partOfOneSleep(long nanos, long sleeps) {
+        return sleeps <= 1 ? nanos : nanos / (2 * (sleeps - 1));
+    }
+
     /** Returns whether there was one, and it was long. */
     private boolean endSleep(boolean isRunnableNow, long latestEnd) {
         Sleep ended = sleep;
         if (ended == null) {
             return false;
         }
-        long slept = now.sleepNanos() - last.sleepNanos();
-        boolean isOnlySleep = slept < 0 || (isRunnableNow && now.turns - last.turns == 1);
-        long end = Math.max(ended.start, Math.min(latestEnd, last.time + (isOnlySleep ? slept : slept / 2)));
+        long slept = sleptOutsidePause();
+        long sleeps = slept < 0 ? 1 : now.turns - last.turns + (isRunnableNow ? 0 : 1);
+        long end = Math.max(ended.start, Math.min(latestEnd, last.time + partOfOneSleep(slept, sleeps)));
         writer.slept(ended, end, false);
         sleep = null;
         return end - ended.start >= SHORTEST_PERIOD_NANOS;
@@ -214,7 +256,7 @@ final class Watch implements Resource {
             String mounted = tools.stacks.virtualThreadOn(thread);
             current.virtualThread = stillSleeps() ? mounted : null;
             current.javaStack = tools.stacks.take(thread, this::stillSleeps);
-            if (current.javaStack != null) {
+            if (current.javaStack != null && kindsWithStacks.size() < MAX_KINDS) {
                 kindsWithStacks.add(current.kind);
             }
         }
@@ -246,7 +288,7 @@ final class Watch implements Resource {
         try (schedstat;
                 syscall) {
             long workEnded = worker != null && worker.workEnded - last.time > 0 ? worker.workEnded : Long.MAX_VALUE;
-            if (sleep != null && now.read(schedstat)) {
+            if (sleep != null && readNow()) {
                 endSleep(false, workEnded);
             } else if (sleep != null) {
                 // The thread has ended, and its totals with it.

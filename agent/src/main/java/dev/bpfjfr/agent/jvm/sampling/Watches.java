@@ -86,14 +86,13 @@ final class Watches implements Resource {
     void glance() {
         for (int i = missed.size() - 1; i >= 0; i--) {
             Watch watch = missed.get(i);
-            if (isOver(watch) || (watch.glance() && !watch.sample(0)) || !watch.wantsGlances()) {
+            if (isOver(watch) || (watch.glance() && !sample(watch)) || !watch.wantsGlances()) {
                 missed.remove(i);
             }
         }
     }
 
-    /** @param pausedNanos how long the sampler was stopped since the pass before */
-    void sample(long pausedNanos) {
+    void sample() {
         long now = System.nanoTime();
         states.takeActivated(this::activate);
         awaited.entrySet()
@@ -109,18 +108,29 @@ final class Watches implements Resource {
                 watch(thread.thread, thread);
             }
         }
-        watches.values().removeIf(watch -> closeIf(!watch.sample(pausedNanos), watch));
+        watches.values().removeIf(watch -> closeIf(!sample(watch), watch));
         missed.clear();
         for (Watch watch : watches.values()) {
-            awaitOwner(watch, now);
             if (missed.size() < MAX_AWAITED && watch.wantsGlances()) {
                 missed.add(watch);
             }
         }
     }
 
+    /** Returns whether the thread can be sampled again. */
+    private boolean sample(Watch watch) {
+        try {
+            boolean isAlive = watch.sample();
+            awaitOwner(watch, System.nanoTime());
+            return isAlive;
+        } catch (RuntimeException e) {
+            // A subclass of Thread can override what is asked of it. That must not end the sampling of the others.
+            return false;
+        }
+    }
+
     private boolean hasRoom() {
-        return watches.size() + MAX_AWAITED < maxWatches;
+        return watches.size() + Math.min(MAX_AWAITED, maxWatches / 2) < maxWatches;
     }
 
     private void activate(SampledThread thread) {

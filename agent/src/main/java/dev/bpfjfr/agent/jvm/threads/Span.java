@@ -165,6 +165,8 @@ public class Span {
 
     /** Likewise. */
     public final @Nullable List<WaitTotal> waits() {
-        return closed && hasTimes && hasWaits ? waits.totals() : null;
+        return closed && hasTimes && hasWaits && (unmeasuredNanos == 0 || unmeasuredNanos < end - start)
+                ? waits.totals()
+                : null;
     }
 }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Names the thread that left a monitor to a virtual thread, where no BPF program sees it wake the JDK's unblocker. */
 public final class MonitorReleasers {
-    private static final int ATTEMPTS = 5;
+    private static final int MOST_PERIODS_BETWEEN_ATTEMPTS = 128;
 
     /** A lookup takes a few microseconds of the JDK's only unblocking thread. */
     private static final long SHORTEST_WAIT_NANOS = 5_000_000;
@@ -16,12 +16,13 @@ public final class MonitorReleasers {
 
     private final TokenBucket lookups = new TokenBucket(PER_SECOND, PER_SECOND, System::nanoTime);
     private volatile @Nullable MonitorOwners owners;
-    private int attemptsLeft = Runtime.version().feature() >= 24 ? ATTEMPTS : 0;
+    private long periods;
 
-    /** For the agent's thread, once a period. */
+    /** For the agent's thread, once a period. An attempt fails while no recording runs, so they go on, ever more rarely. */
     public void prepare(JdkAccess jdk) {
-        if (owners == null && attemptsLeft > 0) {
-            attemptsLeft--;
+        periods++;
+        boolean isDue = Long.bitCount(periods) == 1 || periods % MOST_PERIODS_BETWEEN_ATTEMPTS == 0;
+        if (owners == null && isDue && Runtime.version().feature() >= 24) {
             try {
                 owners = MonitorOwners.find(jdk);
             } catch (Throwable e) {

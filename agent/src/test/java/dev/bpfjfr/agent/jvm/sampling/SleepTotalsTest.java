@@ -19,7 +19,7 @@ class SleepTotalsTest {
     private final SleepTotals totals = new SleepTotals(total -> total.addTo(settled));
 
     private void sample(long sleptMillis, WaitKind found) {
-        totals.add(5 * MS, sleptMillis * MS, 0);
+        totals.add(5 * MS, sleptMillis * MS);
         if (found != null) {
             totals.settle(found, 1);
         }
@@ -45,13 +45,5 @@ class SleepTotalsTest {
         sample(1, SYNC);
         sample(3, null);
         assertThat(totals.unsettled()).isEqualTo(new WaitTotal(SYNC, 0, 3 * MS, true));
-    }
-
-    @Test
-    void aPauseGoesToNoSample() {
-        totals.add(105 * MS, 104 * MS, 100 * MS);
-        totals.settle(SYNC, 1);
-
-        assertThat(settled).containsExactly(new WaitTotal(SYNC, 1, 4 * MS, true));
     }
 }
