@@ -11,8 +11,9 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -26,8 +27,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record TcpSocket(
         long inode, InetSocketAddress local, InetSocketAddress remote, int state, long queued, int retransmits) {
-    private static final int SYN_SENT = 2;
-    private static final int LISTEN = 10;
+    public static final int SYN_SENT = 2;
+    public static final int LISTEN = 10;
+    private static final int CLOSE = 7;
     private static final Pattern SPACES = Pattern.compile(" +");
 
     /**
@@ -37,24 +39,20 @@ public record TcpSocket(
      * @return false if there are more lines than {@code most}, or if they could not be read
      */
     public static boolean readAll(int most, Consumer<TcpSocket> action) {
-        return readAll("tcp", most, action);
+        return read(most, false, action);
     }
 
-    /** The peer of a connected UDP socket, whose table has the same form. Null for any other socket. */
-    public static @Nullable InetSocketAddress udpPeer(long inode, int most) {
-        List<InetSocketAddress> peers = new ArrayList<>();
-        readAll("udp", most, socket -> {
-            if (socket.inode == inode && socket.remote.getPort() != 0) {
-                peers.add(socket.remote);
-            }
-        });
-        return peers.isEmpty() ? null : peers.get(0);
+    /** The kernel lists listeners first, so this need not read the rest. */
+    public static Set<Integer> listeningPorts(int most) {
+        Set<Integer> ports = new HashSet<>();
+        read(most, true, listener -> ports.add(listener.local.getPort()));
+        return ports;
     }
 
-    private static boolean readAll(String protocol, int most, Consumer<TcpSocket> action) {
+    private static boolean read(int most, boolean onlyListeners, Consumer<TcpSocket> action) {
         int left = most;
         // A JVM's sockets are of IPv6 as a rule, whatever their peers are.
-        for (String table : List.of(protocol + "6", protocol)) {
+        for (String table : List.of("tcp6", "tcp")) {
             try (BufferedReader lines = Files.newBufferedReader(Path.of("/proc/self/net", table))) {
                 lines.readLine();
                 for (String line = lines.readLine(); line != null; line = lines.readLine()) {
@@ -62,7 +60,9 @@ public record TcpSocket(
                         return false;
                     }
                     TcpSocket socket = parse(line);
-                    if (socket != null) {
+                    if (onlyListeners && (socket == null || !socket.isListening())) {
+                        break;
+                    } else if (socket != null) {
                         action.accept(socket);
                     }
                 }
@@ -105,8 +105,9 @@ public record TcpSocket(
         return state == LISTEN;
     }
 
-    public boolean isConnecting() {
-        return state == SYN_SENT;
+    /** Whether getpeername(2) succeeds in that state. */
+    public static boolean hasPeer(int state) {
+        return state != SYN_SENT && state != LISTEN && state != CLOSE;
     }
 
     /** The inode in a descriptor's link, or 0 if that is to no socket. */

@@ -15,6 +15,6 @@ class TcpSocketTest {
         assertThat(socket.remote()).isEqualTo(new InetSocketAddress("10.0.0.5", 5432));
         assertThat(socket.inode()).isEqualTo(4711);
         assertThat(socket.retransmits()).isEqualTo(11);
-        assertThat(socket.isConnecting()).isTrue();
+        assertThat(socket.state()).isEqualTo(TcpSocket.SYN_SENT);
     }
 }

@@ -48,7 +48,7 @@ final class Sampler {
         this.wakeups = wakeups;
         ProcFile.Opener files = new ProcFile.Opener(context.jdk);
         clock = new SamplerClock(files);
-        sockets = new Sockets(clock);
+        sockets = new Sockets(context.jdk, clock);
         cgroup = new CgroupWriter(context.relay);
         network = new NetworkWriter(context.relay, sockets);
         sampling = startSampling(context, files, degrade);

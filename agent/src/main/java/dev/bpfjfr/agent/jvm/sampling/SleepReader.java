@@ -144,7 +144,7 @@ final class SleepReader {
         for (int at = 0; at + POLLFD_BYTES <= polled.limit() && found.idle(); at += POLLFD_BYTES) {
             long inode = TcpSocket.inodeIn(link(polled.getInt(at)));
             if (inode != 0) {
-                found = onSocket(call, inode, (polled.getShort(at + Integer.BYTES) & POLLOUT) != 0);
+                found = onSocket(call, polled.getInt(at), inode, (polled.getShort(at + Integer.BYTES) & POLLOUT) != 0);
             }
         }
         return found;
@@ -160,30 +160,28 @@ final class SleepReader {
         Set<@Nullable String> peers = new HashSet<>();
         Matcher registered = REGISTERED.matcher(new String(bytes, 0, length < bytes.length ? length : 0, ISO_8859_1));
         while (peers.size() < 2 && registered.find()) {
-            long inode = TcpSocket.inodeIn(link(Integer.parseInt(registered.group(1))));
+            int selected = Integer.parseInt(registered.group(1));
+            long inode = TcpSocket.inodeIn(link(selected));
             if (inode != 0) {
-                peers.add(onSocket(call, inode, false).target());
+                peers.add(onSocket(call, selected, inode, false).target());
             }
         }
         String peer = peers.size() == 1 ? peers.iterator().next() : null;
         return idle(peer == null ? CauseId.UNKNOWN : CauseId.SOCKET, peer, call, null);
     }
 
-    private WaitKind onSocket(SyscallTable.Entry call, long inode, boolean writes) {
-        long now = System.nanoTime();
-        TcpSocket socket = sockets.find(inode);
-        if ((call.traits().contains("idle") && call.traits().contains("fd"))
-                || (socket != null && !writes && sockets.isAccepted(socket))) {
+    private WaitKind onSocket(SyscallTable.Entry call, int fd, long inode, boolean writes) {
+        Sockets.Connection socket = sockets.describe(fd, inode);
+        boolean accepts = call.traits().contains("idle") && call.traits().contains("fd");
+        if (accepts || (socket.isServers() && !writes)) {
             return idle(CauseId.SOCKET, null, call, WaitDetail.NEXT_REQUEST);
         }
-        WaitDetail detail = null;
-        if (call.traits().contains("connects")
-                || (socket != null && socket.isConnecting() && sockets.wereReadSince(now))) {
-            detail = WaitDetail.CONNECT;
-        } else if (call.traits().contains("writes") || (writes && socket != null && !socket.isConnecting())) {
-            detail = WaitDetail.FULL_BUFFER;
-        }
-        return kind(CauseId.SOCKET, sockets.peerOf(inode), call, detail);
+        boolean connects = call.traits().contains("connects") || socket.isConnecting();
+        return kind(
+                CauseId.SOCKET,
+                socket.peer(),
+                call,
+                connects ? WaitDetail.CONNECT : writes ? WaitDetail.FULL_BUFFER : null);
     }
 
     private WaitKind onDescriptor(int tid, SyscallTable.Entry call, int fd) {
@@ -193,7 +191,7 @@ final class SleepReader {
         WaitDetail stream =
                 !writes ? null : fd == 1 ? WaitDetail.STANDARD_OUTPUT : fd == 2 ? WaitDetail.STANDARD_ERROR : null;
         if (inode != 0) {
-            WaitKind kind = onSocket(call, inode, writes);
+            WaitKind kind = onSocket(call, fd, inode, writes);
             return stream == null ? kind : kind(CauseId.SOCKET, kind.target(), call, stream);
         } else if (link != null && link.startsWith("pipe:")) {
             return kind(CauseId.PIPE, "pipe", call, stream == null && writes ? WaitDetail.FULL_BUFFER : stream);
