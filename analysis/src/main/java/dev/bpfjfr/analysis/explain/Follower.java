@@ -144,6 +144,7 @@ final class Follower {
             }
             locateBySimilar(part, activity, thread, window, path);
             if (total.kind().syscall() != null
+                    && !Placement.isOnFutex(activity.cause())
                     && !part.isLocated()
                     && 2 * total.nanos() > placement.uncovered.nanos()) {
                 part.locate(locator.sampledBetweenWaits(thread, window, placement.uncovered), Of.SIMILAR_WAITS, 0);
@@ -285,7 +286,8 @@ final class Follower {
     void follow(PartTree wait, RecordedThread thread, List<Interval> times, Path path) {
         ThreadIntervals.Start start = model.threads().start(thread);
         for (Interval whole : times) {
-            Interval time = wakers.sinceLastTask(path.nearest(), thread, whole);
+            Interval time = wakers.sinceLastTask(
+                    path.nearest(), thread, path.forLock ? wakers.sinceIdle(thread, whole) : whole);
             if (start != null && start.time() > time.start() && !path.forLock && mayFollow(thread, path)) {
                 // Until a thread exists, as one that is started for a task, the wait is for the thread that starts it.
                 long split = Math.min(start.time(), whole.end());

@@ -4,6 +4,7 @@ import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.analysis.interval.IntervalSet;
 import dev.bpfjfr.analysis.model.Activity;
+import dev.bpfjfr.analysis.model.JvmWait;
 import dev.bpfjfr.analysis.model.ListedWaits.Listed;
 import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.Stall;
@@ -45,6 +46,8 @@ final class Placement {
 
     /** With all waits from this length on listed, what is left of a system call was spent running. */
     private static final long NEGLIGIBLE_WAIT_NANOS = 100_000;
+
+    private static final long RESUMING_NANOS = 20_000_000;
 
     final List<Piece> pieces = new ArrayList<>();
     final IntervalSet uncovered;
@@ -152,13 +155,17 @@ final class Placement {
     }
 
     private void addJvmWait(ThreadIntervals.Wait wait, RecordedThread thread, List<Stall> stalls, boolean hasTotals) {
+        boolean isForThread =
+                wait.activity().kind().isAsleepThroughout() && wait.activity().kind() != JvmWait.SLEEP;
+        if (!isForThread && model.coverage().isSampled(wait)) {
+            // A call cannot return during a pause. If it does right after one, it has most likely waited for that.
+            model.pauses().during(wait).stream()
+                    .filter(pause -> wait.end() - pause.end() < RESUMING_NANOS)
+                    .forEach(pause -> add(pause.activity(), pause, 1));
+        }
         if (wait.activity().kind().isAsleepThroughout()) {
             add(Wakers.activityOf(model, thread, wait), wait, 1);
             return;
-        }
-        if (model.coverage().isSampled(wait)) {
-            // A call cannot return during a pause, and no list tells whether it was still asleep.
-            model.pauses().during(wait).forEach(pause -> add(pause.activity(), pause, 1));
         }
         // The kernel knows the whole path and the peer's address, and may know that this "file" is a pipe.
         WaitKind inside = mainKindInside(wait, cause -> !isRunnable(cause) && !isOnFutex(cause));

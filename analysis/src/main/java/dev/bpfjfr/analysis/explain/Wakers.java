@@ -186,6 +186,19 @@ public final class Wakers {
         return found;
     }
 
+    /** Without BPF a lock's earlier holders are often unknown. The last held nothing while it was idle in its pool. */
+    Interval sinceIdle(RecordedThread holder, Interval time) {
+        if (!model.coverage().isSampled(time)) {
+            return time;
+        }
+        long idleUntil = model.threads().waits(holder, time).stream()
+                .filter(wait -> JavaStacks.fetchesWork(wait.stack()))
+                .mapToLong(wait -> Math.min(wait.end(), time.end()))
+                .max()
+                .orElse(time.start());
+        return new Interval.Span(idleUntil, time.end());
+    }
+
     /**
      * The part of a time in which a thread can have held what the waiter wanted. If both serve the same requests, it held
      * nothing before it last waited for work.

@@ -44,6 +44,8 @@ public final class Coverage implements EventSink {
     private static final Set<String> PUNCTUAL_JDK_TYPES =
             Set.of("jdk.JVMInformation", "jdk.CPULoad", "jdk.PhysicalMemory");
 
+    private static final long HANDOVER_NANOS = 3_000_000_000L;
+
     private final Set<String> declaredTypes = new HashSet<>();
     private final Set<String> typesWithEvents = new HashSet<>();
     private final Map<String, NavigableMap<Long, Feature>> statuses = new TreeMap<>();
@@ -133,9 +135,16 @@ public final class Coverage implements EventSink {
         return history(feature).values().stream().anyMatch(Feature::active);
     }
 
-    /** Whether sampling of /proc stood in for BPF at any time. */
+    /** Whether sampling of /proc stood in for BPF, for longer than {@code attach} takes to start and to end. */
     public boolean isSampled() {
-        return everRan(FeatureNames.SAMPLING);
+        long nanos = 0;
+        long until = end();
+        for (Map.Entry<Long, Feature> status :
+                history(FeatureNames.SAMPLING).descendingMap().entrySet()) {
+            nanos += status.getValue().active() ? until - status.getKey() : 0;
+            until = status.getKey();
+        }
+        return isOnlySampled() || nanos > HANDOVER_NANOS;
     }
 
     /** Whether the sampler would have written an event of this type, had the counters of that feature changed. */
@@ -147,10 +156,10 @@ public final class Coverage implements EventSink {
     }
 
     public boolean isOnlySampled() {
-        return isSampled() && !everRan(FeatureNames.STALLS);
+        return everRan(FeatureNames.SAMPLING) && !everRan(FeatureNames.STALLS);
     }
 
-    /** Likewise, at any time in an interval. */
+    /** Whether sampling stood in for BPF at any time in an interval. */
     public boolean isSampled(Interval interval) {
         NavigableMap<Long, Feature> history = history(FeatureNames.SAMPLING);
         long from = Objects.requireNonNullElse(history.floorKey(interval.start()), interval.start());

@@ -9,12 +9,19 @@ import org.jspecify.annotations.Nullable;
 /** Java stacks as stalls record them: one frame a line, innermost first. */
 public final class JavaStacks {
     private static final Pattern JDK_FRAME = Pattern.compile("(java|javax|jdk|sun|com\\.sun)\\.");
+    private static final Pattern FETCHES_WORK = Pattern.compile(
+            "(ThreadPoolExecutor\\.getTask|ForkJoinPool\\.awaitWork|\\.idleJobPoll|ReservedThread\\.waitForTask|(ServerSocketChannel|NioSocket)Impl\\.accept)\\b");
     private static final String REFLECTION = "java.lang.reflect.Method.invoke";
 
     private JavaStacks() {}
 
     public static boolean isInJdk(String frame) {
         return JDK_FRAME.matcher(frame).lookingAt();
+    }
+
+    /** Whether it is that of an acceptor, or of an idle thread in a pool of the JDK, Tomcat or Jetty. */
+    public static boolean fetchesWork(@Nullable String stack) {
+        return stack != null && FETCHES_WORK.matcher(stack).find();
     }
 
     /** The innermost frame outside the JDK, or failing that the innermost. It is often a library's. */

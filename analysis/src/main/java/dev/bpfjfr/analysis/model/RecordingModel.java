@@ -84,7 +84,7 @@ public final class RecordingModel {
         programs = read.programs;
         waitTotals = read.waitTotals.build(new Interval.Span(coverage.start(), coverage.end()));
         virtualThreads = read.virtualThreads.build(read.threads, read.samples);
-        listedWaits = new ThreadWaits(read.listedWaits.build(), virtualThreads);
+        listedWaits = new ThreadWaits(read.listedWaits.build(), virtualThreads, waitTotals);
         requestTotals = read.requestTotals;
         samples = read.samples;
         sampledWaits = read.sampledWaits;

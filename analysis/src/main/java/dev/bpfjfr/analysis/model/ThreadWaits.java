@@ -6,6 +6,8 @@ import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.analysis.model.ListedWaits.Listed;
 import dev.bpfjfr.protocol.catalog.CauseId;
+import dev.bpfjfr.protocol.catalog.WaitTotal;
+import dev.bpfjfr.protocol.threads.WaitSamples;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -22,8 +24,10 @@ public final class ThreadWaits {
 
     private final ListedWaits inKernel;
     private final VirtualThreads virtual;
+    private final WaitTotals totals;
 
-    ThreadWaits(ListedWaits inKernel, VirtualThreads virtual) {
+    ThreadWaits(ListedWaits inKernel, VirtualThreads virtual, WaitTotals totals) {
+        this.totals = totals;
         this.inKernel = inKernel;
         this.virtual = virtual;
     }
@@ -91,8 +95,23 @@ public final class ThreadWaits {
                     .filter(wait -> !NOT_PINNING.contains(wait.kind().cause()) && !isOnLockOfVm(wait))
                     .mapToLong(time::overlap)
                     .sum();
+            asleep += sampledSleep(carrier, time);
         }
         return 2 * asleep > forCarrier.nanos();
+    }
+
+    /** Without BPF no wait of a carrier is listed. */
+    private long sampledSleep(RecordedThread carrier, Interval time) {
+        double nanos = 0;
+        for (WaitTotals.Period period : totals.periods(carrier, time)) {
+            for (WaitTotal total : period.totals()) {
+                boolean pins = total.estimated()
+                        && !total.kind().equals(WaitSamples.UNSAMPLED)
+                        && !NOT_PINNING.contains(total.kind().cause());
+                nanos += pins ? (double) total.nanos() * period.overlap(time) / Math.max(1, period.nanos()) : 0;
+            }
+        }
+        return (long) nanos;
     }
 
     /** See {@link ListedWaits#shortestNanos}. */

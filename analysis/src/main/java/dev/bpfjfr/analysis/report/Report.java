@@ -63,9 +63,9 @@ public record Report(
     public String overview() {
         List<Phrase> sentences = new ArrayList<>();
         sentences.add(Template.COVERS.of(file.getFileName(), model.coverage().duration()));
-        boolean isSampled = model.coverage().isOnlySampled();
-        if (model.coverage().isSampled()) {
-            sentences.add((isSampled ? Template.SAMPLED : Template.PARTLY_SAMPLED).of());
+        boolean isSampled = model.coverage().isSampled();
+        if (isSampled) {
+            sentences.add((model.coverage().isOnlySampled() ? Template.SAMPLED : Template.PARTLY_SAMPLED).of());
         }
         long stopped = Stops.nanos(Stops.of(model));
         if (stopped > 0) {

@@ -63,8 +63,10 @@ public record Term(
                     name(JavaStacks.applicationFrame(stack, mainClass, eventStack)),
                     of(part.parts(), mainClass, eventStack)));
         }
-        terms.sort(Comparator.comparingLong(
-                term -> term.part.activity() instanceof Activity.Unrecorded ? Long.MIN_VALUE : -term.nanos()));
+        terms.sort(Comparator.comparingLong(term -> term.part.activity() instanceof Activity.Unrecorded unrecorded
+                        && unrecorded != Activity.Unrecorded.UNSAMPLED
+                ? Long.MIN_VALUE
+                : -term.nanos()));
         return terms;
     }
 

@@ -64,7 +64,11 @@ record Contention(long nanos, long count, long longestNanos, Part sample, boolea
                 boolean mayBePool =
                         activity.cause().equals(CauseId.THREAD) && frame != null && !JavaStacks.isInJdk(frame);
                 // JFR's own threads wait for its lock while a chunk is written, which holds up no work.
-                if ((forLock || mayBePool) && !String.valueOf(frame).startsWith("jdk.jfr.")) {
+                boolean isJfrs = String.valueOf(frame).startsWith("jdk.jfr.");
+                // Without BPF, only the stack shows that the holder is waiting for work too.
+                if ((forLock || mayBePool)
+                        && !isJfrs
+                        && !(model.coverage().isSampled(wait) && JavaStacks.fetchesWork(wait.stack()))) {
                     sites.computeIfAbsent(
                                     new Site(activity.kind(), activity.cause(), activity.subject(), frame),
                                     first -> new ArrayList<>())

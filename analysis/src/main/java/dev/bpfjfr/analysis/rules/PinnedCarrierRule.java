@@ -37,7 +37,7 @@ public final class PinnedCarrierRule extends Rule {
             return Verdict.notApplicable(Template.NO_VIRTUAL_THREADS.of());
         }
         Coverage.BlindSpot blindSpot = model.coverage().blindSpot(FeatureNames.STALLS, WaitEvents.LIST.name());
-        if (blindSpot != null) {
+        if (blindSpot != null && !model.coverage().isSampled()) {
             return Verdict.notApplicable(blindSpot);
         } else if (SlowRequests.of(model).isEmpty()) {
             return Verdict.notApplicable(Template.NO_REQUESTS.of());

@@ -56,7 +56,7 @@ public abstract class Rule {
             return verdict;
         }
         Verdict ofCounters = judgeCounters(model, limits);
-        Verdict ofEvents = model.coverage().isOnlySampled() ? verdict.fromSamples() : verdict;
+        Verdict ofEvents = verdict.fromSamples();
         return ofCounters == null ? ofEvents : ofEvents.orWorse(ofCounters);
     }
 }

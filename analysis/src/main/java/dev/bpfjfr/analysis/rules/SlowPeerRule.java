@@ -84,7 +84,7 @@ public final class SlowPeerRule extends SubjectRule {
         List<StallTime> totals = claimed(model.waitTime()).stream()
                 .filter(total -> total.activity().detail() != WaitDetail.MORE_DATA)
                 .toList();
-        if (totals.isEmpty()) {
+        if (totals.isEmpty() || model.coverage().isSampled()) {
             return verdict;
         }
         StallTotal<StallTime> all = StallTotal.of(totals);

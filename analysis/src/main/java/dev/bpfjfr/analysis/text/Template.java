@@ -127,9 +127,9 @@ public enum Template {
             "Without BPF, only slow requests and timed calls are sampled: their waits are estimates, and who had the CPU is unknown. Run 'attach' as root to learn both."),
     PARTLY_SAMPLED(
             "For the time without BPF, only slow requests and timed calls are sampled, and who had the CPU is unknown."),
-    NEEDS_BPF("Without BPF this cannot be ruled out. Run 'attach' as root to find out."),
+    NEEDS_BPF("For the time without BPF this cannot be ruled out. Run 'attach' as root to find out."),
     FROM_SAMPLES(
-            "These figures are estimates, from samples of slow requests and from the JVM's own counters. Counts may be too low."),
+            "For the time without BPF these figures are estimates, from samples of slow requests. Counts are rough."),
     STALLS_MISSING("Stalls are missing. {0}"),
     STALLS_LOST("Records of {0} were lost, so some stalls may be missing."),
     JFR_LOST("Flight Recorder lost events, so some stalls and waits may be missing."),
@@ -152,8 +152,8 @@ public enum Template {
     COVERS("{0} covers {1:duration}."),
     STALLED_TIME("Stalled time of all threads: {0}."),
     WAITING_TIME("All their waits, however short: {0}."),
-    SAMPLED_STALLED_TIME("Stalled time in the samples: {0}."),
-    SAMPLED_WAITING_TIME("All waits in the samples: {0}."),
+    SAMPLED_STALLED_TIME("Stalled time that was seen: {0}."),
+    SAMPLED_WAITING_TIME("Waits that were added up, at least: {0}."),
     STOPPED_TIME("The process was stopped for {0:duration}."),
     SELECTION(
             "The throttle kept a selection of {0} of {1:count stall}, the longest of each second. Totals count them all."),

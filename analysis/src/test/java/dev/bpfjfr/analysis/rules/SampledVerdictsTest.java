@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bpfjfr.analysis.event.PlainEvent;
 import dev.bpfjfr.analysis.event.RecordedThread;
+import dev.bpfjfr.analysis.model.JvmWait;
 import dev.bpfjfr.analysis.model.Models;
 import dev.bpfjfr.analysis.model.PauseKind;
+import dev.bpfjfr.protocol.catalog.AgentEvents;
 import dev.bpfjfr.protocol.catalog.ContainerEvents;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
@@ -59,6 +61,26 @@ class SampledVerdictsTest {
         assertThat(verdict(new TcpRetransmitRule(), Models.status(FeatureNames.SAMPLING, false, 50))
                         .severity())
                 .isEqualTo(Severity.NA);
+    }
+
+    @Test
+    void aShortAttachGivesNoOkForTheRest() {
+        Verdict verdict = verdict(
+                new StoppedRule(),
+                Models.status(FeatureNames.SAMPLING, false, 5000).with(AgentEvents.REASON, FeatureNames.TAKEN_OVER),
+                Models.status(FeatureNames.STALLS, true, 5000));
+
+        assertThat(verdict.severity()).isEqualTo(Severity.NA);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"sun.nio.ch.ServerSocketChannelImpl.accept:386, OK", "com.acme.Ledger.read:54, WARNING"})
+    void acceptorsThatTakeTurnsAreNoContention(String frame, Severity severity) {
+        PlainEvent park = PlainEvent.of(JvmWait.PARK.type(), Models.WORKER, 0, 9000)
+                .with("parkedClass", "java.util.concurrent.locks.ReentrantLock$NonfairSync")
+                .with("stackTrace", frame + "\ncom.acme.Server.run:1");
+
+        assertThat(verdict(new ContendedLockRule(), park).severity()).isEqualTo(severity);
     }
 
     @Test
