@@ -1,5 +1,6 @@
 package dev.bpfjfr.bench;
 
+import dev.bpfjfr.bench.workloads.Naps;
 import dev.bpfjfr.bench.workloads.Storm;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,7 +10,7 @@ import java.util.List;
 /** Whether the agent's budget holds, with no options, under floods of stalls. */
 final class StormCosts {
     private static final String SAMPLING =
-            Run.agent("file=" + Run.RECORDING + ",method=" + Storm.class.getName() + "#nap");
+            Run.agent("file=" + Run.RECORDING + ",method=" + Naps.class.getName() + "#nap");
 
     private interface Launcher {
         Run start(String flag) throws IOException;
@@ -33,7 +34,7 @@ final class StormCosts {
                     threads,
                     45,
                     repeats,
-                    flag -> Run.unprivilegedWorkload(List.of(flag), Storm.class, "naps", threads, 45),
+                    flag -> Run.unprivilegedWorkload(List.of(flag), Naps.class, threads, 45),
                     SAMPLING);
         }
     }

@@ -1,6 +1,5 @@
 package dev.bpfjfr.linux.proc;
 
-import dev.bpfjfr.linux.KernelFiles;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,18 +15,10 @@ public record ThreadStat(String name, long majorFaults, long startNanos) {
 
     private static final int START_TIME = 19;
 
-    /** Null if the thread has ended. */
-    public static @Nullable ThreadStat of(int tid) {
-        return parse(KernelFiles.text("/proc/self/task/" + tid + "/stat"));
-    }
-
-    public static @Nullable ThreadStat ofCurrentThread() {
-        return parse(KernelFiles.text("/proc/thread-self/stat"));
-    }
-
-    private static @Nullable ThreadStat parse(@Nullable String text) {
-        int nameEnd = text == null ? -1 : text.lastIndexOf(')');
-        if (text == null || nameEnd < 0) {
+    /** Null for the empty text of a thread that has ended. */
+    public static @Nullable ThreadStat parse(String text) {
+        int nameEnd = text.lastIndexOf(')');
+        if (nameEnd < 0) {
             return null;
         }
         String[] fields = text.substring(nameEnd + 2).split(" ", START_TIME + 2);

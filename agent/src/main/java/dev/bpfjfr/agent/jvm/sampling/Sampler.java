@@ -18,8 +18,8 @@ final class Sampler {
     private static final long FASTEST_SCAN_NANOS = 10_000_000;
     private static final long SLOWEST_SCAN_NANOS = 40_000_000;
 
-    /** For passes. Sockets, stacks and summaries have shares of their own. */
-    private static final long CPU_NANOS_PER_SECOND = 10_000_000;
+    /** For all that the thread does, but for a chunk's end. */
+    private static final long CPU_NANOS_PER_SECOND = 13_000_000;
 
     private static final long BURST_CPU_NANOS = 300_000_000;
 
@@ -37,7 +37,7 @@ final class Sampler {
     private long unbudgetedNanos;
 
     /** The part that needs the process's own memory. */
-    private record Sampling(OsThreadIds ids, Watches watches, Watch.Tools tools) {}
+    private record Sampling(OsThreadIds ids, Watches watches, WaitWriter writer) {}
 
     /** What a sampler is made from. */
     record Context(JdkAccess jdk, boolean mayCallNatively, Options options, EventRelay relay, Trigger trigger) {}
@@ -71,7 +71,7 @@ final class Sampler {
                     new SleepStacks(context.jdk, context.mayCallNatively, clock),
                     clock,
                     new WaitWriter(context.relay, context.options, cgroup, context.trigger));
-            return new Sampling(ids, new Watches(states, files, ids, tools), tools);
+            return new Sampling(ids, new Watches(states, files, ids, tools), tools.writer());
         } catch (UnsupportedOperationException e) {
             memory.close();
             degrade.accept("No wait is sampled: " + e.getMessage() + ".");
@@ -108,9 +108,7 @@ final class Sampler {
         if (sampling != null) {
             wakeups.write(sampling.ids, sampling.watches::noteWaker);
             sampling.watches.sample();
-            unbudgetedNanos += sampling.tools.stacks().budget.takeSpent();
         }
-        unbudgetedNanos += sockets.budget.takeSpent();
         if (chunkEnding || now - secondIsDue >= 0) {
             eachSecond(chunkEnding);
         }
@@ -134,14 +132,13 @@ final class Sampler {
                 sampling.watches.flush();
             }
             sampling.watches.eachSecond();
-            sampling.tools.writer().eachSecond();
+            sampling.writer.eachSecond();
         }
         wakeups.expire(start);
         cgroup.eachSecond();
         network.eachSecond();
         summaries.write(chunkEnding);
-        sockets.budget.takeSpent();
-        unbudgetedNanos += System.nanoTime() - start;
+        unbudgetedNanos = chunkEnding ? System.nanoTime() - start : 0;
     }
 
     /** Writes what it holds, as BPF has taken over. */

@@ -13,7 +13,7 @@ final class SleepStacks {
     /** A safepoint stops every thread, so it costs far more than the sampler's own time. */
     private static final int SAFEPOINT_WEIGHT = 10;
 
-    final TimeBudget budget;
+    private final TimeBudget budget;
 
     private final TokenBucket bytes = new TokenBucket(BYTES_PER_SECOND, 10 * BYTES_PER_SECOND, System::nanoTime);
     private final StackTraces traces;

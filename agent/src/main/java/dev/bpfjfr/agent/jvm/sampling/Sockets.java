@@ -27,7 +27,7 @@ final class Sockets {
     /** @param isServers whether it is a listener, or a connection that one has accepted */
     record Connection(@Nullable String peer, boolean isConnecting, boolean isServers) {}
 
-    final TimeBudget budget;
+    private final TimeBudget budget;
     private final SocketDescriptors descriptors;
     private Set<Integer> listeningPorts = Set.of();
     private long listenersAreDue = System.nanoTime();

@@ -1,5 +1,6 @@
 package dev.bpfjfr.agent.jvm.sampling;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.agent.jvm.threads.Times;
@@ -27,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 /** Writes {@code kernel.ThreadSummary} from each thread's {@code schedstat}. When there are many, they take turns. */
 final class SummaryWriter {
     private static final int THREADS_PER_SECOND = 150;
+    private static final long NANOS_PER_SECOND = 4_000_000;
+    private static final int FEWEST_PER_SECOND = 30;
 
     /** The sampler cannot run in a pause. These threads' totals tell of it instead, so they are read each second. */
     private static final Pattern WORKS_IN_PAUSES =
@@ -56,6 +59,7 @@ final class SummaryWriter {
     private final Map<Integer, Thread> unbound = new HashMap<>();
     private final SchedStat now = new SchedStat();
     private final RecordWriter record = new RecordWriter(KernelEvents.THREAD_SUMMARY);
+    private final byte[] statLine = new byte[1024];
     private final EventRelay relay;
     private final EventRelay.Type type;
     private final ProcFile.Opener files;
@@ -72,9 +76,9 @@ final class SummaryWriter {
      * @param threadStart when the calling thread was started
      */
     SummaryWriter(EventRelay relay, ProcFile.Opener files, @Nullable OsThreadIds ids, long threadStart) {
-        startOffset = threadStart - requireNonNull(ThreadStat.ofCurrentThread()).startNanos();
         this.relay = relay;
         this.files = files;
+        startOffset = threadStart - requireNonNull(statOf("/proc/thread-self")).startNanos();
         this.ids = ids;
         type = relay.declare(KernelEvents.THREAD_SUMMARY);
         restart();
@@ -97,12 +101,24 @@ final class SummaryWriter {
             list();
         }
         inPauses.removeIf(thread -> !summarize(thread, chunkEnding));
-        for (int i = 0; !turns.isEmpty() && (chunkEnding || i < THREADS_PER_SECOND); i++) {
+        long start = System.nanoTime();
+        for (int i = 0; !turns.isEmpty() && (chunkEnding || hasTimeFor(i, start)); i++) {
             int tid = turns.remove();
             Followed thread = followed.containsKey(tid) ? followed.get(tid) : follow(tid);
             if (thread != null && !thread.worksInPauses) {
                 summarize(thread, chunkEnding);
             }
+        }
+    }
+
+    private static boolean hasTimeFor(int index, long start) {
+        return index < FEWEST_PER_SECOND
+                || (index < THREADS_PER_SECOND && System.nanoTime() - start < NANOS_PER_SECOND);
+    }
+
+    private @Nullable ThreadStat statOf(String directory) {
+        try (ProcFile file = files.open(directory + "/stat")) {
+            return file == null ? null : ThreadStat.parse(new String(statLine, 0, file.read(0, statLine), UTF_8));
         }
     }
 
@@ -123,7 +139,7 @@ final class SummaryWriter {
     }
 
     private @Nullable Followed follow(int tid) {
-        ThreadStat stat = ThreadStat.of(tid);
+        ThreadStat stat = statOf("/proc/self/task/" + tid);
         if (stat == null || !read(tid)) {
             return null;
         }
@@ -167,7 +183,7 @@ final class SummaryWriter {
             long onCpu = Math.min(nanos, now.cpuNanos - written.cpuNanos);
             long queued = Math.min(nanos - onCpu, now.runQueueNanos - written.runQueueNanos);
             new Times(onCpu, queued, nanos - onCpu - queued).writeTo(record.clear());
-            ThreadStat stat = thread.worksInPauses ? ThreadStat.of(tid) : null;
+            ThreadStat stat = thread.worksInPauses ? statOf("/proc/self/task/" + tid) : null;
             if (stat != null) {
                 record.set(KernelEvents.MAJOR_FAULTS, stat.majorFaults() - thread.majorFaults);
                 thread.majorFaults = stat.majorFaults();

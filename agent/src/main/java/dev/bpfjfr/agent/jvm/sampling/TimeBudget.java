@@ -6,7 +6,6 @@ import dev.bpfjfr.protocol.TokenBucket;
 final class TimeBudget {
     private final TokenBucket nanos;
     private final SamplerClock clock;
-    private long unreported;
 
     TimeBudget(SamplerClock clock, double shareOfCore, long burstMillis) {
         this.clock = clock;
@@ -19,15 +18,6 @@ final class TimeBudget {
 
     /** @param weight how many times as much the work costs the whole JVM */
     void spendSince(long start, int weight) {
-        long spent = clock.workSince(start);
-        nanos.spend(weight * spent);
-        unreported += spent;
-    }
-
-    /** The time that was spent since the previous call. */
-    long takeSpent() {
-        long spent = unreported;
-        unreported = 0;
-        return spent;
+        nanos.spend(weight * clock.workSince(start));
     }
 }

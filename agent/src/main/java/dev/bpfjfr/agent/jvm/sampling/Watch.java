@@ -209,6 +209,11 @@ final class Watch implements Resource {
         return Math.max(INTERVAL_NANOS, (last.time - changedAt) / 5);
     }
 
+    /** Among many, a worker's long sleep is checked only as often as keeps its end within a tenth of its length. */
+    boolean isDueInCrowd(long time) {
+        return sleep == null || worker == null || 10 * (time - last.time) >= last.time - sleep.start;
+    }
+
     /** Whether it has slept in waits that every sample has missed, and may be looked at a few more times for them. */
     boolean wantsGlances() {
         WaitTotal unsettled = totals.unsettled();

@@ -108,7 +108,9 @@ final class Watches implements Resource {
                 watch(thread.thread, thread);
             }
         }
-        watches.values().removeIf(watch -> closeIf(!sample(watch), watch));
+        watches.values()
+                .removeIf(watch ->
+                        closeIf((watches.size() <= MAX_AWAITED || watch.isDueInCrowd(now)) && !sample(watch), watch));
         missed.clear();
         for (Watch watch : watches.values()) {
             if (missed.size() < MAX_AWAITED && watch.wantsGlances()) {
