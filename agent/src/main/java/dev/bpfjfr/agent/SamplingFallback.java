@@ -60,6 +60,11 @@ final class SamplingFallback {
         wasTried = true;
     }
 
+    /** For a JVM that is short of descriptors or memory, which sampling would take more of. */
+    void forgo() {
+        wasTried = true;
+    }
+
     private boolean start(String reason) {
         SamplingFeature sampling = wasTried ? null : jvm.startSampling(options);
         wasTried = true;

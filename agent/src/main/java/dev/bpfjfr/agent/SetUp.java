@@ -18,7 +18,6 @@ import dev.bpfjfr.jfr.hotspot.JdkAccess;
 import dev.bpfjfr.jfr.hotspot.LinkageErrors;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Resources;
-import dev.bpfjfr.linux.bpf.BpfAccess;
 import dev.bpfjfr.linux.process.Threads;
 import dev.bpfjfr.linux.process.Tracee;
 import dev.bpfjfr.protocol.messages.FeatureStatus;
@@ -129,7 +128,7 @@ final class SetUp implements Runnable {
             guard.enableReserve();
             statuses.report(jvm.threadStatus());
             // A seccomp filter may kill for this call, so a JVM that wants no BPF must not make it.
-            BpfException refusal = options.needsThreadStates() ? BpfAccess.refusal() : null;
+            BpfException refusal = options.needsThreadStates() ? BuiltIn.refusal() : null;
             features = refusal == null ? features : fallback.startFor(refusal, features);
             collect(features, jvm, chunks, fallback);
             collecting = true;
@@ -161,7 +160,7 @@ final class SetUp implements Runnable {
             return e;
         }
         try {
-            if (options.needsThreadStates() && BpfAccess.refusal() == null) {
+            if (options.needsThreadStates() && BuiltIn.refusal() == null) {
                 BuiltIn.loadLibbpf();
             }
         } catch (BpfException e) {
@@ -198,7 +197,7 @@ final class SetUp implements Runnable {
             });
             Runnable poll = () -> {
                 try {
-                    poll(features, jvm, emitter);
+                    poll(features, jvm, emitter, fallback);
                 } finally {
                     collectorPermit.release();
                 }
@@ -214,7 +213,7 @@ final class SetUp implements Runnable {
         }
     }
 
-    private static void poll(List<Feature> features, JvmRuntime jvm, JfrEmitter emitter) {
+    private static void poll(List<Feature> features, JvmRuntime jvm, JfrEmitter emitter, SamplingFallback fallback) {
         Collector collector = null;
         try {
             collector = new Collector(features, Tracee.self(), emitter);
@@ -222,6 +221,7 @@ final class SetUp implements Runnable {
             reportAllOff(features, jvm.featureStatuses(), e);
         } finally {
             if (collector == null) {
+                fallback.forgo();
                 emitter.stopped();
             }
         }

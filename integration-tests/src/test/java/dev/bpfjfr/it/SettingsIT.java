@@ -49,9 +49,10 @@ class SettingsIT {
             assertThat(read.readEventTypes().stream().map(EventType::getName))
                     .containsAll(Configuration.create(file).getSettings().keySet().stream()
                             .map(setting -> setting.replaceAll("#.*", ""))
-                            // These exist only with an object, a server or a virtual thread.
-                            .filter(type ->
-                                    !type.matches("bpf\\.(Print|MapEntry)|kernel\\.(Request.*|VirtualThreadList)"))
+                            // These exist only with an object, a server or a virtual thread, or without BPF.
+                            .filter(
+                                    type -> !type.matches(
+                                            "bpf\\.(Print|MapEntry)|kernel\\.(Request.*|VirtualThreadList|Cgroup.*|NetworkSummary)"))
                             .toList());
         }
         assertThat(recorded.events("jdk.JVMInformation")).isNotEmpty();

@@ -20,7 +20,6 @@ import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.catalog.VirtualEvents;
 import dev.bpfjfr.protocol.catalog.WaitKind;
 import dev.bpfjfr.protocol.catalog.WaitTotal;
-import dev.bpfjfr.protocol.threads.WaitSamples;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -167,7 +166,7 @@ final class Follower {
                 .sum();
         List<WaitTotal> split = new ArrayList<>();
         for (WaitTotal total : waits) {
-            long nanos = total.kind().equals(WaitSamples.QUEUED) ? Math.min(left, total.nanos()) : 0;
+            long nanos = total.kind().equals(WaitKind.QUEUED) ? Math.min(left, total.nanos()) : 0;
             left -= nanos;
             split.add(
                     new WaitTotal(total.kind(), total.count(), total.nanos() - nanos, total.estimated() || nanos > 0));

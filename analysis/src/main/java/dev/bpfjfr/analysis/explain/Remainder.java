@@ -9,7 +9,6 @@ import dev.bpfjfr.analysis.text.KernelPhrases;
 import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.WaitKind;
 import dev.bpfjfr.protocol.catalog.WaitTotal;
-import dev.bpfjfr.protocol.threads.WaitSamples;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -62,12 +61,12 @@ record Remainder(List<WaitTotal> waits, long onCpuNanos, long fromEnclosing) {
 
     /** The CPU time is surer than any sample, and what is placed may explain the time that no sample covers. */
     private static Remainder ofSamples(List<WaitTotal> waits, long onCpuNanos, long uncovered, long spare) {
-        waits.removeIf(total -> total.kind().equals(WaitSamples.UNSAMPLED));
+        waits.removeIf(total -> total.kind().equals(WaitKind.UNSAMPLED));
         long fromEnclosing = Math.max(0, Math.min(spare, onCpuNanos + nanos(waits) - uncovered));
         long onCpu = Math.min(onCpuNanos, uncovered + fromEnclosing);
         long room = uncovered + fromEnclosing - onCpu;
         List<WaitTotal> fitting = new ArrayList<>(limited(waits, room));
-        fitting.add(new WaitTotal(WaitSamples.UNSAMPLED, 0, room - nanos(fitting), true));
+        fitting.add(new WaitTotal(WaitKind.UNSAMPLED, 0, room - nanos(fitting), true));
         return new Remainder(fitting, onCpu, fromEnclosing);
     }
 

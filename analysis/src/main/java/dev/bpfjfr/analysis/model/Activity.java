@@ -7,7 +7,6 @@ import dev.bpfjfr.protocol.catalog.VirtualEvents;
 import dev.bpfjfr.protocol.catalog.WaitDetail;
 import dev.bpfjfr.protocol.catalog.WaitKind;
 import dev.bpfjfr.protocol.catalog.WaitTotal;
-import dev.bpfjfr.protocol.threads.WaitSamples;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,9 +23,7 @@ public sealed interface Activity {
     String subject();
 
     static Activity of(WaitTotal total) {
-        return total.estimated() && total.kind().equals(WaitSamples.UNSAMPLED)
-                ? Unrecorded.UNSAMPLED
-                : of(total.kind());
+        return total.estimated() && total.kind().equals(WaitKind.UNSAMPLED) ? Unrecorded.UNSAMPLED : of(total.kind());
     }
 
     /** The kernel has no waits for a lock or a carrier, and none on an object. Those are a virtual thread's. */

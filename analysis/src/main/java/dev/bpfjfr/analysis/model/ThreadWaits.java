@@ -6,8 +6,8 @@ import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.analysis.model.ListedWaits.Listed;
 import dev.bpfjfr.protocol.catalog.CauseId;
+import dev.bpfjfr.protocol.catalog.WaitKind;
 import dev.bpfjfr.protocol.catalog.WaitTotal;
-import dev.bpfjfr.protocol.threads.WaitSamples;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -106,7 +106,7 @@ public final class ThreadWaits {
         for (WaitTotals.Period period : totals.periods(carrier, time)) {
             for (WaitTotal total : period.totals()) {
                 boolean pins = total.estimated()
-                        && !total.kind().equals(WaitSamples.UNSAMPLED)
+                        && !total.kind().equals(WaitKind.UNSAMPLED)
                         && !NOT_PINNING.contains(total.kind().cause());
                 nanos += pins ? (double) total.nanos() * period.overlap(time) / Math.max(1, period.nanos()) : 0;
             }

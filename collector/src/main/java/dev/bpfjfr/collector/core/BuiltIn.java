@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.bpfjfr.linux.Architecture;
 import dev.bpfjfr.linux.BpfException;
 import dev.bpfjfr.linux.Resources;
+import dev.bpfjfr.linux.bpf.BpfAccess;
 import dev.bpfjfr.linux.libbpf.BpfObject;
 import dev.bpfjfr.linux.libbpf.BpfProgram;
 import dev.bpfjfr.linux.probe.Providers;
@@ -14,6 +15,7 @@ import dev.bpfjfr.linux.sys.Libbpf;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
 
 /** The agent's own BPF objects, which the build compiles from {@code src/main/bpf}. */
 public final class BuiltIn {
@@ -21,6 +23,11 @@ public final class BuiltIn {
 
     public static BpfObject open(String name) throws BpfException {
         return new BpfObject("bpfjfr_" + name, read(name));
+    }
+
+    /** Null unless this process may not use BPF at all. */
+    public static @Nullable BpfException refusal() {
+        return BpfAccess.refusal();
     }
 
     /** Loads the native library now, which {@link #open} would otherwise do. */

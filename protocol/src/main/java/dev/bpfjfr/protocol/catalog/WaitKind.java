@@ -21,6 +21,12 @@ public record WaitKind(
     /** Stands for the targets that found no room. */
     public static final String OTHER = "other";
 
+    /** Without BPF: who had the CPU is not known, nor whether a quota held the thread. */
+    public static final WaitKind QUEUED = new WaitKind(CauseId.RUN_QUEUE, null, null, null, false, false);
+
+    /** In an estimated total: time that no sample speaks for. */
+    public static final WaitKind UNSAMPLED = new WaitKind(CauseId.UNKNOWN, null, null, null, false, false);
+
     public static WaitKind other(CauseId cause, boolean idle) {
         return new WaitKind(cause, hasTargets(cause) ? OTHER : null, null, null, idle, false);
     }

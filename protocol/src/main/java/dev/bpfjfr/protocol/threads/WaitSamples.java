@@ -1,6 +1,5 @@
 package dev.bpfjfr.protocol.threads;
 
-import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.WaitKind;
 import dev.bpfjfr.protocol.catalog.WaitTotal;
 import java.util.ArrayList;
@@ -22,12 +21,6 @@ public record WaitSamples(
         List<WaitTotal> sleeps,
         @Nullable WaitTotal unsettled,
         @Nullable WaitKind current) {
-    /** Who had the CPU is not known, nor whether a quota held the thread. */
-    public static final WaitKind QUEUED = new WaitKind(CauseId.RUN_QUEUE, null, null, null, false, false);
-
-    /** Time that no sample speaks for. */
-    public static final WaitKind UNSAMPLED = new WaitKind(CauseId.UNKNOWN, null, null, null, false, false);
-
     /** Like {@link ThreadTotals}, but {@code time} is on the clock of {@link System#nanoTime()}. */
     public record Totals(long time, long runQueueNanos, long sleepNanos, long turns) {}
 

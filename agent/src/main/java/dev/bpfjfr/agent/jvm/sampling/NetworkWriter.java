@@ -21,6 +21,7 @@ final class NetworkWriter {
     private static final String SELF = "/proc/self";
     private static final int MAX_NAMED_RETRANSMITS = 200;
 
+    private final DistinctEnds ends = new DistinctEnds();
     private final Sockets sockets;
     private final EventRelay.Type summaryType;
     private final EventRelay.Type retransmitType;
@@ -82,8 +83,7 @@ final class NetworkWriter {
                         .set(KernelEvents.LOCAL_ADDRESS, Sockets.format(socket.local()))
                         .set(KernelEvents.REMOTE_ADDRESS, Sockets.format(socket.remote()))
                         .set(KernelEvents.TCP_STATE, EndpointsReader.stateName(socket.state()));
-                retransmitType.commit(
-                        readAt, Math.max(0, now - readAt - left * WaitWriter.DISTINCT_NANOS), record.finish());
+                retransmitType.commit(readAt, Math.max(0, ends.near(now) - readAt), record.finish());
             }
             if (socket.retransmits() > 0) {
                 seen.put(socket.inode(), socket.retransmits());

@@ -43,6 +43,11 @@ final class SampledThread implements ThreadStates.Reader {
     private final SampledStates states;
     private final SchedStat latest = new SchedStat();
     private final SchedStat atWorkStart = new SchedStat();
+    private final SchedStat atWorkEnd = new SchedStat();
+
+    /** When the work that {@link #atWorkEnd} is of began. 0 while that changes. */
+    private volatile long endedWorkSince;
+
     private long latestAttempt;
     private int openStretches;
 
@@ -88,6 +93,10 @@ final class SampledThread implements ThreadStates.Reader {
             workingSince = latestAttempt;
             states.activate(this);
         } else if (openStretches == 0) {
+            endedWorkSince = 0;
+            VarHandle.storeStoreFence();
+            atWorkEnd.set(latest);
+            endedWorkSince = workingSince;
             workEnded = System.nanoTime();
             workingSince = 0;
         }
@@ -98,6 +107,14 @@ final class SampledThread implements ThreadStates.Reader {
         copy.set(atWorkStart);
         VarHandle.acquireFence();
         return copy.time == since && workingSince == since;
+    }
+
+    /** Likewise. If the thread did not read its totals at the end, the copy is of an earlier time. */
+    boolean copyEndOfWork(long since, SchedStat copy) {
+        boolean hasEnded = endedWorkSince == since;
+        copy.set(atWorkEnd);
+        VarHandle.acquireFence();
+        return hasEnded && endedWorkSince == since;
     }
 
     @Override

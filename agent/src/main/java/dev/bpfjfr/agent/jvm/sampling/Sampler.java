@@ -92,7 +92,7 @@ final class Sampler {
             untilPass = fullPass(chunkEnding);
             passIsDue = System.nanoTime() + untilPass;
         }
-        boolean glances = sampling != null && sampling.watches.wantsGlances() && cpu.balance() > 0;
+        boolean glances = sampling != null && sampling.watches.wantsGlances() && -cpu.balance() < SLOWEST_SCAN_NANOS;
         long nanos = glances ? Math.min(GLANCE_NANOS, untilPass) : untilPass;
         clock.plan(nanos);
         return nanos;
@@ -116,7 +116,8 @@ final class Sampler {
         boolean isIdle = states.setIdle(sampling == null || !sampling.watches.isAnyActive());
         long interval =
                 isIdle || sampling == null ? SECOND_NANOS : Math.min(sampling.watches.intervalNanos(), scanningNanos());
-        return Math.max(0, Math.min(untilSecond, Math.max(interval, cpu.nanosUntil(0))));
+        // A debt slows the passes in proportion. Waiting until it is paid would leave gaps after each second's work.
+        return Math.max(0, Math.min(untilSecond, Math.max(interval, -cpu.balance())));
     }
 
     /** Looking for slow threads never stops on a busy server, so it leaves most of the burst for sampling them. */

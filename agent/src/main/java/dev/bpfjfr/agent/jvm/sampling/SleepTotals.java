@@ -2,9 +2,9 @@ package dev.bpfjfr.agent.jvm.sampling;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.WaitKind;
 import dev.bpfjfr.protocol.catalog.WaitTotal;
-import dev.bpfjfr.protocol.threads.WaitSamples;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +56,9 @@ final class SleepTotals {
             settled.accept(new WaitTotal(lastKind, 0, ofLast, true));
         }
         settled.accept(new WaitTotal(kind, sleeps, own, true));
-        lastKindRecurs = own > 2 * latestIntervalNanos || (kind.equals(lastKind) && (sleeps > 0 || lastKindRecurs));
+        // One wait for a monitor can be several sleeps, and what follows it is the work under the lock.
+        lastKindRecurs = !kind.cause().equals(CauseId.THREAD)
+                && (own > 2 * latestIntervalNanos || (kind.equals(lastKind) && (sleeps > 0 || lastKindRecurs)));
         lastKind = kind;
         lastKindsClaim = -1;
         nanos = 0;
@@ -69,6 +71,6 @@ final class SleepTotals {
         if (lastKind != null && lastKindRecurs && nanos > 0) {
             return new WaitTotal(lastKind, 0, nanos, true);
         }
-        return nanos >= SURELY_ASLEEP_NANOS ? new WaitTotal(WaitSamples.UNSAMPLED, 0, nanos, true) : null;
+        return nanos >= SURELY_ASLEEP_NANOS ? new WaitTotal(WaitKind.UNSAMPLED, 0, nanos, true) : null;
     }
 }

@@ -25,9 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes what the samples show as the events that BPF would give, marked as estimates. */
 final class WaitWriter {
-    /** JMC miscounts overlapping events that end at the same instant. */
-    static final long DISTINCT_NANOS = 1000;
-
     private static final long SUMMARIES_PER_SECOND = 200;
 
     /** While summaries are scarce, only periods of this length get any. */
@@ -38,6 +35,7 @@ final class WaitWriter {
     private final LongestFilter longest = new LongestFilter(Throttle.DEFAULT_PER_SECOND);
     private final TokenBucket summaries =
             new TokenBucket(SUMMARIES_PER_SECOND, 10 * SUMMARIES_PER_SECOND, System::nanoTime);
+    private final DistinctEnds ends = new DistinctEnds();
     private final EventRelay relay;
     private final EventRelay.Type summaryType;
     private final EventRelay.Type sampleType;
@@ -150,7 +148,6 @@ final class WaitWriter {
             if (summaries.balance() <= (end - start < LONG_PERIOD_NANOS ? summaries.burst() / 2 : 0)) {
                 return;
             }
-            long distinctEnd = end;
             for (WaitTotal total : totals) {
                 if (total.nanos() > 0 || !total.estimated()) {
                     summaries.spend(1);
@@ -158,8 +155,7 @@ final class WaitWriter {
                             .set(Fields.IDLE, total.kind().idle())
                             .set(WaitEvents.COUNT, total.count())
                             .set(WaitEvents.WAIT_TIME, total.nanos());
-                    commit(summaryType, start, distinctEnd, record);
-                    distinctEnd -= DISTINCT_NANOS;
+                    commit(summaryType, start, end, record);
                 }
             }
         }
@@ -170,7 +166,7 @@ final class WaitWriter {
                     jfrId,
                     osThread,
                     start,
-                    end - start,
+                    Math.max(0, ends.near(end) - start),
                     record.set(CommonFields.ESTIMATED, true).finish());
         }
     }

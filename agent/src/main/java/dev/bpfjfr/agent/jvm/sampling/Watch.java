@@ -186,7 +186,7 @@ final class Watch implements Resource {
             endPeriod();
         }
         if (sleptInPause() > 0) {
-            addTotal(new WaitTotal(WaitSamples.UNSAMPLED, 0, sleptInPause(), true));
+            addTotal(new WaitTotal(WaitKind.UNSAMPLED, 0, sleptInPause(), true));
         }
         totals.add(interval, slept);
         long own = kind == null ? 0 : totals.settle(kind, countSleeps(kind));
@@ -217,7 +217,7 @@ final class Watch implements Resource {
     /** Whether it has slept in waits that every sample has missed, and may be looked at a few more times for them. */
     boolean wantsGlances() {
         WaitTotal unsettled = totals.unsettled();
-        return glances < MAX_GLANCES && unsettled != null && unsettled.kind().equals(WaitSamples.UNSAMPLED);
+        return glances < MAX_GLANCES && unsettled != null && unsettled.kind().equals(WaitKind.UNSAMPLED);
     }
 
     /** Whether it is asleep, at a fraction of a sample's cost. */
@@ -271,9 +271,7 @@ final class Watch implements Resource {
         if (first != null && last.time - periodStart.time >= SHORTEST_PERIOD_NANOS) {
             // Even if it is zero: the event shows that the thread was watched.
             ofPeriod.add(new WaitTotal(
-                    WaitSamples.QUEUED,
-                    last.turns - periodStart.turns,
-                    last.runQueueNanos - periodStart.runQueueNanos));
+                    WaitKind.QUEUED, last.turns - periodStart.turns, last.runQueueNanos - periodStart.runQueueNanos));
             writer.summarize(periodStart.time, last.time, ofPeriod);
         }
         ofPeriod.clear();
@@ -293,7 +291,14 @@ final class Watch implements Resource {
         try (schedstat;
                 syscall) {
             long workEnded = worker != null && worker.workEnded - last.time > 0 ? worker.workEnded : Long.MAX_VALUE;
-            if (sleep != null && readNow()) {
+            if (worker != null
+                    && first != null
+                    && worker.copyEndOfWork(workingSince, now)
+                    && now.time - last.time > 0) {
+                pausedAtNow = tools.clock.pausedNanos();
+                account(null, false);
+                last.set(now);
+            } else if (sleep != null && readNow()) {
                 endSleep(false, workEnded);
             } else if (sleep != null) {
                 // The thread has ended, and its totals with it.

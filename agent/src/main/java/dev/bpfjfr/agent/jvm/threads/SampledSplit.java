@@ -14,6 +14,9 @@ final class SampledSplit {
     /** A virtual thread leaves its carrier to wait, so a mount as short as this was spent running. */
     private static final long SHORT_MOUNT_NANOS = 1_000_000;
 
+    private static final int FEW_TURNS = 8;
+    private static final long SAMPLES_REACH_NANOS = 20_000_000;
+
     long runQueueNanos;
     long sleepNanos;
 
@@ -40,14 +43,10 @@ final class SampledSplit {
         }
         long unknown = samples == null
                 ? sleepNanos
-                : shareOut(
-                        samples,
-                        earlier.samples,
-                        later.isExact ? later.time : samples.latest().time(),
-                        waits);
+                : shareOut(samples, earlier.samples, sinceLastSample(later, samples), waits);
         sleepNanos += unmeasuredNanos;
         if (unknown + unmeasuredNanos > 0) {
-            waits.add(WaitSamples.UNSAMPLED, true, 0, unknown + unmeasuredNanos);
+            waits.add(WaitKind.UNSAMPLED, true, 0, unknown + unmeasuredNanos);
         }
     }
 
@@ -77,19 +76,26 @@ final class SampledSplit {
         runQueueNanos = Math.max(0, Math.min(offCpu, queued));
         sleepNanos = offCpu - runQueueNanos;
         if (runQueueNanos > 0) {
-            waits.add(WaitSamples.QUEUED, false, turns, runQueueNanos);
+            waits.add(WaitKind.QUEUED, false, turns, runQueueNanos);
         }
     }
 
+    /** How much of the time after the last sample that can speak for. If the thread has run often since, its sleep soon ended. */
+    private static long sinceLastSample(OwnTotals.Reading end, WaitSamples samples) {
+        long nanos = end.isExact ? end.time - samples.latest().time() : 0;
+        boolean hasMovedOn =
+                samples.unsettled() == null && end.turns - samples.latest().turns() > FEW_TURNS;
+        return hasMovedOn ? Math.min(nanos, SAMPLES_REACH_NANOS) : nanos;
+    }
+
     /** Returns how much of the time asleep is left. */
-    private long shareOut(WaitSamples samples, @Nullable WaitSamples before, long end, WaitSums waits) {
+    private long shareOut(WaitSamples samples, @Nullable WaitSamples before, long sinceLastSample, WaitSums waits) {
         List<WaitTotal> sleeps = samples.since(before);
         long sampled = sleeps.stream().mapToLong(WaitTotal::nanos).sum();
         // The sleep of the last sample went on for some of the time after it.
         WaitTotal unsettled = samples.unsettled();
         WaitKind last = unsettled != null ? unsettled.kind() : samples.current();
-        long after = Math.min(
-                sleepNanos - sampled, end - samples.latest().time() + (unsettled == null ? 0 : unsettled.nanos()));
+        long after = Math.min(sleepNanos - sampled, sinceLastSample + (unsettled == null ? 0 : unsettled.nanos()));
         if (last != null && after > 0) {
             new WaitTotal(last, 0, after).addTo(sleeps);
             sampled += after;

@@ -1,5 +1,6 @@
 package dev.bpfjfr.agent.jvm.threads;
 
+import dev.bpfjfr.protocol.catalog.WaitDetail;
 import dev.bpfjfr.protocol.catalog.WaitTotal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -166,7 +167,23 @@ public class Span {
     /** Likewise. */
     public final @Nullable List<WaitTotal> waits() {
         return closed && hasTimes && hasWaits && (unmeasuredNanos == 0 || unmeasuredNanos < end - start)
-                ? waits.totals()
+                ? withoutBilledWakeups(waits.totals())
                 : null;
+    }
+
+    /** The kernel bills some of an idle CPU's waking up as the thread's CPU time, which must not count as a wait too. */
+    private List<WaitTotal> withoutBilledWakeups(List<WaitTotal> totals) {
+        long excess = -runQueueNanos - sleepNanos;
+        for (WaitTotal total : totals) {
+            excess += total.nanos();
+        }
+        for (int i = 0; i < totals.size() && excess > 0; i++) {
+            WaitTotal total = totals.get(i);
+            if (total.kind().detail() == WaitDetail.IDLE_CPU) {
+                totals.set(i, total.with(total.count(), Math.max(0, total.nanos() - excess)));
+                return WaitTotal.ranked(totals);
+            }
+        }
+        return totals;
     }
 }

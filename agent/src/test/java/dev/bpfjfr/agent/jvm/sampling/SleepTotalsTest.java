@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.WaitKind;
 import dev.bpfjfr.protocol.catalog.WaitTotal;
-import dev.bpfjfr.protocol.threads.WaitSamples;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -37,9 +36,10 @@ class SleepTotalsTest {
     @Test
     void laterSleepsAreMoreOfTheSameOnlyIfThatRecurs() {
         sample(5, LOCK);
+        sample(5, LOCK);
         sample(3, null);
         sample(3, null);
-        assertThat(totals.unsettled().kind()).isEqualTo(WaitSamples.UNSAMPLED);
+        assertThat(totals.unsettled().kind()).isEqualTo(WaitKind.UNSAMPLED);
 
         sample(1, SYNC);
         sample(1, SYNC);
