@@ -48,7 +48,7 @@ public record Recorded(Path file, List<RecordedEvent> all, IItemCollection jmc) 
 
     private static Child print(Jdk jdk, Path file) throws IOException {
         return new Child(
-                file.getParent(),
+                Built.TEST_CLASSES.getParent(),
                 List.of(
                         jdk.tool("jfr"),
                         "-J-XX:TieredStopAtLevel=1",
