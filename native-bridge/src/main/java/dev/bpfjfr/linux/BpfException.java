@@ -70,11 +70,6 @@ public final class BpfException extends Exception {
         return cause + ". " + remedy;
     }
 
-    /** A clause without a full stop. */
-    public String cause() {
-        return cause;
-    }
-
     /** The errno of the failed call, or number 0 if the failure did not come from a call. */
     public Errno errno() {
         return new Errno(errno);

@@ -52,7 +52,7 @@ public final class Explainer {
         Coverage coverage = model.coverage();
         List<Phrase> caveats = new ArrayList<>();
         if (coverage.isSampled()) {
-            caveats.add((coverage.isOnlySampled() ? Template.SAMPLED : Template.PARTLY_SAMPLED).of());
+            caveats.add(Phrases.ofSampling(coverage));
         }
         blindSpots.stream()
                 .filter(blindSpot -> blindSpot.reason() != Coverage.BlindSpot.Reason.ONLY_SAMPLED)

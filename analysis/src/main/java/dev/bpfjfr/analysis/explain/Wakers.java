@@ -113,7 +113,7 @@ public final class Wakers {
         }
         SampledWaits.Unpark unpark = turns.isEmpty() ? unparkOf(model, thread, wait) : null;
         if (unpark != null) {
-            return List.of(new Turn(unpark.waker(), from, unpark.start()));
+            return List.of(new Turn(unpark.waker(), from, unpark.time()));
         }
         RecordedThread releaser = wait.releaser();
         if (releaser != null && from < wait.end()) {

@@ -32,12 +32,7 @@ public final class SampledWaits implements EventSink {
     }
 
     /** Without BPF, a wake-up is a call of {@code LockSupport.unpark}. */
-    public record Unpark(long start, RecordedThread waker) implements Interval {
-        @Override
-        public long end() {
-            return start + 1;
-        }
-    }
+    public record Unpark(long time, RecordedThread waker) {}
 
     private final Map<Long, NavigableMap<Long, Unpark>> unparksByOsId = new HashMap<>();
     private final ByThread<Sample> samples = new ByThread<>();

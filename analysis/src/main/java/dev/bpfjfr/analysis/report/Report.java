@@ -17,6 +17,7 @@ import dev.bpfjfr.analysis.rules.Severity;
 import dev.bpfjfr.analysis.text.English;
 import dev.bpfjfr.analysis.text.Formats;
 import dev.bpfjfr.analysis.text.Phrase;
+import dev.bpfjfr.analysis.text.Phrases;
 import dev.bpfjfr.analysis.text.Template;
 import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.catalog.WaitKind;
@@ -65,7 +66,7 @@ public record Report(
         sentences.add(Template.COVERS.of(file.getFileName(), model.coverage().duration()));
         boolean isSampled = model.coverage().isSampled();
         if (isSampled) {
-            sentences.add((model.coverage().isOnlySampled() ? Template.SAMPLED : Template.PARTLY_SAMPLED).of());
+            sentences.add(Phrases.ofSampling(model.coverage()));
         }
         long stopped = Stops.nanos(Stops.of(model));
         if (stopped > 0) {

@@ -106,6 +106,11 @@ public final class Phrases {
         };
     }
 
+    /** What a reader must know of a recording in which sampling stood in for BPF. */
+    public static Phrase ofSampling(Coverage coverage) {
+        return (coverage.isOnlySampled() ? Template.SAMPLED : Template.PARTLY_SAMPLED).of();
+    }
+
     /** The subject of a sentence about a program. */
     public static Phrase of(RecordedProgram program) {
         Phrase named = Template.PROGRAM.of(program.name(), program.id());

@@ -38,9 +38,7 @@ final class ContinuationLayout {
         this.memory = memory;
         this.unwinder = unwinder;
         Module base = Object.class.getModule();
-        unsafe = jdk.open(base, "jdk.internal.misc.Unsafe")
-                .getMethod("getUnsafe")
-                .invoke(null);
+        unsafe = jdk.unsafe();
         continuation = jdk.open(base, "jdk.internal.vm.Continuation");
         Class<?> chunk = jdk.open(base, "jdk.internal.vm.StackChunk");
         values.putAll(platform);

@@ -92,6 +92,13 @@ public final class JdkAccess {
                 : method.bindTo(jvm.getMethod("getJVM").invoke(null));
     }
 
+    /** The instance of {@code jdk.internal.misc.Unsafe}. */
+    Object unsafe() throws ReflectiveOperationException {
+        return open(Object.class.getModule(), "jdk.internal.misc.Unsafe")
+                .getMethod("getUnsafe")
+                .invoke(null);
+    }
+
     Module jfrModule() {
         return jdk.jfr.Event.class.getModule();
     }

@@ -34,10 +34,10 @@ public final class MonitorOwners {
 
     /** Null if the places cannot be found now, as while every carrier is taken. */
     public static @Nullable MonitorOwners find(JdkAccess jdk) throws Throwable {
-        Class<?> unsafe = jdk.open(Object.class.getModule(), "jdk.internal.misc.Unsafe");
+        Object unsafe = jdk.unsafe();
         MethodHandle getLong = MethodHandles.lookup()
-                .unreflect(unsafe.getMethod("getLong", Object.class, long.class))
-                .bindTo(unsafe.getMethod("getUnsafe").invoke(null));
+                .unreflect(unsafe.getClass().getMethod("getLong", Object.class, long.class))
+                .bindTo(unsafe);
         ProcFile memory = new ProcFile.Opener(jdk).open("/proc/self/mem");
         if (memory == null) {
             return null;
