@@ -19,8 +19,9 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <!-- For its units, class names and decompression. -->
       <groupId>org.openjdk.jmc</groupId>
-      <artifactId>flightrecorder</artifactId>
+      <artifactId>common</artifactId>
       <version>${jmc.version}</version>
     </dependency>
     <dependency>

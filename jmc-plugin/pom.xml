@@ -83,6 +83,9 @@
                   <artifact>dev.bpfjfr:*</artifact>
                   <excludes>
                     <exclude>dev/bpfjfr/jmc/pages/**</exclude>
+                    <exclude>dev/bpfjfr/analysis/export/**</exclude>
+                    <exclude>dev/bpfjfr/analysis/page/**</exclude>
+                    <exclude>dev/bpfjfr/analysis/profile/**</exclude>
                     <exclude>dev/bpfjfr/analysis/report/**</exclude>
                     <exclude>dev/bpfjfr/protocol/wire/**</exclude>
                     <exclude>report/**</exclude>

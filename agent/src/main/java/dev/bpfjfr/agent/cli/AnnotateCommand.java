@@ -23,7 +23,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "annotate", header = "Show a BPF program's source lines with their share of its samples.")
-final class AnnotateCommand extends RecordingCommand {
+final class AnnotateCommand extends PrintingCommand {
     @Parameters(index = "1", paramLabel = "PROGRAM", description = "Its name or id.")
     String wanted = "";
 

@@ -12,7 +12,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "btf", header = "Export a BPF program's BTF, for 'bpftool btf dump file'.")
-final class BtfCommand extends RecordingCommand {
+final class BtfCommand extends PrintingCommand {
     @Parameters(index = "1", paramLabel = "PROGRAM", description = "Its name or id.")
     String wanted = "";
 
@@ -20,8 +20,7 @@ final class BtfCommand extends RecordingCommand {
     Path out = Path.of("");
 
     @Override
-    public Integer call() throws RecordingException, InterruptedException {
-        ProgramCatalog catalog = new ProgramCatalog();
+    public Integer call() throws RecordingException { ProgramCatalog catalog = new ProgramCatalog();
         RecordedBtf recorded = new RecordedBtf();
         read(catalog.and(recorded));
         byte[] btf = recorded.of(choose(catalog, wanted));

@@ -2,11 +2,10 @@ package dev.bpfjfr.agent.cli;
 
 import dev.bpfjfr.agent.console.Console;
 import dev.bpfjfr.analysis.RecordingException;
+import dev.bpfjfr.analysis.event.EventSource;
 import dev.bpfjfr.analysis.explain.SlowestEvents;
 import dev.bpfjfr.analysis.interval.Interval;
-import dev.bpfjfr.analysis.model.Coverage;
-import dev.bpfjfr.analysis.model.RecordingModel;
-import dev.bpfjfr.analysis.reader.RecordingReader;
+import dev.bpfjfr.analysis.model.RecordingSummary;
 import dev.bpfjfr.analysis.text.Formats;
 import dev.bpfjfr.linux.Spelling;
 import dev.bpfjfr.protocol.catalog.RequestEvents;
@@ -19,7 +18,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "explain", header = "Show where the time of the slowest requests, or events of a type, went.")
-final class ExplainCommand extends RecordingCommand {
+final class ExplainCommand extends PrintingCommand {
     private static final int MOST_SUGGESTED = 8;
 
     @Parameters(
@@ -43,20 +42,17 @@ final class ExplainCommand extends RecordingCommand {
     @CommandLine.Mixin
     EventFilter filter = new EventFilter();
 
+@CommandLine.Mixin
+TimeWindow window = new TimeWindow();
+
     @Override
-    public Integer call() throws RecordingException, InterruptedException {
+    public Integer call() throws RecordingException {
         if (top < 1) {
             Console.warn("Cannot show " + top + " events. Give --top a number from 1 up.");
             return CommandLine.ExitCode.USAGE;
         }
-        RecordingModel.Builder builder = new RecordingModel.Builder();
-        SlowestEvents found = new SlowestEvents(type, top, filter.in(extent()), groupField);
-        read(builder.and(found));
-        RecordingModel model = builder.build();
-        String resolved = resolve(found, model);
-        requireFields(found.fields(), resolved);
-        Explanation explanation = new Explanation(model, found.of(resolved), groupField, found.groupsOf(resolved));
-        if (json) {
+        Explanation explanation = read(2, this::explain);
+if (json) {
             System.out.println(Terminal.json(explanation::write));
         } else {
             Terminal.print(explanation.text());
@@ -64,16 +60,17 @@ final class ExplainCommand extends RecordingCommand {
         return 0;
     }
 
-    /** Only the slowest events are kept, so a time that depends on the recording's extent takes a pass of its own. */
-    private Interval extent() throws RecordingException, InterruptedException {
-        Coverage coverage = new Coverage();
-        if (filter.needsExtent()) {
-            RecordingReader.read(UnwrittenRuns.resolve(file), coverage, share -> {});
-        }
-        return new Interval.Span(coverage.start(), coverage.end());
-    }
+    private Explanation explain(EventSource recording) throws RecordingException {
+    Interval time = window.in(recording);
+    RecordingSummary summary = new RecordingSummary(Interval.ALWAYS);
+    SlowestEvents found = new SlowestEvents(type, top, event -> event.touches(time) && filter.fits(event), groupField);
+    recording.read(summary.and(found));
+    String resolved = resolve(found, summary);
+    requireFields(found.fields(), resolved);
+    return new Explanation(recording, summary, found.of(resolved), groupField, found.groupsOf(resolved));
+}
 
-    private void requireFields(List<String> known, String resolved) throws RecordingException {
+private void requireFields(List<String> known, String resolved) throws RecordingException {
         for (String field : Stream.concat(
                         filter.conditions.stream().map(EventFilter.Condition::field), Stream.ofNullable(groupField))
                 .toList()) {
@@ -86,7 +83,7 @@ final class ExplainCommand extends RecordingCommand {
         }
     }
 
-    private String resolve(SlowestEvents found, RecordingModel model) throws RecordingException {
+    private String resolve(SlowestEvents found, RecordingSummary summary) throws RecordingException {
         List<String> types = found.typesWithDuration();
         List<String> matching = found.matchingTypes();
         if (matching.size() == 1) {
@@ -99,7 +96,7 @@ final class ExplainCommand extends RecordingCommand {
                                 + Spelling.didYouMean(type, types)
                         : "several types have that name. ";
         if (matching.isEmpty() && type.equals(RequestEvents.REQUEST.name())) {
-            long counted = model.requestTotals().count();
+            long counted = summary.requestTotals().count();
             cause = counted > 0
                     ? "it counts " + Formats.count(counted, "request")
                             + ", but none has an event. Lower requests=, which is 10ms by default. "

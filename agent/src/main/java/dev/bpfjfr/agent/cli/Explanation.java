@@ -1,12 +1,19 @@
 package dev.bpfjfr.agent.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.gson.stream.JsonWriter;
+import dev.bpfjfr.analysis.RecordingException;
+import dev.bpfjfr.analysis.event.EventSource;
 import dev.bpfjfr.analysis.explain.Breakdown;
 import dev.bpfjfr.analysis.explain.Explainer;
 import dev.bpfjfr.analysis.explain.Occurrence;
 import dev.bpfjfr.analysis.explain.Part;
 import dev.bpfjfr.analysis.explain.SlowestEvents;
+import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.analysis.model.RecordingModel;
+import dev.bpfjfr.analysis.model.RecordingSummary;
+import dev.bpfjfr.analysis.model.Segment;
 import dev.bpfjfr.analysis.report.Term;
 import dev.bpfjfr.analysis.text.English;
 import dev.bpfjfr.analysis.text.Formats;
@@ -17,11 +24,13 @@ import dev.bpfjfr.protocol.layout.Json;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code explain} prints, as text or as JSON. */
@@ -29,34 +38,41 @@ final class Explanation {
     private static final int MOST_FIELDS = 4;
     private static final int MOST_GROUPS = 20;
 
-    private final RecordingModel model;
-    private final Explainer explainer;
+    private final RecordingSummary summary;
+private final IdentityHashMap<Occurrence, Breakdown> explained = new IdentityHashMap<>();
     private final SlowestEvents.Result slowest;
     private final @Nullable String groupField;
     private final List<SlowestEvents.Result> groups;
     private final Set<Phrase> notes = new LinkedHashSet<>();
 
-    Explanation(
-            RecordingModel model,
+    /** Reads the segments of the recording that have the events. */
+Explanation(EventSource recording, RecordingSummary summary,
             SlowestEvents.Result slowest,
             @Nullable String groupField,
-            List<SlowestEvents.Result> groups) {
-        this.model = model;
+            List<SlowestEvents.Result> groups) throws RecordingException {
+this.summary = summary;
         this.slowest = slowest;
         this.groupField = groupField;
         this.groups = groups;
-        explainer = new Explainer(model);
+        List<Occurrence> events = Stream.concat(Stream.of(slowest), groups.stream()).flatMap(result -> result.events().stream()).toList();
+for (Segment segment : Segment.split(recording.extents(), Segment.BYTES, Interval.ALWAYS, events)) {
+    List<Occurrence> owned = events.stream().filter(event -> segment.owned().contains(event.end())).toList();
+    if (!owned.isEmpty()) {
+        Explainer explainer = new Explainer(RecordingModel.of(recording, summary, segment));
+        owned.forEach(event -> explained.put(event, explainer.explain(event)));
+    }
+}
     }
 
     private List<Breakdown> explain(SlowestEvents.Result events) {
-        return events.events().stream().map(explainer::explain).toList();
+        return events.events().stream().map(event -> requireNonNull(explained.get(event))).toList();
     }
 
     private List<Term> terms(List<Breakdown> breakdowns) {
         List<Part> parts = breakdowns.size() == 1 ? breakdowns.get(0).parts() : Breakdown.sum(breakdowns);
         return Term.of(
                 parts,
-                model.measurements().mainClass(),
+                summary.measurements().mainClass(),
                 breakdowns.isEmpty() ? null : breakdowns.get(0).event().stack());
     }
 
@@ -69,13 +85,13 @@ final class Explanation {
         // Only slow requests have events, so their median would not be the service's.
         String median = isOfRequests()
                 ? ". The whole recording counts "
-                        + Formats.count(model.requestTotals().count(), "request") + "."
+                        + Formats.count(summary.requestTotals().count(), "request") + "."
                 : ". The median is " + Formats.duration(slowest.medianNanos()) + ".";
         List<String> paragraphs = new ArrayList<>();
         if (slowest.count() == 0) {
             return "No " + Formats.name(slowest.name()) + " event fits. The recording runs from "
-                    + Formats.time(model.coverage().start()) + " to "
-                    + Formats.time(model.coverage().end()) + ".";
+                    + Formats.time(summary.coverage().start()) + " to "
+                    + Formats.time(summary.coverage().end()) + ".";
         } else if (groupField == null) {
             paragraphs.add("The slowest " + slowest.events().size() + " of " + events + median);
             explain(slowest).forEach(each -> paragraphs.add(tree(heading(each.event()) + "  ", List.of(each))));
@@ -87,7 +103,7 @@ final class Explanation {
                         "The other " + (groups.size() - MOST_GROUPS) + " took less time in all. --json has them.");
             }
         }
-        notes.addAll(explainer.caveats());
+        notes.addAll(Explainer.caveats(summary.coverage()));
         notes.forEach(note -> paragraphs.add(Terminal.wrap("", English.of(note))));
         return String.join("\n\n", paragraphs);
     }
@@ -117,12 +133,12 @@ final class Explanation {
         if (!isOfRequests()) {
             return ", median " + Formats.duration(group.medianNanos());
         }
-        return model.requestTotals().all().stream()
+        return summary.requestTotals().all().stream()
                 .filter(named -> RequestEvents.NAME.name().equals(groupField)
                         && named.name().equals(group.name()))
-                .map(named -> ". The whole recording counts " + named.count() + ", with a median of "
-                        + Formats.duration(named.percentile(50)) + " and a 99th percentile of "
-                        + Formats.duration(named.percentile(99)))
+                .map(named -> ". The whole recording counts " + named.durations().count() + ", with a median of "
+                        + Formats.duration(named.durations().percentile(50)) + " and a 99th percentile of "
+                        + Formats.duration(named.durations().percentile(99)))
                 .findFirst()
                 .orElse("");
     }
@@ -152,7 +168,7 @@ final class Explanation {
     void write(JsonWriter out) throws IOException {
         out.beginObject().name("type").value(slowest.name());
         out.name("count").value(slowest.count()).name("medianNanos").value(slowest.medianNanos());
-        Json.writeTexts(out.name("caveats"), English.each(explainer.caveats()));
+        Json.writeTexts(out.name("caveats"), English.each(Explainer.caveats(summary.coverage())));
         Json.writeObjects(out.name("events"), explain(slowest), this::write);
         if (groupField != null) {
             Json.writeObjects(out.name("groups"), groups, (json, group) -> {

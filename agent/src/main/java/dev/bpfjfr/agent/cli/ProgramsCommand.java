@@ -25,7 +25,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
 @Command(name = "programs", header = "List the BPF programs in a recording, costliest first.")
-final class ProgramsCommand extends RecordingCommand {
+final class ProgramsCommand extends PrintingCommand {
     private static final int MOST_EXPLAINED = 3;
     private static final double WORTH_EXPLAINING = 0.005;
     private static final DateTimeFormatter TIME =
@@ -37,8 +37,7 @@ final class ProgramsCommand extends RecordingCommand {
     boolean all;
 
     @Override
-    public Integer call() throws RecordingException, InterruptedException {
-        ProgramCatalog catalog = catalog();
+    public Integer call() throws RecordingException { ProgramCatalog catalog = catalog();
         if (json) {
             System.out.println(Terminal.json(out -> write(out, catalog)));
             return 0;

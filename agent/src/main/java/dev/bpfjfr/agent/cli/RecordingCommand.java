@@ -11,38 +11,47 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Parameters;
 
 /** What the commands that read a recording share. They need neither privileges nor Linux. */
 abstract class RecordingCommand implements Callable<Integer> {
+    /** What a command does with the open recording. */
+    interface Reading<T> {
+        T from(RecordingReader recording) throws RecordingException;
+    }
+
     @Parameters(index = "0", paramLabel = "FILE", description = "A recording, or a JFR repository directory.")
     Path file = Path.of("");
 
-    @CommandLine.Option(names = "--json", description = "Print JSON.")
-    boolean json;
-
-    final ProgramCatalog catalog() throws RecordingException, InterruptedException {
+    final ProgramCatalog catalog() throws RecordingException {
         ProgramCatalog catalog = new ProgramCatalog();
         read(catalog);
         return catalog;
     }
 
-    /** Returns what is wrong with a file that could be read only in part, after warning of it; else null. */
-    final @Nullable String read(EventSink sink) throws RecordingException, InterruptedException {
-        String damage;
-        Path source = UnwrittenRuns.resolve(file);
-        try (Progress progress = new Progress(source)) {
-            damage = RecordingReader.read(source, sink, progress::show);
-        }
-        if (damage != null) {
-            Console.warn(Terminal.harmless(damage));
-        }
-        return damage;
+    final void read(EventSink sink) throws RecordingException {
+        read(1, recording -> {
+            recording.read(sink);
+            return sink;
+        });
     }
 
-    /** Of several programs with one name, the costliest. */
+    /** Warns of a file that can be read only in part. */
+    final <T> T read(int passes, Reading<T> reading) throws RecordingException {
+        Path source = UnwrittenRuns.resolve(file);
+        try (Progress progress = new Progress(source);
+                RecordingReader recording = RecordingReader.open(source, share -> progress.show(share / passes))) {
+            String damage = recording.damage();
+            if (damage != null) {
+                Console.warn(Terminal.harmless(damage));
+            }
+            return reading.from(recording);
+        } catch (OutOfMemoryError e) {
+            throw new RecordingException("Cannot read " + source + ": it does not fit in the heap. Give java a larger -Xmx.");
+        }
+    }
+
+/** Of several programs with one name, the costliest. */
     final RecordedProgram choose(ProgramCatalog catalog, String idOrName) throws RecordingException {
         List<RecordedProgram> found = catalog.find(idOrName);
         if (found.isEmpty()) {

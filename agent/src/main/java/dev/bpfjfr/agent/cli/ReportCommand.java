@@ -1,107 +1,50 @@
 package dev.bpfjfr.agent.cli;
 
 import dev.bpfjfr.analysis.RecordingException;
-import dev.bpfjfr.analysis.model.RecordingModel;
-import dev.bpfjfr.analysis.report.HtmlPage;
+import dev.bpfjfr.analysis.model.RecordingSummary;
+import dev.bpfjfr.analysis.model.Segment;
+import dev.bpfjfr.analysis.page.HtmlPage;
+import dev.bpfjfr.analysis.reader.RecordingReader;
 import dev.bpfjfr.analysis.report.Report;
-import dev.bpfjfr.analysis.rules.Rules.Finding;
-import dev.bpfjfr.analysis.rules.Severity;
-import dev.bpfjfr.analysis.rules.Verdict;
-import dev.bpfjfr.analysis.text.Formats;
-import dev.bpfjfr.analysis.text.Phrase;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
-@Command(name = "report", header = "Print the verdicts on a recording, worst first.")
-final class ReportCommand extends RecordingCommand {
-    private static final int SCREEN_LINES = 40;
-    private static final String INDENT = "         ";
+@Command(name = "report", header = "Say what is wrong: the slowest endpoints, and the verdicts by what they cost.")
+final class ReportCommand extends PrintingCommand {
+    @CommandLine.Option(names = "--html", paramLabel = "OUT",
+            description = "Also write one self-contained page, with the requests, a timeline, a flame graph and the BPF programs.")
+    @Nullable Path html;
 
-    @CommandLine.Option(
-            names = "--html",
-            paramLabel = "OUT",
-            description = "Also write one self-contained page, with a timeline, a flame graph and the BPF programs.")
-    @Nullable
-    Path html;
+    @CommandLine.Mixin
+    TimeWindow window = new TimeWindow();
 
     @Override
-    public Integer call() throws RecordingException, InterruptedException {
-        RecordingModel.Builder model = new RecordingModel.Builder();
-        String damage = read(model);
-        Report report = Report.of(file, model.build(), damage);
-        if (html != null) {
-            HtmlPage.write(report, html);
+    public Integer call() throws RecordingException {
+        OutputFile target = html == null ? null : new OutputFile(html, "--html");
+        if (target != null) {
+            target.requireWritable(file);
         }
+        Report report = read(2, recording -> report(recording, target));
         if (json) {
-            System.out.println(
-                    Terminal.json(out -> report.writeMembers(out.beginObject()).endObject()));
-            return 0;
+            System.out.println(Terminal.json(out -> report.writeMembers(out.beginObject()).endObject()));
+        } else {
+            Terminal.print(new ReportText(report).onOneScreen());
         }
-        List<Finding> problems = new ArrayList<>(report.with(Severity.WARNING));
-        problems.addAll(report.with(Severity.INFO));
-        int inFull = problems.size();
-        while (inFull > 1 && text(report, problems, inFull).lines().count() > SCREEN_LINES) {
-            inFull--;
-        }
-        Terminal.print(text(report, problems, inFull));
         return 0;
     }
 
-    private static String text(Report report, List<Finding> problems, int inFull) {
-        List<String> paragraphs = new ArrayList<>();
-        paragraphs.add(Terminal.wrap("", report.overview()));
-        problems.stream().limit(inFull).forEach(finding -> paragraphs.add(inFull(finding)));
-        if (inFull < problems.size()) {
-            paragraphs.add(
-                    problems.stream().skip(inFull).map(ReportCommand::brief).collect(Collectors.joining("\n")) + "\n"
-                            + INDENT + "--json and --html have these in full.");
+    private Report report(RecordingReader recording, @Nullable OutputFile target) throws RecordingException {
+        RecordingSummary summary = window.summarize(recording);
+        Report.Builder builder = new Report.Builder(recording, summary,
+                json ? Integer.MAX_VALUE : target != null ? HtmlPage.MOST_ENDPOINTS : ReportText.MOST_ENDPOINTS);
+        if (target == null) {
+            return builder.build(file, recording.damage(), Segment.BYTES, (model, explainer) -> {});
         }
-        List<String> rest = new ArrayList<>();
-        if (!report.with(Severity.OK).isEmpty()) {
-            rest.add(Terminal.wrap(label(Severity.OK), names(report.with(Severity.OK))));
-        }
-        Map<List<Phrase>, List<Finding>> unjudged = report.with(Severity.NA).stream()
-                .collect(Collectors.groupingBy(
-                        finding -> finding.verdict().summary(), LinkedHashMap::new, Collectors.toList()));
-        for (List<Finding> rules : unjudged.values()) {
-            String which = rules.size() == report.findings().size() ? "All rules." : names(rules);
-            String reason = rules.get(0).verdict().summaryText();
-            rest.add(Terminal.wrap(label(Severity.NA), which + " Not applicable: " + reason));
-        }
-        if (!rest.isEmpty()) {
-            paragraphs.add(String.join("\n", rest));
-        }
-        return String.join("\n\n", paragraphs);
-    }
-
-    private static String brief(Finding finding) {
-        return Terminal.wrap(
-                label(finding.verdict().severity()),
-                finding.rule().name() + ". " + finding.verdict().summaryText());
-    }
-
-    private static String inFull(Finding finding) {
-        Verdict verdict = finding.verdict();
-        return brief(finding)
-                + (verdict.explanationText() == null ? "" : "\n" + Terminal.wrap(INDENT, verdict.explanationText()))
-                + (verdict.solutionText() == null
-                        ? ""
-                        : "\n" + Terminal.wrap("      -> ", Formats.text(verdict.solutionText())));
-    }
-
-    private static String names(List<Finding> findings) {
-        return findings.stream().map(finding -> finding.rule().name()).collect(Collectors.joining(", ", "", "."));
-    }
-
-    private static String label(Severity severity) {
-        String word = severity == Severity.NA ? "N/A" : severity.name();
-        return word + INDENT.substring(word.length());
+        HtmlPage page = new HtmlPage(recording, summary, builder.endpoints());
+        Report report = builder.build(file, recording.damage(), Segment.BYTES, page);
+        target.write(out -> out.write(page.text(report)));
+        return report;
     }
 }

@@ -2,11 +2,9 @@ package dev.bpfjfr.agent.cli;
 
 import dev.bpfjfr.analysis.explain.Part;
 import dev.bpfjfr.analysis.model.Activity;
-import dev.bpfjfr.analysis.model.JavaStacks;
 import dev.bpfjfr.analysis.report.Term;
 import dev.bpfjfr.analysis.text.English;
 import dev.bpfjfr.analysis.text.Template;
-import dev.bpfjfr.protocol.catalog.CauseId;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -66,42 +64,15 @@ final class TermTree {
             return;
         }
         Part part = term.part();
-        String waker = term.wakerFrame();
         hasEstimates |= part.isEstimate();
-        boolean repeats = part.count() > 1
-                && !part.cause().equals(CauseId.CPU)
-                && !term.description().startsWith("in " + part.count() + " ");
-        addLine(
-                indent,
-                (part.isEstimate() ? "~" : "") + amount,
-                term.description()
-                        + (repeats ? " (" + part.count() + " times)" : "")
-                        + (part.awakeNanos() * 5 < part.nanos()
-                                ? ""
-                                : " (" + (part.nanos() - part.awakeNanos()) / unit + " asleep)")
-                        + where(term)
-                        + (waker == null ? "" : ", woken from " + JavaStacks.shortened(waker)));
-        // The description of a thread that a pause waited for holds its one part.
+addLine(indent, (part.isEstimate() ? "~" : "") + amount, term.text(asleep -> Long.toString(asleep / unit)));
+// The description of a thread that a pause waited for holds its one part.
         if (!(part.activity() instanceof Activity.AwaitingThread)) {
             term.parts().stream()
                     .limit(MOST_INNER_TERMS)
                     .filter(inner -> inner.nanos() >= LEAST_SHARE * nanos)
                     .forEach(inner -> add(inner, Math.min(amount, inner.nanos() / unit), indent + INDENT));
         }
-    }
-
-    private static String where(Term term) {
-        Part.Location location = term.part().location();
-        String frame = term.frame();
-        if (location == null
-                || frame == null
-                || (term.part().cause().equals(CauseId.CPU) && !term.parts().isEmpty())) {
-            return "";
-        }
-        String own = term.applicationFrame();
-        String in = location.of() == Part.Location.Of.SIMILAR_WAITS ? ", usually in " : ", in ";
-        return (term.part().cause().equals(CauseId.CPU) ? "" : in + JavaStacks.shortened(frame))
-                + (own == null || own.equals(frame) ? "" : ", from " + JavaStacks.shortened(own));
     }
 
     private void addLine(String indent, String amount, String text) {

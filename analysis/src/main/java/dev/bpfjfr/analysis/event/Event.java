@@ -1,20 +1,24 @@
 package dev.bpfjfr.analysis.event;
 
+import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.protocol.layout.Field;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One event, which is valid only during the call that is given it. A value is null if it is absent, or if the release
  * that made the recording lacked the field.
  */
-public interface Event {
-    String type();
+public interface Event extends Interval {
+    /** The field of a {@code jdk.ActiveSetting} that names the event type, as in JMC. */
+String SETTING_FOR = "settingFor";
 
-    /** In nanoseconds since the epoch. */
-    long start();
+String type();
+
+    
 
     /** In nanoseconds; 0 for an instant. */
     long duration();
@@ -49,7 +53,17 @@ public interface Event {
     /** The fields that can be shown on one line, in order. */
     Map<String, String> fieldsAsText();
 
-    default long end() {
+    /**
+ * As {@link #stack}, for a caller that will need few of those it is given, since a stack's text is many times its size in
+ * the recording. Events with the same stack often share the supplier. The text may be empty.
+ */
+default @Nullable Supplier<String> deferredStack() {
+    String stack = stack();
+    return stack == null ? null : () -> stack;
+}
+
+@Override
+default long end() {
         return start() + duration();
     }
 

@@ -2,6 +2,7 @@ package dev.bpfjfr.analysis.explain;
 
 import dev.bpfjfr.analysis.text.Phrase;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Where one event's time went.
@@ -15,4 +16,9 @@ public record Breakdown(Occurrence event, List<Part> parts, List<Phrase> notes) 
         return PartTree.sum(
                 breakdowns.stream().flatMap(each -> each.parts.stream()).toList());
     }
+
+/** Two lists of parts, added up, longest first. */
+public static List<Part> sum(List<Part> some, List<Part> more) {
+    return PartTree.sum(Stream.concat(some.stream(), more.stream()).toList());
+}
 }

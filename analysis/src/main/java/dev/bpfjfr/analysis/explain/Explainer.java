@@ -1,6 +1,7 @@
 package dev.bpfjfr.analysis.explain;
 
 import dev.bpfjfr.analysis.event.RecordedThread;
+import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.analysis.interval.IntervalSet;
 import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.Coverage;
@@ -15,11 +16,14 @@ import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
 import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.catalog.WaitDetail;
+import dev.bpfjfr.protocol.catalog.WaitEvents;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Breaks events down. One thread at a time may use it. */
 public final class Explainer {
@@ -30,7 +34,7 @@ public final class Explainer {
     private final Wakers wakers;
     private final Estimator estimator;
     private final Locator locator;
-    private final List<Coverage.BlindSpot> blindSpots;
+    
     private final boolean seesStalls;
 
     public Explainer(RecordingModel model) {
@@ -38,23 +42,26 @@ public final class Explainer {
         wakers = new Wakers(model);
         estimator = new Estimator(model);
         locator = new Locator(model);
-        // Stops are seen only beside other stalls, and recordings of format 1 lack their type.
-        blindSpots = Stream.of(StallCause.values())
-                .filter(cause -> cause != StallCause.STOPPED)
-                .map(cause -> model.coverage().blindSpot(FeatureNames.STALLS, cause.type()))
-                .filter(Objects::nonNull)
-                .toList();
-        seesStalls = blindSpots.size() < StallCause.values().length - 1;
-    }
+        seesStalls = seesStalls(model.coverage());
+}
+
+/** Stops are seen only beside other stalls, and recordings of format 1 lack their type. */
+private static List<Coverage.BlindSpot> blindSpots(Coverage coverage) {
+    return Stream.of(StallCause.values()).filter(cause -> cause != StallCause.STOPPED)
+            .map(cause -> coverage.blindSpot(FeatureNames.STALLS, cause.type())).filter(Objects::nonNull).toList();
+}
+
+private static boolean seesStalls(Coverage coverage) {
+    return blindSpots(coverage).size() < StallCause.values().length - 1;
+}
 
     /** What holds for every breakdown of this recording. */
-    public List<Phrase> caveats() {
-        Coverage coverage = model.coverage();
+    public static List<Phrase> caveats(Coverage coverage) {
         List<Phrase> caveats = new ArrayList<>();
         if (coverage.isSampled()) {
             caveats.add(Phrases.ofSampling(coverage));
         }
-        blindSpots.stream()
+        blindSpots(coverage).stream()
                 .filter(blindSpot -> blindSpot.reason() != Coverage.BlindSpot.Reason.ONLY_SAMPLED)
                 .map(Phrases::of)
                 .distinct()
@@ -67,15 +74,18 @@ public final class Explainer {
         if (coverage.has("jdk.DataLoss")) {
             caveats.add(Template.JFR_LOST.of());
         }
-        if (seesStalls
-                && !coverage.has(KernelEvents.THREAD_SUMMARY.name())
-                && model.waitTotals().isEmpty()) {
+        if (seesStalls(coverage) && !coverage.has(KernelEvents.THREAD_SUMMARY.name()) && !coverage.has(WaitEvents.SUMMARY.name())) {
             caveats.add(Template.NO_SUMMARIES.of());
         }
         return caveats;
     }
 
     public Breakdown explain(Occurrence event) {
+    return explain(event, null);
+}
+
+/** @param steps is given the single waits of each thread that the walk comes to, and when they were */
+public Breakdown explain(Occurrence event, @Nullable Consumer<Step> steps) {
         RecordedThread thread = event.thread();
         PartTree tree = new PartTree();
         List<Phrase> notes = new ArrayList<>();
@@ -83,7 +93,12 @@ public final class Explainer {
         if (seesStalls && !watched && !model.coverage().isSampled(event)) {
             notes.add(Template.NOT_WATCHED.of());
         }
-        long unknown = event.nanos();
+        long loaded = event.clippedTo(model.segment().loaded()).nanos();
+if (loaded < event.nanos()) {
+    notes.add(Template.FOLLOWED_IN_PART.of(loaded));
+    watched = false;
+}
+long unknown = event.nanos();
         long asleep = 0;
         if (Pauses.isPause(event.type(), thread)) {
             IntervalSet uncovered = new IntervalSet(event);
@@ -92,14 +107,14 @@ public final class Explainer {
             }
             unknown = uncovered.nanos();
         } else if (thread != null && !event.spans().isEmpty()) {
-            unknown = new Follower(model, wakers, estimator, locator, event).addRequest(tree);
+            unknown = new Follower(model, wakers, estimator, locator, event, steps).addRequest(tree);
             watched = false;
         } else if (thread == null) {
             notes.add(Template.NO_THREAD.of());
             watched = false;
         } else {
             Placement placement = place(event, thread);
-            unknown = new Follower(model, wakers, estimator, locator, event).addEvent(tree, thread, placement);
+            unknown = new Follower(model, wakers, estimator, locator, event, steps).addEvent(tree, thread, placement);
             // Where the thread has totals, what they leave is time in which it was not followed.
             watched &= !thread.isVirtual() && !model.waitTotals().has(thread);
             asleep = watched ? surelyAsleep(event, thread, unknown + stalledNanos(placement), unknown) : 0;
@@ -170,4 +185,16 @@ public final class Explainer {
         long asleep = Math.min(uncovered, busyOrAsleep - busyAtMost);
         return asleep >= SURELY_ASLEEP_NANOS ? asleep : 0;
     }
+
+/** What a thread did in that time, as far as single events say. They do not overlap, and are in no particular order. */
+public List<Step> stepsOf(RecordedThread thread, Interval time) {
+    List<Step> steps = new ArrayList<>();
+    new Placement(model, thread, time, null).pieces.forEach(piece -> Step.addAll(model, thread, piece, steps::add));
+    return steps;
+}
+
+/** The commonest stack of such waits in the requests of that name, or with no name on any thread. */
+public @Nullable String usualStack(Activity activity, @Nullable String request) {
+    return locator.usualIn(activity, request);
+}
 }

@@ -22,6 +22,7 @@ import dev.bpfjfr.protocol.catalog.WaitKind;
 import dev.bpfjfr.protocol.catalog.WaitTotal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -62,9 +63,11 @@ final class Follower {
     private final Locator locator;
     private final Occurrence event;
     private final RequestFollower request;
-    private int windows;
+    private final @Nullable Consumer<Step> steps;
+private int windows;
 
-    Follower(RecordingModel model, Wakers wakers, Estimator estimator, Locator locator, Occurrence event) {
+    Follower(RecordingModel model, Wakers wakers, Estimator estimator, Locator locator, Occurrence event, @Nullable Consumer<Step> steps) {
+this.steps = steps;
         this.model = model;
         this.estimator = estimator;
         this.locator = locator;
@@ -98,7 +101,8 @@ final class Follower {
             Placement placement,
             @Nullable Remainder remainder,
             Path path) {
-        long toGiveUp = remainder == null ? 0 : remainder.fromEnclosing();
+        addStep(thread, window, null);
+long toGiveUp = remainder == null ? 0 : remainder.fromEnclosing();
         for (Piece piece : placement.pieces) {
             long givenUp = piece.encloses() ? Math.min(toGiveUp, piece.nanos()) : 0;
             toGiveUp -= givenUp;
@@ -186,6 +190,9 @@ final class Follower {
     }
 
     void addPiece(PartTree tree, RecordedThread thread, Piece piece, long givenUp, Path path) {
+if (steps != null) {
+Step.addAll(model, thread, piece, steps);
+}
         if (path.forLock && handsOn(thread, piece, path)) {
             // A wait that is too short for the JVM to record. Most likely it is a convoy on the same lock.
             tree.awaited(thread, -piece.nanos());
@@ -325,4 +332,10 @@ final class Follower {
         }
         return !stalls.isEmpty();
     }
+
+void addStep(@Nullable RecordedThread thread, Interval time, @Nullable Activity activity) {
+    if (steps != null && thread != null) {
+        steps.accept(new Step(thread, time.start(), time.end(), activity, null, null));
+    }
+}
 }

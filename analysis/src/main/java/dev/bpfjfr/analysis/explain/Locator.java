@@ -34,12 +34,19 @@ final class Locator {
 
     private record Seen(RecordedThread thread, @Nullable String request, String stack) {}
 
-    /** Waits of one kind, under a method, or else in the requests of a name, or else on a thread. */
+    /** Waits of one kind, under a method, or else in the requests of a name, or else on a thread, or else anywhere. */
     private record Similar(
             Activity activity,
             @Nullable RecordedThread thread,
             @Nullable String request,
-            @Nullable String caller) {}
+            @Nullable String caller) {
+    boolean fits(Seen seen) {
+        if (caller != null) {
+            return seen.stack.lines().anyMatch(frame -> JavaStacks.method(frame).equals(caller));
+        }
+        return request != null ? request.equals(seen.request) : thread == null || thread.equals(seen.thread);
+    }
+}
 
     private final RecordingModel model;
     private final Map<Similar, Optional<String>> similar = new HashMap<>();
@@ -53,8 +60,7 @@ final class Locator {
 
     /** Splits CPU time by the methods of the window's samples. Their instants lie in waits, as JFR suspends the thread. */
     void addMethods(PartTree onCpu, long nanos, RecordedThread thread, Interval window) {
-        List<String> stacks = model.samples().inJava(thread, window).stream()
-                .map(Samples.Sample::stack)
+        List<String> stacks = model.samples().inJava(thread, window).stream().map(Samples.Sample::stack).filter(stack -> !stack.isEmpty())
                 .toList();
         long each = Math.min(MOST_PER_SAMPLE_NANOS, nanos / Math.max(1, stacks.size()));
         stacks.stream()
@@ -97,14 +103,14 @@ final class Locator {
         return similar.computeIfAbsent(wanted, this::commonestOf).orElse(null);
     }
 
-    private Optional<String> commonestOf(Similar wanted) {
+    @Nullable String usualIn(Activity activity, @Nullable String request) {
+    return similar.computeIfAbsent(new Similar(activity, null, request, null), this::commonestOf).orElse(null);
+}
+
+private Optional<String> commonestOf(Similar wanted) {
         Map<String, Long> counts = new TreeMap<>();
         stacksOfWaits().getOrDefault(wanted.activity, Map.of()).forEach((seen, count) -> {
-            if (seen.thread.equals(wanted.thread)
-                    || (wanted.request != null && wanted.request.equals(seen.request))
-                    || seen.stack
-                            .lines()
-                            .anyMatch(frame -> JavaStacks.method(frame).equals(wanted.caller))) {
+            if (wanted.fits(seen)) {
                 counts.merge(seen.stack, count, Long::sum);
             }
         });

@@ -5,6 +5,7 @@ import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.JvmWait;
+import dev.bpfjfr.analysis.model.Request;
 import dev.bpfjfr.analysis.model.RequestSpan;
 import dev.bpfjfr.analysis.model.Requests;
 import dev.bpfjfr.analysis.model.ThreadIntervals;
@@ -90,7 +91,7 @@ public record Occurrence(
                 wait.stack());
     }
 
-    public static Occurrence of(Requests.Request request) {
+    public static Occurrence of(Request request) {
         return new Occurrence(
                 request.type(),
                 request.start(),

@@ -10,7 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Chooses the templates for a part, which knows more than its activity: how often, and for whom. */
 public final class PartPhrases {
-    private PartPhrases() {}
+    /** What an awaited thread did for less of a wait does not explain it. */
+public static final double MAIN_SHARE = 0.3;
+
+private PartPhrases() {}
 
     /** What the thread was doing, to follow "was". */
     public static Phrase of(Part part) {
@@ -57,4 +60,24 @@ public final class PartPhrases {
         return (activity instanceof Activity.Waiting wait && wait.timedOut())
                 || (activity instanceof Activity.Stalled stalled && stalled.timedOut());
     }
+
+/**
+ * A part of several requests, with what mostly lay behind it.
+ *
+ * @param requests how many it adds up
+ */
+public static Phrase withReason(Part part, int requests) {
+    long each = part.count() / Math.max(1, requests);
+    Phrase doing = part.activity() instanceof Activity.Stalled wait && part.cause().equals(CauseId.SOCKET)
+            ? KernelPhrases.of(wait, each) : Phrases.of(part.activity());
+    Part inner = part.parts().isEmpty() ? null : part.parts().get(0);
+    if (inner == null || inner.nanos() < MAIN_SHARE * part.nanos() || inner.activity() instanceof Activity.AwaitingThread) {
+        return doing;
+    }
+    Phrase reason = withReason(inner, requests);
+    if (part.cause().equals(CauseId.CPU) || part.activity() instanceof Activity.AwaitingThread) {
+        return Template.MEANWHILE.of(doing, reason);
+    }
+    return part.cause().equals(CauseId.THREAD) ? Template.FOR_THREAD_THAT_WAS.of(reason) : Template.WHOSE_HOLDER_WAS.of(doing, reason);
+}
 }

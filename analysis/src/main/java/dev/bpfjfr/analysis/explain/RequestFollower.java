@@ -74,7 +74,7 @@ final class RequestFollower {
     private long addSpan(PartTree tree, RequestSpan span, Interval time, Path path) {
         RecordedThread thread = requireNonNull(span.thread());
         Placement placement = new Placement(model, thread, time, null);
-        List<WaitTotal> totals = span.waits();
+        List<WaitTotal> totals = span.waits().get();
         Remainder remainder = null;
         if (totals != null) {
             remainder = time.nanos() == span.nanos()
@@ -100,10 +100,12 @@ final class RequestFollower {
         }
         String pool =
                 span.isTask() && thread != null && !isVirtual ? thread.name().replaceFirst("\\d+$", "*") : null;
-        tree.add(
-                new Activity.Pending(span.isTask() ? CauseId.EXECUTOR_QUEUE : CauseId.ACCEPT_QUEUE, pool),
-                left,
-                left > 0 ? 1 : 0);
+        Activity queue = new Activity.Pending(span.isTask() ? CauseId.EXECUTOR_QUEUE : CauseId.ACCEPT_QUEUE, pool);
+tree.add(queue, left, left > 0 ? 1 : 0);
+if (left == time.nanos()) {
+    // It is shown on the thread that took the work in the end.
+follower.addStep(thread, time, queue);
+}
     }
 
     /** For a wait that the JVM recorded. One that a task of the request ended leads to that task alone. */

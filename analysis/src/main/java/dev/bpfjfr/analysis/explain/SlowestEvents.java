@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.bpfjfr.analysis.event.Event;
 import dev.bpfjfr.analysis.event.EventSink;
 import dev.bpfjfr.analysis.event.RecordedThread;
+import dev.bpfjfr.analysis.model.Durations;
 import dev.bpfjfr.protocol.catalog.Catalog;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -33,7 +34,8 @@ public final class SlowestEvents implements EventSink {
     /** The values of the field beyond these many are one group, as those of an id would be. */
     private static final int MAX_GROUPS = 1000;
 
-    private static final String THREAD = "thread";
+    private static final int MOST_FOR_EXACT_MEDIAN = 2000;
+private static final String THREAD = "thread";
     private static final String OTHER_VALUES = "(other values)";
 
     /** The agent's instants last one tick. */
@@ -43,12 +45,18 @@ public final class SlowestEvents implements EventSink {
             Comparator.comparingLong(Occurrence::nanos).reversed().thenComparingLong(Occurrence::start);
 
     private final class Candidate {
-        final LongStream.Builder durations = LongStream.builder();
+        final LongStream.Builder firstDurations = LongStream.builder();
+final Durations durations = new Durations();
+long totalNanos;
         final PriorityQueue<Occurrence> longest = new PriorityQueue<>(LONGEST_FIRST.reversed());
 
         void add(Event event) {
             long nanos = event.duration();
             durations.add(nanos);
+totalNanos += nanos;
+if (durations.count() <= MOST_FOR_EXACT_MEDIAN) {
+    firstDurations.add(nanos);
+}
             if (nanos > INSTANT_NANOS
                     && (longest.size() < limit || nanos >= longest.element().nanos())) {
                 longest.add(Occurrence.of(event));
@@ -59,12 +67,10 @@ public final class SlowestEvents implements EventSink {
         }
 
         Result result(@Nullable String name) {
-            long[] sorted = durations.build().sorted().toArray();
+            long[] sorted = firstDurations.build().sorted().toArray();
             return new Result(
                     name,
-                    sorted.length,
-                    LongStream.of(sorted).sum(),
-                    sorted.length == 0 ? 0 : sorted[sorted.length / 2],
+                    durations.count(), totalNanos, sorted.length == 0 || sorted.length < durations.count() ? durations.percentile(50) : sorted[sorted.length / 2],
                     longest.stream().sorted(LONGEST_FIRST).toList());
         }
     }
@@ -89,7 +95,7 @@ public final class SlowestEvents implements EventSink {
     @Override
     public Consumer<Event> forType(String type) {
         Consumer<Event> any = event -> {
-            if (!withDuration.contains(type) && event.duration() > INSTANT_NANOS) {
+            if (event.duration() > INSTANT_NANOS) {
                 withDuration.add(type);
             }
         };

@@ -8,6 +8,9 @@ public interface Interval {
 
     record Span(long start, long end) implements Interval {}
 
+/** Holds any recording, and leaves room to compute with its ends. */
+Interval ALWAYS = new Span(-(1L << 60), 3L << 61);
+
     long start();
 
     long end();
@@ -35,7 +38,12 @@ public interface Interval {
         return start() <= instant && instant < end();
     }
 
-    default boolean overlaps(Interval other) {
+    /** As {@link #overlaps}, but an instant counts too. */
+default boolean touches(Interval other) {
+    return start() <= other.end() && other.start() <= end();
+}
+
+default boolean overlaps(Interval other) {
         return start() < other.end() && other.start() < end();
     }
 }

@@ -33,7 +33,7 @@ public final class ContainerCounters implements EventSink {
     private final List<Throttle> throttles = new ArrayList<>();
     private final List<Pressure> pressures = new ArrayList<>();
     private final List<Network> networks = new ArrayList<>();
-    private IntervalIndex<Throttle> throttleIndex = new IntervalIndex<>(List.of());
+    private @Nullable IntervalIndex<Throttle> throttleIndex;
 
     ContainerCounters() {}
 
@@ -64,17 +64,17 @@ public final class ContainerCounters implements EventSink {
         return IGNORE;
     }
 
-    ContainerCounters build() {
-        throttleIndex = new IntervalIndex<>(throttles);
-        return this;
-    }
+    
 
     public List<Throttle> throttles() {
         return Collections.unmodifiableList(throttles);
     }
 
-    /** Those that overlap an interval, in order. */
-    public List<Throttle> throttles(Interval during) {
+    /** Those that overlap an interval, in order. None may be added afterwards. */
+public List<Throttle> throttles(Interval during) {
+    if (throttleIndex == null) {
+        throttleIndex = new IntervalIndex<>(throttles);
+    }
         return throttleIndex.during(during);
     }
 

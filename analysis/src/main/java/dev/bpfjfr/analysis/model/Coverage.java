@@ -21,7 +21,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What a recording could have seen. The lack of an event means something only where the agent was looking for it. */
-public final class Coverage implements EventSink {
+public final class Coverage implements EventSink, Interval {
     /** The last status of a feature. */
     public record Feature(
             String name, boolean active, @Nullable String reason) {}
@@ -53,14 +53,24 @@ public final class Coverage implements EventSink {
     private final Map<String, Long> lostBySource = new TreeMap<>();
     private final LongSummaryStatistics punctualEnds = new LongSummaryStatistics();
     private final LongSummaryStatistics otherEnds = new LongSummaryStatistics();
-    private long bytesLostByJfr;
+    private final Interval window;
+private long bytesLostByJfr;
+
+/** @param window losses and the extent count only inside it */
+public Coverage(Interval window) {
+    this.window = window;
+}
 
     @Override
     public Consumer<Event> forType(String type) {
         declaredTypes.add(type);
         boolean punctual = !type.startsWith("jdk.") || PUNCTUAL_JDK_TYPES.contains(type);
-        Consumer<Event> any = event -> {
-            typesWithEvents.add(type);
+        boolean[] isNoted = {false};
+Consumer<Event> any = event -> {
+    if (!isNoted[0]) {
+        typesWithEvents.add(type);
+        isNoted[0] = true;
+    }
             if (punctual || punctualEnds.getCount() == 0) {
                 (punctual ? punctualEnds : otherEnds).accept(event.end());
             }
@@ -68,24 +78,27 @@ public final class Coverage implements EventSink {
         if (type.equals(AgentEvents.FEATURE.name())) {
             return any.andThen(this::addStatus);
         } else if (type.equals(AgentEvents.DATA_LOSS.name())) {
-            return any.andThen(loss -> lostBySource.merge(
-                    String.valueOf(loss.text(AgentEvents.LOSS_SOURCE)),
-                    loss.numberOr(AgentEvents.LOSS_COUNT, 0),
-                    Long::sum));
+            return any.andThen(this::addLoss);
         } else if (type.equals("jdk.DataLoss")) {
-            return any.andThen(loss -> bytesLostByJfr += loss.numberOr("amount", 0));
+            return any.andThen(loss -> bytesLostByJfr += loss.touches(window) ? loss.numberOr("amount", 0) : 0);
         }
         return type.equals("jdk.ActiveSetting") ? any.andThen(this::addSetting) : any;
     }
 
-    private void addStatus(Event event) {
+    private void addLoss(Event loss) {
+    if (loss.touches(window)) {
+        lostBySource.merge(String.valueOf(loss.text(AgentEvents.LOSS_SOURCE)), loss.numberOr(AgentEvents.LOSS_COUNT, 0), Long::sum);
+    }
+}
+
+private void addStatus(Event event) {
         String name = String.valueOf(event.text(AgentEvents.FEATURE_NAME));
         statuses.computeIfAbsent(name, first -> new TreeMap<>())
                 .put(event.start(), new Feature(name, event.flag(AgentEvents.ACTIVE), event.text(AgentEvents.REASON)));
     }
 
     private void addSetting(Event setting) {
-        String type = setting.text("settingFor");
+        String type = setting.text(Event.SETTING_FOR);
         if (type != null && "enabled".equals(setting.text("name"))) {
             everEnabled.merge(type, !"false".equals(setting.text("value")), Boolean::logicalOr);
         }
@@ -141,8 +154,9 @@ public final class Coverage implements EventSink {
         long until = end();
         for (Map.Entry<Long, Feature> status :
                 history(FeatureNames.SAMPLING).descendingMap().entrySet()) {
-            nanos += status.getValue().active() ? until - status.getKey() : 0;
-            until = status.getKey();
+            long from = Math.max(window.start(), Math.min(until, status.getKey()));
+nanos += status.getValue().active() ? until - from : 0;
+until = from;
         }
         return isOnlySampled() || nanos > HANDOVER_NANOS;
     }
@@ -199,15 +213,22 @@ public final class Coverage implements EventSink {
     }
 
     /** When the first event ended, in nanoseconds since the epoch. Some began long before the recording did. */
-    public long start() {
-        return ends().getCount() == 0 ? 0 : ends().getMin();
+    @Override
+public long start() {
+        return ends().getCount() == 0 ? 0 : Math.max(window.start(), ends().getMin());
     }
 
-    public long end() {
-        return ends().getCount() == 0 ? 0 : ends().getMax();
+    @Override
+public long end() {
+        return ends().getCount() == 0 ? 0 : Math.min(window.end(), ends().getMax());
     }
 
-    /** In nanoseconds, and never 0. */
+    /** Of the whole recording, whatever the window. */
+public Interval extent() {
+    return ends().getCount() == 0 ? new Interval.Span(0, 0) : new Interval.Span(ends().getMin(), ends().getMax());
+}
+
+/** In nanoseconds, and never 0. */
     public long duration() {
         return Math.max(1, end() - start());
     }

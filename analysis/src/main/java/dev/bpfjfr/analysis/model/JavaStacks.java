@@ -1,5 +1,7 @@
 package dev.bpfjfr.analysis.model;
 
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
@@ -81,4 +83,11 @@ public final class JavaStacks {
     public static String shortened(String frame) {
         return frame.substring(frame.lastIndexOf('.', frame.lastIndexOf('.') - 1) + 1);
     }
+
+/** The frames of a Java or a kernel stack, in the order of the calls. */
+public static List<String> outermostFirst(@Nullable String stack) {
+    List<String> frames = new ArrayList<>(Objects.requireNonNullElse(stack, "").lines().toList());
+    Collections.reverse(frames);
+    return frames;
+}
 }

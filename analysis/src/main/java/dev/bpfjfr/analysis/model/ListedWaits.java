@@ -92,19 +92,18 @@ public final class ListedWaits implements EventSink {
         Map<Long, LongStream.Builder> byId = new HashMap<>();
         long start = list.start();
         long ends = 0;
-        for (String line : Objects.requireNonNullElse(list.text(WaitEvents.LISTED), "")
-                .lines()
-                .toList()) {
-            String[] numbers = line.split(" ", -1);
-            boolean continues = numbers[3].indexOf(WaitEvents.CONTINUES) >= 0;
-            ends += Long.parseLong(numbers[2]);
-            long length = Long.parseLong(numbers[3], 0, numbers[3].length() - (continues ? 1 : 0), 10);
-            long waker = numbers.length > 4 ? Long.parseLong(numbers[4]) : 0;
-            byId.computeIfAbsent(Long.parseLong(numbers[0]), first -> LongStream.builder())
-                    .add(start + (long) ((ends - length) * nanosPerMicro))
+        for (NumberLines line = new NumberLines(list.text(WaitEvents.LISTED)); line.hasLine(); line.nextLine()) {
+    long id = line.next();
+    long kind = Objects.checkIndex(line.next(), kinds.size());
+    ends += line.next();
+    long length = line.next();
+    boolean continues = line.skip(WaitEvents.CONTINUES);
+    long waker = line.hasMore() ? line.next() : 0;
+    byId.computeIfAbsent(id, first -> LongStream.builder())
+.add(start + (long) ((ends - length) * nanosPerMicro))
                     .add(start + (long) (ends * nanosPerMicro))
                     .add(waker << Integer.SIZE
-                            | (long) Objects.checkIndex(Integer.parseInt(numbers[1]), kinds.size()) << 1
+                            | kind << 1
                             | (continues ? 1 : 0));
         }
         byId.forEach((id, built) -> {

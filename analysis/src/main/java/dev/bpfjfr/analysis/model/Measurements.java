@@ -38,6 +38,8 @@ public final class Measurements implements EventSink {
     /** Below this share of the machine, the CPU load's readings are mostly rounding. */
     private static final double LEAST_CPU_LOAD = 0.01;
 
+private static final int MOST_CONNECTIONS = 20_000;
+
     private final Map<Retransmit, Long> retransmits = new HashMap<>();
     private final Map<String, TimeSeries> durations = new TreeMap<>();
     private final TimeSeries kernelPerUserTime = new TimeSeries();
@@ -52,7 +54,7 @@ public final class Measurements implements EventSink {
     @Override
     public Consumer<Event> forType(String type) {
         if (type.equals(KernelEvents.TCP_RETRANSMIT.name())) {
-            return event -> retransmits.merge(retransmit(event), 1L, Long::sum);
+            return this::addRetransmit;
         } else if (type.equals(OmittedEvent.LAYOUT.name())) {
             return event ->
                     omittedRetransmits += KernelEvents.TCP_RETRANSMIT.name().equals(event.text(OmittedEvent.TYPE))
@@ -81,7 +83,20 @@ public final class Measurements implements EventSink {
         return IGNORE;
     }
 
-    private static Retransmit retransmit(Event event) {
+    static boolean describesJvm(String type) {
+    return type.equals("jdk.JVMInformation") || type.equals("jdk.CPUInformation");
+}
+
+private void addRetransmit(Event event) {
+    Retransmit retransmit = retransmit(event);
+    if (retransmits.size() < MOST_CONNECTIONS || retransmits.containsKey(retransmit)) {
+        retransmits.merge(retransmit, 1L, Long::sum);
+    } else {
+        omittedRetransmits++;
+    }
+}
+
+private static Retransmit retransmit(Event event) {
         return new Retransmit(
                 String.valueOf(event.text(KernelEvents.LOCAL_ADDRESS)),
                 String.valueOf(event.text(KernelEvents.REMOTE_ADDRESS)),
@@ -110,7 +125,7 @@ public final class Measurements implements EventSink {
         return first.isEmpty() || first.matches(".*\\.[jw]ar") ? null : first.substring(first.indexOf('/') + 1);
     }
 
-    /** How many more the throttle left out. */
+    /** How many more the throttle left out, or were on connections too many to keep. */
     public long omittedRetransmits() {
         return omittedRetransmits;
     }

@@ -1,50 +1,49 @@
 package dev.bpfjfr.analysis.model;
 
+import dev.bpfjfr.analysis.RecordingException;
 import dev.bpfjfr.analysis.event.Event;
 import dev.bpfjfr.analysis.event.EventSink;
+import dev.bpfjfr.analysis.event.EventSource;
 import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.interval.Interval;
-import dev.bpfjfr.analysis.programs.ProgramCatalog;
+import dev.bpfjfr.analysis.interval.IntervalIndex;
 import dev.bpfjfr.protocol.catalog.StallCause;
 import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** What the analysis keeps of a recording. It holds no event, does not change, and any thread may read it. */
+/** What each thread did in one segment of a recording. It holds no event, and does not change. */
 public final class RecordingModel {
     /** Takes in the events. It must be given no more after {@link #build}. */
     public static final class Builder implements EventSink {
-        private final Coverage coverage = new Coverage();
+        private final RecordingSummary summary;
+        private final Segment segment;
         private final Stalls stalls = new Stalls();
         private final Pauses.Builder pauses = new Pauses.Builder();
         private final ThreadIntervals threads = new ThreadIntervals();
-        private final Measurements measurements = new Measurements();
-        private final ProgramCatalog programs = new ProgramCatalog();
         private final WaitTotals waitTotals = new WaitTotals();
         private final ListedWaits listedWaits = new ListedWaits();
         private final Samples samples = new Samples();
         private final SampledWaits sampledWaits = new SampledWaits();
         private final Requests requests = new Requests();
-        private final RequestTotals requestTotals = new RequestTotals();
-        private final VirtualThreads virtualThreads = new VirtualThreads();
-        private final ContainerCounters counters = new ContainerCounters();
+        private final VirtualThreads virtualThreads;
         private final PauseEstimates pauseEstimates = new PauseEstimates();
-        private final EventSink all = coverage.and(stalls)
-                .and(pauses)
-                .and(threads)
-                .and(measurements)
-                .and(programs)
-                .and(waitTotals)
-                .and(listedWaits)
-                .and(samples)
-                .and(sampledWaits)
-                .and(requests)
-                .and(requestTotals)
-                .and(virtualThreads)
-                .and(counters)
-                .and(pauseEstimates);
+        private final EventSink all;
+
+        public Builder(RecordingSummary summary, Segment segment) {
+            this.summary = summary;
+            this.segment = segment;
+            virtualThreads = new VirtualThreads(segment.loaded());
+            all = stalls.and(pauses).and(threads).and(waitTotals).and(listedWaits).and(samples).and(sampledWaits)
+                    .and(requests).and(pauseEstimates).when(segment.loaded()::touches).and(virtualThreads);
+        }
 
         @Override
         public Consumer<Event> forType(String type) {
@@ -56,54 +55,77 @@ public final class RecordingModel {
         }
     }
 
-    private final Coverage coverage;
+    private static final Pattern THREAD_ID = Pattern.compile("#(\\d{1,18})\\z");
+
+    private final RecordingSummary summary;
+    private final Segment segment;
     private final Map<StallCause, List<Stall>> stalls;
     private final List<OmittedStalls> omitted;
+    private final IntervalIndex<OmittedStalls.Period> omittedPeriods;
     private final Pauses pauses;
     private final ThreadIntervals threads;
-    private final Measurements measurements;
-    private final ProgramCatalog programs;
     private final WaitTotals waitTotals;
     private final ThreadWaits listedWaits;
     private final VirtualThreads virtualThreads;
-    private final RequestTotals requestTotals;
     private final Samples samples;
     private final SampledWaits sampledWaits;
     private final Requests requests;
-    private final ContainerCounters counters;
     private final ByThread<Stall> stallsByThread = new ByThread<>();
 
     private RecordingModel(Builder read) {
-        coverage = read.coverage;
+        summary = read.summary;
+        segment = read.segment;
         stalls = read.stalls.build();
         omitted = read.stalls.omitted();
-        counters = read.counters.build();
-        pauses = read.pauses.build(stalls(), read.pauseEstimates, counters);
+        omittedPeriods = new IntervalIndex<>(omitted.stream().map(OmittedStalls::period).distinct().toList());
+        pauses = read.pauses.build(stalls(), read.pauseEstimates, summary.counters());
         threads = read.threads;
-        measurements = read.measurements;
-        programs = read.programs;
-        waitTotals = read.waitTotals.build(new Interval.Span(coverage.start(), coverage.end()));
+        waitTotals = read.waitTotals.build(summary.coverage(), this::owns);
         virtualThreads = read.virtualThreads.build(read.threads, read.samples);
         listedWaits = new ThreadWaits(read.listedWaits.build(), virtualThreads, waitTotals);
-        requestTotals = read.requestTotals;
         samples = read.samples;
         sampledWaits = read.sampledWaits;
         requests = read.requests;
         stalls().forEach(stall -> {
             stallsByThread.add(stall.thread(), stall);
-            String mounted = stall.details().virtualThread();
-            if (mounted != null && mounted.matches("(?s).*#\\d{1,18}")) {
-                long id = Long.parseLong(mounted.substring(mounted.lastIndexOf('#') + 1));
-                stallsByThread.add(RecordedThread.ofJava(id, null, true), stall);
+            RecordedThread mounted = mountedIn(stall);
+            if (mounted != null) {
+                stallsByThread.add(mounted, stall);
             }
         });
     }
 
-    public Coverage coverage() {
-        return coverage;
+    public static RecordingModel of(EventSource source, RecordingSummary summary, Segment segment) throws RecordingException {
+        Builder builder = new Builder(summary, segment);
+        source.read(segment.loaded(), builder);
+        return builder.build();
     }
 
-    /** By cause, and then in order of their start. Waits for work are included. */
+    /** The virtual thread that a carrier's stall names. */
+    public static @Nullable RecordedThread mountedIn(Stall stall) {
+        String mounted = stall.details().virtualThread();
+        Matcher id = mounted == null ? null : THREAD_ID.matcher(mounted);
+        return id != null && id.find() ? RecordedThread.ofJava(Long.parseLong(id.group(1)), null, true) : null;
+    }
+
+    public Segment segment() {
+        return segment;
+    }
+
+    /** Whether an event is to be counted in this segment, and so in no other. */
+    public boolean owns(Interval event) {
+        return Segment.owns(segment.owned(), summary.window(), event);
+    }
+
+    public RecordingSummary summary() {
+        return summary;
+    }
+
+    public Coverage coverage() {
+        return summary.coverage();
+    }
+
+/** By cause, and then in order of their start. Waits for work are included. */
     public Stream<Stall> stalls() {
         return stalls.values().stream().flatMap(List::stream);
     }
@@ -118,28 +140,34 @@ public final class RecordingModel {
         return stallsByThread.during(thread, during);
     }
 
-    /** Every stall, and the totals of those that were omitted. Waits for work are left out. */
-    public List<StallTime> stallTime() {
-        return Stream.<StallTime>concat(stalls(), omitted.stream())
-                .filter(time -> !time.idle())
-                .toList();
-    }
+    /**
+ * The stalls that overlap the owned time, cut to the window, and the totals of omitted ones. Waits for work are left out.
+ */
+public List<StallTime> ownedStallTime() {
+    Interval window = summary.window();
+    return Stream.<StallTime>concat(
+            stalls().filter(stall -> stall.touches(window)).map(stall -> stall.within(window))
+                    .filter(stall -> stall.overlaps(segment.owned()) || segment.owned().contains(stall.start())),
+            omitted.stream().filter(total -> owns(total.period()) && window.contains(total.period().middle())))
+        .filter(time -> !time.idle()).toList();
+}
 
-    /** The totals of all waits by kind, however short they were. Waits for work are left out. */
-    public List<StallTime> waitTime() {
-        return waitTotals.overall().stream().filter(total -> !total.idle()).toList();
-    }
+/** Those of which anything is known. */
+public Set<RecordedThread> allThreads() {
+    Set<RecordedThread> all = new LinkedHashSet<>(requests.spans().keySet());
+    virtualThreads.threads().forEach(all::add);
+    all.addAll(threads.periods().keySet());
+    all.addAll(threads.waits().keySet());
+    all.addAll(stallsByThread.all().keySet());
+    return all;
+}
 
-    public WaitTotals waitTotals() {
+public WaitTotals waitTotals() {
         return waitTotals;
     }
 
     public VirtualThreads virtualThreads() {
         return virtualThreads;
-    }
-
-    public RequestTotals requestTotals() {
-        return requestTotals;
     }
 
     public ThreadWaits listedWaits() {
@@ -158,21 +186,9 @@ public final class RecordingModel {
         return requests;
     }
 
-    /** What the throttle left out. Waits for work are included. */
-    public List<OmittedStalls> omittedStalls() {
-        return omitted;
-    }
-
     /** Whether the throttle left stalls out of a period that overlaps that time. */
     public boolean hasOmittedAround(Interval time) {
-        return omitted.stream().anyMatch(total -> time.overlaps(total.period()));
-    }
-
-    /** All of a cause's time: its stalls, and the totals of those that were omitted. */
-    public List<StallTime> stallTime(StallCause cause) {
-        return Stream.<StallTime>concat(
-                        stalls(cause).stream(), omitted.stream().filter(total -> total.cause() == cause))
-                .toList();
+        return !omittedPeriods.during(time).isEmpty();
     }
 
     public Pauses pauses() {
@@ -184,14 +200,10 @@ public final class RecordingModel {
     }
 
     public Measurements measurements() {
-        return measurements;
-    }
-
-    public ProgramCatalog programs() {
-        return programs;
+        return summary.measurements();
     }
 
     public ContainerCounters counters() {
-        return counters;
+        return summary.counters();
     }
 }

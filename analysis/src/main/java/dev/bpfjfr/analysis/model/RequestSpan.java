@@ -10,6 +10,7 @@ import dev.bpfjfr.protocol.catalog.KernelEvents;
 import dev.bpfjfr.protocol.catalog.RequestEvents;
 import dev.bpfjfr.protocol.catalog.WaitTotal;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param queued when it was handed over
  * @param from the thread that did that, if it is known
  * @param thread null for a task that never started, and for a completion outside any turn. These have no length
- * @param waits the totals of its waits, if they are known
+ * @param waits gives the totals of its waits, if they are known. Most are never asked for
  */
 public record RequestSpan(
         boolean isTask,
@@ -27,7 +28,7 @@ public record RequestSpan(
         @Nullable RecordedThread thread,
         long start,
         long end,
-        @Nullable List<WaitTotal> waits)
+        Supplier<@Nullable List<WaitTotal>> waits)
         implements Interval {
 
     /** Empty unless the event is a {@code kernel.Request}. */
@@ -41,7 +42,8 @@ public record RequestSpan(
                     .map(span -> of(span, event))
                     .toList();
         }
-        long start = Math.min(event.end(), event.start() + event.numberOr(RequestEvents.QUEUE_TIME, 0));
+        String waits = event.text(KernelEvents.WAITS);
+long start = Math.min(event.end(), event.start() + event.numberOr(RequestEvents.QUEUE_TIME, 0));
         return List.of(new RequestSpan(
                 false,
                 event.start(),
@@ -49,7 +51,7 @@ public record RequestSpan(
                 event.thread(),
                 start,
                 event.end(),
-                WaitJson.totals(event.text(KernelEvents.WAITS))));
+                () -> WaitJson.totals(waits)));
     }
 
     private static RequestSpan of(JsonObject json, Event request) {
@@ -62,7 +64,7 @@ public record RequestSpan(
                 threadIn(json.getAsJsonObject(RequestEvents.SPAN_THREAD)),
                 start,
                 Math.max(start, time(json, RequestEvents.SPAN_END, request)),
-                waits == null ? null : WaitJson.totals(waits));
+                () -> waits == null ? null : WaitJson.totals(waits));
     }
 
     /** What had not happened yet is put at the request's end. */

@@ -1,84 +1,53 @@
 package dev.bpfjfr.analysis.model;
 
-import com.google.gson.JsonArray;
-import com.google.gson.JsonElement;
-import com.google.gson.JsonParser;
 import dev.bpfjfr.analysis.event.Event;
 import dev.bpfjfr.analysis.event.EventSink;
 import dev.bpfjfr.protocol.catalog.RequestEvents;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
-/** The counts and durations of all requests, from {@code kernel.RequestSummary}. */
+/** The counts and durations of all requests, from {@code kernel.RequestSummary}, and of what stands in for requests. */
 public final class RequestTotals implements EventSink {
     /** The requests of one name. */
-    public static final class Named {
-        private final String name;
-        private final NavigableMap<Long, Long> countsByNanos = new TreeMap<>();
+    public record Named(String name, Durations durations) {}
 
-        private Named(String name) {
-            this.name = name;
-        }
-
-        public String name() {
-            return name;
-        }
-
-        public long count() {
-            return countsByNanos.values().stream().mapToLong(Long::longValue).sum();
-        }
-
-        long nanos() {
-            return countsByNanos.entrySet().stream()
-                    .mapToLong(bucket -> bucket.getKey() * bucket.getValue())
-                    .sum();
-        }
-
-        /** The shortest duration that at least this share of them does not exceed. */
-        public long percentile(int percent) {
-            long left = (count() * percent + 99) / 100;
-            for (Map.Entry<Long, Long> bucket : countsByNanos.entrySet()) {
-                left -= bucket.getValue();
-                if (left <= 0) {
-                    return bucket.getKey();
-                }
-            }
-            return 0;
-        }
-    }
-
-    private final Map<String, Named> byName = new TreeMap<>();
+    private final Map<String, Durations> ofServer = new TreeMap<>();
+    private final Map<String, Durations> ofOthers = new TreeMap<>();
 
     RequestTotals() {}
 
     @Override
     public Consumer<Event> forType(String type) {
-        return type.equals(RequestEvents.SUMMARY.name()) ? this::add : IGNORE;
-    }
-
-    private void add(Event summary) {
-        Named named = byName.computeIfAbsent(String.valueOf(summary.text(RequestEvents.NAME)), Named::new);
-        for (JsonElement bucket : JsonParser.parseString(
-                        Objects.requireNonNullElse(summary.text(RequestEvents.HISTOGRAM), "[]"))
-                .getAsJsonArray()) {
-            JsonArray pair = bucket.getAsJsonArray();
-            named.countsByNanos.merge(pair.get(0).getAsLong(), pair.get(1).getAsLong(), Long::sum);
+        if (type.equals(RequestEvents.SUMMARY.name())) {
+            return summary -> ofServer.computeIfAbsent(String.valueOf(summary.text(RequestEvents.NAME)), first -> new Durations()).addAll(summary);
         }
+        return !Requests.isRequestType(type) || type.equals(RequestEvents.REQUEST.name()) ? IGNORE : event -> {
+            if (Request.isOne(event)) {
+                ofOthers.computeIfAbsent(Request.nameOf(event), first -> new Durations()).add(event.duration());
+            }
+        };
     }
 
-    /** Those that took the most time in all come first. */
+    /** A server's. Those that took the most time in all come first. */
     public List<Named> all() {
-        return byName.values().stream()
-                .sorted(Comparator.comparingLong(Named::nanos).reversed())
-                .toList();
+        return ranked(ofServer);
     }
 
+    /** Likewise, or if there is no server, the timed calls and the application's own events. */
+    public List<Named> allOrOthers() {
+        return ranked(ofServer.isEmpty() ? ofOthers : ofServer);
+    }
+
+    private static List<Named> ranked(Map<String, Durations> byName) {
+        return byName.entrySet().stream().map(each -> new Named(each.getKey(), each.getValue()))
+                .sorted(Comparator.comparingLong(named -> -named.durations.nanos())).toList();
+    }
+
+    /** Of a server's. */
     public long count() {
-        return byName.values().stream().mapToLong(Named::count).sum();
+        return ofServer.values().stream().mapToLong(Durations::count).sum();
     }
 }

@@ -12,43 +12,33 @@ import dev.bpfjfr.protocol.catalog.RequestEvents;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** When each thread had work in hand: during requests, the application's own events, and timed method calls. */
 public final class Requests implements EventSink {
-    private static final int SLOWEST = 300;
-    private static final int SLOWEST_OF_NAME = 20;
-
     /** What a worker serves, as opposed to the request's own threads. */
     private static final String TASK = "task";
 
-    private record Named(String name, long start, long end) implements Interval {}
+    /** A span, and the name of its request. */
+public record Named(String name, RequestSpan span) implements Interval {
+    @Override
+    public long start() {
+        return span.start();
+    }
 
-    /** @param waits its totals as JSON, if it has them */
-    public record Request(
-            String type,
-            RecordedThread thread,
-            List<RequestSpan> spans,
-            long start,
-            long end,
-            @Nullable String waits,
-            @Nullable String stack)
-            implements Interval {}
-
-    private static final Comparator<Request> SHORTEST_FIRST =
-            Comparator.comparingLong(Request::nanos).thenComparing(Interval.BY_START);
+    @Override
+    public long end() {
+        return span.end();
+    }
+}
 
     /** There can be millions. Starts and ends are sorted apart, which keeps the time that they cover together. */
     private static final class Times {
@@ -75,8 +65,6 @@ public final class Requests implements EventSink {
     }
 
     private final Map<RecordedThread, Times> times = new HashMap<>();
-    private final PriorityQueue<Request> slowest = new PriorityQueue<>(SHORTEST_FIRST);
-    private final Map<String, PriorityQueue<Request>> slowestByName = new HashMap<>();
     private final ByThread<Named> names = new ByThread<>();
 
     Requests() {}
@@ -100,62 +88,26 @@ public final class Requests implements EventSink {
     }
 
     private void add(Event event) {
-        long nanos = event.duration();
-        RecordedThread thread = nanos > 1 ? event.thread() : null;
-        if (thread == null) {
-            return;
-        }
-        List<RequestSpan> spans = RequestSpan.of(event);
-        Supplier<Request> request = () ->
-                new Request(event.type(), thread, spans, event.start(), event.end(), waitsOf(event), event.stack());
-        String name = spans.isEmpty() ? "" : String.valueOf(event.text(RequestEvents.NAME));
-        // It would be counted again when it completes.
-        if (!name.endsWith(RequestEvents.IN_PROGRESS_MARK)) {
-            keepIfSlow(slowest, SLOWEST, nanos, request);
-        }
-        if (spans.isEmpty()) {
-            boolean isCall = event.type().equals(KernelEvents.METHOD_CALL.name());
-            addTime(
-                    thread,
-                    event.start(),
-                    event.end(),
-                    isCall ? String.valueOf(event.text(KernelEvents.METHOD)) : event.type());
-            return;
-        }
-        keepIfSlow(
-                slowestByName.computeIfAbsent(name, first -> new PriorityQueue<>(SHORTEST_FIRST)),
-                SLOWEST_OF_NAME,
-                nanos,
-                request);
-        for (RequestSpan span : spans) {
-            if (span.thread() != null) {
-                addTime(span.thread(), span.start(), span.end(), span.isTask() ? TASK : event.type());
-                names.add(span.thread(), new Named(name, span.start(), span.end()));
-            }
+    if (!Request.isOne(event)) {
+        return;
+    }
+    List<RequestSpan> spans = RequestSpan.of(event);
+    String name = Request.nameOf(event);
+    if (spans.isEmpty()) {
+        addTime(requireNonNull(event.thread()), event.start(), event.end(), name);
+    }
+    for (RequestSpan span : spans) {
+        if (span.thread() != null) {
+            addTime(span.thread(), span.start(), span.end(), span.isTask() ? TASK : event.type());
+            names.add(span.thread(), new Named(name, span));
         }
     }
+}
 
-    private void addTime(RecordedThread thread, long start, long end, String kind) {
+private void addTime(RecordedThread thread, long start, long end, String kind) {
         Times ofThread = times.computeIfAbsent(thread, first -> new Times());
         requireNonNull(ofThread.added).add(start).add(end);
         ofThread.kinds.add(kind);
-    }
-
-    private static void keepIfSlow(PriorityQueue<Request> kept, int limit, long nanos, Supplier<Request> request) {
-        if (kept.size() < limit || nanos >= kept.element().nanos()) {
-            kept.add(request.get());
-        }
-        if (kept.size() > limit) {
-            kept.remove();
-        }
-    }
-
-    /** The longest few of one name, longest first. */
-    public List<Request> slowest(String name) {
-        return Stream.ofNullable(slowestByName.get(name))
-                .flatMap(PriorityQueue::stream)
-                .sorted(SHORTEST_FIRST.reversed())
-                .toList();
     }
 
     /** That of the recorded request that the thread was working for. */
@@ -164,12 +116,12 @@ public final class Requests implements EventSink {
         return found.isEmpty() ? null : found.get(found.size() - 1).name;
     }
 
-    /** The longest few hundred, longest first. */
-    public List<Request> slowest() {
-        return slowest.stream().sorted(SHORTEST_FIRST.reversed()).toList();
-    }
+    /** The spans of a server's requests, by thread. In no particular order. */
+public Map<RecordedThread, List<Named>> spans() {
+    return names.all();
+}
 
-    public boolean has(RecordedThread thread) {
+public boolean has(RecordedThread thread) {
         return times.containsKey(thread);
     }
 

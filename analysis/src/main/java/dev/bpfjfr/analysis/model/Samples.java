@@ -7,12 +7,18 @@ import dev.bpfjfr.analysis.interval.Interval;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** JFR's samples of threads' stacks, and the stacks of virtual threads that are parked or pinned. */
 public final class Samples implements EventSink {
-    static final String EXECUTION = "jdk.ExecutionSample";
+    public static final String EXECUTION = "jdk.ExecutionSample";
 
-    public record Sample(long start, String stack) implements Interval {
+    public record Sample(long start, Supplier<String> deferredStack) implements Interval {
+/** It may be empty. */
+public String stack() {
+    return deferredStack.get();
+}
+
         @Override
         public long end() {
             return start + 1;
@@ -34,7 +40,9 @@ public final class Samples implements EventSink {
         ByThread<Sample> samples = type.equals(EXECUTION) ? inJava : inNative;
         return event -> {
             RecordedThread thread = event.thread();
-            String stack = event.stack();
+            // Samples in Java code have thousands of different stacks. Those in native methods have few, which are all needed.
+String inFull = type.equals(EXECUTION) ? null : event.stack();
+Supplier<String> stack = type.equals(EXECUTION) ? event.deferredStack() : inFull == null ? null : () -> inFull;
             if (thread != null && stack != null && !thread.belongsToAgent()) {
                 samples.add(thread, new Sample(event.start() + event.duration() / 2, stack));
             }

@@ -33,7 +33,7 @@ public record Stall(RecordedThread thread, long start, long end, long earlierNan
             @Nullable String kernelStack,
             @Nullable String virtualThread,
             boolean estimated) {
-        static Details ofTotal(Activity.Stalled activity, long nanos, boolean estimated) {
+        public static Details ofTotal(Activity.Stalled activity, long nanos, boolean estimated) {
             return new Details(activity, nanos, 0, 0, 0, null, null, null, estimated);
         }
 
@@ -62,7 +62,19 @@ public record Stall(RecordedThread thread, long start, long end, long earlierNan
                 rest.details.nanos > details.nanos ? rest.details.with(details) : details.with(rest.details));
     }
 
-    /** As far as it is known, inside the recording or not. */
+    /** The part of it in that time. What came before counts as earlier. */
+public Stall within(Interval time) {
+    Interval part = clippedTo(time);
+    return part.nanos() == nanos() ? this
+            : new Stall(thread, part.start(), part.end(), earlierNanos + part.start() - start, unfinished || part.end() < end, details);
+}
+
+/** From its very start, which may lie before the recording. */
+public Interval whole() {
+    return new Interval.Span(start - earlierNanos, end);
+}
+
+/** As far as it is known, inside the recording or not. */
     public long fullNanos() {
         return earlierNanos + nanos();
     }

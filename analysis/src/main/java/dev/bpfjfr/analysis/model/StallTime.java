@@ -6,7 +6,7 @@ import dev.bpfjfr.protocol.catalog.WaitKind;
 import org.jspecify.annotations.Nullable;
 
 /** Time that threads were stalled: one stall, or the total of similar stalls or waits. */
-public sealed interface StallTime permits Stall, OmittedStalls, WaitTotals.Counted {
+public sealed interface StallTime permits Stall, OmittedStalls, SummedStalls {
     long nanos();
 
     long count();

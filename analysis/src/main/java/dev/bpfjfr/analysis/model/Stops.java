@@ -2,8 +2,6 @@ package dev.bpfjfr.analysis.model;
 
 import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.protocol.catalog.StallCause;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The times when the process was stopped. Each thread has a stall for one, and they count once. */
@@ -11,23 +9,40 @@ public final class Stops {
     /** @param kind what stopped it */
     public record Stop(long start, long end, @Nullable String kind) implements Interval {}
 
-    private Stops() {}
+    private @Nullable Stop last;
+private @Nullable Stop longest;
+private long count;
+private long nanos;
 
-    /** In order of time. */
-    public static List<Stop> of(RecordingModel model) {
-        List<Stop> stops = new ArrayList<>();
-        for (Stall stall : model.stalls(StallCause.STOPPED)) {
-            Stop last = stops.isEmpty() ? null : stops.get(stops.size() - 1);
-            if (last != null && stall.start() <= last.end) {
-                stops.set(stops.size() - 1, new Stop(last.start, Math.max(last.end, stall.end()), last.kind));
-            } else {
-                stops.add(new Stop(stall.start(), stall.end(), stall.subject()));
-            }
+/** Segments must come in order. */
+public void add(RecordingModel model) {
+    for (Stall stall : model.stalls(StallCause.STOPPED)) {
+        if (stall.overlaps(model.segment().owned())) {
+            add(stall.clippedTo(model.segment().owned()), stall.subject());
         }
-        return stops;
     }
+}
 
-    public static long nanos(List<Stop> stops) {
-        return stops.stream().mapToLong(Stop::nanos).sum();
+private void add(Interval time, @Nullable String kind) {
+    if (last == null || time.start() > last.end) {
+        last = new Stop(time.start(), time.start(), kind);
+        count++;
     }
+    nanos += Math.max(0, time.end() - last.end);
+    last = new Stop(last.start, Math.max(last.end, time.end()), last.kind);
+    longest = longest == null || last.nanos() > longest.nanos() ? last : longest;
+}
+
+/** Null if there was none. */
+public @Nullable Stop longest() {
+    return longest;
+}
+
+public long count() {
+    return count;
+}
+
+public long nanos() {
+    return nanos;
+}
 }

@@ -14,9 +14,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Each thread's waits, as the JVM recorded them, and its periods of {@code kernel.ThreadSummary}. */
@@ -175,10 +173,8 @@ public final class ThreadIntervals implements EventSink {
                         .thenComparing(RecordedThread::name));
     }
 
-    /** Of the chosen threads other than the agent's, in no particular order. */
-    public Stream<Period> periods(Predicate<RecordedThread> chosen) {
-        return periods.all().entrySet().stream()
-                .filter(thread -> !thread.getKey().belongsToAgent() && chosen.test(thread.getKey()))
-                .flatMap(thread -> thread.getValue().stream());
-    }
+    /** In no particular order. */
+public Map<RecordedThread, List<Period>> periods() {
+    return periods.all();
+}
 }

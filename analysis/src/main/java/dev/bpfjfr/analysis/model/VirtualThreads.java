@@ -18,7 +18,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.function.LongUnaryOperator;
@@ -53,7 +52,11 @@ public final class VirtualThreads implements EventSink {
     private final Map<Long, String> stackTexts = new HashMap<>();
     private final List<Stack> stacks = new ArrayList<>();
 
-    VirtualThreads() {}
+    private final Interval loaded;
+
+VirtualThreads(Interval loaded) {
+    this.loaded = loaded;
+}
 
     @Override
     public Consumer<Event> forType(String type) {
@@ -61,6 +64,19 @@ public final class VirtualThreads implements EventSink {
     }
 
     private void addList(Event list) {
+    if (list.start() > loaded.end()) {
+        return;
+    }
+    // A stack is defined by the first list in its chunk that has it.
+    for (JsonObject json : JsonLists.objects(list.text(VirtualEvents.STACKS))) {
+        stackTexts.put(json.get(VirtualEvents.STACK_ID).getAsLong(), json.get(CommonFields.JAVA_STACK.name()).getAsString());
+    }
+    if (list.touches(loaded)) {
+        addEntries(list);
+    }
+}
+
+private void addEntries(Event list) {
         List<WaitKind> kinds = WaitJson.kinds(list.text(WaitEvents.KINDS)).stream()
                 .map(kind -> sharedKinds.computeIfAbsent(kind, first -> first))
                 .toList();
@@ -69,46 +85,44 @@ public final class VirtualThreads implements EventSink {
             RecordedThread thread = requireNonNull(RequestSpan.threadIn(json));
             named.put(thread.javaId(), thread);
         }
-        for (JsonObject json : JsonLists.objects(list.text(VirtualEvents.STACKS))) {
-            stackTexts.put(
-                    json.get(VirtualEvents.STACK_ID).getAsLong(),
-                    json.get(CommonFields.JAVA_STACK.name()).getAsString());
-        }
         LongFunction<RecordedThread> threads =
                 id -> named.computeIfAbsent(id, unnamed -> RecordedThread.ofJava(id, null, true));
         double nanosPerMicro = ListedWaits.nanosPerMicro(list);
         long listStart = list.start();
         LongUnaryOperator times = micros -> listStart + (long) (micros * nanosPerMicro);
-        Objects.requireNonNullElse(list.text(VirtualEvents.ENTRIES), "")
-                .lines()
-                .forEach(line -> addEntry(line, kinds, threads, times));
-    }
+        for (NumberLines line = new NumberLines(list.text(VirtualEvents.ENTRIES)); line.hasLine(); line.nextLine()) {
+    addEntry(line, kinds, threads, times);
+}
+}
 
-    private void addEntry(
-            String line, List<WaitKind> kinds, LongFunction<RecordedThread> threads, LongUnaryOperator times) {
-        long[] numbers = Stream.of(line.split(" ", -1))
-                .skip(1)
-                .mapToLong(Long::parseLong)
-                .toArray();
-        RecordedThread thread = threads.apply(numbers[0]);
-        long start = times.applyAsLong(numbers[1]);
-        if (line.charAt(0) == VirtualEvents.STACK) {
-            stacks.add(new Stack(thread, start, numbers[2]));
-            return;
-        }
-        long end = times.applyAsLong(numbers[1] + numbers[2]);
-        RecordedThread carrier = threads.apply(numbers[3]);
-        if (line.charAt(0) == VirtualEvents.MOUNT) {
-            unmerged.computeIfAbsent(carrier, first -> new ArrayList<>()).add(new Mount(thread, carrier, start, end));
-        } else if (line.charAt(0) == VirtualEvents.WAIT) {
-            long wokenAt = times.applyAsLong(numbers[1] + numbers[4]);
-            RecordedThread waker = numbers[7] == 0 ? null : threads.apply(numbers[7]);
-            addWait(thread, new Listed(start, wokenAt, kinds.get((int) numbers[5]), waker, false), numbers[6]);
-            addWait(thread, new Listed(wokenAt, end, FOR_CARRIER, carrier, false), 0);
-        }
+private void addEntry(NumberLines line, List<WaitKind> kinds, LongFunction<RecordedThread> threads, LongUnaryOperator times) {
+    boolean isStack = line.skip(VirtualEvents.STACK);
+    boolean isMount = line.skip(VirtualEvents.MOUNT);
+    if (!isStack && !isMount && !line.skip(VirtualEvents.WAIT)) {
+        return;
     }
+    RecordedThread thread = threads.apply(line.next());
+    long startMicros = line.next();
+    long start = times.applyAsLong(startMicros);
+    if (isStack) {
+        stacks.add(new Stack(thread, start, line.next()));
+        return;
+    }
+    long end = times.applyAsLong(startMicros + line.next());
+    RecordedThread carrier = threads.apply(line.next());
+    if (isMount) {
+        unmerged.computeIfAbsent(carrier, first -> new ArrayList<>()).add(new Mount(thread, carrier, start, end));
+        return;
+    }
+    long wokenAt = times.applyAsLong(startMicros + line.next());
+    WaitKind kind = kinds.get((int) line.next());
+    long blocker = line.next();
+    long waker = line.next();
+    addWait(thread, new Listed(start, wokenAt, kind, waker == 0 ? null : threads.apply(waker), false), blocker);
+    addWait(thread, new Listed(wokenAt, end, FOR_CARRIER, carrier, false), 0);
+}
 
-    private void addWait(RecordedThread thread, Listed wait, long blocker) {
+private void addWait(RecordedThread thread, Listed wait, long blocker) {
         if (wait.nanos() > 0) {
             waits.add(thread, new Unmounted(wait, blocker));
         }
@@ -122,7 +136,7 @@ public final class VirtualThreads implements EventSink {
         for (Stack stack : stacks) {
             String text = stackTexts.get(stack.id);
             if (text != null && !text.isEmpty()) {
-                Samples.Sample sample = new Samples.Sample(stack.time, text);
+                Samples.Sample sample = new Samples.Sample(stack.time, () -> text);
                 sampled.add(stack.thread, sample);
                 samples.addInNative(stack.thread, sample);
             }
@@ -161,7 +175,12 @@ public final class VirtualThreads implements EventSink {
         }
     }
 
-    public boolean isEmpty() {
+    /** The virtual threads that have a wait or a mount. */
+Stream<RecordedThread> threads() {
+    return Stream.concat(waits.all().keySet().stream(), mountsByThread.all().keySet().stream()).distinct();
+}
+
+public boolean isEmpty() {
         return waits.all().isEmpty() && mountsByThread.all().isEmpty();
     }
 

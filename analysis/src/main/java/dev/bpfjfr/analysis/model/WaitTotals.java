@@ -12,20 +12,18 @@ import dev.bpfjfr.protocol.catalog.WaitEvents;
 import dev.bpfjfr.protocol.catalog.WaitKind;
 import dev.bpfjfr.protocol.catalog.WaitTotal;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The totals of all waits, however short, from {@code kernel.WaitSummary}. */
 public final class WaitTotals implements EventSink {
     /** Every wait of the thread lies wholly in one of these. */
     public record Period(long start, long end, List<WaitTotal> totals) implements Interval {}
-
-    /** All threads' waits of one kind, up to the recording's end. */
-    public record Counted(long count, long nanos, long end, Stall.Details details) implements StallTime {}
 
     /** Each conversion of the kernel's time to JFR's can differ a little, so the events of one period may too. */
     private static final long SAME_START_NANOS = 100_000;
@@ -35,7 +33,7 @@ public final class WaitTotals implements EventSink {
     private final Map<@Nullable RecordedThread, List<Summary>> summaries = new HashMap<>();
     private final Map<WaitKind, WaitKind> kinds = new HashMap<>();
     private final ByThread<Period> periods = new ByThread<>();
-    private List<StallTime> overall = List.of();
+    private final List<Period> owned = new ArrayList<>();
 
     WaitTotals() {}
 
@@ -65,30 +63,22 @@ public final class WaitTotals implements EventSink {
                 .add(new Summary(event.start(), event.end(), total));
     }
 
-    WaitTotals build(Interval recording) {
-        Map<WaitKind, WaitTotal> byKind = new HashMap<>();
-        summaries.forEach((thread, all) -> {
-            for (Period period : periodsOf(all)) {
-                inside(recording, period).forEach(total -> byKind.merge(total.kind(), total, WaitTotal::plus));
-                if (thread != null) {
-                    periods.add(thread, period);
-                }
+    WaitTotals build(Interval recording, Predicate<Interval> isOwned) {
+    summaries.forEach((thread, all) -> {
+        for (Period period : periodsOf(all)) {
+            if (isOwned.test(period)) {
+                owned.add(new Period(period.start, period.end, inside(recording, period)));
             }
-        });
-        summaries.clear();
-        overall = byKind.values().stream()
-                .filter(total -> Activity.of(total) != Activity.Unrecorded.UNSAMPLED)
-                .sorted(Comparator.comparing(total -> total.kind().toString()))
-                .<StallTime>map(total -> new Counted(
-                        total.count(),
-                        total.nanos(),
-                        recording.end(),
-                        Stall.Details.ofTotal(Activity.Stalled.of(total.kind()), total.nanos(), total.estimated())))
-                .toList();
-        return this;
-    }
+            if (thread != null) {
+                periods.add(thread, period);
+            }
+        }
+    });
+    summaries.clear();
+    return this;
+}
 
-    /** A thread's first period reaches back to before the recording, most of all if it began with a long wait for work. */
+/** A thread's first period reaches back to before the recording, most of all if it began with a long wait for work. */
     private static List<WaitTotal> inside(Interval recording, Period period) {
         long idle = period.totals.stream()
                 .filter(total -> total.kind().idle())
@@ -123,16 +113,12 @@ public final class WaitTotals implements EventSink {
         return found;
     }
 
-    public boolean isEmpty() {
-        return overall.isEmpty();
-    }
+    /** Those that the segment counts, with the totals that fall inside the recording. Waits for work are included. */
+public List<Period> owned() {
+    return Collections.unmodifiableList(owned);
+}
 
-    /** One for each kind. Waits for work are included. */
-    public List<StallTime> overall() {
-        return overall;
-    }
-
-    /** Those that overlap an interval, in order. */
+/** Those that overlap an interval, in order. */
     public List<Period> periods(RecordedThread thread, Interval during) {
         return periods.during(thread, during);
     }

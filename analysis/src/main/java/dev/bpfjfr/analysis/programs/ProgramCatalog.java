@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The BPF programs of a recording. */
@@ -125,4 +126,10 @@ public final class ProgramCatalog implements EventSink {
                 .filter(program -> idOrName.equals(program.name()) || idOrName.equals(Integer.toString(program.id())))
                 .toList();
     }
+
+/** Whether events of that type say what a program is, as opposed to what it cost in some time. */
+public static boolean describesPrograms(String type) {
+    return Stream.of(ProgramEvents.LOAD, ProgramEvents.UNLOAD, ProgramEvents.PROGRAM, ProgramEvents.REFERENCES, ProgramEvents.FUNCTION, AgentEvents.FEATURE)
+            .anyMatch(layout -> layout.name().equals(type));
+}
 }

@@ -1,66 +1,87 @@
 package dev.bpfjfr.analysis.reader;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.bpfjfr.analysis.RecordingException;
 import dev.bpfjfr.analysis.event.Event;
 import dev.bpfjfr.analysis.event.EventSink;
+import dev.bpfjfr.analysis.event.EventSource;
+import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.analysis.text.Formats;
+import dev.bpfjfr.protocol.catalog.Catalog;
 import java.io.EOFException;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
+import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.openjdk.jmc.common.io.IOToolkit;
-import org.openjdk.jmc.flightrecorder.JfrLoaderToolkit;
-import org.openjdk.jmc.flightrecorder.parser.IEventSink;
-import org.openjdk.jmc.flightrecorder.parser.IEventSinkFactory;
-import org.openjdk.jmc.flightrecorder.parser.IParserExtension;
-import org.openjdk.jmc.flightrecorder.parser.ValueField;
-import org.openjdk.jmc.flightrecorder.parser.synthetic.SyntheticAttributeExtension;
 
-/**
- * Feeds a recording file, compressed or not, or a JFR repository to a sink. JMC's parser is given one chunk at a time and
- * keeps no event, so the memory that is needed is that of a few chunks and of the sink.
- */
-public final class RecordingReader {
+/** A recording file, compressed or not, or a JFR repository. It keeps no event, and only a few chunks' constants. */
+public final class RecordingReader implements EventSource, AutoCloseable {
     private static final long LONG_RECORDING_BYTES = 32 << 20;
 
-    /** Enough for the bytes and the constant pools of a chunk that is several times the usual size. */
-    private static final long HEAP_PER_PARSER = 300 << 20;
+    /** A time that is read reaches into the chunks on both sides, and the next time begins in those. */
+    private static final int KEPT_PARSERS = 3;
 
     /** The time of its making and the pid. */
     private static final Pattern REPOSITORY_NAME = Pattern.compile("\\d{4}(_\\d\\d){5}(_\\d+)+");
 
     private static final String COPY_AGAIN = "Copy or dump it again.";
 
-    private RecordingReader() {}
+    private interface Step {
+        void run() throws IOException, RecordingException;
+    }
+
+    /** The agent writes some events seconds after their end, and so in a later chunk. */
+    private static final class Span {
+        final Chunks.Chunk chunk;
+        long earliestEnd;
+        long latestEnd;
+
+        Span(Chunks.Chunk chunk) {
+            this.chunk = chunk;
+            earliestEnd = chunk.header().startNanos();
+            latestEnd = earliestEnd + chunk.header().durationNanos();
+        }
+
+        void add(Event event) {
+            earliestEnd = Math.min(earliestEnd, event.end());
+            latestEnd = Math.max(latestEnd, event.end());
+        }
+
+        boolean touches(Interval time) {
+            return earliestEnd <= time.end() && latestEnd >= time.start();
+        }
+    }
+
+    private final Path file;
+    private final Chunks chunks = new Chunks();
+    private final List<Span> spans = new ArrayList<>();
+    private final Map<Span, ChunkParser> parsers = new LinkedHashMap<>();
+    private final DoubleConsumer progress;
+    private long bytes;
+private boolean isReadOnce;
+
+    private RecordingReader(Path file, DoubleConsumer progress) {
+        this.file = file;
+        this.progress = progress;
+    }
 
     /**
-     * Returns what is wrong with a file of which only the first chunks could be read, or null.
-     *
-     * @param progress is given the share of the file that has been read, once the recording proves long
+     * @param progress is given the share of a long recording that has been read: up to 1 while all of it is, and from 1 to 2
+     *     while times in it are
      */
-    public static @Nullable String read(Path file, EventSink sink, DoubleConsumer progress)
-            throws RecordingException, InterruptedException {
+    public static RecordingReader open(Path file, DoubleConsumer progress) throws RecordingException {
         if (Files.notExists(file)) {
             throw failure(file, "there is no such file", "Check the path.");
         } else if (!Files.isReadable(file)) {
@@ -68,36 +89,34 @@ public final class RecordingReader {
         } else if (!Files.isRegularFile(file) && !Files.isDirectory(file)) {
             throw failure(file, "it is neither a regular file nor a directory", "Copy it to a file.");
         }
+        RecordingReader reader = new RecordingReader(file, progress);
         try {
-            return Files.isDirectory(file) ? readRepository(file, sink, progress) : readFile(file, sink, progress);
-        } catch (ExecutionException e) {
-            throw failure(file, requireNonNull(e.getCause()));
-        } catch (AccessDeniedException e) {
-            throw failure(file, "this user may not read " + e.getFile(), "Use sudo, or change its owner.");
-        } catch (IOException | RuntimeException | OutOfMemoryError e) {
-            throw failure(file, e);
+            reader.attempt(reader::findChunks);
+        } catch (RecordingException e) {
+            reader.close();
+            throw e;
         }
+        return reader;
     }
 
-    private static @Nullable String readFile(Path file, EventSink sink, DoubleConsumer progress)
-            throws IOException, ExecutionException, InterruptedException, RecordingException {
-        try (FileChannel channel = FileChannel.open(file);
-                InputStream in = IOToolkit.openUncompressedStream(Channels.newInputStream(channel))) {
-            return damage(file, parse(in, sink, () -> showProgress(progress, channel)));
-        }
-    }
-
-    private static @Nullable String readRepository(Path directory, EventSink sink, DoubleConsumer progress)
-            throws IOException, ExecutionException, InterruptedException, RecordingException {
-        try (RepositoryChunks in = RepositoryChunks.open(repositoryIn(directory))) {
-            ChunkReader chunks = parse(in, sink, () -> progress.accept(in.shareRead()));
-            if (chunks.chunks() == 0 && chunks.fault() == null) {
-                throw failure(
-                        directory,
-                        "the JVM has flushed no events to it",
-                        "Flight Recorder first does that about a second after it starts.");
+    private void findChunks() throws IOException, RecordingException {
+        if (Files.isDirectory(file)) {
+            for (Path chunk : RepositoryChunks.chunkFiles(repositoryIn(file))) {
+                chunks.addRepositoryFile(chunk);
             }
-            return damage(directory, chunks);
+        } else {
+            chunks.addFile(file);
+        }
+        Set<Long> seen = new HashSet<>();
+        for (Chunks.Chunk chunk : chunks.all()) {
+            if (seen.add(chunk.header().startNanos())) {
+                spans.add(new Span(chunk));
+                bytes += chunk.header().size();
+            }
+        }
+        spans.sort(Comparator.comparingLong(span -> span.earliestEnd));
+        if (spans.isEmpty()) {
+            throw noChunk(chunks.fault());
         }
     }
 
@@ -127,110 +146,106 @@ public final class RecordingReader {
         return inner.get(0);
     }
 
-    private static ChunkReader parse(InputStream in, EventSink sink, Runnable showProgress)
-            throws ExecutionException, InterruptedException {
-        ChunkReader chunks = new ChunkReader(in, bytes -> {
-            if (bytes > LONG_RECORDING_BYTES) {
-                showProgress.run();
+
+    private RecordingException noChunk(@Nullable String fault) {
+        if (fault != null) {
+            return failure(file, fault, "Name a whole .jfr file, or one compressed with gzip or zip.");
+        }
+        return Files.isDirectory(file)
+                ? failure(file, "the JVM has flushed no events to it", "Flight Recorder first does that about a second after it starts.")
+                : failure(file, "it is empty", "A JVM writes it at exit; until then, use 'jcmd PID JFR.dump'."
+                    + " After a kill, name the JVM's JFR repository, a directory in its java.io.tmpdir.");
+    }
+
+    /** What is wrong with a file of which only the first chunks can be read, or null. */
+    public @Nullable String damage() {
+        return chunks.fault() == null ? null
+                : "Only the first " + Formats.count(chunks.all().size(), "chunk") + " of " + file + " could be read: "
+                        + chunks.fault() + ". Later events are missing.";
+    }
+
+    @Override
+    public List<Extent> extents() {
+        return spans.stream().map(span -> span.chunk.header())
+                .map(header -> new Extent(header.startNanos(), header.startNanos() + Math.max(1, header.durationNanos()), header.size()))
+                .toList();
+    }
+
+    @Override
+    public void read(EventSink sink) throws RecordingException {
+        long done = 0;
+        for (Span span : spans) {
+            read(span, sink.and(type -> Catalog.isAgentType(type) ? span::add : EventSink.IGNORE));
+            done += span.chunk.header().size();
+            show((double) done / bytes);
+}
+isReadOnce = true;
+    }
+
+    @Override
+    public void read(Interval time, EventSink sink) throws RecordingException {
+        long done = 0;
+        boolean followsRead = false;
+        for (Span span : spans) {
+            boolean touches = span.touches(time);
+            // An event is written when it ends, which may be in the next chunk.
+            if (touches || followsRead) {
+                read(span, sink);
             }
+            done += span.latestEnd <= time.end() ? span.chunk.header().size() : 0;
+            followsRead = touches;
+        }
+        if (isReadOnce) {
+show(1 + (double) done / bytes);
+}
+    }
+
+    private void show(double share) {
+        if (bytes > LONG_RECORDING_BYTES) {
+            progress.accept(share);
+        }
+    }
+
+    private void read(Span span, EventSink sink) throws RecordingException {
+        attempt(() -> {
+            ChunkParser parser = parsers.remove(span);
+            if (parser == null) {
+                if (parsers.size() == KEPT_PARSERS) {
+                    parsers.remove(parsers.keySet().iterator().next());
+                }
+                parser = new ChunkParser(span.chunk.header(), span.chunk.bytes().get());
+            }
+            parsers.put(span, parser);
+            parser.read(sink);
         });
-        parseAll(chunks, sink);
-        return chunks;
     }
 
-    private static void parseAll(ChunkReader chunks, EventSink sink) throws ExecutionException, InterruptedException {
-        Runtime runtime = Runtime.getRuntime();
-        int parsers =
-                (int) Math.max(1, Math.min(runtime.availableProcessors() - 1, runtime.maxMemory() / HEAP_PER_PARSER));
-        List<IParserExtension> extensions = List.of(new SyntheticAttributeExtension(), new Feed(sink));
-        ExecutorService pool = Executors.newFixedThreadPool(parsers);
+    private void attempt(Step step) throws RecordingException {
         try {
-            Deque<Future<?>> running = new ArrayDeque<>();
-            // Dumps that overlap share chunks, and may have been joined.
-            Set<Long> seen = new HashSet<>();
-            for (ChunkReader.Chunk chunk = chunks.next(); chunk != null; chunk = chunks.next()) {
-                InputStream bytes = chunk.bytes();
-                if (seen.add(chunk.startNanos())) {
-                    running.add(pool.submit(() -> JfrLoaderToolkit.loadEvents(bytes, extensions)));
-                }
-                if (running.size() == parsers) {
-                    running.remove().get();
-                }
-            }
-            for (Future<?> parser : running) {
-                parser.get();
-            }
-        } finally {
-            pool.shutdownNow();
+            step.run();
+        } catch (AccessDeniedException e) {
+            throw failure(file, "this user may not read " + e.getFile(), "Use sudo, or change its owner.");
+        } catch (Chunks.NoRoomException e) {
+            throw failure(file, "it could not be unpacked to a temporary file (" + e.getMessage() + ")",
+                    "Unpack it yourself, or give java -Djava.io.tmpdir= a directory with room.");
+        } catch (EOFException | InternalError e) {
+            // The JVM throws that error if a mapped file is cut short.
+            throw failure(file, "it is truncated", COPY_AGAIN);
+        } catch (IOException | RuntimeException e) {
+            throw failure(file, "it is damaged (" + Objects.toString(e.getMessage(), e.getClass().getSimpleName()) + ")", COPY_AGAIN);
         }
-    }
-
-    private static @Nullable String damage(Path file, ChunkReader chunks) throws RecordingException {
-        String fault = chunks.fault();
-        if (chunks.chunks() == 0) {
-            throw fault == null
-                    ? failure(
-                            file,
-                            "it is empty",
-                            "A JVM writes it at exit; until then, use 'jcmd PID JFR.dump'."
-                                    + " After a kill, name the JVM's JFR repository, a directory in its java.io.tmpdir.")
-                    : failure(file, fault, "Name a whole .jfr file, or one compressed with gzip or zip.");
-        }
-        return fault == null
-                ? null
-                : "Only the first " + Formats.count(chunks.chunks(), "chunk") + " of " + file + " could be read: "
-                        + fault + ". Later events are missing.";
-    }
-
-    private static void showProgress(DoubleConsumer progress, FileChannel channel) {
-        try {
-            progress.accept((double) channel.position() / channel.size());
-        } catch (IOException e) {
-            // The next read reports it.
-        }
-    }
-
-    private static RecordingException failure(Path file, Throwable cause) {
-        if (cause instanceof OutOfMemoryError) {
-            return failure(file, "it does not fit in the heap", "Give java a larger -Xmx, or use 'jfr disassemble'.");
-        } else if (cause instanceof EOFException) {
-            return failure(file, "it is truncated", COPY_AGAIN);
-        }
-        return failure(
-                file,
-                "it is damaged ("
-                        + Objects.toString(cause.getMessage(), cause.getClass().getSimpleName()) + ")",
-                COPY_AGAIN);
     }
 
     private static RecordingException failure(Path file, String cause, String remedy) {
         return new RecordingException("Cannot read " + file + ": " + cause + ". " + remedy);
     }
 
-    /** Takes the place of JMC's store of events. Parsers run in parallel, so each call holds the sink's lock. */
-    private record Feed(EventSink sink) implements IParserExtension, IEventSinkFactory {
-        @Override
-        public IEventSinkFactory getEventSinkFactory(IEventSinkFactory store) {
-            return this;
+    @Override
+    public void close() {
+        try {
+            chunks.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
-
-        @Override
-        public IEventSink create(
-                String type, String label, String[] category, String description, List<ValueField> fields) {
-            Consumer<Event> consumer;
-            synchronized (sink) {
-                consumer = sink.forType(type);
-            }
-            JmcEvent event = new JmcEvent(
-                    type, fields.stream().map(ValueField::getIdentifier).toList());
-            return values -> {
-                synchronized (sink) {
-                    consumer.accept(event.of(index -> values[index]));
-                }
-            };
-        }
-
-        @Override
-        public void flush() {}
     }
 }

@@ -24,21 +24,15 @@ public final class RepositoryChunks extends InputStream {
     /** Other .jfr files may be recordings of different JVMs, which must not be read as one. */
     private static final Pattern CHUNK_NAME = Pattern.compile("\\d{4}(_\\d\\d){5}(_\\d+)?\\.jfr");
 
-    private static final int HEADER_BYTES = 68;
-    private static final int SIZE_AT = 8;
-    private static final int METADATA_AT = 24;
-    private static final int STATE_AT = 64;
-    private static final byte FINISHED = 0;
-
     private final Deque<Path> files;
-    private final int count;
+    
     private InputStream header = InputStream.nullInputStream();
     private @Nullable FileChannel body;
     private long bodyLeft;
 
     private RepositoryChunks(List<Path> files) {
         this.files = new ArrayDeque<>(files);
-        count = files.size();
+        
     }
 
     /** Gives no bytes if no chunk has been flushed. */
@@ -55,10 +49,6 @@ public final class RepositoryChunks extends InputStream {
                     .sorted()
                     .toList();
         }
-    }
-
-    double shareRead() {
-        return (double) (count - files.size() - 1) / count;
     }
 
     @Override
@@ -94,13 +84,12 @@ public final class RepositoryChunks extends InputStream {
             return;
         }
         // In one read, because a running JVM may be rewriting it.
-        ByteBuffer bytes = ByteBuffer.allocate(HEADER_BYTES);
+        ByteBuffer bytes = ByteBuffer.allocate(ChunkHeader.BYTES);
         body.read(bytes);
-        // Until its first flush a chunk has no metadata, without which no event can be parsed.
-        if (!bytes.hasRemaining() && bytes.getLong(METADATA_AT) != 0) {
+        if (!bytes.hasRemaining() && ChunkHeader.of(bytes).isFlushed()) {
             // The JDK's parser would wait for the rest of a chunk that is not marked as finished.
-            header = new ByteArrayInputStream(bytes.put(STATE_AT, FINISHED).array());
-            bodyLeft = Math.max(0, bytes.getLong(SIZE_AT) - HEADER_BYTES);
+            header = new ByteArrayInputStream(bytes.put(ChunkHeader.STATE_AT, ChunkHeader.FINISHED).array());
+            bodyLeft = Math.max(0, ChunkHeader.of(bytes).size() - ChunkHeader.BYTES);
         }
     }
 

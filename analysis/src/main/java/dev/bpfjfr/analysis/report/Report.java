@@ -3,17 +3,19 @@ package dev.bpfjfr.analysis.report;
 import static java.util.Objects.requireNonNull;
 
 import com.google.gson.stream.JsonWriter;
-import dev.bpfjfr.analysis.explain.Breakdown;
-import dev.bpfjfr.analysis.explain.Explainer;
-import dev.bpfjfr.analysis.explain.Occurrence;
-import dev.bpfjfr.analysis.model.RecordingModel;
-import dev.bpfjfr.analysis.model.Stall;
+import dev.bpfjfr.analysis.RecordingException;
+import dev.bpfjfr.analysis.event.EventSource;
+import dev.bpfjfr.analysis.interval.Interval;
+import dev.bpfjfr.analysis.model.Coverage;
+import dev.bpfjfr.analysis.model.RecordingSummary;
 import dev.bpfjfr.analysis.model.StallTime;
 import dev.bpfjfr.analysis.model.StallTotal;
-import dev.bpfjfr.analysis.model.Stops;
+import dev.bpfjfr.analysis.rules.Analysis;
+import dev.bpfjfr.analysis.rules.RequestCost;
 import dev.bpfjfr.analysis.rules.Rules;
 import dev.bpfjfr.analysis.rules.Rules.Finding;
 import dev.bpfjfr.analysis.rules.Severity;
+import dev.bpfjfr.analysis.rules.Topic;
 import dev.bpfjfr.analysis.text.English;
 import dev.bpfjfr.analysis.text.Formats;
 import dev.bpfjfr.analysis.text.Phrase;
@@ -26,49 +28,139 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The verdicts on a recording, worst first.
- *
- * @param stalls without waits for work, and with the totals of omitted stalls
- */
-public record Report(
-        Path file,
-        RecordingModel model,
-        @Nullable String damage,
-        List<Finding> findings,
-        List<StallTime> stalls,
-        List<StallTotal<StallTime>> byCause) {
+/** The endpoints of a recording, and the verdicts on it. */
+public final class Report {
     /** A cause with less waiting is left out of the overview. */
     private static final long LEAST_NANOS = 1_000_000;
 
     private static final int MOST_WAITS = 100;
 
-    public static Report of(Path file, RecordingModel model, @Nullable String damage) {
-        List<StallTime> stalls = model.stallTime();
-        return new Report(file, model, damage, Rules.judge(model), stalls, StallTotal.by(stalls, StallTime::cause));
+/** From this share of the request time, even a notice is the main problem. */
+private static final double COSTLY_SHARE = 0.1;
+
+    /** Gets a report ready, after the first pass over the recording. */
+    public static final class Builder {
+        private final EventSource source;
+        private final RecordingSummary summary;
+        private final Endpoints endpoints;
+        private final JvmWaitTotals jvmWaits = new JvmWaitTotals();
+
+        /** @param mostEndpoints how many are to be explained */
+        public Builder(EventSource source, RecordingSummary summary, int mostEndpoints) {
+            this.source = source;
+            this.summary = summary;
+            endpoints = new Endpoints(summary, mostEndpoints);
+        }
+
+        public Endpoints endpoints() {
+            return endpoints;
+        }
+
+        /** Makes the second pass, which another visitor may share. */
+        public Report build(Path file, @Nullable String damage, long segmentBytes, Analysis.Visitor other) throws RecordingException {
+            Analysis analysis = Analysis.of(source, summary, segmentBytes, endpoints.wanted(), (model, explainer) -> {
+                endpoints.visit(model, explainer);
+                jvmWaits.visit(model, explainer);
+                other.visit(model, explainer);
+            });
+            return new Report(file, damage, analysis, this);
+        }
     }
 
-    public List<Finding> with(Severity severity) {
+    private final Path file;
+    private final @Nullable String damage;
+    private final Analysis analysis;
+    private final Endpoints endpoints;
+    private final JvmWaitTotals jvmWaits;
+    private final List<Finding> findings;
+    private final List<StallTotal<StallTime>> byCause;
+
+    private Report(Path file, @Nullable String damage, Analysis analysis, Builder read) {
+        this.file = file;
+        this.damage = damage;
+        this.analysis = analysis;
+        endpoints = read.endpoints;
+        jvmWaits = read.jvmWaits;
+        findings = Rules.judge(analysis);
+        byCause = StallTotal.by(analysis.stallTime(), StallTime::cause);
+    }
+
+    public Analysis analysis() {
+        return analysis;
+    }
+
+    public Endpoints endpoints() {
+        return endpoints;
+    }
+
+    public @Nullable String damage() {
+        return damage;
+    }
+
+    /** The warnings and notices, by the request time that they cost, and then worst first. */
+    public List<Finding> problems() {
+        return findings.stream().filter(finding -> finding.verdict().isProblem())
+                .sorted(Comparator.comparingLong(finding -> finding.cost() == null ? 0 : -finding.cost().nanos())).toList();
+    }
+
+    /** One sentence that says what is wrong, or that nothing is. */
+    public String headline() {
+        if (!analysis.coverage().hasAgent()) {
+            return English.of(jvmWaits.headline());
+        }
+        List<Finding> problems = problems().stream().filter(finding -> finding.rule().topic() != Topic.AGENT).toList();
+        Finding first = problems.stream().filter(finding -> finding.verdict().severity() == Severity.WARNING || isCostly(finding))
+                .findFirst().orElse(null);
+        if (first != null) {
+            RequestCost cost = isCostly(first) ? first.cost() : null;
+            return English.of(cost == null ? Template.PROBLEM.of(first.rule().name(), first.verdict().summary().get(0))
+                    : Template.PROBLEM_FOR_REQUESTS.of(first.rule().name(), cost.share(), cost.name(), cost.doing()));
+        } else if (!problems.isEmpty()) {
+            return English.of(Template.NOTICE.of(problems.get(0).rule().name(), problems.get(0).verdict().summary().get(0)));
+        } else if (!with(Severity.WARNING).isEmpty() || with(Severity.NA).size() > with(Severity.OK).size()) {
+            return English.of(Template.NOTHING_SEEN.of());
+        }
+        return English.of(endpoints.slowest().stream().findFirst().filter(endpoint -> endpoint.doing() != null)
+                .map(endpoint -> Template.NOTHING_WRONG_BUT_SLOWEST.of(endpoint.name(), endpoint.p99(), endpoint.doing()))
+                .orElse(Template.NOTHING_WRONG.of(with(Severity.OK).size())));
+    }
+
+    private static boolean isCostly(Finding finding) {
+        return finding.cost() != null && finding.cost().share() >= COSTLY_SHARE;
+    }
+
+public List<Finding> with(Severity severity) {
         return findings.stream()
                 .filter(finding -> finding.verdict().severity() == severity)
                 .toList();
     }
 
-    String name() {
+    public String name() {
         return Formats.name(String.valueOf(file.getFileName()));
     }
 
     public String overview() {
         List<Phrase> sentences = new ArrayList<>();
-        sentences.add(Template.COVERS.of(file.getFileName(), model.coverage().duration()));
-        boolean isSampled = model.coverage().isSampled();
+        Coverage coverage = analysis.coverage();
+sentences.add(analysis.summary().window().equals(Interval.ALWAYS) ? Template.COVERS.of(file.getFileName(), coverage.duration())
+        : Template.COVERS_WINDOW.of(file.getFileName(), coverage.start(), coverage.end(), coverage.duration()));
+if (!jvmWaits.byCause().isEmpty()) {
+    sentences.add(Template.JVM_WAITING_TIME.of(jvmWaits.byCause()));
+}
+if (analysis.pauses().count() > 0) {
+    sentences.add(Template.PAUSED_TIME.of(analysis.pauses().nanos(), analysis.pauses().count()));
+}
+        boolean isSampled = analysis.coverage().isSampled();
         if (isSampled) {
-            sentences.add(Phrases.ofSampling(model.coverage()));
+            sentences.add(Phrases.ofSampling(analysis.coverage()));
         }
-        long stopped = Stops.nanos(Stops.of(model));
+        long stopped = analysis.stops().nanos();
         if (stopped > 0) {
             sentences.add(Template.STOPPED_TIME.of(stopped));
         }
@@ -81,7 +173,7 @@ public record Report(
             sentences.add((isSampled ? Template.SAMPLED_STALLED_TIME : Template.STALLED_TIME).of(causes));
         }
         List<Phrase> waits = StallTotal.by(
-                        model.waitTime(), time -> time.activity().cause())
+                        analysis.waitTime(), time -> time.activity().cause())
                 .stream()
                 .filter(cause -> cause.nanos() >= LEAST_NANOS && cause.longest().cause() != StallCause.STOPPED)
                 .map(cause -> Template.CAUSE_TOTAL.of(
@@ -98,16 +190,13 @@ public record Report(
         return requireNonNull(English.paragraph(sentences));
     }
 
-    /** Those that have events of their own. */
-    List<Stall> recordedStalls() {
-        return model.stalls().filter(stall -> !stall.idle()).toList();
-    }
-
-    public JsonWriter writeMembers(JsonWriter out) throws IOException {
+    /** All endpoints must have been explained. */
+public JsonWriter writeMembers(JsonWriter out) throws IOException {
+out.name("headline").value(headline());
         out.name("startTime")
-                .value(Instant.ofEpochSecond(0, model.coverage().start()).toString());
-        out.name("nanos").value(model.coverage().duration()).name("damage").value(damage);
-        out.name("sampled").value(model.coverage().isSampled());
+                .value(Instant.ofEpochSecond(0, analysis.coverage().start()).toString());
+        out.name("nanos").value(analysis.coverage().duration()).name("damage").value(damage);
+        out.name("sampled").value(analysis.coverage().isSampled());
         Json.writeObjects(out.name("stalls"), byCause, (json, cause) -> {
             json.name("type").value(cause.longest().cause().type());
             json.name("count").value(cause.count()).name("nanos").value(cause.nanos());
@@ -115,7 +204,7 @@ public record Report(
         });
         Json.writeObjects(
                 out.name("waits"),
-                StallTotal.by(model.waitTime(), StallTime::kind).stream()
+                StallTotal.by(analysis.waitTime(), StallTime::kind).stream()
                         .limit(MOST_WAITS)
                         .toList(),
                 (json, total) -> {
@@ -125,28 +214,23 @@ public record Report(
                     json.name("timedOut").value(kind.timedOut());
                     json.name("count").value(total.count()).name("nanos").value(total.nanos());
                 });
-        Explainer explainer = new Explainer(model);
-        Json.writeObjects(out.name("requests"), model.requestTotals().all(), (json, named) -> {
-            List<Breakdown> slow = model.requests().slowest(named.name()).stream()
-                    .map(request -> explainer.explain(Occurrence.of(request)))
-                    .toList();
-            json.name("name").value(named.name()).name("count").value(named.count());
-            json.name("p50Nanos").value(named.percentile(50)).name("p99Nanos").value(named.percentile(99));
-            json.name("slowCount").value(slow.size());
-            json.name("slowNanos")
-                    .value(slow.stream().mapToLong(each -> each.event().nanos()).sum());
-            Json.writeObjects(
-                    json.name("parts"),
-                    Term.of(Breakdown.sum(slow), model.measurements().mainClass(), null),
-                    (inner, term) -> term.writeMembers(inner));
-        });
-        Json.writeObjects(out.name("verdicts"), findings, (json, finding) -> {
+        Map<String, Endpoints.Endpoint> byName = new HashMap<>();
+endpoints.slowest().forEach(endpoint -> byName.put(endpoint.name(), endpoint));
+Json.writeObjects(out.name("requests"), analysis.summary().requestTotals().all(), (json, named) -> {
+    Endpoints.Endpoint endpoint = requireNonNull(byName.get(named.name()));
+    json.name("name").value(endpoint.name()).name("count").value(endpoint.count());
+    json.name("p50Nanos").value(endpoint.p50()).name("p99Nanos").value(endpoint.p99());
+    json.name("slowCount").value(endpoint.slow().size()).name("slowNanos").value(endpoint.slowNanos());
+    Json.writeObjects(json.name("parts"), Term.of(endpoint.parts(), analysis.measurements().mainClass(), null), (inner, term) -> term.writeMembers(inner));
+});
+Json.writeObjects(out.name("verdicts"), findings, (json, finding) -> {
             json.name("rule")
                     .value(finding.rule().id())
                     .name("name")
                     .value(finding.rule().name());
             json.name("severity").value(finding.verdict().severity().name());
             json.name("score").value((int) finding.verdict().score());
+json.name("requestNanos").value(finding.cost() == null ? null : (Long) finding.cost().nanos());
             json.name("summary").value(finding.verdict().summaryText());
             json.name("explanation").value(finding.verdict().explanationText());
             json.name("solution").value(finding.verdict().solutionText());

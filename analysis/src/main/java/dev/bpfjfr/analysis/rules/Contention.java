@@ -9,6 +9,7 @@ import dev.bpfjfr.analysis.explain.Wakers;
 import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.JavaStacks;
 import dev.bpfjfr.analysis.model.JvmWait;
+import dev.bpfjfr.analysis.model.Largest;
 import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.ThreadIntervals.Wait;
 import dev.bpfjfr.protocol.catalog.CauseId;
@@ -20,8 +21,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.WeakHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,15 +43,106 @@ record Contention(long nanos, long count, long longestNanos, Part sample, boolea
 
     private record Waiter(RecordedThread thread, Wait event) {}
 
-    /** Two rules ask, and the result refers to no model. */
-    private static final Map<RecordingModel, List<Contention>> FOUND = new WeakHashMap<>();
+    /** The waits at one site, over all segments so far. */
+private static final class Waits {
+    final boolean isExclusive;
+    final Largest<Breakdown> longest = new Largest<>(SAMPLED_WAITS);
+    long nanos;
+    long count;
+    long longestNanos;
+    long objects;
+    long forUsers;
+    long forOthers;
 
-    /** Most time first. */
-    static synchronized List<Contention> in(RecordingModel model) {
-        return FOUND.computeIfAbsent(model, Contention::find);
+    Waits(boolean isExclusive) {
+        this.isExclusive = isExclusive;
     }
 
-    private static List<Contention> find(RecordingModel model) {
+    void add(List<Waiter> waiters, RecordingModel model, Wakers wakers) {
+        for (Waiter waiter : waiters) {
+            nanos += waiter.event.nanos();
+            longestNanos = Math.max(longestNanos, waiter.event.nanos());
+        }
+        count += waiters.size();
+        long addresses = waiters.stream().mapToLong(waiter -> waiter.event.address()).distinct().count();
+        objects += addresses;
+        if (!isExclusive && addresses <= (waiters.size() + 1) / 2) {
+            addWakers(waiters, model, wakers);
+        }
+    }
+
+    private void addWakers(List<Waiter> waiters, RecordingModel model, Wakers wakers) {
+        Set<RecordedThread> users = waiters.stream().map(Waiter::thread).collect(Collectors.toSet());
+        for (int i = 0; i < waiters.size(); i += 1 + waiters.size() / MOST_TESTED_WAITS) {
+            Waiter waiter = waiters.get(i);
+            boolean inRequest = model.requests().overlap(waiter.thread, waiter.event);
+            for (Wakers.Turn turn : wakers.turns(waiter.thread, waiter.event)) {
+                if (users.contains(turn.thread()) || (inRequest && model.requests().areServedByBoth(waiter.thread, turn.thread()))) {
+                    forUsers += turn.nanos();
+                } else {
+                    forOthers += turn.nanos();
+                }
+            }
+        }
+    }
+
+    /**
+     * Threads that share a pool wait for each other, and on one object. A producer never waits where its consumers do, and
+     * each future is a new object. Consumers pass a signal on at times, so one wait proves nothing.
+     */
+    boolean isForLockOrPool() {
+        return isExclusive || (objects <= (count + 1) / 2 && forUsers > 2 * forOthers);
+    }
+
+    void explainLongest(List<Waiter> waiters, Explainer explainer) {
+        for (Waiter waiter : waiters.stream().sorted(Comparator.comparingLong((Waiter each) -> -rank(each.event)).thenComparingLong(each -> each.event.start())).toList()) {
+            if (longest.admits(rank(waiter.event))) {
+                longest.add(rank(waiter.event), explainer.explain(Occurrence.of(waiter.thread, waiter.event)));
+            }
+        }
+    }
+
+    /** A wait that timed out leads to no holder, so those come last. */
+    private static long rank(Wait wait) {
+        return wait.activity().timedOut() ? Long.MIN_VALUE / 2 + wait.nanos() : wait.nanos();
+    }
+
+    /** Null if the holders were themselves waiting for work, as idle threads that take turns are. */
+    @Nullable Contention asContention() {
+        Part sample = Breakdown.sum(longest.all()).stream().filter(part -> part.activity() instanceof Activity.Waiting).findFirst().orElse(null);
+        if (sample == null) {
+            return null;
+        }
+        long idle = sample.parts().stream().filter(part -> isWaitForWork(part, !isExclusive)).mapToLong(Part::nanos).sum();
+        long known = isExclusive ? sample.nanos() : sample.parts().stream().mapToLong(Part::nanos).sum();
+        return 2 * idle > known ? null : new Contention(nanos, count, longestNanos, sample, !isExclusive);
+    }
+}
+
+/** Is given a recording's segments one by one. */
+static final class Finder {
+    private final Map<Site, Waits> sites = new HashMap<>();
+
+    void add(RecordingModel model, Explainer explainer) {
+        Map<Site, List<Waiter>> found = waitersIn(model);
+        Wakers wakers = new Wakers(model);
+        found.forEach((site, waiters) -> sites.computeIfAbsent(site, first -> new Waits(waiters.get(0).event.isForExclusiveLock()))
+                .add(waiters, model, wakers));
+        worst().forEach(site -> site.getValue().explainLongest(found.getOrDefault(site.getKey(), List.of()), explainer));
+    }
+
+    private Stream<Map.Entry<Site, Waits>> worst() {
+        return sites.entrySet().stream().filter(site -> site.getValue().isForLockOrPool())
+                .sorted(Comparator.comparingLong(site -> -site.getValue().nanos)).limit(MOST_SITES);
+    }
+
+    /** Most time first. */
+    List<Contention> found() {
+        return worst().map(site -> site.getValue().asContention()).filter(Objects::nonNull).toList();
+    }
+}
+
+private static Map<Site, List<Waiter>> waitersIn(RecordingModel model) {
         Map<Site, List<Waiter>> sites = new HashMap<>();
         Map<@Nullable String, Optional<String>> frames = new HashMap<>();
         model.threads().waits().forEach((thread, waits) -> {
@@ -66,7 +158,7 @@ record Contention(long nanos, long count, long longestNanos, Part sample, boolea
                 // JFR's own threads wait for its lock while a chunk is written, which holds up no work.
                 boolean isJfrs = String.valueOf(frame).startsWith("jdk.jfr.");
                 // Without BPF, only the stack shows that the holder is waiting for work too.
-                if ((forLock || mayBePool)
+                if ((forLock || mayBePool) && model.owns(wait)
                         && !isJfrs
                         && !(model.coverage().isSampled(wait) && JavaStacks.fetchesWork(wait.stack()))) {
                     sites.computeIfAbsent(
@@ -76,82 +168,10 @@ record Contention(long nanos, long count, long longestNanos, Part sample, boolea
                 }
             }
         });
-        Explainer explainer = new Explainer(model);
-        return sites.values().stream()
-                .filter(waiters -> waiters.get(0).event.isForExclusiveLock() || isForPool(waiters, model))
-                .sorted(Comparator.comparingLong(waiters -> -nanos(waiters)))
-                .limit(MOST_SITES)
-                .map(waiters -> of(waiters, explainer))
-                .filter(Objects::nonNull)
-                .toList();
-    }
+return sites;
+}
 
-    private static long nanos(List<Waiter> waiters) {
-        return waiters.stream().mapToLong(waiter -> waiter.event.nanos()).sum();
-    }
-
-    /**
-     * Threads that share a pool wait for each other, and on one object. A producer never waits where its consumers do, and
-     * each future is a new object. Consumers pass a signal on at times, so one wait proves nothing.
-     */
-    private static boolean isForPool(List<Waiter> waiters, RecordingModel model) {
-        if (waiters.stream()
-                        .mapToLong(waiter -> waiter.event.address())
-                        .distinct()
-                        .count()
-                > (waiters.size() + 1) / 2) {
-            return false;
-        }
-        Set<RecordedThread> users = waiters.stream().map(Waiter::thread).collect(Collectors.toSet());
-        Wakers wakers = new Wakers(model);
-        long forUsers = 0;
-        long forOthers = 0;
-        for (int i = 0; i < waiters.size(); i += 1 + waiters.size() / MOST_TESTED_WAITS) {
-            Waiter waiter = waiters.get(i);
-            boolean inRequest = model.requests().overlap(waiter.thread, waiter.event);
-            for (Wakers.Turn turn : wakers.turns(waiter.thread, waiter.event)) {
-                if (users.contains(turn.thread())
-                        || (inRequest && model.requests().areServedByBoth(waiter.thread, turn.thread()))) {
-                    forUsers += turn.nanos();
-                } else {
-                    forOthers += turn.nanos();
-                }
-            }
-        }
-        return forUsers > 2 * forOthers;
-    }
-
-    /** Null if the holders were themselves waiting for work, as idle threads that take turns are. */
-    private static @Nullable Contention of(List<Waiter> waiters, Explainer explainer) {
-        List<Waiter> longest = waiters.stream()
-                .sorted(Comparator.comparing(
-                                (Waiter waiter) -> waiter.event.activity().timedOut())
-                        .thenComparingLong(waiter -> -waiter.event.nanos())
-                        .thenComparingLong(waiter -> waiter.event.start()))
-                .limit(SAMPLED_WAITS)
-                .toList();
-        Part sample = Breakdown.sum(longest.stream()
-                        .map(waiter -> explainer.explain(Occurrence.of(waiter.thread, waiter.event)))
-                        .toList())
-                .stream()
-                .filter(part -> part.activity() instanceof Activity.Waiting)
-                .findFirst()
-                .orElse(null);
-        boolean isPool = !waiters.get(0).event.isForExclusiveLock();
-        if (sample == null) {
-            return null;
-        }
-        long idle = sample.parts().stream()
-                .filter(part -> isWaitForWork(part, isPool))
-                .mapToLong(Part::nanos)
-                .sum();
-        long known = isPool ? sample.parts().stream().mapToLong(Part::nanos).sum() : sample.nanos();
-        long longestNanos =
-                waiters.stream().mapToLong(waiter -> waiter.event.nanos()).max().orElseThrow();
-        return 2 * idle > known ? null : new Contention(nanos(waiters), waiters.size(), longestNanos, sample, isPool);
-    }
-
-    private static boolean isWaitForWork(Part part, boolean isPool) {
+private static boolean isWaitForWork(Part part, boolean isPool) {
         if (part.cause().equals(CauseId.THREAD)) {
             return isPool;
         }

@@ -1,6 +1,5 @@
 package dev.bpfjfr.analysis.rules;
 
-import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.programs.ProgramCatalog;
 import dev.bpfjfr.analysis.programs.RecordedProgram;
 import dev.bpfjfr.analysis.text.Phrase;
@@ -35,13 +34,13 @@ public final class CostlyProgramRule extends Rule {
     }
 
     @Override
-    Verdict judge(RecordingModel model, Limit.Values limits) {
-        ProgramCatalog catalog = model.programs();
+    Verdict judge(Analysis analysis, Limit.Values limits) {
+        ProgramCatalog catalog = analysis.programs();
         if (catalog.totalSamples() == 0 && !catalog.hasRuns()) {
             return Verdict.notApplicable(Template.COST_NOT_MEASURED.of());
         }
-        long cpus = model.measurements().hardwareThreads();
-        double hostNanos = (double) cpus * model.coverage().duration();
+        long cpus = analysis.measurements().hardwareThreads();
+        double hostNanos = (double) cpus * analysis.coverage().duration();
         // A program that runs with interrupts off has no samples, and shows in its run time alone.
         ToDoubleFunction<RecordedProgram> ofHost = program -> cpus == 0 ? 0 : program.runNanos() / hostNanos;
         ToDoubleFunction<RecordedProgram> ofJvm = program ->

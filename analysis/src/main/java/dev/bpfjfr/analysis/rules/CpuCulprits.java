@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.model.Activity;
+import dev.bpfjfr.analysis.model.OmittedStalls;
 import dev.bpfjfr.analysis.model.Stall;
 import dev.bpfjfr.analysis.model.StallTime;
 import dev.bpfjfr.analysis.model.StallTotal;
-import dev.bpfjfr.analysis.model.ThreadIntervals;
 import dev.bpfjfr.analysis.rules.StallRule.Blame;
 import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Phrases;
@@ -37,7 +37,7 @@ final class CpuCulprits {
 
     private CpuCulprits() {}
 
-    static Blame blame(StallTotal<StallTime> all, ThreadIntervals threads) {
+    static Blame blame(StallTotal<StallTime> all, CpuDemand demand) {
         Optional<StallTotal<StallTime>> found = main(all);
         if (found.isEmpty()) {
             double idle = StallRule.share(
@@ -52,7 +52,7 @@ final class CpuCulprits {
         StallTotal<StallTime> culprit = found.get();
         double share = Math.min(1, StallRule.share(held(culprit), all));
         return culprit.longest().activity().isBehindOwnThread()
-                ? ownThreads(culprit, share, threads)
+                ? ownThreads(culprit, share, demand)
                 : process(culprit, share);
     }
 
@@ -94,10 +94,10 @@ final class CpuCulprits {
         return StallTotal.by(stalls, key).stream().max(Comparator.comparingLong(CpuCulprits::held));
     }
 
-    private static Blame ownThreads(StallTotal<StallTime> pool, double share, ThreadIntervals threads) {
+    private static Blame ownThreads(StallTotal<StallTime> pool, double share, CpuDemand demand) {
         // A total of waits behind several threads has the name of the first, which says little.
         List<StallTime> telling = pool.stalls().stream()
-                .filter(time -> time instanceof Stall || !culprit(time).several())
+                .filter(time -> !(time instanceof OmittedStalls) || !culprit(time).several())
                 .toList();
         StallTotal<StallTime> named = telling.isEmpty() ? pool : StallTotal.of(telling);
         String busiest = heldLongest(named.stalls(), StallTime::subject)
@@ -106,7 +106,7 @@ final class CpuCulprits {
                 .subject();
         if (pool.longest() instanceof Stall longest && culprit(longest).several()) {
             // The kernel names the thread with the longest turn, which among thousands is a matter of luck.
-            busiest = threads.busiestOfPools(longest).map(RecordedThread::name).orElse(busiest);
+            busiest = demand.busiestInLongestWait().map(RecordedThread::name).orElse(busiest);
         }
         long heldByAgent = named.stalls().stream()
                 .filter(stall -> RecordedThread.isAgentThread(stall.subject())

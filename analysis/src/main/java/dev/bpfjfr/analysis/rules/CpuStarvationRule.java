@@ -1,9 +1,7 @@
 package dev.bpfjfr.analysis.rules;
 
-import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.StallTime;
 import dev.bpfjfr.analysis.model.StallTotal;
-import dev.bpfjfr.analysis.model.ThreadIntervals;
 import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Template;
 import dev.bpfjfr.protocol.catalog.StallCause;
@@ -14,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Threads were ready to run, and had to wait for a CPU. */
 public final class CpuStarvationRule extends StallRule {
-    private static final long PERIOD_NANOS = 1_000_000_000;
+    
     private static final Limit QUEUED_PER_RUN = Limit.percent(
             "CpuStarvation.shortWaits",
             "Short waits, of CPU time",
@@ -45,23 +43,23 @@ public final class CpuStarvationRule extends StallRule {
     }
 
     @Override
-    Verdict judge(RecordingModel model, Limit.Values limits) {
-        Verdict verdict = judgeAllWaits(model, limits);
-        Template excuse = verdict.badness() < Verdict.NOTABLE ? null : whyHarmless(model, limits);
+    Verdict judge(Analysis analysis, Limit.Values limits) {
+        Verdict verdict = judgeAllWaits(analysis, limits);
+        Template excuse = verdict.badness() < Verdict.NOTABLE ? null : whyHarmless(analysis, limits);
         return excuse == null ? verdict : new Verdict(0, List.of(excuse.of()), List.of(), List.of());
     }
 
     /** Threads wait for CPUs in every JVM that starts, and on a busy host in every one that has nothing to do. */
-    private @Nullable Template whyHarmless(RecordingModel model, Limit.Values limits) {
-        CpuDemand demand = new CpuDemand(model);
+    private @Nullable Template whyHarmless(Analysis analysis, Limit.Values limits) {
+        CpuDemand demand = analysis.cpuDemand();
         List<StallTime> waits = demand.waits();
-        double badness = badness(waits, model, limits);
+        double badness = badness(waits, analysis, limits);
         if (demand.endsDuringLaunch()) {
             return Template.STARTING_UP;
         } else if (demand.usesHardlyAnyCpu() && badness < Verdict.WARNING) {
             return Template.NEARLY_IDLE;
         }
-        List<StallTime> totals = claimed(model.waitTime());
+        List<StallTime> totals = claimed(analysis.waitTime());
         StallTotal<StallTime> neighbour = CpuCulprits.mainProcess(totals);
         boolean heldUpByOthers = (badness >= Verdict.NOTABLE && CpuCulprits.blamesProcess(waits))
                 || (neighbour != null && 2 * neighbour.nanos() > nanos(totals));
@@ -69,38 +67,24 @@ public final class CpuStarvationRule extends StallRule {
     }
 
     /** A time slice is shorter than the threshold, so a starved JVM may have no stall at all. The summaries still show it. */
-    private Verdict judgeAllWaits(RecordingModel model, Limit.Values limits) {
-        Verdict ofStalls = super.judge(model, limits);
-        // A thread's first period can reach back to long before the recording.
-        long earliest = model.coverage().start() - PERIOD_NANOS;
-        List<ThreadIntervals.Period> periods = model.threads()
-                .periods(thread -> true)
-                .filter(period -> period.start() >= earliest)
-                .toList();
-        long onCpu =
-                periods.stream().mapToLong(ThreadIntervals.Period::onCpuNanos).sum();
-        long queued = periods.stream()
-                .mapToLong(ThreadIntervals.Period::runQueueNanos)
-                .sum();
-        // Without BPF, a thread's time in the run queue includes its throttling.
-        long throttled = Math.max(
-                total(model, StallCause.THROTTLE),
-                periods.stream()
-                        .mapToLong(period -> Math.min(
-                                period.runQueueNanos(), model.counters().throttledNanos(period)))
-                        .sum());
-        if (model.coverage().isOnlySampled() && !periods.isEmpty()) {
-            return judgeSummaries(Math.max(0, queued - throttled), onCpu, ofStalls, model, limits);
+    private Verdict judgeAllWaits(Analysis analysis, Limit.Values limits) {
+        Verdict ofStalls = super.judge(analysis, limits);
+        CpuDemand demand = analysis.cpuDemand();
+long onCpu = demand.all.onCpu;
+long queued = demand.all.queued;
+long throttled = Math.max(total(analysis, StallCause.THROTTLE), demand.throttledAtMost);
+if (analysis.coverage().isOnlySampled() && demand.all.periods > 0) {
+            return judgeSummaries(Math.max(0, queued - throttled), onCpu, ofStalls, analysis, limits);
         }
-        long shortWaits = queued - total(model, StallCause.RUN_QUEUE) - throttled;
-        double badness = ofShortWaits(shortWaits, onCpu, QUEUED_PER_RUN, model, limits);
-        List<Phrase> finding = new ArrayList<>(List.of(Template.SHORT_WAITS.of(rate(shortWaits, model), onCpu)));
+        long shortWaits = queued - total(analysis, StallCause.RUN_QUEUE) - throttled;
+        double badness = ofShortWaits(shortWaits, onCpu, QUEUED_PER_RUN, analysis, limits);
+        List<Phrase> finding = new ArrayList<>(List.of(Template.SHORT_WAITS.of(rate(shortWaits, analysis), onCpu)));
         Phrase solution = Template.FIX_CROWDED_CPUS.of();
-        List<StallTime> totals = claimed(model.waitTime());
+        List<StallTime> totals = claimed(analysis.waitTime());
         StallTotal<StallTime> neighbour = CpuCulprits.mainProcess(totals);
         if (neighbour != null) {
             String name = neighbour.longest().subject();
-            badness = Math.max(badness, ofShortWaits(neighbour.nanos(), onCpu, BEHIND_PROCESS_PER_RUN, model, limits));
+            badness = Math.max(badness, ofShortWaits(neighbour.nanos(), onCpu, BEHIND_PROCESS_PER_RUN, analysis, limits));
             finding.add(Template.ALL_WAITS_BEHIND.of((double) neighbour.nanos() / nanos(totals), name));
             solution = CpuCulprits.move(name);
         } else if (totals.isEmpty()) {
@@ -121,33 +105,33 @@ public final class CpuStarvationRule extends StallRule {
 
     /** Without BPF the summaries have all the queueing, and the stalls only what samples have found of it. */
     private Verdict judgeSummaries(
-            long queued, long onCpu, Verdict ofStalls, RecordingModel model, Limit.Values limits) {
+            long queued, long onCpu, Verdict ofStalls, Analysis analysis, Limit.Values limits) {
         Verdict verdict = Verdict.of(
-                ofShortWaits(queued, onCpu, QUEUED_PER_RUN, model, limits),
-                List.of(Template.ALL_QUEUEING.of(rate(queued, model), onCpu), Template.CULPRIT_UNKNOWN.of()),
+                ofShortWaits(queued, onCpu, QUEUED_PER_RUN, analysis, limits),
+                List.of(Template.ALL_QUEUEING.of(rate(queued, analysis), onCpu), Template.CULPRIT_UNKNOWN.of()),
                 List.of(),
                 List.of(Template.FIX_CROWDED_CPUS.of()));
         return verdict.orWorse(ofStalls.fromSamples());
     }
 
-    private double ofShortWaits(long queued, long onCpu, Limit perRun, RecordingModel model, Limit.Values limits) {
-        return Math.min(ofLimit(queued, model, limits), queued / (double) Math.max(1, onCpu) / perRun.in(limits));
+    private double ofShortWaits(long queued, long onCpu, Limit perRun, Analysis analysis, Limit.Values limits) {
+        return Math.min(ofLimit(queued, analysis, limits), queued / (double) Math.max(1, onCpu) / perRun.in(limits));
     }
 
-    private static long total(RecordingModel model, StallCause cause) {
-        return model.stallTime(cause).stream().mapToLong(StallTime::nanos).sum();
+    private static long total(Analysis analysis, StallCause cause) {
+        return analysis.stallTime(cause).stream().mapToLong(StallTime::nanos).sum();
     }
 
     @Override
-    List<StallTime> totals(RecordingModel model) {
+    List<StallTime> totals(Analysis analysis) {
         // Every wake-up queues for a moment, so the short waits have limits of their own.
         return List.of();
     }
 
     @Override
-    Blame blame(StallTotal<StallTime> all, List<StallTime> stalls, RecordingModel model) {
-        return model.coverage().isOnlySampled()
+    Blame blame(StallTotal<StallTime> all, List<StallTime> stalls, Analysis analysis) {
+        return analysis.coverage().isOnlySampled()
                 ? new Blame(List.of(Template.CULPRIT_UNKNOWN.of()), Template.FIX_CROWDED_CPUS.of())
-                : CpuCulprits.blame(all, model.threads());
+                : CpuCulprits.blame(all, analysis.cpuDemand());
     }
 }

@@ -1,7 +1,6 @@
 package dev.bpfjfr.analysis.rules;
 
 import dev.bpfjfr.analysis.model.ContainerCounters.Throttle;
-import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.StallTime;
 import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Template;
@@ -31,10 +30,10 @@ public final class CpuThrottlingRule extends SubjectRule {
 
     @Override
     @Nullable
-    Verdict judgeCounters(RecordingModel model, Limit.Values limits) {
-        List<Throttle> all = model.counters().throttles();
+    Verdict judgeCounters(Analysis analysis, Limit.Values limits) {
+        List<Throttle> all = analysis.counters().throttles();
         if (all.isEmpty()) {
-            return model.coverage().watchedCounters(FeatureNames.CGROUP_COUNTERS, ContainerEvents.THROTTLE.name())
+            return analysis.coverage().watchedCounters(FeatureNames.CGROUP_COUNTERS, ContainerEvents.THROTTLE.name())
                     ? Verdict.fine(Template.QUOTA_NOT_SPENT.of())
                     : null;
         }
@@ -42,9 +41,9 @@ public final class CpuThrottlingRule extends SubjectRule {
         long nanos = all.stream().mapToLong(Throttle::throttledNanos).sum();
         long periods = all.stream().mapToLong(Throttle::periods).sum();
         return Verdict.of(
-                ofLimit(nanos, model, limits),
+                ofLimit(nanos, analysis, limits),
                 List.of(Template.QUOTA_SPENT.of(
-                        worst.cgroup(), worst.quotaNanos(), worst.periodNanos(), periods, rate(nanos, model))),
+                        worst.cgroup(), worst.quotaNanos(), worst.periodNanos(), periods, rate(nanos, analysis))),
                 List.of(),
                 List.of(Template.FIX_QUOTA.of()));
     }

@@ -1,7 +1,6 @@
 package dev.bpfjfr.analysis.rules;
 
 import dev.bpfjfr.analysis.model.Coverage.Feature;
-import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Template;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
@@ -25,8 +24,8 @@ public final class FeaturesOffRule extends Rule {
     }
 
     @Override
-    Verdict judge(RecordingModel model, Limit.Values limits) {
-        List<Feature> reported = model.coverage().features();
+    Verdict judge(Analysis analysis, Limit.Values limits) {
+        List<Feature> reported = analysis.coverage().features();
         if (reported.isEmpty()) {
             return Verdict.notApplicable(Template.NO_FEATURE_EVENTS.of());
         }

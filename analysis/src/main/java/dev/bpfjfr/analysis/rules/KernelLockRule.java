@@ -1,7 +1,6 @@
 package dev.bpfjfr.analysis.rules;
 
 import dev.bpfjfr.analysis.model.Activity;
-import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.StallTime;
 import dev.bpfjfr.analysis.model.StallTotal;
 import dev.bpfjfr.analysis.text.KernelPhrases;
@@ -29,7 +28,7 @@ public final class KernelLockRule extends StallRule {
     }
 
     @Override
-    Blame blame(StallTotal<StallTime> all, List<StallTime> stalls, RecordingModel model) {
+    Blame blame(StallTotal<StallTime> all, List<StallTime> stalls, Analysis analysis) {
         StallTotal<StallTime> lock =
                 StallTotal.by(all.stalls(), KernelLockRule::lockOf).get(0);
         Activity.Stalled worst = lock.longest().activity();

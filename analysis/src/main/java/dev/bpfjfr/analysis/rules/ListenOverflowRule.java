@@ -3,7 +3,6 @@ package dev.bpfjfr.analysis.rules;
 import dev.bpfjfr.analysis.model.ContainerCounters;
 import dev.bpfjfr.analysis.model.Coverage;
 import dev.bpfjfr.analysis.model.Measurements;
-import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.text.Template;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.catalog.WaitEvents;
@@ -33,11 +32,11 @@ public final class ListenOverflowRule extends Rule {
     }
 
     @Override
-    Verdict judge(RecordingModel model, Limit.Values limits) {
-        List<Measurements.Overflow> all = model.measurements().overflows();
+    Verdict judge(Analysis analysis, Limit.Values limits) {
+        List<Measurements.Overflow> all = analysis.measurements().overflows();
         if (all.isEmpty()) {
             Coverage.BlindSpot blindSpot =
-                    model.coverage().blindSpot(FeatureNames.STALLS, WaitEvents.LISTEN_OVERFLOW.name());
+                    analysis.coverage().blindSpot(FeatureNames.STALLS, WaitEvents.LISTEN_OVERFLOW.name());
             return blindSpot == null ? Verdict.fine(Template.NO_OVERFLOWS.of()) : Verdict.notApplicable(blindSpot);
         }
         List<Measurements.Overflow> worst = Collections.max(
@@ -48,7 +47,7 @@ public final class ListenOverflowRule extends Rule {
                 Comparator.comparingLong(ListenOverflowRule::count));
         Measurements.Overflow peak = Collections.max(worst, Comparator.comparingLong(Measurements.Overflow::count));
         return Verdict.of(
-                Math.max(Verdict.NOTABLE, NamespaceCount.perMinute(count(all), model) / PER_MINUTE.in(limits)),
+                Math.max(Verdict.NOTABLE, NamespaceCount.perMinute(count(all), analysis) / PER_MINUTE.in(limits)),
                 List.of((peak.backlog() == 0 ? Template.OVERFLOWS_ON : Template.OVERFLOWS)
                         .of(count(all), count(worst), peak.address(), peak.backlog())),
                 List.of(Template.WORST_OVERFLOW.of(peak.count(), peak.end())),
@@ -57,12 +56,12 @@ public final class ListenOverflowRule extends Rule {
 
     @Override
     @Nullable
-    Verdict judgeCounters(RecordingModel model, Limit.Values limits) {
-        NamespaceCount count = NamespaceCount.of(model, ContainerCounters.Network::overflows);
+    Verdict judgeCounters(Analysis analysis, Limit.Values limits) {
+        NamespaceCount count = NamespaceCount.of(analysis, ContainerCounters.Network::overflows);
         return count.all() == 0
-                ? NamespaceCount.none(model, Template.NO_OVERFLOWS)
+                ? NamespaceCount.none(analysis, Template.NO_OVERFLOWS)
                 : count.verdict(
-                        model,
+                        analysis,
                         PER_MINUTE.in(limits),
                         Template.NAMESPACE_OVERFLOWS.of(count.all()),
                         Template.FIX_BACKLOG);

@@ -34,7 +34,7 @@ final class Listeners {
 
     private boolean listens(RecordedThread thread) {
         Interval recording =
-                new Interval.Span(model.coverage().start(), model.coverage().end());
+                model.coverage();
         List<Stall> stalls = model.stalls(thread, recording).stream()
                 .filter(stall -> stall.activity().detail() == WaitDetail.MORE_DATA)
                 .toList();

@@ -1,7 +1,6 @@
 package dev.bpfjfr.analysis.rules;
 
 import dev.bpfjfr.analysis.model.Coverage.Loss;
-import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Template;
 import dev.bpfjfr.protocol.catalog.AgentEvents;
@@ -24,12 +23,12 @@ public final class LostEventsRule extends Rule {
     }
 
     @Override
-    Verdict judge(RecordingModel model, Limit.Values limits) {
-        List<Loss> losses = model.coverage().losses();
-        long jfrBytes = model.coverage().bytesLostByJfr();
+    Verdict judge(Analysis analysis, Limit.Values limits) {
+        List<Loss> losses = analysis.coverage().losses();
+        long jfrBytes = analysis.coverage().bytesLostByJfr();
         if (losses.isEmpty() && jfrBytes == 0) {
             String type = AgentEvents.DATA_LOSS.name();
-            return model.coverage().isDisabled(type)
+            return analysis.coverage().isDisabled(type)
                     ? Verdict.notApplicable(Template.TYPE_DISABLED.of(type))
                     : Verdict.fine(Template.NO_LOSS.of());
         }

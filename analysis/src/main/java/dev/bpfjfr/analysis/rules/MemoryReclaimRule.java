@@ -1,7 +1,6 @@
 package dev.bpfjfr.analysis.rules;
 
 import dev.bpfjfr.analysis.model.ContainerCounters.Pressure;
-import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.StallTime;
 import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Template;
@@ -33,8 +32,8 @@ public final class MemoryReclaimRule extends SubjectRule {
     /** A cgroup whose page cache has filled its limit hits that all the time, so hits count only where its pressure is not known. */
     @Override
     @Nullable
-    Verdict judgeCounters(RecordingModel model, Limit.Values limits) {
-        List<Pressure> all = model.counters().pressures();
+    Verdict judgeCounters(Analysis analysis, Limit.Values limits) {
+        List<Pressure> all = analysis.counters().pressures();
         long own = all.stream()
                 .filter(each -> !each.hostWide())
                 .mapToLong(Pressure::memoryNanos)
@@ -55,11 +54,11 @@ public final class MemoryReclaimRule extends SubjectRule {
         if (own + ofHost > 0) {
             summary.add(
                     own > 0
-                            ? Template.MEMORY_PRESSURE.of(cgroup, rate(own, model))
-                            : Template.HOST_PRESSURE.of(rate(ofHost, model)));
+                            ? Template.MEMORY_PRESSURE.of(cgroup, rate(own, analysis))
+                            : Template.HOST_PRESSURE.of(rate(ofHost, analysis)));
         }
         return Verdict.of(
-                all.stream().allMatch(Pressure::hostWide) ? Verdict.NOTABLE : ofLimit(own, model, limits),
+                all.stream().allMatch(Pressure::hostWide) ? Verdict.NOTABLE : ofLimit(own, analysis, limits),
                 summary,
                 List.of(),
                 List.of((hits > 0 ? Template.FIX_CGROUP_RECLAIM : Template.FIX_MEMORY_PRESSURE).of()));

@@ -1,5 +1,6 @@
 package dev.bpfjfr.analysis.rules;
 
+import dev.bpfjfr.analysis.explain.Part;
 import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.StallTime;
 import dev.bpfjfr.analysis.text.Phrase;
@@ -37,4 +38,9 @@ public final class NagleRule extends SubjectRule {
     Phrase solution(StallTime worst) {
         return (worst.activity().detail() == WaitDetail.NAGLE ? Template.FIX_NAGLE : Template.FIX_PEER_NAGLE).of();
     }
+
+@Override
+boolean isAbout(Part part, ExplainedRequests.Explained request) {
+return part.activity() instanceof Activity.Stalled wait && isNagle(wait);
+}
 }

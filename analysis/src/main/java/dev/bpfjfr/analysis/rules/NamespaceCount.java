@@ -1,7 +1,6 @@
 package dev.bpfjfr.analysis.rules;
 
 import dev.bpfjfr.analysis.model.ContainerCounters;
-import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Template;
 import dev.bpfjfr.protocol.catalog.ContainerEvents;
@@ -18,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 record NamespaceCount(long all, long own) {
     private static final double MINUTE_NANOS = 60e9;
 
-    static NamespaceCount of(RecordingModel model, ToLongFunction<ContainerCounters.Network> counter) {
-        List<ContainerCounters.Network> periods = model.counters().networks();
+    static NamespaceCount of(Analysis analysis, ToLongFunction<ContainerCounters.Network> counter) {
+        List<ContainerCounters.Network> periods = analysis.counters().networks();
         return new NamespaceCount(
                 periods.stream().mapToLong(counter).sum(),
                 periods.stream()
@@ -29,23 +28,23 @@ record NamespaceCount(long all, long own) {
     }
 
     /** A recording that is shorter counts as a minute. */
-    static double perMinute(long count, RecordingModel model) {
-        return count / Math.max(1, model.coverage().duration() / MINUTE_NANOS);
+    static double perMinute(long count, Analysis analysis) {
+        return count / Math.max(1, analysis.coverage().duration() / MINUTE_NANOS);
     }
 
     /** For a count of zero. Null if that proves nothing. */
-    static @Nullable Verdict none(RecordingModel model, Template finding) {
-        return model.coverage().watchedCounters(FeatureNames.NETWORK_COUNTERS, ContainerEvents.NETWORK.name())
+    static @Nullable Verdict none(Analysis analysis, Template finding) {
+        return analysis.coverage().watchedCounters(FeatureNames.NETWORK_COUNTERS, ContainerEvents.NETWORK.name())
                 ? Verdict.fine(finding.of())
                 : null;
     }
 
     /** What may be other processes' is worth telling, but no warning. */
-    Verdict verdict(RecordingModel model, double limitPerMinute, Phrase finding, Template solution) {
+    Verdict verdict(Analysis analysis, double limitPerMinute, Phrase finding, Template solution) {
         return Verdict.of(
                 Math.max(
-                        perMinute(own, model) / limitPerMinute,
-                        Math.min(Verdict.NOTABLE, perMinute(all, model) / limitPerMinute)),
+                        perMinute(own, analysis) / limitPerMinute,
+                        Math.min(Verdict.NOTABLE, perMinute(all, analysis) / limitPerMinute)),
                 own < all ? List.of(finding, Template.NAMESPACE_SHARED.of()) : List.of(finding),
                 List.of(),
                 List.of(solution.of()));

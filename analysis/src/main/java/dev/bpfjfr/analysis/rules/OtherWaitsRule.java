@@ -3,7 +3,6 @@ package dev.bpfjfr.analysis.rules;
 import dev.bpfjfr.analysis.explain.Part;
 import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.JavaStacks;
-import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.StallTime;
 import dev.bpfjfr.analysis.model.StallTotal;
 import dev.bpfjfr.analysis.text.Phrases;
@@ -62,37 +61,37 @@ public final class OtherWaitsRule extends StallRule {
 
     /** A long wait's kernel stack can show a cause that the totals lack, such as memory.high or a network file system. */
     @Override
-    List<StallTime> totals(RecordingModel model) {
-        List<StallTime> totals = super.totals(model);
-        long shownByStacks = nanos(model.stallTime(StallCause.RECLAIM))
-                + nanos(new SlowDiskRule().stalls(model))
-                - nanos(new SlowDiskRule().totals(model));
+    List<StallTime> totals(Analysis analysis) {
+        List<StallTime> totals = super.totals(analysis);
+        long shownByStacks = nanos(analysis.stallTime(StallCause.RECLAIM))
+                + nanos(new SlowDiskRule().stalls(analysis))
+                - nanos(new SlowDiskRule().totals(analysis));
         return shownByStacks > nanos(totals) / 2 ? List.of() : totals;
     }
 
     @Override
-    Verdict judge(RecordingModel model, Limit.Values limits) {
-        Verdict verdict = super.judge(model, limits);
-        SlowRequests.Share share = verdict.badness() < 0 ? null : unclaimedInRequests(model);
-        double badness = SlowRequests.badness(share, model, PER_REQUEST, limits);
+    Verdict judge(Analysis analysis, Limit.Values limits) {
+        Verdict verdict = super.judge(analysis, limits);
+        SlowRequests.Share share = verdict.badness() < 0 ? null : unclaimedInRequests(analysis);
+        double badness = SlowRequests.badness(share, analysis, PER_REQUEST, limits);
         if (share == null || badness <= verdict.badness()) {
             return verdict;
         }
         return Verdict.of(
                 badness,
-                List.of(SlowRequests.spent(share, model)),
+                List.of(SlowRequests.spent(share, analysis)),
                 verdict.badness() > 0 ? verdict.summary() : List.of(),
                 List.of(Template.FIX_UNCLAIMED.of()));
     }
 
     /** A pool's waits have a rule of their own, even those that time out. */
-    private static SlowRequests.@Nullable Share unclaimedInRequests(RecordingModel model) {
+    private static SlowRequests.@Nullable Share unclaimedInRequests(Analysis analysis) {
         Set<@Nullable String> pools = new HashSet<>();
-        Contention.in(model)
+        analysis.contention()
                 .forEach(site ->
                         pools.add(JavaStacks.innermostOutsideJdk(site.sample().stack())));
         return SlowRequests.share(
-                model,
+                analysis,
                 (request, part) -> part.activity() instanceof Activity.Waiting
                         ? isUnexplainedWaitForThread(part)
                                 && !pools.contains(JavaStacks.innermostOutsideJdk(part.stack()))
@@ -115,7 +114,7 @@ public final class OtherWaitsRule extends StallRule {
     }
 
     @Override
-    Blame blame(StallTotal<StallTime> all, List<StallTime> stalls, RecordingModel model) {
+    Blame blame(StallTotal<StallTime> all, List<StallTime> stalls, Analysis analysis) {
         StallTotal<StallTime> most =
                 StallTotal.by(all.stalls(), StallTime::kind).get(0);
         return new Blame(
@@ -123,4 +122,9 @@ public final class OtherWaitsRule extends StallRule {
                         share(most.nanos(), all), Phrases.of(most.longest().activity()))),
                 Template.FIX_UNCLAIMED.of());
     }
+
+@Override
+boolean isAbout(Part part, ExplainedRequests.Explained request) {
+return isUnclaimed(part) || (part.activity() instanceof Activity.Waiting && isUnexplainedWaitForThread(part));
+}
 }

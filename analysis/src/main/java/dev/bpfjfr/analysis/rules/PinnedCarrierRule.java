@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.bpfjfr.analysis.explain.Part;
 import dev.bpfjfr.analysis.explain.PartPhrases;
 import dev.bpfjfr.analysis.model.Coverage;
-import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.text.Phrases;
 import dev.bpfjfr.analysis.text.Template;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
@@ -32,22 +31,22 @@ public final class PinnedCarrierRule extends Rule {
     }
 
     @Override
-    Verdict judge(RecordingModel model, Limit.Values limits) {
-        if (model.virtualThreads().isEmpty()) {
+    Verdict judge(Analysis analysis, Limit.Values limits) {
+        if (!analysis.hasVirtualThreads()) {
             return Verdict.notApplicable(Template.NO_VIRTUAL_THREADS.of());
         }
-        Coverage.BlindSpot blindSpot = model.coverage().blindSpot(FeatureNames.STALLS, WaitEvents.LIST.name());
-        if (blindSpot != null && !model.coverage().isSampled()) {
+        Coverage.BlindSpot blindSpot = analysis.coverage().blindSpot(FeatureNames.STALLS, WaitEvents.LIST.name());
+        if (blindSpot != null && !analysis.coverage().isSampled()) {
             return Verdict.notApplicable(blindSpot);
-        } else if (SlowRequests.of(model).isEmpty()) {
+        } else if (SlowRequests.of(analysis).isEmpty()) {
             return Verdict.notApplicable(Template.NO_REQUESTS.of());
         }
-        SlowRequests.Share share = SlowRequests.shareOnAnyThread(model, PartPhrases::isPinned);
+        SlowRequests.Share share = SlowRequests.shareOnAnyThread(analysis, PartPhrases::isPinned);
         if (share == null) {
             return Verdict.fine(Template.NO_PINNING.of());
         }
-        Part longest = SlowRequests.of(model).stream()
-                .flatMap(request -> request.parts().stream())
+        Part longest = SlowRequests.of(analysis).stream()
+                .flatMap(request -> request.breakdown().parts().stream())
                 .filter(PartPhrases::isPinned)
                 .max(Comparator.comparingLong(Part::nanos))
                 .orElse(null);
@@ -56,13 +55,18 @@ public final class PinnedCarrierRule extends Rule {
         String pinner = requireNonNull(wait.awaited()).thread().name();
         return Verdict.of(
                 Math.max(
-                        SlowRequests.badness(share, model, PER_REQUEST, limits),
+                        SlowRequests.badness(share, analysis, PER_REQUEST, limits),
                         longest == null ? 0 : longest.nanos() / LONGEST.in(limits)),
                 List.of(
-                        SlowRequests.spent(share, model),
+                        SlowRequests.spent(share, analysis),
                         Template.PINNER_WAS.of(
-                                pinner, SlowRequests.located(Phrases.of(cause.activity()), cause, model, null))),
+                                pinner, SlowRequests.located(Phrases.of(cause.activity()), cause, analysis, null))),
                 List.of(),
                 List.of(Template.FIX_PINNING.of()));
     }
+
+@Override
+boolean isAbout(Part part, ExplainedRequests.Explained request) {
+return PartPhrases.isPinned(part);
+}
 }

@@ -3,7 +3,6 @@ package dev.bpfjfr.analysis.rules;
 import dev.bpfjfr.analysis.explain.Part;
 import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.Coverage;
-import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Template;
 import dev.bpfjfr.protocol.catalog.CauseId;
@@ -27,26 +26,26 @@ public final class RoundTripsRule extends Rule {
     }
 
     @Override
-    Verdict judge(RecordingModel model, Limit.Values limits) {
-        Coverage.BlindSpot blindSpot = model.coverage().blindSpot(FeatureNames.STALLS, WaitEvents.SUMMARY.name());
+    Verdict judge(Analysis analysis, Limit.Values limits) {
+        Coverage.BlindSpot blindSpot = analysis.coverage().blindSpot(FeatureNames.STALLS, WaitEvents.SUMMARY.name());
         if (blindSpot != null) {
             return Verdict.notApplicable(blindSpot);
-        } else if (SlowRequests.of(model).isEmpty()) {
+        } else if (SlowRequests.of(analysis).isEmpty()) {
             return Verdict.notApplicable(Template.NO_REQUESTS.of());
         }
-        SlowRequests.Share share = SlowRequests.shareOnAnyThread(model, RoundTripsRule::isManyQuickAnswers);
+        SlowRequests.Share share = SlowRequests.shareOnAnyThread(analysis, RoundTripsRule::isManyQuickAnswers);
         if (share == null) {
             return Verdict.fine(Template.NO_ROUND_TRIPS.of(MANY));
         }
         Phrase waits = Template.IN_WAITS_FOR.of(
                 share.count() / share.requests(), share.largest().activity().subject());
         return Verdict.of(
-                SlowRequests.badness(share, model, PER_REQUEST, limits),
+                SlowRequests.badness(share, analysis, PER_REQUEST, limits),
                 List.of(Template.IN_SLOW_REQUESTS.of(
                         share.requests(),
-                        SlowRequests.of(model).size(),
+                        SlowRequests.of(analysis).size(),
                         share.nanos() / share.requests(),
-                        SlowRequests.located(waits, share.largest(), model, share.eventStack()))),
+                        SlowRequests.located(waits, share.largest(), analysis, share.eventStack()))),
                 List.of(),
                 List.of(Template.FIX_ROUND_TRIPS.of()));
     }
@@ -60,4 +59,9 @@ public final class RoundTripsRule extends Rule {
                 && part.count() >= MANY
                 && part.nanos() < part.count() * SlowPeerRule.SLOW_NANOS;
     }
+
+@Override
+boolean isAbout(Part part, ExplainedRequests.Explained request) {
+return isManyQuickAnswers(part);
+}
 }

@@ -1,6 +1,6 @@
 package dev.bpfjfr.analysis.rules;
 
-import dev.bpfjfr.analysis.model.RecordingModel;
+import dev.bpfjfr.analysis.explain.Part;
 import dev.bpfjfr.analysis.text.Template;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -34,28 +34,33 @@ public abstract class Rule {
     public abstract List<Limit> limits();
 
     /** For a recording that was made with the agent. */
-    abstract Verdict judge(RecordingModel model, Limit.Values limits);
+    abstract Verdict judge(Analysis analysis, Limit.Values limits);
 
-    /** Whether {@link #judge} has only samples to go by for a time without BPF. */
+    /** Whether a part of a request's time is of the kind that it judges. */
+boolean isAbout(Part part, ExplainedRequests.Explained request) {
+    return false;
+}
+
+/** Whether {@link #judge} has only samples to go by for a time without BPF. */
     boolean needsBpf() {
         return topic == Topic.STALLS;
     }
 
     /** What the counters of the JVM's cgroup or network namespace say of a time without BPF, if anything. */
     @Nullable
-    Verdict judgeCounters(RecordingModel model, Limit.Values limits) {
+    Verdict judgeCounters(Analysis analysis, Limit.Values limits) {
         return null;
     }
 
-    public final Verdict verdict(RecordingModel model, Limit.Values limits) {
-        if (!model.coverage().hasAgent()) {
+    public final Verdict verdict(Analysis analysis, Limit.Values limits) {
+        if (!analysis.coverage().hasAgent()) {
             return Verdict.notApplicable(Template.NO_AGENT.of());
         }
-        Verdict verdict = judge(model, limits);
-        if (!needsBpf() || !model.coverage().isSampled()) {
+        Verdict verdict = judge(analysis, limits);
+        if (!needsBpf() || !analysis.coverage().isSampled()) {
             return verdict;
         }
-        Verdict ofCounters = judgeCounters(model, limits);
+        Verdict ofCounters = judgeCounters(analysis, limits);
         Verdict ofEvents = verdict.fromSamples();
         return ofCounters == null ? ofEvents : ofEvents.orWorse(ofCounters);
     }

@@ -1,12 +1,13 @@
 package dev.bpfjfr.analysis.rules;
 
-import dev.bpfjfr.analysis.model.RecordingModel;
 import java.util.Comparator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** All the rules. */
 public final class Rules {
-    public record Finding(Rule rule, Verdict verdict) {}
+    /** @param cost null unless it is a problem that held requests up */
+public record Finding(Rule rule, Verdict verdict, @Nullable RequestCost cost) {}
 
     public static final List<Rule> ALL = List.of(
             new CpuStarvationRule(),
@@ -35,9 +36,12 @@ public final class Rules {
     private Rules() {}
 
     /** With the default limits, worst first. */
-    public static List<Finding> judge(RecordingModel model) {
+    public static List<Finding> judge(Analysis analysis) {
         return ALL.stream()
-                .map(rule -> new Finding(rule, rule.verdict(model, Limit.Values.DEFAULT)))
+                .map(rule -> {
+    Verdict verdict = rule.verdict(analysis, Limit.Values.DEFAULT);
+    return new Finding(rule, verdict, verdict.isProblem() ? RequestCost.of(rule, analysis) : null);
+})
                 .sorted(Comparator.comparingDouble(finding -> -finding.verdict.badness()))
                 .toList();
     }

@@ -1,7 +1,6 @@
 package dev.bpfjfr.analysis.rules;
 
 import dev.bpfjfr.analysis.model.ContainerCounters.Pressure;
-import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.StallTime;
 import dev.bpfjfr.analysis.text.KernelPhrases;
 import dev.bpfjfr.analysis.text.Phrase;
@@ -52,17 +51,17 @@ public final class SlowDiskRule extends SubjectRule {
     /** Pressure misses some waits for storage, such as those for a journal or a network file system, so it rules nothing out. */
     @Override
     @Nullable
-    Verdict judgeCounters(RecordingModel model, Limit.Values limits) {
-        List<Pressure> own = model.counters().pressures().stream()
+    Verdict judgeCounters(Analysis analysis, Limit.Values limits) {
+        List<Pressure> own = analysis.counters().pressures().stream()
                 .filter(each -> !each.hostWide())
                 .toList();
         long nanos = own.stream().mapToLong(Pressure::ioNanos).sum();
-        double badness = ofLimit(nanos, model, limits);
+        double badness = ofLimit(nanos, analysis, limits);
         return badness < Verdict.NOTABLE
                 ? null
                 : Verdict.of(
                         badness,
-                        List.of(Template.IO_PRESSURE.of(own.get(own.size() - 1).cgroup(), rate(nanos, model))),
+                        List.of(Template.IO_PRESSURE.of(own.get(own.size() - 1).cgroup(), rate(nanos, analysis))),
                         List.of(),
                         List.of(Template.FIX_SLOW_IO.of()));
     }

@@ -2,7 +2,6 @@ package dev.bpfjfr.analysis.rules;
 
 import dev.bpfjfr.analysis.explain.Part;
 import dev.bpfjfr.analysis.model.Activity;
-import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.Stall;
 import dev.bpfjfr.analysis.model.StallTime;
 import dev.bpfjfr.analysis.model.StallTotal;
@@ -44,13 +43,10 @@ public final class SlowPeerRule extends SubjectRule {
     }
 
     @Override
-    List<StallTime> stalls(RecordingModel model) {
-        Listeners listeners = new Listeners(model);
-        List<StallTime> slow = super.stalls(model).stream()
-                .filter(time -> time.nanos() >= SLOW_NANOS * Math.max(1, time.count()) && !listeners.onlyListened(time))
-                .toList();
-        Map<@Nullable String, Long> allWaiting = new HashMap<>();
-        claimed(model.waitTime()).forEach(total -> allWaiting.merge(total.subject(), total.nanos(), Long::sum));
+    List<StallTime> stalls(Analysis analysis) {
+        List<StallTime> slow = analysis.slowWaitsForPeers();
+Map<@Nullable String, Long> allWaiting = new HashMap<>();
+        claimed(analysis.waitTime()).forEach(total -> allWaiting.merge(total.subject(), total.nanos(), Long::sum));
         return StallTotal.by(slow, time -> String.valueOf(time.subject())).stream()
                 .filter(peer -> peer.nanos()
                                 >= LEAST_SHARE
@@ -61,30 +57,30 @@ public final class SlowPeerRule extends SubjectRule {
     }
 
     @Override
-    List<StallTime> totals(RecordingModel model) {
+    List<StallTime> totals(Analysis analysis) {
         return List.of();
     }
 
     @Override
-    Verdict judge(RecordingModel model, Limit.Values limits) {
-        Verdict verdict = super.judge(model, limits);
+    Verdict judge(Analysis analysis, Limit.Values limits) {
+        Verdict verdict = super.judge(analysis, limits);
         if (verdict.badness() < 0) {
             return verdict;
         }
         // A selector waits on behalf of requests, and several quick answers can make one slow.
-        SlowRequests.Share share = SlowRequests.shareOnAnyThread(model, SlowPeerRule::isWaitForPeer);
-        double badness = SlowRequests.badness(share, model, PER_REQUEST, limits);
+        SlowRequests.Share share = SlowRequests.shareOnAnyThread(analysis, SlowPeerRule::isWaitForPeer);
+        double badness = SlowRequests.badness(share, analysis, PER_REQUEST, limits);
         if (share != null
                 && badness >= (verdict.badness() < Verdict.NOTABLE ? Verdict.NOTABLE : Verdict.WARNING)
                 && verdict.badness() < Verdict.WARNING) {
             return Verdict.of(
-                    badness, List.of(SlowRequests.spent(share, model)), List.of(), List.of(solution((Activity.Stalled)
+                    badness, List.of(SlowRequests.spent(share, analysis)), List.of(), List.of(solution((Activity.Stalled)
                             share.largest().activity())));
         }
-        List<StallTime> totals = claimed(model.waitTime()).stream()
+        List<StallTime> totals = claimed(analysis.waitTime()).stream()
                 .filter(total -> total.activity().detail() != WaitDetail.MORE_DATA)
                 .toList();
-        if (totals.isEmpty() || model.coverage().isSampled()) {
+        if (totals.isEmpty() || analysis.coverage().isSampled()) {
             return verdict;
         }
         StallTotal<StallTime> all = StallTotal.of(totals);
@@ -99,7 +95,11 @@ public final class SlowPeerRule extends SubjectRule {
                         verdict.solution());
     }
 
-    private static boolean isWaitForPeer(Part part) {
+    static boolean isSlowWaitForPeer(StallTime time) {
+    return isForPeer(time.activity()) && time.nanos() >= SLOW_NANOS * Math.max(1, time.count());
+}
+
+private static boolean isWaitForPeer(Part part) {
         return part.activity() instanceof Activity.Stalled wait
                 && isForPeer(wait)
                 && wait.subject() != null
@@ -133,4 +133,9 @@ public final class SlowPeerRule extends SubjectRule {
                         .get(worst.detail());
         return (byDetail != null ? byDetail : worst.timedOut() ? Template.FIX_TIMEOUTS : Template.FIX_SLOW_PEER).of();
     }
+
+@Override
+boolean isAbout(Part part, ExplainedRequests.Explained request) {
+return isWaitForPeer(part);
+}
 }

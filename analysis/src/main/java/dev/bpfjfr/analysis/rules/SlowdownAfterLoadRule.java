@@ -1,7 +1,6 @@
 package dev.bpfjfr.analysis.rules;
 
 import dev.bpfjfr.analysis.model.Coverage;
-import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.programs.ProgramCatalog;
 import dev.bpfjfr.analysis.programs.RecordedProgram;
 import dev.bpfjfr.analysis.rules.Series.Step;
@@ -47,19 +46,19 @@ public final class SlowdownAfterLoadRule extends Rule {
     }
 
     @Override
-    Verdict judge(RecordingModel model, Limit.Values limits) {
-        Coverage.BlindSpot blindSpot = model.coverage().blindSpot(FeatureNames.PROGRAMS, ProgramEvents.LOAD.name());
+    Verdict judge(Analysis analysis, Limit.Values limits) {
+        Coverage.BlindSpot blindSpot = analysis.coverage().blindSpot(FeatureNames.PROGRAMS, ProgramEvents.LOAD.name());
         if (blindSpot != null) {
             return Verdict.notApplicable(blindSpot);
         }
         long window = (long) WINDOW.in(limits);
-        List<Load> loads = loads(model, window);
+        List<Load> loads = loads(analysis, window);
         if (loads.isEmpty()) {
             return Verdict.fine(Template.NO_LOADS.of());
         }
         List<Suspect> suspects = new ArrayList<>();
         boolean compared = false;
-        for (Series series : series(model)) {
+        for (Series series : series(analysis)) {
             for (Load load : loads) {
                 compared |= series.canCompare(load.time - window, load.time, load.end);
                 Step step = series.rise(load.time - window, load.time, load.end);
@@ -78,7 +77,7 @@ public final class SlowdownAfterLoadRule extends Rule {
                 Comparator.comparingLong((Suspect suspect) -> suspect.load.program.samples())
                         .thenComparingDouble(suspect -> suspect.step.factor()));
         long others = suspects.stream().map(Suspect::load).distinct().count() - 1;
-        return verdictOn(worst, others, worst.step.factor() / FACTOR.in(limits), model.programs());
+        return verdictOn(worst, others, worst.step.factor() / FACTOR.in(limits), analysis.programs());
     }
 
     private static Verdict verdictOn(Suspect suspect, long others, double badness, ProgramCatalog catalog) {
@@ -95,10 +94,10 @@ public final class SlowdownAfterLoadRule extends Rule {
     }
 
     /** The loads of other people's programs that stayed for a second, unless the samples show that one cost little. */
-    private static List<Load> loads(RecordingModel model, long window) {
-        ProgramCatalog catalog = model.programs();
+    private static List<Load> loads(Analysis analysis, long window) {
+        ProgramCatalog catalog = analysis.programs();
 
-        long end = model.coverage().end();
+        long end = analysis.coverage().end();
         List<Load> loads = new ArrayList<>();
         for (RecordedProgram program : catalog.ranked()) {
             Long time = program.loadSeenAt();
@@ -106,7 +105,7 @@ public final class SlowdownAfterLoadRule extends Rule {
                 continue;
             }
             long gone = Objects.requireNonNullElse(program.unloadedAt(), end);
-            double presence = (double) (gone - time) / model.coverage().duration();
+            double presence = (double) (gone - time) / analysis.coverage().duration();
             // A program that runs with interrupts off has no samples, and shows in its run time alone.
             boolean suspect = Objects.requireNonNullElse(catalog.share(program), 1.0) >= SUSPECT_SHARE * presence
                     || (program.samples() == 0 && program.runNanos() >= SUSPECT_SHARE * (gone - time));
@@ -119,16 +118,16 @@ public final class SlowdownAfterLoadRule extends Rule {
     }
 
     /** The durations of the application's own events and of timed calls, and the kernel's part in the JVM's CPU time. */
-    private static List<Series> series(RecordingModel model) {
+    private static List<Series> series(Analysis analysis) {
         List<Series> series = new ArrayList<>();
-        model.measurements()
+        analysis.measurements()
                 .durations()
                 .forEach((type, points) -> series.add(new Series(type, Template.MEDIAN_ROSE, FEWEST_EVENTS, points)));
         series.add(new Series(
                 "jdk.CPULoad",
                 Template.KERNEL_TIME_ROSE,
                 FEWEST_CPU_READINGS,
-                model.measurements().kernelPerUserTime()));
+                analysis.measurements().kernelPerUserTime()));
         return series;
     }
 }

@@ -1,13 +1,12 @@
 package dev.bpfjfr.analysis.rules;
 
+import dev.bpfjfr.analysis.explain.Part;
 import dev.bpfjfr.analysis.model.Coverage;
-import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.Stops;
 import dev.bpfjfr.analysis.text.Template;
+import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.catalog.StallCause;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 
 /** A signal, a debugger or a cgroup's freezer stopped the whole process. */
@@ -30,18 +29,19 @@ public final class StoppedRule extends Rule {
     }
 
     @Override
-    Verdict judge(RecordingModel model, Limit.Values limits) {
-        List<Stops.Stop> stops = Stops.of(model);
-        if (stops.isEmpty()) {
-            Coverage coverage = model.coverage();
+    Verdict judge(Analysis analysis, Limit.Values limits) {
+        Stops stops = analysis.stops();
+Stops.Stop worst = stops.longest();
+if (worst == null) {
+            Coverage coverage = analysis.coverage();
             // Stops are seen only beside other stalls, and in recordings of format 1 they are kernel.Blocked.
             StallCause needed =
                     coverage.isDisabled(StallCause.STOPPED.type()) ? StallCause.STOPPED : StallCause.BLOCKED;
             Coverage.BlindSpot blindSpot = coverage.blindSpot(FeatureNames.STALLS, needed.type());
             return blindSpot == null ? Verdict.fine(Template.NO_STOPS.of()) : Verdict.notApplicable(blindSpot);
         }
-        Stops.Stop worst = Collections.max(stops, Comparator.comparingLong(Stops.Stop::nanos));
-        long nanos = Stops.nanos(stops);
+        
+        long nanos = stops.nanos();
         Template solution = switch (String.valueOf(worst.kind())) {
             case "cgroup freezer" -> Template.FIX_FREEZER;
             case "debugger" -> Template.FIX_DEBUGGER;
@@ -49,10 +49,15 @@ public final class StoppedRule extends Rule {
         };
         return Verdict.of(
                 Math.max(
-                        1e9 * nanos / model.coverage().duration() / PER_SECOND.in(limits),
+                        1e9 * nanos / analysis.coverage().duration() / PER_SECOND.in(limits),
                         worst.nanos() / LONGEST.in(limits)),
-                List.of(Template.STOPS.of(nanos, stops.size())),
+                List.of(Template.STOPS.of(nanos, stops.count())),
                 List.of(Template.LONGEST_STOP.of(worst.nanos(), worst.start(), worst.kind())),
                 List.of(solution.of()));
     }
+
+@Override
+boolean isAbout(Part part, ExplainedRequests.Explained request) {
+return part.cause().equals(CauseId.STOPPED);
+}
 }

@@ -1,6 +1,5 @@
 package dev.bpfjfr.analysis.rules;
 
-import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.StallTime;
 import dev.bpfjfr.analysis.model.StallTotal;
 import dev.bpfjfr.analysis.text.Phrase;
@@ -35,7 +34,7 @@ abstract class SubjectRule extends StallRule {
     }
 
     @Override
-    Blame blame(StallTotal<StallTime> all, List<StallTime> stalls, RecordingModel model) {
+    Blame blame(StallTotal<StallTime> all, List<StallTime> stalls, Analysis analysis) {
         List<StallTime> named = all.stalls().stream()
                 .filter(time -> time.subject() != null && !WaitKind.OTHER.equals(time.subject()))
                 .toList();

@@ -1,13 +1,15 @@
 package dev.bpfjfr.analysis.rules;
 
+import dev.bpfjfr.analysis.explain.Part;
+import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.ContainerCounters;
 import dev.bpfjfr.analysis.model.Coverage;
 import dev.bpfjfr.analysis.model.Measurements.Retransmit;
-import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Template;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
+import dev.bpfjfr.protocol.catalog.WaitDetail;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -36,15 +38,15 @@ public final class TcpRetransmitRule extends Rule {
     }
 
     @Override
-    Verdict judge(RecordingModel model, Limit.Values limits) {
+    Verdict judge(Analysis analysis, Limit.Values limits) {
         Coverage.BlindSpot blindSpot =
-                model.coverage().blindSpot(FeatureNames.STALLS, KernelEvents.TCP_RETRANSMIT.name());
-        Map<Retransmit, Long> all = model.measurements().retransmits();
+                analysis.coverage().blindSpot(FeatureNames.STALLS, KernelEvents.TCP_RETRANSMIT.name());
+        Map<Retransmit, Long> all = analysis.measurements().retransmits();
         if (all.isEmpty()) {
             return blindSpot == null ? Verdict.fine(Template.NO_RETRANSMITS.of()) : Verdict.notApplicable(blindSpot);
         }
-        long nanos = model.coverage().duration();
-        long total = count(all) + model.measurements().omittedRetransmits();
+        long nanos = analysis.coverage().duration();
+        long total = count(all) + analysis.measurements().omittedRetransmits();
         Map<Retransmit, Long> toHost = largestGroup(all, TcpRetransmitRule::host);
         Map<Retransmit, Long> connection =
                 largestGroup(toHost, each -> each.localAddress() + " " + each.remoteAddress());
@@ -54,7 +56,7 @@ public final class TcpRetransmitRule extends Rule {
                 .mapToLong(Map.Entry::getValue)
                 .sum();
         return Verdict.of(
-                NamespaceCount.perMinute(total, model) / PER_MINUTE.in(limits),
+                NamespaceCount.perMinute(total, analysis) / PER_MINUTE.in(limits),
                 List.of((total > count(all) ? Template.RETRANSMITS_SELECTED : Template.RETRANSMITS)
                         .of(total, nanos, count(toHost), host(worst))),
                 List.of(Template.WORST_CONNECTION.of(worst.localAddress(), worst.remoteAddress(), count(connection))),
@@ -63,13 +65,13 @@ public final class TcpRetransmitRule extends Rule {
 
     @Override
     @Nullable
-    Verdict judgeCounters(RecordingModel model, Limit.Values limits) {
-        NamespaceCount count = NamespaceCount.of(model, ContainerCounters.Network::retransmits);
+    Verdict judgeCounters(Analysis analysis, Limit.Values limits) {
+        NamespaceCount count = NamespaceCount.of(analysis, ContainerCounters.Network::retransmits);
         Phrase finding =
-                Template.NAMESPACE_RETRANSMITS.of(count.all(), model.coverage().duration());
+                Template.NAMESPACE_RETRANSMITS.of(count.all(), analysis.coverage().duration());
         return count.all() == 0
-                ? NamespaceCount.none(model, Template.NO_RETRANSMITS)
-                : count.verdict(model, PER_MINUTE.in(limits), finding, Template.FIX_DROPS);
+                ? NamespaceCount.none(analysis, Template.NO_RETRANSMITS)
+                : count.verdict(analysis, PER_MINUTE.in(limits), finding, Template.FIX_DROPS);
     }
 
     private static Map<Retransmit, Long> largestGroup(Map<Retransmit, Long> counts, Function<Retransmit, String> key) {
@@ -89,4 +91,9 @@ public final class TcpRetransmitRule extends Rule {
                 ? retransmit.remoteAddress()
                 : retransmit.remoteAddress().substring(0, port);
     }
+
+@Override
+boolean isAbout(Part part, ExplainedRequests.Explained request) {
+return part.activity() instanceof Activity.Stalled wait && wait.detail() == WaitDetail.RETRANSMIT;
+}
 }

@@ -3,6 +3,7 @@ package dev.bpfjfr.analysis.rules;
 import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.analysis.model.Coverage;
+import dev.bpfjfr.analysis.model.Stall;
 import dev.bpfjfr.analysis.text.English;
 import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Phrases;
@@ -93,4 +94,14 @@ public record Verdict(double badness, List<Phrase> summary, List<Phrase> explana
         }
         return badness < WARNING ? 25 + 50 * (badness - NOTABLE) / (WARNING - NOTABLE) : 100 - 25 / badness;
     }
+
+public boolean isProblem() {
+    return badness >= NOTABLE;
+}
+
+/** The stalls that its sentences tell of. */
+public Stream<Stall> namedStalls() {
+    return Stream.concat(summary.stream(), explanation.stream()).flatMap(phrase -> phrase.arguments().stream())
+            .filter(Stall.class::isInstance).map(Stall.class::cast);
+}
 }

@@ -1,5 +1,6 @@
 package dev.bpfjfr.analysis.text;
 
+import dev.bpfjfr.analysis.model.Stall;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -44,8 +45,10 @@ public final class English {
         return switch (format) {
             case "duration" -> Formats.duration(((Number) value).doubleValue());
             case "percent" -> Formats.percent(((Number) value).doubleValue());
-            case "decimal" -> String.format(Locale.ROOT, "%.2f", ((Number) value).doubleValue());
-            case "time" -> Formats.time(((Number) value).longValue());
+            case "whole percent" -> Formats.wholePercent(((Number) value).doubleValue());
+case "decimal" -> String.format(Locale.ROOT, "%.2f", ((Number) value).doubleValue());
+            case "time" -> Formats.time(value instanceof Stall stall ? stall.whole().start() : ((Number) value).longValue());
+case "thread" -> Formats.name(((Stall) value).thread().name());
             case "first line" -> Formats.text(value.toString().replaceFirst("(?s)\\n.*", " ..."));
             case "verbatim" -> value.toString();
             default -> throw new IllegalArgumentException("There is no format '" + format + "'");

@@ -24,7 +24,9 @@ public enum Template {
     PINNED_BY("{0}, pinned by {1}"),
     WITH_UNFINISHED_TASK("{0}, with a task unfinished on {1}"),
     FROM("{0}, from {1}"),
-    ON_CPU("on the CPU"),
+    FOR_THREAD_THAT_WAS("waiting for a thread that was {0}"),
+WHOSE_HOLDER_WAS("{0}, whose holder was {1}"),
+ON_CPU("on the CPU"),
     IN_WRITE_FAULTS("in write faults"),
     WAITING_FOR("waiting for {0}"),
     WAITING_FOR_OTHER_FILES("waiting for other files, too many to name"),
@@ -130,14 +132,17 @@ public enum Template {
     NEEDS_BPF("For the time without BPF this cannot be ruled out. Run 'attach' as root to find out."),
     FROM_SAMPLES(
             "For the time without BPF these figures are estimates, from samples of slow requests. Counts are rough."),
-    STALLS_MISSING("Stalls are missing. {0}"),
+    STALLS_NOT_RECORDED("Stalls were not recorded. {0}"),
+NO_STALL_AT_ALL("No thread was stalled for longer than the threshold."),
+STALLS_MISSING("Stalls are missing. {0}"),
     STALLS_LOST("Records of {0} were lost, so some stalls may be missing."),
     JFR_LOST("Flight Recorder lost events, so some stalls and waits may be missing."),
     STALLS_OMITTED(
             "The throttle left out stalls around that time, so some may be missing. Record with stalls=10ms to see them all."),
     NO_SUMMARIES("Without kernel.ThreadSummary, a wait for work, as in a selector, passes for running."),
     NOT_WATCHED("The agent did not report that it was watching for stalls all that time."),
-    NO_THREAD("It has no thread, so no stall can be matched with it."),
+    FOLLOWED_IN_PART("It is too long to follow in one piece. Single waits and their holders are known for {0:duration} of it."),
+NO_THREAD("It has no thread, so no stall can be matched with it."),
     ON_VIRTUAL_THREAD(
             "It ran on a virtual thread: its wait for a carrier, and stalls that do not name it, are unseen."),
     VIRTUAL_WAITS_OMITTED("It ran on a virtual thread, of which only the longest waits are listed."),
@@ -148,7 +153,23 @@ public enum Template {
     FEATURE_LIMITED("{0}: {1:verbatim}"),
     PROGRAM_RECORDS_LOST("Some records of {0:verbatim} were lost; see bpf.DataLoss."),
 
-    // The overview of a report.
+    // The first sentence of a report.
+PROBLEM_FOR_REQUESTS("The main problem is {0}, with {1:whole percent} of the request time: {2} was held up {3}."),
+PROBLEM("The main problem is {0}: {1}"),
+NOTICE("Nothing is seriously wrong, but {0} is worth a look: {1}"),
+NOTHING_WRONG("Nothing is wrong: none of the {0} rules that could judge found a problem."),
+NOTHING_WRONG_BUT_SLOWEST("Nothing is wrong that a rule knows of; the slowest is {0}, with a p99 of {1:duration}, mostly {2}."),
+NOTHING_SEEN("No rule found a problem, but the recording lacks much of what they judge by, as told below."),
+ONLY_THE_JVM("Made without the bpfjfr agent, this recording has only the JVM's own events, which show no long wait for a lock, a socket or a file."),
+ONLY_THE_JVM_WAITED("Made without the bpfjfr agent, this recording has only the JVM's own events, by which threads spent the most time, {0:duration}, {1}."),
+MAIN_CAUSE("{0:whole percent} {1}"),
+NO_SLOW_REQUEST("none has an event"),
+REQUEST_COST("It took {0:whole percent} of the request time."),
+
+// The overview of a report.
+COVERS_WINDOW("{0} from {1:time} to {2:time} covers {3:duration}."),
+JVM_WAITING_TIME("Waits that the JVM recorded: {0}."),
+PAUSED_TIME("The JVM was paused for {0:duration}, in {1:count pause}."),
     COVERS("{0} covers {1:duration}."),
     STALLED_TIME("Stalled time of all threads: {0}."),
     WAITING_TIME("All their waits, however short: {0}."),
@@ -320,7 +341,7 @@ public enum Template {
             "The throttle left out stalls around {0:count pause}. Record with stalls=10ms to see them all."),
     PAUSES_STRETCHED("The JVM was paused for {0:duration}, and for {1:duration} of that a thread that it needed was"
             + " stalled, in {2} of {3:count pause}."),
-    WORST_PAUSE("The worst: {0:duration} of {1:duration} {2} at {3:time}, when {4} was {5}."),
+    WORST_PAUSE("The worst: {0:duration} of {1:duration} {2} at {3:time}, when {4:thread} was {5}."),
     FIX_PAUSE_OWN_THREADS("The JVM's threads outnumber its CPUs. Lower -XX:ParallelGCThreads, or give it more CPUs."),
     FIX_PAUSE_QUEUEING("Give the JVM CPUs of its own, or a higher priority (cpu.weight, nice)."),
     FIX_PAUSE_QUOTA("Raise the CPU limit, or lower -XX:ParallelGCThreads so that a pause fits in the quota."),
@@ -332,7 +353,7 @@ public enum Template {
     NO_RETRANSMITS("No segment was sent again."),
     RETRANSMITS("TCP sent data again {0:count time} in {1:duration}, {2} of them to {3}."),
     RETRANSMITS_SELECTED(
-            "TCP sent data again {0:count time} in {1:duration}. Of those that the throttle kept, {2} went to {3}."),
+            "TCP sent data again {0:count time} in {1:duration}. Of those that were kept, {2} went to {3}."),
     WORST_CONNECTION("Its worst connection, {0} to {1}, had {2}."),
     FIX_CONNECTS("Most were attempts to connect. Check the listener's accept backlog, and any firewall on the way."),
     FIX_DROPS("Look for drops on the way to that host: interface counters, queue disciplines, conntrack, and the"

@@ -45,7 +45,7 @@ class ExplainerTest {
     }
 
     private static String tree(PlainEvent event, PlainEvent... others) {
-        return tree(explain(event, Models.withAgent(others)).parts());
+        return tree(explain(event, Models.model(Models.withAgent(others))).parts());
     }
 
     private static PlainEvent sync(String path, long start, long end) {
@@ -58,10 +58,10 @@ class ExplainerTest {
     void stallsWithOneCauseAndSubjectAreOnePart() {
         Breakdown breakdown = explain(
                 REQUEST,
-                Models.withAgent(
+                Models.model(Models.withAgent(
                         sync("/wal", 1000, 1010).with(CommonFields.JAVA_STACK, "Short.sync"),
                         sync("/wal", 1020, 1060).with(CommonFields.JAVA_STACK, "Long.sync"),
-                        sync("/index", 1090, 1200)));
+                        sync("/index", 1090, 1200))));
 
         assertThat(tree(breakdown.parts())).isEqualTo("RUNNING_OR_SHORT_WAITS 40, file /wal 50 x2, file /index 10 x1");
         assertThat(breakdown.parts().get(1).stack()).isEqualTo("Long.sync");
@@ -71,9 +71,9 @@ class ExplainerTest {
     void aStallWithoutAKernelStackIsInTheSameTermAsThoseWithOne() {
         Breakdown breakdown = explain(
                 REQUEST,
-                Models.withAgent(
+                Models.model(Models.withAgent(
                         sync("/wal", 1000, 1030),
-                        PlainEvent.of(StallCause.BLOCKED, WORKER, 1050, 1060).with(Fields.TARGET, "/wal")));
+                        PlainEvent.of(StallCause.BLOCKED, WORKER, 1050, 1060).with(Fields.TARGET, "/wal"))));
 
         assertThat(Term.of(breakdown.parts(), null, null))
                 .extracting(Term::nanos)
@@ -87,9 +87,9 @@ class ExplainerTest {
 
         assertThat(explain(
                                 REQUEST,
-                                Models.withAgent(
+                                Models.model(Models.withAgent(
                                         sync(folder + "/a" + folder, 1000, 1050),
-                                        sync(folder + "/b" + folder, 1050, 1100)))
+                                        sync(folder + "/b" + folder, 1050, 1100))))
                         .parts())
                 .hasSize(2);
     }
@@ -180,9 +180,9 @@ class ExplainerTest {
 
     @Test
     void stallsThatWereOmittedAtTheTimeGetANote() {
-        RecordingModel model = Models.withAgent(PlainEvent.of(OmittedEvent.LAYOUT.name(), null, 500, 1500)
+        RecordingModel model = Models.model(Models.withAgent(PlainEvent.of(OmittedEvent.LAYOUT.name(), null, 500, 1500)
                 .with(OmittedEvent.TYPE, StallCause.BLOCKED.type())
-                .with(OmittedEvent.COUNT, 50L));
+                .with(OmittedEvent.COUNT, 50L)));
 
         assertThat(explain(REQUEST, model).notes()).containsExactly(Template.STALLS_OMITTED.of());
         assertThat(explain(PlainEvent.of("app.Request", WORKER, 2000, 2100), model)
@@ -192,12 +192,12 @@ class ExplainerTest {
 
     @Test
     void timeThatNobodyWatchedIsNotCalledRunning() {
-        Breakdown detached = explain(REQUEST, Models.withAgent(Models.status(FeatureNames.STALLS, false, 1050)));
+        Breakdown detached = explain(REQUEST, Models.model(Models.withAgent(Models.status(FeatureNames.STALLS, false, 1050))));
         assertThat(tree(detached.parts())).isEqualTo("UNACCOUNTED 100");
         assertThat(detached.notes()).containsExactly(Template.NOT_WATCHED.of());
 
-        RecordingModel plain = Models.withoutAgent(REQUEST);
+        RecordingModel plain = Models.model(Models.withoutAgent(REQUEST));
         assertThat(tree(explain(REQUEST, plain).parts())).isEqualTo("UNACCOUNTED 100");
-        assertThat(new Explainer(plain).caveats()).containsExactly(Template.STALLS_MISSING.of(Template.NO_AGENT.of()));
+        assertThat(Explainer.caveats(plain.coverage())).containsExactly(Template.STALLS_MISSING.of(Template.NO_AGENT.of()));
     }
 }

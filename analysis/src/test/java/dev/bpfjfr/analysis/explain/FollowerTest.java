@@ -33,7 +33,7 @@ class FollowerTest {
     private static List<Part> explain(List<PlainEvent> events) {
         List<PlainEvent> all = new ArrayList<>(events);
         IntStream.range(0, 10).forEach(i -> all.add(Waits.total(thread(i), 0, 2000, FOR_THREAD, 0, 0)));
-        return new Explainer(Models.withAgent(all))
+        return new Explainer(Models.model(Models.withAgent(all)))
                 .explain(Occurrence.of(REQUEST))
                 .parts();
     }

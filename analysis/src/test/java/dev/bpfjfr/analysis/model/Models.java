@@ -1,14 +1,19 @@
 package dev.bpfjfr.analysis.model;
 
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
+
 import dev.bpfjfr.analysis.event.EventSink;
+import dev.bpfjfr.analysis.event.EventSource;
 import dev.bpfjfr.analysis.event.PlainEvent;
 import dev.bpfjfr.analysis.event.RecordedThread;
+import dev.bpfjfr.analysis.interval.Interval;
+import dev.bpfjfr.analysis.rules.Analysis;
 import dev.bpfjfr.protocol.catalog.AgentEvents;
 import dev.bpfjfr.protocol.catalog.Catalog;
 import dev.bpfjfr.protocol.catalog.FeatureNames;
 import java.util.List;
 
-/** Models of made-up recordings. */
+/** Made-up recordings. */
 public final class Models {
     public static final RecordedThread WORKER = RecordedThread.ofJava(20, "worker", false);
     public static final RecordedThread OTHER = RecordedThread.ofJava(21, "other", false);
@@ -22,43 +27,41 @@ public final class Models {
     }
 
     /** Ten seconds in which the agent ran with its defaults, and these events. */
-    public static RecordingModel withAgent(List<PlainEvent> events) {
-        RecordingModel.Builder builder = new RecordingModel.Builder();
-        Catalog.types().forEach(type -> builder.forType(type.name()));
-        List<PlainEvent> statuses = List.of(
-                status(FeatureNames.STALLS, true, 0),
-                status(FeatureNames.PROGRAMS, true, 0),
-                status(FeatureNames.PROGRAMS, true, 10_000));
-        feed(builder, statuses);
-        feed(builder, events);
-        return builder.build();
-    }
+public static EventSource withAgent(List<PlainEvent> events) {
+    return recording(List.of(status(FeatureNames.STALLS, true, 0), status(FeatureNames.PROGRAMS, true, 0), status(FeatureNames.PROGRAMS, true, 10_000)), events);
+}
 
-    public static RecordingModel withAgent(PlainEvent... events) {
-        return withAgent(List.of(events));
-    }
+public static EventSource withAgent(PlainEvent... events) {
+    return withAgent(List.of(events));
+}
 
-    /** Ten seconds in which BPF was refused, and these events. */
-    public static RecordingModel sampled(PlainEvent... events) {
-        RecordingModel.Builder builder = new RecordingModel.Builder();
-        Catalog.types().forEach(type -> builder.forType(type.name()));
-        feed(
-                builder,
-                List.of(
-                        status(FeatureNames.STALLS, false, 0),
-                        status(FeatureNames.SAMPLING, true, 0),
-                        status(FeatureNames.SAMPLING, true, 10_000)));
-        feed(builder, List.of(events));
-        return builder.build();
-    }
+/** Ten seconds in which BPF was refused, and these events. */
+public static EventSource sampled(PlainEvent... events) {
+    return recording(List.of(status(FeatureNames.STALLS, false, 0), status(FeatureNames.SAMPLING, true, 0), status(FeatureNames.SAMPLING, true, 10_000)), List.of(events));
+}
 
-    public static RecordingModel withoutAgent(PlainEvent... events) {
-        RecordingModel.Builder builder = new RecordingModel.Builder();
-        feed(builder, List.of(events));
-        return builder.build();
-    }
+public static EventSource withoutAgent(PlainEvent... events) {
+    return sink -> feed(sink, List.of(events));
+}
 
-    public static void feed(EventSink sink, List<PlainEvent> events) {
+private static EventSource recording(List<PlainEvent> statuses, List<PlainEvent> events) {
+    return sink -> {
+        Catalog.types().forEach(type -> sink.forType(type.name()));
+        feed(sink, statuses);
+        feed(sink, events);
+    };
+}
+
+/** Of all of it, in one segment. */
+public static RecordingModel model(EventSource recording) {
+    return assertDoesNotThrow(() -> RecordingModel.of(recording, RecordingSummary.of(recording, Interval.ALWAYS), new Segment(Interval.ALWAYS, Interval.ALWAYS)));
+}
+
+public static Analysis analysis(EventSource recording) {
+    return assertDoesNotThrow(() -> Analysis.of(recording));
+}
+
+public static void feed(EventSink sink, List<PlainEvent> events) {
         events.forEach(event -> sink.forType(event.type()).accept(event));
     }
 }

@@ -32,7 +32,7 @@ class StallsTest {
     }
 
     private static List<String> stalls(List<PlainEvent> events) {
-        return Models.withAgent(events)
+        return Models.model(Models.withAgent(events))
                 .stalls()
                 .map(stall -> stall.thread() + " " + stall.start() / MS + "-" + stall.end() / MS
                         + (stall.unfinished() ? "..." : ""))

@@ -22,7 +22,7 @@ class CpuStarvationRuleTest {
             PlainEvent.of("jdk.JVMInformation", null, 0, 0).with("jvmStartTime", -500 * MS);
 
     private static Verdict verdict(PlainEvent... events) {
-        return new CpuStarvationRule().verdict(Models.withAgent(events), Limit.Values.DEFAULT);
+        return new CpuStarvationRule().verdict(Models.analysis(Models.withAgent(events)), Limit.Values.DEFAULT);
     }
 
     private static PlainEvent queued(RecordedThread thread, long start, long end) {

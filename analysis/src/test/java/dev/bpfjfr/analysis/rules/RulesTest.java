@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class RulesTest {
     private static Verdict verdict(Rule rule, PlainEvent... events) {
-        return rule.verdict(Models.withAgent(events), Limit.Values.DEFAULT);
+        return rule.verdict(Models.analysis(Models.withAgent(events)), Limit.Values.DEFAULT);
     }
 
     private static PlainEvent throttled(String cgroup, long start, long end) {
@@ -34,14 +34,14 @@ class RulesTest {
 
     @Test
     void noRuleJudgesARecordingWithoutTheAgent() {
-        assertThat(Rules.judge(Models.withoutAgent(PlainEvent.of("app.Request", WORKER, 0, 9000))))
+        assertThat(Rules.judge(Models.analysis(Models.withoutAgent(PlainEvent.of("app.Request", WORKER, 0, 9000)))))
                 .hasSameSizeAs(Rules.ALL)
                 .allMatch(finding -> finding.verdict().severity() == Severity.NA);
     }
 
     @Test
     void aQuietRecordingHasNoFinding() {
-        assertThat(Rules.judge(Models.withAgent()).stream()
+        assertThat(Rules.judge(Models.analysis(Models.withAgent())).stream()
                         .map(finding -> finding.verdict().severity()))
                 .containsOnly(Severity.OK, Severity.NA);
     }
@@ -148,7 +148,7 @@ class RulesTest {
         List<PlainEvent> events = new ArrayList<>(stalls);
         events.add(PlainEvent.of("jdk.GCPhasePause", null, 1000, 3000));
 
-        for (Rules.Finding finding : Rules.judge(Models.withAgent(events))) {
+        for (Rules.Finding finding : Rules.judge(Models.analysis(Models.withAgent(events)))) {
             Verdict verdict = finding.verdict();
             assertThat(verdict.summaryText() + verdict.explanationText() + verdict.solutionText())
                     .doesNotContainPattern("[\\p{Cc}\\p{Cf}]");

@@ -24,7 +24,7 @@ class SampledVerdictsTest {
     private static final RecordedThread GC = RecordedThread.ofVm("gc", "GC Thread#0");
 
     private static Verdict verdict(Rule rule, PlainEvent... events) {
-        return rule.verdict(Models.sampled(events), Limit.Values.DEFAULT);
+        return rule.verdict(Models.analysis(Models.sampled(events)), Limit.Values.DEFAULT);
     }
 
     private static PlainEvent summary(RecordedThread thread, long onCpuMillis, long queuedMillis) {
@@ -45,7 +45,7 @@ class SampledVerdictsTest {
     void onlyExactFiguresGiveAnOk() {
         PlainEvent shortWait = PlainEvent.of(StallCause.BLOCKED, Models.WORKER, 100, 111);
 
-        assertThat(Rules.judge(Models.sampled(shortWait, summary(Models.WORKER, 5000, 10))))
+        assertThat(Rules.judge(Models.analysis(Models.sampled(shortWait, summary(Models.WORKER, 5000, 10)))))
                 .filteredOn(finding -> finding.rule().topic() == Topic.STALLS
                         && finding.verdict().severity() == Severity.OK)
                 .map(finding -> finding.rule().id().substring(Rule.PREFIX.length()))

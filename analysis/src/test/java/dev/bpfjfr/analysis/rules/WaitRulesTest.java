@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.bpfjfr.analysis.event.PlainEvent;
 import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.model.Models;
-import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.StallTime;
 import dev.bpfjfr.analysis.model.Waits;
 import dev.bpfjfr.analysis.text.English;
@@ -32,7 +31,7 @@ class WaitRulesTest {
     private static String verdict(Rule rule, List<PlainEvent> events) {
         List<PlainEvent> all = new ArrayList<>(events);
         IntStream.range(0, 4).forEach(i -> all.add(Waits.total(thread(i), 0, 10_000, FOR_THREAD, 0, 0)));
-        Verdict verdict = rule.verdict(Models.withAgent(all), Limit.Values.DEFAULT);
+        Verdict verdict = rule.verdict(Models.analysis(Models.withAgent(all)), Limit.Values.DEFAULT);
         return verdict.severity()
                 + Stream.of(verdict.summary(), verdict.explanation(), verdict.solution())
                         .flatMap(List::stream)
@@ -61,12 +60,12 @@ class WaitRulesTest {
 
     @Test
     void aPeriodThatBeginsWithALongWaitForWorkCountsInFull() {
-        RecordingModel model = Models.withAgent(
+        Analysis analysis = Models.analysis(Models.withAgent(
                 PlainEvent.of("jdk.JVMInformation", null, 0, 0),
                 Waits.total(thread(0), -60_000, 1000, FOR_THREAD, 1, 60_400),
-                Waits.total(thread(0), -60_000, 1000, FOR_PEER, 2, 600));
+                Waits.total(thread(0), -60_000, 1000, FOR_PEER, 2, 600)));
 
-        assertThat(model.waitTime()).extracting(StallTime::nanos).containsExactly(600 * PlainEvent.MS);
+        assertThat(analysis.waitTime()).extracting(StallTime::nanos).containsExactly(600 * PlainEvent.MS);
     }
 
     @Test

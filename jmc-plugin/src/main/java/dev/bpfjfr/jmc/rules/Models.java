@@ -1,8 +1,9 @@
 package dev.bpfjfr.jmc.rules;
 
+import dev.bpfjfr.analysis.RecordingException;
 import dev.bpfjfr.analysis.event.Event;
-import dev.bpfjfr.analysis.model.RecordingModel;
-import dev.bpfjfr.analysis.reader.JmcEvent;
+import dev.bpfjfr.analysis.event.EventSink;
+import dev.bpfjfr.analysis.rules.Analysis;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,17 +19,17 @@ import org.openjdk.jmc.common.item.IType;
 /** Feeds JMC's events to the analysis, once for all the rules that are run on the same events. */
 final class Models {
     /** @param checksum of the identities of the items, since a selection may begin with the same item as another */
-    private record Built(long checksum, RecordingModel model) {}
+    private record Built(long checksum, Analysis analysis) {}
 
     /**
-     * By first item, since JMC gives each rule a new collection of the same items. A model refers to no item, so it goes
+     * By first item, since JMC gives each rule a new collection of the same items. An analysis refers to no item, so it goes
      * when JMC closes the recording.
      */
     private static final Map<IItem, Built> BUILT = new WeakHashMap<>();
 
     private Models() {}
 
-    static synchronized RecordingModel of(IItemCollection items) {
+    static synchronized Analysis of(IItemCollection items) throws RecordingException {
         IItem first = null;
         long checksum = 0;
         for (IItemIterable ofOneType : items) {
@@ -39,14 +40,13 @@ final class Models {
         }
         Built built = BUILT.get(first);
         if (built == null || built.checksum != checksum) {
-            built = new Built(checksum, build(items));
+            built = new Built(checksum, Analysis.of(sink -> feed(items, sink)));
             BUILT.put(first, built);
         }
-        return built.model;
+        return built.analysis;
     }
 
-    private static RecordingModel build(IItemCollection items) {
-        RecordingModel.Builder model = new RecordingModel.Builder();
+    private static void feed(IItemCollection items, EventSink events) {
         for (IItemIterable ofOneType : items) {
             IType<IItem> type = ofOneType.getType();
             List<String> fields = new ArrayList<>();
@@ -56,11 +56,11 @@ final class Models {
                 accessors.add(type.getAccessor(key));
             }
             JmcEvent event = new JmcEvent(type.getIdentifier(), fields);
-            Consumer<Event> sink = model.forType(type.getIdentifier());
+            Consumer<Event> sink = events.forType(type.getIdentifier());
             for (IItem item : ofOneType) {
                 sink.accept(event.of(index -> accessors.get(index).getMember(item)));
             }
         }
-        return model.build();
+        
     }
 }

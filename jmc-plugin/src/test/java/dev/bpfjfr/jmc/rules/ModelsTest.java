@@ -2,7 +2,7 @@ package dev.bpfjfr.jmc.rules;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.bpfjfr.analysis.model.RecordingModel;
+import dev.bpfjfr.analysis.rules.Analysis;
 import java.nio.file.Path;
 import java.util.List;
 import jdk.jfr.Event;
@@ -44,13 +44,13 @@ class ModelsTest {
     }
 
     @Test
-    void collectionsOfTheSameEventsShareAModel() {
+    void collectionsOfTheSameEventsShareAModel() throws Exception {
         assertThat(Models.of(select(0, 1))).isSameAs(Models.of(select(0, 1)));
     }
 
     @Test
-    void anotherSelectionGetsItsOwn() {
-        RecordingModel model = Models.of(select(0, 1));
+    void anotherSelectionGetsItsOwn() throws Exception {
+        Analysis model = Models.of(select(0, 1));
 
         assertThat(Models.of(select(0, 2))).isNotSameAs(model);
     }

@@ -1,8 +1,8 @@
-package dev.bpfjfr.analysis.reader;
+package dev.bpfjfr.jmc.rules;
 
 import dev.bpfjfr.analysis.event.Event;
 import dev.bpfjfr.analysis.event.RecordedThread;
-import dev.bpfjfr.analysis.text.Formats;
+import dev.bpfjfr.analysis.reader.Quantities;
 import dev.bpfjfr.protocol.catalog.Catalog;
 import dev.bpfjfr.protocol.catalog.CommonFields;
 import java.util.Collections;
@@ -14,7 +14,6 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
-import org.openjdk.jmc.common.IDisplayable;
 import org.openjdk.jmc.common.IMCFrame;
 import org.openjdk.jmc.common.IMCMethod;
 import org.openjdk.jmc.common.IMCStackTrace;
@@ -26,7 +25,7 @@ import org.openjdk.jmc.common.unit.UnitLookup;
 import org.openjdk.jmc.common.util.LabeledIdentifier;
 
 /** A view of JMC's values as an {@link Event}. One instance serves all events of a type, on one thread. */
-public final class JmcEvent implements Event {
+final class JmcEvent implements Event {
     private final String type;
     private final boolean fromAgent;
     private final Map<String, Integer> indexes = new LinkedHashMap<>();
@@ -36,7 +35,7 @@ public final class JmcEvent implements Event {
     private IntFunction<@Nullable Object> values = index -> null;
 
     /** @param fields their identifiers, in the order of their indexes */
-    public JmcEvent(String type, List<String> fields) {
+    JmcEvent(String type, List<String> fields) {
         this.type = type;
         fromAgent = Catalog.isAgentType(type);
         for (int i = 0; i < fields.size(); i++) {
@@ -48,7 +47,7 @@ public final class JmcEvent implements Event {
     }
 
     /** Makes this the event that has these values. */
-    public JmcEvent of(IntFunction<@Nullable Object> valueAtIndex) {
+    JmcEvent of(IntFunction<@Nullable Object> valueAtIndex) {
         values = valueAtIndex;
         return this;
     }
@@ -180,7 +179,7 @@ public final class JmcEvent implements Event {
         for (String field : indexes.keySet()) {
             Object value = isAbsent(value(field), fromAgent) ? null : value(field);
             if (value instanceof IQuantity quantity) {
-                texts.put(field, show(quantity));
+                texts.put(field, Quantities.text(quantity));
             } else if (value instanceof String || value instanceof Number || value instanceof Boolean) {
                 texts.put(field, value.toString());
             }
@@ -188,12 +187,4 @@ public final class JmcEvent implements Event {
         return texts;
     }
 
-    private static String show(IQuantity quantity) {
-        if (UnitLookup.TIMESPAN.equals(quantity.getType())) {
-            return Formats.duration(quantity.doubleValueIn(UnitLookup.NANOSECOND));
-        }
-        return UnitLookup.NUMBER.equals(quantity.getType())
-                ? quantity.numberValue().toString()
-                : quantity.displayUsing(IDisplayable.AUTO).replace('\u00a0', ' ');
     }
-}

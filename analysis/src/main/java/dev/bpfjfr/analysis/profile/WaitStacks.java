@@ -1,0 +1,158 @@
+package dev.bpfjfr.analysis.profile;
+
+import dev.bpfjfr.analysis.event.RecordedThread;
+import dev.bpfjfr.analysis.explain.Explainer;
+import dev.bpfjfr.analysis.explain.PartPhrases;
+import dev.bpfjfr.analysis.interval.Interval;
+import dev.bpfjfr.analysis.model.Activity;
+import dev.bpfjfr.analysis.model.RecordingModel;
+import dev.bpfjfr.analysis.model.RequestSpan;
+import dev.bpfjfr.analysis.model.Requests;
+import dev.bpfjfr.analysis.model.Stall;
+import dev.bpfjfr.analysis.model.ThreadIntervals;
+import dev.bpfjfr.analysis.model.WaitTotals;
+import dev.bpfjfr.protocol.catalog.CauseId;
+import dev.bpfjfr.protocol.catalog.RequestEvents;
+import dev.bpfjfr.protocol.catalog.WaitEvents;
+import dev.bpfjfr.protocol.catalog.WaitTotal;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The waits of a segment with their stacks, each instant once. Stalls and the JVM's waits have their own. What the totals
+ * hold beyond those goes under the usual stack of such waits. Waits for work are left out.
+ */
+public final class WaitStacks {
+    /**
+     * @param time when it was, which for short waits is longer than they were
+     * @param isShort whether it adds up waits that have no event, and so has the stack of similar ones
+     * @param request the name of the recorded request that it was in
+     */
+    public record Waited(Interval time, long nanos, CauseId cause, @Nullable String subject, boolean isShort,
+            @Nullable String javaStack, @Nullable String kernelStack, @Nullable String request) {
+    /** The frames that stand between its cause and its stack, outermost first. */
+    public List<String> labels() {
+        return Stream.of(subject, isShort ? "[short waits]" : null).filter(Objects::nonNull).toList();
+    }
+}
+
+    /** What a stall and a total can be matched by. A short wait for a CPU may be put down to another process than a long one. */
+    private record Target(CauseId cause, @Nullable String subject) {
+        static Target of(Activity activity) {
+            CauseId cause = activity.cause();
+            return cause.equals(CauseId.RUN_QUEUE) || cause.equals(CauseId.CARRIER) ? new Target(cause, null) : new Target(cause, PartPhrases.subject(activity));
+        }
+    }
+
+    private final RecordingModel model;
+    private final Explainer explainer;
+    private final Consumer<Waited> waits;
+    private final Interval owned;
+
+    /** How much of the totals of platform threads has been given out already. */
+    private final Map<Target, Long> given = new HashMap<>();
+
+    private WaitStacks(RecordingModel model, Explainer explainer, Consumer<Waited> waits) {
+        this.model = model;
+        this.explainer = explainer;
+        this.waits = waits;
+        owned = model.segment().owned();
+    }
+
+    public static void of(RecordingModel model, Explainer explainer, Consumer<Waited> waits) {
+        WaitStacks stacks = new WaitStacks(model, explainer, waits);
+        model.stalls().filter(stall -> !stall.idle() && stall.overlaps(stacks.owned)).forEach(stacks::addStall);
+        model.threads().waits().forEach((thread, all) -> all.forEach(wait -> stacks.addJvmWait(thread, wait)));
+        model.requests().spans().forEach((thread, all) -> all.forEach(span -> stacks.addRequest(thread, span)));
+        stacks.addTotals();
+    }
+
+    private void addStall(Stall stall) {
+        Interval time = stall.clippedTo(owned);
+        RecordedThread thread = Objects.requireNonNullElse(RecordingModel.mountedIn(stall), stall.thread());
+        long nanos = asleep(stall, owned);
+        given.merge(Target.of(stall.activity()), nanos, Long::sum);
+        waits.accept(new Waited(time, nanos, stall.activity().cause(), stall.subject(), false, stall.javaStack(), stall.kernelStack(),
+                model.requests().nameAt(thread, time.middle())));
+    }
+
+    /** A series of sleeps has work between them. */
+    private static long asleep(Stall stall, Interval time) {
+        return (long) (stall.clippedTo(time).nanos() * (1 - stall.details().awakeShare()));
+    }
+
+    /** The kernel cannot tell a wait on a futex from one for work. The JVM can, and so can a request around it. */
+    private void addJvmWait(RecordedThread thread, ThreadIntervals.Wait wait) {
+        Activity.Waiting activity = wait.activity();
+        boolean isIo = !activity.kind().isAsleepThroughout();
+        if (!wait.overlaps(owned) || thread.belongsToAgent() || (isIo && model.coverage().has(WaitEvents.SUMMARY.name()))) {
+            return;
+        }
+        Interval time = wait.clippedTo(owned);
+        if (isIo || wait.isForExclusiveLock() || model.requests().overlap(thread, wait)) {
+            long stalled = model.stalls(thread, time).stream().filter(stall -> !stall.idle()).mapToLong(time::overlap).sum();
+            String request = model.requests().nameAt(thread, time.middle());
+            String stack = wait.stack() == null && wait.isListed() ? explainer.usualStack(activity, request) : wait.stack();
+            if (stalled < time.nanos()) {
+                waits.accept(new Waited(time, time.nanos() - stalled, activity.cause(), PartPhrases.subject(activity),
+                        wait.stack() == null && stack != null, stack, null, request));
+            }
+        }
+    }
+
+    /** A request has the totals of its own span, which tell its short waits from those of other requests. */
+    private void addRequest(RecordedThread thread, Requests.Named named) {
+        RequestSpan span = named.span();
+        if (!model.owns(span) || named.name().endsWith(RequestEvents.IN_PROGRESS_MARK)) {
+            return;
+        } else if (span.inQueue().nanos() > 0 && !thread.isVirtual()) {
+            waits.accept(new Waited(span.inQueue(), span.inQueue().nanos(), span.isTask() ? CauseId.EXECUTOR_QUEUE : CauseId.ACCEPT_QUEUE,
+                    null, false, null, null, named.name()));
+        }
+        Map<Target, Long> stalled = new HashMap<>();
+        model.stalls(thread, span).forEach(stall -> stalled.merge(Target.of(stall.activity()), asleep(stall, span), Long::sum));
+        for (WaitTotal total : Objects.requireNonNullElse(span.waits().get(), List.<WaitTotal>of())) {
+            Activity activity = Activity.of(total);
+            if (total.kind().idle() || activity instanceof Activity.Waiting || activity instanceof Activity.Unrecorded) {
+                continue;
+            }
+            Target target = Target.of(activity);
+            long inStalls = Math.min(total.nanos(), stalled.getOrDefault(target, 0L));
+            stalled.merge(target, -inStalls, Long::sum);
+            // A virtual thread waits for a socket or a carrier without any thread that the kernel knows.
+            boolean isInTotals = !thread.isVirtual() || !Set.of(CauseId.SOCKET, CauseId.CARRIER).contains(target.cause);
+            given.merge(target, isInTotals ? total.nanos() - inStalls : 0, Long::sum);
+            addShort(span, total.nanos() - inStalls, activity, named.name());
+        }
+    }
+
+    private void addTotals() {
+        Map<Target, Long> all = new HashMap<>();
+        List<WaitTotals.Period> periods = model.waitTotals().owned();
+        periods.forEach(period -> busy(period).forEach(total -> all.merge(Target.of(Activity.of(total)), total.nanos(), Long::sum)));
+        for (WaitTotals.Period period : periods) {
+            busy(period).forEach(total -> {
+                Activity activity = Activity.of(total);
+                Target target = Target.of(activity);
+                double left = 1 - (double) given.getOrDefault(target, 0L) / Math.max(1, all.getOrDefault(target, 0L));
+                addShort(period, (long) (total.nanos() * left), activity, null);
+            });
+        }
+    }
+
+    private static Stream<WaitTotal> busy(WaitTotals.Period period) {
+        return period.totals().stream().filter(total -> !total.kind().idle() && Activity.of(total) != Activity.Unrecorded.UNSAMPLED);
+    }
+
+    private void addShort(Interval time, long nanos, Activity activity, @Nullable String request) {
+        if (nanos > 0) {
+            waits.accept(new Waited(time, nanos, activity.cause(), PartPhrases.subject(activity), true, explainer.usualStack(activity, request), null, request));
+        }
+    }
+}

@@ -1,0 +1,63 @@
+package dev.bpfjfr.analysis.report;
+
+import dev.bpfjfr.analysis.explain.Explainer;
+import dev.bpfjfr.analysis.model.Activity;
+import dev.bpfjfr.analysis.model.JavaStacks;
+import dev.bpfjfr.analysis.model.RecordingModel;
+import dev.bpfjfr.analysis.rules.Analysis;
+import dev.bpfjfr.analysis.text.Phrase;
+import dev.bpfjfr.analysis.text.Phrases;
+import dev.bpfjfr.analysis.text.Template;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The JVM's own events of waits for locks, sockets and files, added up. A recording without the agent has no others. */
+final class JvmWaitTotals implements Analysis.Visitor {
+    /** A server's clients each have a port of their own. */
+    private static final int MOST_SITES = 10_000;
+
+    private record Site(Activity.Waiting activity, @Nullable String frame) {}
+
+    private final Map<Site, Long> bySite = new LinkedHashMap<>();
+    private final Map<String, Long> byCause = new TreeMap<>();
+
+    @Override
+    public void visit(RecordingModel model, Explainer explainer) {
+        if (model.coverage().hasAgent()) {
+            return;
+        }
+        Map<String, Optional<String>> frames = new HashMap<>();
+        model.threads().waits().values().stream().flatMap(List::stream)
+                .filter(wait -> (wait.isForExclusiveLock() || !wait.activity().kind().isAsleepThroughout()) && model.owns(wait))
+                .forEach(wait -> {
+                    Activity.Waiting was = wait.activity();
+                    Site site = new Site(new Activity.Waiting(was.kind(), was.cause(), was.subject(), was.port(), null, false),
+                            frames.computeIfAbsent(Objects.toString(wait.stack(), ""), stack -> Optional.ofNullable(JavaStacks.innermostOutsideJdk(stack))).orElse(null));
+                    long nanos = wait.clippedTo(model.summary().window()).nanos();
+                    byCause.merge(was.cause().id(), nanos, Long::sum);
+                    if (bySite.size() < MOST_SITES || bySite.containsKey(site)) {
+                        bySite.merge(site, nanos, Long::sum);
+                    }
+                });
+    }
+
+    Phrase headline() {
+        return bySite.entrySet().stream().max(Map.Entry.comparingByValue()).map(most -> {
+            Phrase doing = Phrases.of(most.getKey().activity);
+            String frame = most.getKey().frame;
+            return Template.ONLY_THE_JVM_WAITED.of(most.getValue(), frame == null ? doing : Template.LOCATED.of(doing, frame));
+        }).orElse(Template.ONLY_THE_JVM.of());
+    }
+
+    /** Most time first. */
+    List<Phrase> byCause() {
+        return byCause.entrySet().stream().sorted(Map.Entry.<String, Long>comparingByValue().reversed())
+                .map(cause -> Template.CAUSE_TOTAL.of(cause.getKey(), cause.getValue())).toList();
+    }
+}
