@@ -43,7 +43,7 @@ function timeAxis(axis, scale) {
   const [from, to] = scale.domain();
   const shift = +wallTime(0);
   const count = Math.max(1, (scale.range()[1] - scale.range()[0]) / 150);
-  const ticks = d3.scaleUtc([shift + from / 1000, shift + to / 1000]).ticks(count).map(time => (time - shift) * 1000);
+  const ticks = d3.scaleUtc().domain([shift + from / 1000, shift + to / 1000]).ticks(count).map(time => (time - shift) * 1000);
   const inSeconds = ticks.every(tick => (shift + tick / 1000) % 1000 === 0);
   return axis(scale).tickValues(ticks.filter(tick => tick >= from && tick <= to)).tickSizeOuter(0)
     .tickFormat(tick => clock(tick).slice(0, inSeconds ? 8 : 12));

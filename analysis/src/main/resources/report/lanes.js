@@ -20,6 +20,7 @@ function distinctLabels(names, length) {
  * gives its details. Later bars are drawn over earlier ones. Returns functions that zoom it and open a bar.
  */
 function drawLanes(parent, { lanes, bars, whole, onZoom }) {
+  const hadFocus = parent.node().contains(document.activeElement);
   parent.selectChildren().remove();
   const fullWidth = parent.node().clientWidth;
   const left = fullWidth < 700 ? 215 : 270;
@@ -116,6 +117,7 @@ function drawLanes(parent, { lanes, bars, whole, onZoom }) {
         onZoom(wanted);
       }
     });
+  if (hadFocus) canvas.node().focus({ preventScroll: true });
   paint();
   return { zoomTo, open, scrollTo: bar => heads.nodes()[bar.lane].scrollIntoView({ block: "center" }) };
 }

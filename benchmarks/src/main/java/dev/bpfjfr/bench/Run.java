@@ -68,8 +68,10 @@ final class Run implements AutoCloseable {
     }
 
     /** Starts one of the command-line tools of {@code bpfjfr.jar}. */
-    static Run command(Object... arguments) throws IOException {
-        return new Run(launcher(JDK, List.of("-jar"), JAR.toString(), arguments).redirectErrorStream(true));
+    static Run command(List<String> flags, Object... arguments) throws IOException {
+        return new Run(
+                launcher(JDK, Stream.concat(flags.stream(), Stream.of("-jar")).toList(), JAR.toString(), arguments)
+                        .redirectErrorStream(true));
     }
 
     /** Returns once the workload has warmed up. */

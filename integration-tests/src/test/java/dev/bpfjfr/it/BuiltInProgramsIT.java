@@ -78,7 +78,7 @@ class BuiltInProgramsIT {
             assertThat(refused.status()).isOne();
             assertThat(refused.err()).hasLineCount(1).contains("built into bpfjfr", "cost=on");
         }
-        String[] page = Page.draw(directory, recorded.file()).dom().split("<details id=\"built-in\">", -1);
+        String[] page = Page.dom(directory, recorded.file()).split("<details id=\"built-in\">", -1);
         assertThat(page[0]).doesNotContain(">" + id + "</td>");
         assertThat(page[1])
                 .startsWith("<summary>" + line + "<")

@@ -3,17 +3,10 @@ package dev.bpfjfr.it;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.bpfjfr.it.apps.HandedOver;
-import dev.bpfjfr.it.apps.NamedWaits;
-import dev.bpfjfr.it.apps.Stalls;
 import dev.bpfjfr.it.support.Built;
-import dev.bpfjfr.it.support.Child;
 import dev.bpfjfr.it.support.Jdk;
 import dev.bpfjfr.it.support.Jvm;
-import dev.bpfjfr.it.support.OnDisk;
-import dev.bpfjfr.it.support.Recorded;
 import dev.bpfjfr.it.support.Stored;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,6 +15,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import java.util.zip.ZipFile;
+import jdk.jfr.Event;
+import jdk.jfr.Name;
+import jdk.jfr.Recording;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
@@ -31,13 +27,16 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.openjdk.jmc.common.IDisplayable;
 import org.openjdk.jmc.common.IState;
 import org.openjdk.jmc.common.item.Aggregators;
+import org.openjdk.jmc.common.item.Attribute;
 import org.openjdk.jmc.common.item.IAttribute;
 import org.openjdk.jmc.common.item.IItemCollection;
 import org.openjdk.jmc.common.item.IItemIterable;
 import org.openjdk.jmc.common.item.ItemCollectionToolkit;
+import org.openjdk.jmc.common.item.ItemFilters;
 import org.openjdk.jmc.common.item.PersistableItemFilter;
 import org.openjdk.jmc.common.unit.IQuantity;
 import org.openjdk.jmc.common.unit.LinearKindOfQuantity;
+import org.openjdk.jmc.common.unit.UnitLookup;
 import org.openjdk.jmc.common.util.StateToolkit;
 import org.openjdk.jmc.flightrecorder.JfrLoaderToolkit;
 import org.openjdk.jmc.flightrecorder.rules.IRule;
@@ -50,46 +49,50 @@ class JmcPagesIT {
 
     private static final List<IItemCollection> RECORDINGS = new ArrayList<>();
 
+    private static IItemCollection withoutAgent;
+
     @BeforeAll
-    static void record(@TempDir(factory = OnDisk.class) Path directory) throws Exception {
-        new Jvm(Jdk.V17, directory)
-                .recording(
-                        "programs=off,counter.clock=cpu-clock,probe=syscall:lseek,method=dev.bpfjfr.it.apps.Marks#mark,"
-                                + Built.load("overflow"))
-                .run("marks:20");
-        Jvm stopped = new Jvm(Jdk.V17, Files.createDirectory(directory.resolve("stopped")))
-                .main(Stalls.class)
-                .recording("wait=on,programs=off");
-        try (Child app = stopped.start("starved", "pause")) {
-            app.awaitLine("paused");
-            app.freezeFor(100);
-            app.finish().quietOutput();
+    static void load(@TempDir Path directory) throws Exception {
+        RECORDINGS.add(JfrLoaderToolkit.loadEvents(Stored.joined(
+                        directory.resolve("faults.jfr"),
+                        "starved",
+                        "throttled",
+                        "page-faults",
+                        "slow-sync",
+                        "reclaim",
+                        "retransmits",
+                        "costly",
+                        "waits",
+                        "gc-pause")
+                .toFile()));
+        for (String name : List.of("probes", "stopped", "named-waits", "requests")) {
+            RECORDINGS.add(JfrLoaderToolkit.loadEvents(Stored.recording(name).toFile()));
         }
-        Recorded detailed = new Jvm(Jdk.V17, Files.createDirectory(directory.resolve("detailed")))
-                .main(NamedWaits.class)
-                .recording("wait=on,programs=off")
-                .record("own-nagle", "write-fault");
-        Recorded requests = new Jvm(Jdk.V17, Files.createDirectory(directory.resolve("requests")))
-                .main(HandedOver.class)
-                .recording("wait=on,programs=off")
-                .record("parallel");
-        Path faults = Stored.joined(
-                directory.resolve("faults.jfr"),
-                "starved",
-                "throttled",
-                "page-faults",
-                "slow-sync",
-                "reclaim",
-                "retransmits",
-                "costly",
-                "waits");
-        for (Path file : List.of(
-                faults,
-                directory.resolve("recording.jfr"),
-                stopped.recorded().file(),
-                detailed.file(),
-                requests.file())) {
-            RECORDINGS.add(JfrLoaderToolkit.loadEvents(file.toFile()));
+        new Jvm(Jdk.V17, directory)
+                .flags("-XX:StartFlightRecording:filename=plain.jfr")
+                .run("gc")
+                .quietOutput();
+        withoutAgent =
+                JfrLoaderToolkit.loadEvents(directory.resolve("plain.jfr").toFile());
+        new Jvm(Jdk.V17, directory).main(Losses.class).run("losses.jfr").quietOutput();
+        RECORDINGS.add(
+                JfrLoaderToolkit.loadEvents(directory.resolve("losses.jfr").toFile()));
+    }
+
+    /** Writes a loss that nothing counted. */
+    static final class Losses {
+        @Name("bpf.DataLoss")
+        static final class Loss extends Event {
+            String source = "programs";
+            long count = Long.MIN_VALUE;
+        }
+
+        public static void main(String[] file) throws Exception {
+            try (Recording recording = new Recording()) {
+                recording.start();
+                new Loss().commit();
+                recording.dump(Path.of(file[0]));
+            }
         }
     }
 
@@ -102,6 +105,10 @@ class JmcPagesIT {
                     .flatMap(JmcPagesIT::below)
                     .map(page -> Named.of(page.getAttribute("id"), page.getChild("state")));
         }
+    }
+
+    static Stream<Named<IState>> tablePages() throws Exception {
+        return pages().filter(page -> page.getPayload().getChild("threadLane") == null);
     }
 
     private static Stream<IState> below(IState parent) {
@@ -156,13 +163,48 @@ class JmcPagesIT {
             assertThat(values)
                     .filteredOn(IQuantity.class::isInstance)
                     .noneMatch(value ->
-                            ((IQuantity) value).displayUsing(IDisplayable.AUTO).startsWith("-"));
+                            ((IQuantity) value).displayUsing(IDisplayable.AUTO).matches("(?s)(-|NaN).*"));
+            assertThat(values)
+                    .as("raw JSON in " + id)
+                    .noneMatch(value -> value.toString().startsWith("[{"));
         }
         String bars = page.getChild("listAndChart").getChild("chartSettings").getAttribute("barChartAttributes");
         for (String bar : bars == null ? new String[0] : bars.split(",")) {
             assertThat(bar).endsWith(";Total");
             assertSummable(items, columns, bar.replace(";Total", ""));
         }
+    }
+
+    /** JMC saves only those columns that it found. */
+    @ParameterizedTest
+    @MethodSource("tablePages")
+    void noPageLosesAColumnOnARecordingThatLacksItsEvents(IState page) {
+        for (IItemCollection recording : List.of(withoutAgent, RECORDINGS.get(0))) {
+            List<String> columns = new ArrayList<>(List.of("itemhistogram.key", "itemhistogram.count"));
+            recording
+                    .apply(PersistableItemFilter.readFrom(page.getChild("pageFilter")))
+                    .forEach(some -> attributes(some)
+                            .forEach(each -> Stream.of("", "SUM", "MAX")
+                                    .forEach(total -> columns.add(total + each.getIdentifier() + ":" + type(each)))));
+
+            assertThat(ids(page.getChild("listAndChart").getChild("listSettings")))
+                    .isSubsetOf(columns);
+            assertThat(ids(page.getChild("histogram").getChild("table"))).isSubsetOf(columns);
+            assertThat(children(page.getChild("listAndChart").getChild("listSettings"), "column"))
+                    .allMatch(column -> column.getAttribute("width") != null);
+        }
+    }
+
+    @Test
+    void everyProgramHasAName() {
+        assertThat(RECORDINGS
+                        .get(0)
+                        .apply(ItemFilters.type("bpf.Program", "bpf.ProgramLoad"))
+                        .values(Attribute.attr("program", "program", UnitLookup.PLAIN_TEXT))
+                        .get())
+                .isNotEmpty()
+                .doesNotContainNull()
+                .doesNotContain("");
     }
 
     @Test
@@ -188,7 +230,11 @@ class JmcPagesIT {
         assertThat(columns).containsKey(id);
         assertThat(columns.get(id).getContentType()).isInstanceOf(LinearKindOfQuantity.class);
         IQuantity sum = items.getAggregate(Aggregators.sum((IAttribute<IQuantity>) columns.get(id)));
-        assertThat(sum.displayUsing(IDisplayable.AUTO)).as(id).doesNotStartWith("-");
+        assertThat(sum.displayUsing(IDisplayable.AUTO))
+                .as(id)
+                .doesNotStartWith("-")
+                .doesNotContain("NaN");
+        assertThat(columns.get(id).getName()).doesNotStartWith("Total").isNotEqualTo("Count");
     }
 
     /** JMC's pages still use this deprecated list, which alone has the event type. */

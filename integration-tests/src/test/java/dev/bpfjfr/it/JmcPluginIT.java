@@ -9,6 +9,7 @@ import dev.bpfjfr.it.support.Commands;
 import dev.bpfjfr.it.support.Jdk;
 import dev.bpfjfr.it.support.Jvm;
 import dev.bpfjfr.it.support.Stored;
+import dev.bpfjfr.it.support.Verdicts;
 import java.io.File;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
@@ -16,11 +17,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.RunnableFuture;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.openjdk.jmc.common.IMCFrame;
 import org.openjdk.jmc.common.item.Aggregators;
 import org.openjdk.jmc.common.item.Attribute;
@@ -105,7 +110,9 @@ class JmcPluginIT {
             heaviest.add(node.getFrame().getHumanReadableShortString());
         }
 
-        assertThat(heaviest).containsSubsequence("Thread.run()", "Faults.scan()", "kernel.handle_mm_fault()");
+        assertThat(heaviest)
+                .containsSubsequence(
+                        "Thread.run()", "Faults.scan()", "waitedFor./shop/index.bin()", "kernel.handle_mm_fault()");
         IItem longest = faults.getAggregate(Aggregators.itemWithMax(JfrAttributes.DURATION));
         List<? extends IMCFrame> frames = JfrAttributes.EVENT_STACKTRACE
                 .getAccessor(ItemToolkit.getItemType(longest))
@@ -161,5 +168,41 @@ class JmcPluginIT {
         assertThat(JfrHtmlRulesReport.createReport(load("hostile")))
                 .contains("CPU Starvation", "&lt;img src=x")
                 .doesNotContain("<img src=x", "decodeURIComponent('b')");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"bpf.Probe", "bpf.Call", "bpf.tracepoint.syscalls.sys_enter_lseek"})
+    void theEventsOfProbesHaveStackTraces(String type) throws Exception {
+        assertThat(load("probes")
+                        .apply(ItemFilters.type(type))
+                        .values(JfrAttributes.EVENT_STACKTRACE)
+                        .get()
+                        .filter(Objects::nonNull)
+                        .flatMap(trace -> trace.getFrames().stream()))
+                .anyMatch(frame -> frame.getMethod().getMethodName().equals("main"));
+    }
+
+    /** The first release's recordings lack types that the plugin declares for its pages, and must not be judged by those. */
+    @ParameterizedTest
+    @ValueSource(strings = {"waits", "named-waits", "requests", "stopped", "healthy"})
+    void everyVerdictIsThatOfReport(String name) throws Exception {
+        IItemCollection items = load(name);
+        List<String> inJmc = new ArrayList<>();
+        for (IRule rule : RuleRegistry.getRules()) {
+            if (rule.getId().startsWith("bpfjfr.")) {
+                RunnableFuture<IResult> evaluation =
+                        rule.createEvaluation(items, IPreferenceValueProvider.DEFAULT_VALUES, null);
+                evaluation.run();
+                inJmc.add(rule.getId() + " " + evaluation.get().getSeverity() + " "
+                        + evaluation.get().getSummary());
+            }
+        }
+
+        assertThat(inJmc)
+                .containsExactlyInAnyOrderElementsOf(Verdicts.of(directory, Stored.recording(name)).all().stream()
+                        .map(verdict -> Stream.of("rule", "severity", "summary")
+                                .map(key -> verdict.get(key).getAsString())
+                                .collect(Collectors.joining(" ")))
+                        .toList());
     }
 }

@@ -237,7 +237,7 @@ class NetworkProgramsIT {
                     .orElseThrow();
             assertThat(program.get("pins").getAsString()).isEqualTo(directory + "/bpffs/" + hostile + "\nx");
             assertThat(program.get("holders").isJsonNull()).isTrue();
-            assertThat(Page.draw(directory, file).dom())
+            assertThat(Page.dom(directory, file))
                     .contains("tc_ingress:&lt;b&gt;?[2J", "&lt;b&gt;" + holder, "/bpffs/&lt;b&gt;?[2J?x")
                     .doesNotContain("<b>");
         }

@@ -3,6 +3,7 @@ package dev.bpfjfr.it;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
+import dev.bpfjfr.it.apps.NamedWaits;
 import dev.bpfjfr.it.support.Built;
 import dev.bpfjfr.it.support.Child;
 import dev.bpfjfr.it.support.Commands;
@@ -11,14 +12,15 @@ import dev.bpfjfr.it.support.Jvm;
 import dev.bpfjfr.it.support.Released;
 import dev.bpfjfr.it.support.Stored;
 import dev.bpfjfr.it.support.Verdicts;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.zip.GZIPOutputStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import net.jpountz.lz4.LZ4FrameOutputStream;
@@ -201,9 +203,7 @@ class ReportIT {
     @Test
     void aLongFileShowsProgressAndItsWholeChunksOutliveACut() throws Exception {
         int copies = (40 << 20) / Stored.bytes("throttled").length;
-        Path file = Stored.joined(
-                directory.resolve("long.jfr"),
-                Collections.nCopies(copies, "throttled").toArray(String[]::new));
+        Path file = Stored.repeated(directory.resolve("long.jfr"), "throttled", copies);
         byte[] bytes = Files.readAllBytes(file);
         Files.write(file, Arrays.copyOf(bytes, bytes.length - 1000));
 
@@ -215,5 +215,34 @@ class ReportIT {
                         "Only the first " + (copies - 1) + " chunks of long.jfr could be read: it is truncated.");
         assertThat(result.out()).contains("WARNING  CPU Throttling.");
         assertThat(result.status()).isZero();
+    }
+
+    @Test
+    void aLongCompressedFileGivesWhatThePlainOneDoes() throws Exception {
+        Path plain = Stored.repeated(
+                directory.resolve("long.jfr"), "throttled", (20 << 20) / Stored.bytes("throttled").length);
+        try (OutputStream zipped = new GZIPOutputStream(Files.newOutputStream(directory.resolve("long.gz")))) {
+            Files.copy(plain, zipped);
+        }
+
+        assertThat(new Commands(directory).json("report", "long.gz"))
+                .isEqualTo(new Commands(directory).json("report", plain));
+        assertThat(new Commands(directory, "-Djava.io.tmpdir=missing")
+                        .run("report", "long.gz")
+                        .err())
+                .contains("it could not be unpacked to a temporary file", "-Djava.io.tmpdir=");
+    }
+
+    @Test
+    void withoutTheAgentItTellsWhatTheJvmRecorded() throws Exception {
+        new Jvm(Jdk.V17, directory)
+                .flags("-XX:StartFlightRecording:filename=plain.jfr")
+                .main(NamedWaits.class)
+                .run("timeout")
+                .quietOutput();
+
+        assertThat(report("plain.jfr").quietOutput().replaceAll("\\s+", " "))
+                .matches(
+                        "Made without the bpfjfr agent, .* in a socket read on 127.0.0.1:\\d+, in .* EVENT OR METHOD COUNT .* test.Request 1 .*in a socket read.*");
     }
 }

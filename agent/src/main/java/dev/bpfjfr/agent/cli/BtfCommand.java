@@ -20,7 +20,8 @@ final class BtfCommand extends PrintingCommand {
     Path out = Path.of("");
 
     @Override
-    public Integer call() throws RecordingException { ProgramCatalog catalog = new ProgramCatalog();
+    public Integer call() throws RecordingException {
+        ProgramCatalog catalog = new ProgramCatalog();
         RecordedBtf recorded = new RecordedBtf();
         read(catalog.and(recorded));
         byte[] btf = recorded.of(choose(catalog, wanted));

@@ -31,12 +31,12 @@ final class EventFilter {
     List<Condition> conditions = new ArrayList<>();
 
     boolean fits(Event event) {
-    for (Condition condition : conditions) {
-        String value = SlowestEvents.valueOf(event, condition.field);
-        if (value == null || !condition.pattern.test(value)) {
-            return false;
+        for (Condition condition : conditions) {
+            String value = SlowestEvents.valueOf(event, condition.field);
+            if (value == null || !condition.pattern.test(value)) {
+                return false;
+            }
         }
+        return true;
     }
-    return true;
-}
 }

@@ -42,8 +42,8 @@ final class ExplainCommand extends PrintingCommand {
     @CommandLine.Mixin
     EventFilter filter = new EventFilter();
 
-@CommandLine.Mixin
-TimeWindow window = new TimeWindow();
+    @CommandLine.Mixin
+    TimeWindow window = new TimeWindow();
 
     @Override
     public Integer call() throws RecordingException {
@@ -52,7 +52,7 @@ TimeWindow window = new TimeWindow();
             return CommandLine.ExitCode.USAGE;
         }
         Explanation explanation = read(2, this::explain);
-if (json) {
+        if (json) {
             System.out.println(Terminal.json(explanation::write));
         } else {
             Terminal.print(explanation.text());
@@ -61,16 +61,17 @@ if (json) {
     }
 
     private Explanation explain(EventSource recording) throws RecordingException {
-    Interval time = window.in(recording);
-    RecordingSummary summary = new RecordingSummary(Interval.ALWAYS);
-    SlowestEvents found = new SlowestEvents(type, top, event -> event.touches(time) && filter.fits(event), groupField);
-    recording.read(summary.and(found));
-    String resolved = resolve(found, summary);
-    requireFields(found.fields(), resolved);
-    return new Explanation(recording, summary, found.of(resolved), groupField, found.groupsOf(resolved));
-}
+        Interval time = window.in(recording);
+        RecordingSummary summary = new RecordingSummary(Interval.Span.ALWAYS);
+        SlowestEvents found =
+                new SlowestEvents(type, top, event -> event.touches(time) && filter.fits(event), groupField);
+        recording.read(summary.and(found));
+        String resolved = resolve(found, summary);
+        requireFields(found.fields(), resolved);
+        return new Explanation(recording, summary, found.of(resolved), groupField, found.groupsOf(resolved));
+    }
 
-private void requireFields(List<String> known, String resolved) throws RecordingException {
+    private void requireFields(List<String> known, String resolved) throws RecordingException {
         for (String field : Stream.concat(
                         filter.conditions.stream().map(EventFilter.Condition::field), Stream.ofNullable(groupField))
                 .toList()) {

@@ -14,6 +14,7 @@ import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.RecordingSummary;
 import dev.bpfjfr.analysis.model.Segment;
+import dev.bpfjfr.analysis.model.SegmentModels;
 import dev.bpfjfr.analysis.report.Term;
 import dev.bpfjfr.analysis.text.English;
 import dev.bpfjfr.analysis.text.Formats;
@@ -39,33 +40,47 @@ final class Explanation {
     private static final int MOST_GROUPS = 20;
 
     private final RecordingSummary summary;
-private final IdentityHashMap<Occurrence, Breakdown> explained = new IdentityHashMap<>();
+    private final IdentityHashMap<Occurrence, Breakdown> explained = new IdentityHashMap<>();
     private final SlowestEvents.Result slowest;
     private final @Nullable String groupField;
     private final List<SlowestEvents.Result> groups;
     private final Set<Phrase> notes = new LinkedHashSet<>();
 
     /** Reads the segments of the recording that have the events. */
-Explanation(EventSource recording, RecordingSummary summary,
+    Explanation(
+            EventSource recording,
+            RecordingSummary summary,
             SlowestEvents.Result slowest,
             @Nullable String groupField,
-            List<SlowestEvents.Result> groups) throws RecordingException {
-this.summary = summary;
+            List<SlowestEvents.Result> groups)
+            throws RecordingException {
+        this.summary = summary;
         this.slowest = slowest;
         this.groupField = groupField;
         this.groups = groups;
-        List<Occurrence> events = Stream.concat(Stream.of(slowest), groups.stream()).flatMap(result -> result.events().stream()).toList();
-for (Segment segment : Segment.split(recording.extents(), Segment.BYTES, Interval.ALWAYS, events)) {
-    List<Occurrence> owned = events.stream().filter(event -> segment.owned().contains(event.end())).toList();
-    if (!owned.isEmpty()) {
-        Explainer explainer = new Explainer(RecordingModel.of(recording, summary, segment));
-        owned.forEach(event -> explained.put(event, explainer.explain(event)));
+        List<Occurrence> events = Stream.concat(Stream.of(slowest), groups.stream())
+                .flatMap(result -> result.events().stream())
+                .toList();
+        List<Segment> having = Segment.split(recording.extents(), Segment.BYTES, Interval.Span.ALWAYS, events).stream()
+                .filter(segment ->
+                        events.stream().anyMatch(event -> segment.owned().contains(event.end())))
+                .toList();
+        try (SegmentModels models = new SegmentModels(recording, summary, having)) {
+            while (models.hasNext()) {
+                explain(events, models.next());
+            }
+        }
     }
-}
+
+    private void explain(List<Occurrence> events, RecordingModel model) {
+        Explainer explainer = new Explainer(model);
+        events.stream().filter(model::owns).forEach(event -> explained.put(event, explainer.explain(event)));
     }
 
     private List<Breakdown> explain(SlowestEvents.Result events) {
-        return events.events().stream().map(event -> requireNonNull(explained.get(event))).toList();
+        return events.events().stream()
+                .map(event -> requireNonNull(explained.get(event)))
+                .toList();
     }
 
     private List<Term> terms(List<Breakdown> breakdowns) {
@@ -136,9 +151,10 @@ for (Segment segment : Segment.split(recording.extents(), Segment.BYTES, Interva
         return summary.requestTotals().all().stream()
                 .filter(named -> RequestEvents.NAME.name().equals(groupField)
                         && named.name().equals(group.name()))
-                .map(named -> ". The whole recording counts " + named.durations().count() + ", with a median of "
-                        + Formats.duration(named.durations().percentile(50)) + " and a 99th percentile of "
-                        + Formats.duration(named.durations().percentile(99)))
+                .map(named ->
+                        ". The whole recording counts " + named.durations().count() + ", with a median of "
+                                + Formats.duration(named.durations().percentile(50)) + " and a 99th percentile of "
+                                + Formats.duration(named.durations().percentile(99)))
                 .findFirst()
                 .orElse("");
     }

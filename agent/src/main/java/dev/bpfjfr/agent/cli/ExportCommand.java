@@ -15,15 +15,22 @@ import picocli.CommandLine.Command;
 
 @Command(name = "export", header = "Write the waits as folded stacks for a flame graph, or as a trace for Perfetto.")
 final class ExportCommand extends RecordingCommand {
-    enum Format { COLLAPSED, PERFETTO;
+    enum Format {
+        COLLAPSED,
+        PERFETTO;
+
         @Override
         public String toString() {
             return name().toLowerCase(Locale.ROOT);
         }
     }
 
-    @CommandLine.Option(names = "--format", required = true, paramLabel = "FORMAT",
-            description = "collapsed: stacks weighted by microseconds of waiting. perfetto: threads, requests and wakers.")
+    @CommandLine.Option(
+            names = "--format",
+            required = true,
+            paramLabel = "FORMAT",
+            description =
+                    "collapsed: stacks weighted by microseconds of waiting. perfetto: threads, requests and wakers.")
     Format format = Format.COLLAPSED;
 
     @CommandLine.Option(names = "--output", required = true, paramLabel = "OUT", description = "The file to write.")
@@ -39,14 +46,16 @@ final class ExportCommand extends RecordingCommand {
         return read(2, recording -> {
             RecordingSummary summary = window.summarize(recording);
             target.write(out -> {
-                Export export = format == Format.COLLAPSED ? new CollapsedStacks(out)
+                Export export = format == Format.COLLAPSED
+                        ? new CollapsedStacks(out)
                         : new PerfettoTrace(out, recording, summary.coverage(), String.valueOf(file.getFileName()));
                 export.write(recording, summary);
                 if (export.isEmpty()) {
                     Console.warn("The recording has no wait to export in that time.");
                 }
             });
-            English.each(Explainer.caveats(summary.coverage())).forEach(caveat -> Console.warn(Terminal.harmless(caveat)));
+            English.each(Explainer.caveats(summary.coverage()))
+                    .forEach(caveat -> Console.warn(Terminal.harmless(caveat)));
             return CommandLine.ExitCode.OK;
         });
     }

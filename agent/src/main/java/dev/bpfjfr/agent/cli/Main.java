@@ -57,7 +57,7 @@ public final class Main {
                 .addSubcommand(new ExplainCommand())
                 .addSubcommand(new ReportCommand())
                 .addSubcommand(new ExportCommand())
-.addSubcommand(new ProgramsCommand())
+                .addSubcommand(new ProgramsCommand())
                 .addSubcommand(new AnnotateCommand())
                 .addSubcommand(new BtfCommand())
                 .addSubcommand(new AttachCommand(jdk))

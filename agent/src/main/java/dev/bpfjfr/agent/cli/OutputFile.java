@@ -24,9 +24,11 @@ record OutputFile(Path path, String option) {
     void requireWritable(Path recording) throws RecordingException {
         try {
             if (Files.exists(path) && Files.exists(recording) && Files.isSameFile(path, recording)) {
-                throw new RecordingException("Cannot write " + path + ": it is the recording. Give " + option + " another name.");
+                throw new RecordingException(
+                        "Cannot write " + path + ": it is the recording. Give " + option + " another name.");
             } else if (Files.isDirectory(path)) {
-                throw new RecordingException("Cannot write " + path + ": it is a directory. Give " + option + " the name of a file.");
+                throw new RecordingException(
+                        "Cannot write " + path + ": it is a directory. Give " + option + " the name of a file.");
             } else if (!Files.isWritable(Files.exists(path) ? path : directory())) {
                 throw new AccessDeniedException(path.toString());
             }
@@ -37,10 +39,13 @@ record OutputFile(Path path, String option) {
 
     void write(Content content) throws RecordingException {
         // A device, a pipe or a link cannot be replaced by renaming, nor can a file in a directory of someone else's.
-        boolean inPlace = !Files.isWritable(directory()) || (Files.exists(path, LinkOption.NOFOLLOW_LINKS) && !Files.isRegularFile(path, LinkOption.NOFOLLOW_LINKS));
+        boolean inPlace = !Files.isWritable(directory())
+                || (Files.exists(path, LinkOption.NOFOLLOW_LINKS)
+                        && !Files.isRegularFile(path, LinkOption.NOFOLLOW_LINKS));
         Path target = inPlace ? path : directory().resolve(".bpfjfr-" + UUID.randomUUID());
         try {
-            try (Writer out = new BufferedWriter(new OutputStreamWriter(Files.newOutputStream(target), UTF_8), 1 << 16)) {
+            try (Writer out =
+                    new BufferedWriter(new OutputStreamWriter(Files.newOutputStream(target), UTF_8), 1 << 16)) {
                 content.writeTo(out);
             }
             Files.move(target, path, StandardCopyOption.REPLACE_EXISTING);
@@ -58,7 +63,8 @@ record OutputFile(Path path, String option) {
     }
 
     private RecordingException failure(IOException e) {
-        return new RecordingException("Cannot write " + path + " (" + e.getClass().getSimpleName() + ": " + e.getMessage() + "). Give " + option
-                + " a file in a directory that exists, has room, and that this user may write to.");
+        return new RecordingException(
+                "Cannot write " + path + " (" + e.getClass().getSimpleName() + ": " + e.getMessage() + "). Give "
+                        + option + " a file in a directory that exists, has room, and that this user may write to.");
     }
 }

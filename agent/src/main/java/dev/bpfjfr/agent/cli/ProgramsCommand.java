@@ -37,7 +37,8 @@ final class ProgramsCommand extends PrintingCommand {
     boolean all;
 
     @Override
-    public Integer call() throws RecordingException { ProgramCatalog catalog = catalog();
+    public Integer call() throws RecordingException {
+        ProgramCatalog catalog = catalog();
         if (json) {
             System.out.println(Terminal.json(out -> write(out, catalog)));
             return 0;

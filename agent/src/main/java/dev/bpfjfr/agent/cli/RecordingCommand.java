@@ -47,11 +47,12 @@ abstract class RecordingCommand implements Callable<Integer> {
             }
             return reading.from(recording);
         } catch (OutOfMemoryError e) {
-            throw new RecordingException("Cannot read " + source + ": it does not fit in the heap. Give java a larger -Xmx.");
+            throw new RecordingException(
+                    "Cannot read " + source + ": it does not fit in the heap. Give java a larger -Xmx.");
         }
     }
 
-/** Of several programs with one name, the costliest. */
+    /** Of several programs with one name, the costliest. */
     final RecordedProgram choose(ProgramCatalog catalog, String idOrName) throws RecordingException {
         List<RecordedProgram> found = catalog.find(idOrName);
         if (found.isEmpty()) {

@@ -13,9 +13,13 @@ import picocli.CommandLine.Command;
 
 @Command(name = "report", header = "Say what is wrong: the slowest endpoints, and the verdicts by what they cost.")
 final class ReportCommand extends PrintingCommand {
-    @CommandLine.Option(names = "--html", paramLabel = "OUT",
-            description = "Also write one self-contained page, with the requests, a timeline, a flame graph and the BPF programs.")
-    @Nullable Path html;
+    @CommandLine.Option(
+            names = "--html",
+            paramLabel = "OUT",
+            description =
+                    "Also write one self-contained page, with the requests, a timeline, a flame graph and the BPF programs.")
+    @Nullable
+    Path html;
 
     @CommandLine.Mixin
     TimeWindow window = new TimeWindow();
@@ -28,7 +32,8 @@ final class ReportCommand extends PrintingCommand {
         }
         Report report = read(2, recording -> report(recording, target));
         if (json) {
-            System.out.println(Terminal.json(out -> report.writeMembers(out.beginObject()).endObject()));
+            System.out.println(
+                    Terminal.json(out -> report.writeMembers(out.beginObject()).endObject()));
         } else {
             Terminal.print(new ReportText(report).onOneScreen());
         }
@@ -37,7 +42,9 @@ final class ReportCommand extends PrintingCommand {
 
     private Report report(RecordingReader recording, @Nullable OutputFile target) throws RecordingException {
         RecordingSummary summary = window.summarize(recording);
-        Report.Builder builder = new Report.Builder(recording, summary,
+        Report.Builder builder = new Report.Builder(
+                recording,
+                summary,
                 json ? Integer.MAX_VALUE : target != null ? HtmlPage.MOST_ENDPOINTS : ReportText.MOST_ENDPOINTS);
         if (target == null) {
             return builder.build(file, recording.damage(), Segment.BYTES, (model, explainer) -> {});

@@ -15,16 +15,17 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What {@code report} prints. */
 final class ReportText {
     static final int MOST_ENDPOINTS = 15;
 
     private static final int SCREEN_LINES = 40;
-    private static final int USUAL_ENDPOINTS = 6;
+
     private static final int FEWEST_ENDPOINTS = 3;
     private static final int NAME_LENGTH = 30;
-    private static final int CAUSE_LENGTH = 130;
+
     private static final String INDENT = "         ";
 
     private final Report report;
@@ -35,6 +36,7 @@ final class ReportText {
     private int inFull;
     private int withSummary;
     private boolean withReasons = true;
+    private boolean withExplanation = true;
     private boolean withQuietNames = true;
 
     ReportText(Report report) {
@@ -63,8 +65,8 @@ final class ReportText {
             withQuietNames = false;
         } else if (withSummary > 3) {
             withSummary--;
-        } else if (endpoints > USUAL_ENDPOINTS) {
-            endpoints--;
+        } else if (withExplanation) {
+            withExplanation = false;
         } else if (withSummary > 1) {
             withSummary--;
         } else if (endpoints > FEWEST_ENDPOINTS) {
@@ -99,15 +101,27 @@ final class ReportText {
     private String endpoints() {
         List<Endpoints.Endpoint> shown = report.endpoints().slowest().subList(0, endpoints);
         List<List<String>> rows = new ArrayList<>(List.of(List.of(
-                report.analysis().summary().requestTotals().count() > 0 ? "ENDPOINT" : "EVENT OR METHOD", "COUNT", "P50", "P99")));
+                report.analysis().summary().requestTotals().count() > 0 ? "ENDPOINT" : "EVENT OR METHOD",
+                "COUNT",
+                "P50",
+                "P99")));
         for (Endpoints.Endpoint endpoint : shown) {
-            rows.add(List.of(Formats.shortened(endpoint.name(), NAME_LENGTH), Long.toString(endpoint.count()),
-                    Formats.duration(endpoint.p50()), Formats.duration(endpoint.p99())));
+            rows.add(List.of(
+                    Formats.shortened(endpoint.name(), NAME_LENGTH),
+                    Long.toString(endpoint.count()),
+                    Formats.duration(endpoint.p50()),
+                    Formats.duration(endpoint.p99())));
         }
-        List<String> lines = new ArrayList<>(Terminal.table("lrrr", rows).lines().toList());
+        List<String> lines =
+                new ArrayList<>(Terminal.table("lrrr", rows).lines().toList());
         lines.set(0, lines.get(0) + "  MAIN CAUSE OF THE SLOWEST");
         for (int i = 0; i < shown.size(); i++) {
-            lines.set(i + 1, Terminal.wrap(lines.get(i + 1) + "  ", Formats.shortened(shown.get(i).mainCause(), CAUSE_LENGTH)));
+            String figures = lines.get(i + 1) + "  ";
+            // A path can be wider than the column.
+            String cause = Stream.of(shown.get(i).mainCause().split(" "))
+                    .map(word -> Formats.shortened(word, Terminal.COLUMNS - figures.length() - 3))
+                    .collect(Collectors.joining(" "));
+            lines.set(i + 1, Terminal.wrap(figures, cause));
         }
         if (endpoints < report.endpoints().count()) {
             lines.add("and " + (report.endpoints().count() - endpoints) + " with a lower p99");
@@ -121,15 +135,24 @@ final class ReportText {
             lines.add(Terminal.wrap(label(Severity.OK), names(fine)));
         }
         Map<List<Phrase>, List<Finding>> unjudged = report.with(Severity.NA).stream()
-                .collect(Collectors.groupingBy(finding -> withReasons ? finding.verdict().summary() : List.of(), LinkedHashMap::new, Collectors.toList()));
+                .collect(Collectors.groupingBy(
+                        finding -> withReasons ? finding.verdict().summary() : List.of(),
+                        LinkedHashMap::new,
+                        Collectors.toList()));
         for (List<Finding> rules : unjudged.values()) {
-            lines.add(Terminal.wrap(label(Severity.NA), (rules.size() == Rules.ALL.size() ? "All rules." : names(rules))
-                    + (withReasons ? " Not applicable: " + rules.get(0).verdict().summaryText() : "")));
+            lines.add(Terminal.wrap(
+                    label(Severity.NA),
+                    (rules.size() == Rules.ALL.size() ? "All rules." : names(rules))
+                            + (withReasons
+                                    ? " Not applicable: "
+                                            + rules.get(0).verdict().summaryText()
+                                    : "")));
         }
     }
 
     private String names(List<Finding> findings) {
-        return withQuietNames ? findings.stream().map(finding -> finding.rule().name()).collect(Collectors.joining(", ", "", "."))
+        return withQuietNames
+                ? findings.stream().map(finding -> finding.rule().name()).collect(Collectors.joining(", ", "", "."))
                 : Formats.count(findings.size(), "rule") + ".";
     }
 
@@ -138,18 +161,26 @@ final class ReportText {
     }
 
     private static String brief(Finding finding) {
-        return Terminal.wrap(label(finding.verdict().severity()), finding.rule().name() + ". " + finding.verdict().summaryText() + cost(finding));
+        return Terminal.wrap(
+                label(finding.verdict().severity()),
+                finding.rule().name() + ". " + finding.verdict().summaryText() + cost(finding));
     }
 
     private static String cost(Finding finding) {
-        return finding.cost() == null ? "" : " " + English.of(Template.REQUEST_COST.of(finding.cost().share()));
+        return finding.cost() == null
+                ? ""
+                : " " + English.of(Template.REQUEST_COST.of(finding.cost().share()));
     }
 
-    private static String inFull(Finding finding) {
+    private String inFull(Finding finding) {
         Verdict verdict = finding.verdict();
         return brief(finding)
-                + (verdict.explanationText() == null ? "" : "\n" + Terminal.wrap(INDENT, verdict.explanationText()))
-                + (verdict.solutionText() == null ? "" : "\n" + Terminal.wrap("      -> ", Formats.text(verdict.solutionText())));
+                + (!withExplanation || verdict.explanationText() == null
+                        ? ""
+                        : "\n" + Terminal.wrap(INDENT, verdict.explanationText()))
+                + (verdict.solutionText() == null
+                        ? ""
+                        : "\n" + Terminal.wrap("      -> ", Formats.text(verdict.solutionText())));
     }
 
     private static String label(Severity severity) {

@@ -65,8 +65,8 @@ final class TermTree {
         }
         Part part = term.part();
         hasEstimates |= part.isEstimate();
-addLine(indent, (part.isEstimate() ? "~" : "") + amount, term.text(asleep -> Long.toString(asleep / unit)));
-// The description of a thread that a pause waited for holds its one part.
+        addLine(indent, (part.isEstimate() ? "~" : "") + amount, term.text(asleep -> Long.toString(asleep / unit)));
+        // The description of a thread that a pause waited for holds its one part.
         if (!(part.activity() instanceof Activity.AwaitingThread)) {
             term.parts().stream()
                     .limit(MOST_INNER_TERMS)

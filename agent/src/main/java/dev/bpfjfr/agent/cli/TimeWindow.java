@@ -28,17 +28,17 @@ final class TimeWindow {
     @Nullable
     Moment to;
 
-
     /** A time that depends on the recording's extent takes a pass of its own. */
     Interval in(EventSource recording) throws RecordingException {
-        Coverage extent = new Coverage(Interval.ALWAYS);
+        Coverage extent = new Coverage(Interval.Span.ALWAYS);
         if ((from != null && from.needsExtent()) || (to != null && to.needsExtent())) {
-            recording.read(Interval.ALWAYS, extent);
+            recording.read(Interval.Span.ALWAYS, extent);
         }
-        long start = from == null ? Interval.ALWAYS.start() : from.in().applyAsLong(extent);
-        long end = to == null ? Interval.ALWAYS.end() : to.in().applyAsLong(extent);
+        long start = from == null ? Interval.Span.ALWAYS.start() : from.in().applyAsLong(extent);
+        long end = to == null ? Interval.Span.ALWAYS.end() : to.in().applyAsLong(extent);
         if (start > end) {
-            throw new RecordingException("Cannot choose events: --from is " + Formats.time(start) + ", which is after --to, " + Formats.time(end) + ". Swap them.");
+            throw new RecordingException("Cannot choose events: --from is " + Formats.time(start)
+                    + ", which is after --to, " + Formats.time(end) + ". Swap them.");
         }
         return new Interval.Span(start, end);
     }
@@ -48,8 +48,9 @@ final class TimeWindow {
         RecordingSummary summary = RecordingSummary.of(recording, in(recording));
         Interval extent = summary.coverage().extent();
         if ((from != null || to != null) && summary.window().overlap(extent) <= 0) {
-            throw new RecordingException("Cannot choose that time: the recording runs from " + Instant.ofEpochSecond(0, extent.start())
-                    + " to " + Instant.ofEpochSecond(0, extent.end()) + ". Give --from and --to a time inside that.");
+            throw new RecordingException("Cannot choose that time: the recording runs from "
+                    + Instant.ofEpochSecond(0, extent.start()) + " to " + Instant.ofEpochSecond(0, extent.end())
+                    + ". Give --from and --to a time inside that.");
         }
         return summary;
     }

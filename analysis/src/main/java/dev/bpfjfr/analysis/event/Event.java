@@ -14,11 +14,9 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Event extends Interval {
     /** The field of a {@code jdk.ActiveSetting} that names the event type, as in JMC. */
-String SETTING_FOR = "settingFor";
+    String SETTING_FOR = "settingFor";
 
-String type();
-
-    
+    String type();
 
     /** In nanoseconds; 0 for an instant. */
     long duration();
@@ -54,16 +52,16 @@ String type();
     Map<String, String> fieldsAsText();
 
     /**
- * As {@link #stack}, for a caller that will need few of those it is given, since a stack's text is many times its size in
- * the recording. Events with the same stack often share the supplier. The text may be empty.
- */
-default @Nullable Supplier<String> deferredStack() {
-    String stack = stack();
-    return stack == null ? null : () -> stack;
-}
+     * As {@link #stack}, for a caller that will need few of those it is given, since a stack's text is many times its size in
+     * the recording. Events with the same stack often share the supplier. The text may be empty.
+     */
+    default @Nullable Supplier<String> deferredStack() {
+        String stack = stack();
+        return stack == null ? null : () -> stack;
+    }
 
-@Override
-default long end() {
+    @Override
+    default long end() {
         return start() + duration();
     }
 

@@ -13,18 +13,20 @@ public interface EventSink {
     Consumer<Event> forType(String type);
 
     /** Passes on only the events that fit. */
-default EventSink when(Predicate<Event> fits) {
-    return type -> {
-        Consumer<Event> consumer = forType(type);
-        return consumer.equals(IGNORE) ? IGNORE : event -> {
-            if (fits.test(event)) {
-                consumer.accept(event);
-            }
+    default EventSink when(Predicate<Event> fits) {
+        return type -> {
+            Consumer<Event> consumer = forType(type);
+            return consumer.equals(IGNORE)
+                    ? IGNORE
+                    : event -> {
+                        if (fits.test(event)) {
+                            consumer.accept(event);
+                        }
+                    };
         };
-    };
-}
+    }
 
-default EventSink and(EventSink other) {
+    default EventSink and(EventSink other) {
         return type -> {
             Consumer<Event> first = forType(type);
             Consumer<Event> second = other.forType(type);

@@ -4,7 +4,7 @@ import dev.bpfjfr.analysis.RecordingException;
 import dev.bpfjfr.analysis.interval.Interval;
 import java.util.List;
 
-/** A recording, which can be read more than once. */
+/** A recording, which can be read more than once. Several threads may read times in it at once. */
 public interface EventSource {
     /** So many bytes of it hold the events that ended in that time. */
     record Extent(long start, long end, long bytes) implements Interval {}

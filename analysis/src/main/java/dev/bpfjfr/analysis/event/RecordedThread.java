@@ -12,11 +12,13 @@ public final class RecordedThread {
     private final Object identity;
     private final @Nullable String name;
     private final boolean virtual;
+    private final int hash;
 
     private RecordedThread(Object identity, @Nullable String name, boolean virtual) {
         this.identity = identity;
         this.name = name;
         this.virtual = virtual;
+        hash = identity.hashCode();
     }
 
     /** Java threads go by their Java id, since virtual threads have no OS id and the kernel reuses them. */
@@ -65,12 +67,12 @@ public final class RecordedThread {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof RecordedThread thread && identity.equals(thread.identity);
+        return other instanceof RecordedThread thread && hash == thread.hash && identity.equals(thread.identity);
     }
 
     @Override
     public int hashCode() {
-        return identity.hashCode();
+        return hash;
     }
 
     @Override

@@ -17,8 +17,8 @@ public record Breakdown(Occurrence event, List<Part> parts, List<Phrase> notes) 
                 breakdowns.stream().flatMap(each -> each.parts.stream()).toList());
     }
 
-/** Two lists of parts, added up, longest first. */
-public static List<Part> sum(List<Part> some, List<Part> more) {
-    return PartTree.sum(Stream.concat(some.stream(), more.stream()).toList());
-}
+    /** Two lists of parts, added up, longest first. */
+    public static List<Part> sum(List<Part> some, List<Part> more) {
+        return PartTree.sum(Stream.concat(some.stream(), more.stream()).toList());
+    }
 }

@@ -34,7 +34,7 @@ public final class Explainer {
     private final Wakers wakers;
     private final Estimator estimator;
     private final Locator locator;
-    
+
     private final boolean seesStalls;
 
     public Explainer(RecordingModel model) {
@@ -43,17 +43,20 @@ public final class Explainer {
         estimator = new Estimator(model);
         locator = new Locator(model);
         seesStalls = seesStalls(model.coverage());
-}
+    }
 
-/** Stops are seen only beside other stalls, and recordings of format 1 lack their type. */
-private static List<Coverage.BlindSpot> blindSpots(Coverage coverage) {
-    return Stream.of(StallCause.values()).filter(cause -> cause != StallCause.STOPPED)
-            .map(cause -> coverage.blindSpot(FeatureNames.STALLS, cause.type())).filter(Objects::nonNull).toList();
-}
+    /** Stops are seen only beside other stalls, and recordings of format 1 lack their type. */
+    private static List<Coverage.BlindSpot> blindSpots(Coverage coverage) {
+        return Stream.of(StallCause.values())
+                .filter(cause -> cause != StallCause.STOPPED)
+                .map(cause -> coverage.blindSpot(FeatureNames.STALLS, cause.type()))
+                .filter(Objects::nonNull)
+                .toList();
+    }
 
-private static boolean seesStalls(Coverage coverage) {
-    return blindSpots(coverage).size() < StallCause.values().length - 1;
-}
+    private static boolean seesStalls(Coverage coverage) {
+        return blindSpots(coverage).size() < StallCause.values().length - 1;
+    }
 
     /** What holds for every breakdown of this recording. */
     public static List<Phrase> caveats(Coverage coverage) {
@@ -74,18 +77,20 @@ private static boolean seesStalls(Coverage coverage) {
         if (coverage.has("jdk.DataLoss")) {
             caveats.add(Template.JFR_LOST.of());
         }
-        if (seesStalls(coverage) && !coverage.has(KernelEvents.THREAD_SUMMARY.name()) && !coverage.has(WaitEvents.SUMMARY.name())) {
+        if (seesStalls(coverage)
+                && !coverage.has(KernelEvents.THREAD_SUMMARY.name())
+                && !coverage.has(WaitEvents.SUMMARY.name())) {
             caveats.add(Template.NO_SUMMARIES.of());
         }
         return caveats;
     }
 
     public Breakdown explain(Occurrence event) {
-    return explain(event, null);
-}
+        return explain(event, null);
+    }
 
-/** @param steps is given the single waits of each thread that the walk comes to, and when they were */
-public Breakdown explain(Occurrence event, @Nullable Consumer<Step> steps) {
+    /** @param steps is given the single waits of each thread that the walk comes to, and when they were */
+    public Breakdown explain(Occurrence event, @Nullable Consumer<Step> steps) {
         RecordedThread thread = event.thread();
         PartTree tree = new PartTree();
         List<Phrase> notes = new ArrayList<>();
@@ -94,11 +99,11 @@ public Breakdown explain(Occurrence event, @Nullable Consumer<Step> steps) {
             notes.add(Template.NOT_WATCHED.of());
         }
         long loaded = event.clippedTo(model.segment().loaded()).nanos();
-if (loaded < event.nanos()) {
-    notes.add(Template.FOLLOWED_IN_PART.of(loaded));
-    watched = false;
-}
-long unknown = event.nanos();
+        if (loaded < event.nanos()) {
+            notes.add(Template.FOLLOWED_IN_PART.of(loaded));
+            watched = false;
+        }
+        long unknown = event.nanos();
         long asleep = 0;
         if (Pauses.isPause(event.type(), thread)) {
             IntervalSet uncovered = new IntervalSet(event);
@@ -186,15 +191,15 @@ long unknown = event.nanos();
         return asleep >= SURELY_ASLEEP_NANOS ? asleep : 0;
     }
 
-/** What a thread did in that time, as far as single events say. They do not overlap, and are in no particular order. */
-public List<Step> stepsOf(RecordedThread thread, Interval time) {
-    List<Step> steps = new ArrayList<>();
-    new Placement(model, thread, time, null).pieces.forEach(piece -> Step.addAll(model, thread, piece, steps::add));
-    return steps;
-}
+    /** What a thread did in that time, as far as single events say. They do not overlap, and are in no particular order. */
+    public List<Step> stepsOf(RecordedThread thread, Interval time) {
+        List<Step> steps = new ArrayList<>();
+        new Placement(model, thread, time, null).pieces.forEach(piece -> Step.addAll(model, thread, piece, steps::add));
+        return steps;
+    }
 
-/** The commonest stack of such waits in the requests of that name, or with no name on any thread. */
-public @Nullable String usualStack(Activity activity, @Nullable String request) {
-    return locator.usualIn(activity, request);
-}
+    /** The commonest stack of such waits in the requests of that name, or with no name on any thread. */
+    public @Nullable String usualStack(Activity activity, @Nullable String request) {
+        return locator.usualIn(activity, request);
+    }
 }

@@ -64,10 +64,16 @@ final class Follower {
     private final Occurrence event;
     private final RequestFollower request;
     private final @Nullable Consumer<Step> steps;
-private int windows;
+    private int windows;
 
-    Follower(RecordingModel model, Wakers wakers, Estimator estimator, Locator locator, Occurrence event, @Nullable Consumer<Step> steps) {
-this.steps = steps;
+    Follower(
+            RecordingModel model,
+            Wakers wakers,
+            Estimator estimator,
+            Locator locator,
+            Occurrence event,
+            @Nullable Consumer<Step> steps) {
+        this.steps = steps;
         this.model = model;
         this.estimator = estimator;
         this.locator = locator;
@@ -102,7 +108,7 @@ this.steps = steps;
             @Nullable Remainder remainder,
             Path path) {
         addStep(thread, window, null);
-long toGiveUp = remainder == null ? 0 : remainder.fromEnclosing();
+        long toGiveUp = remainder == null ? 0 : remainder.fromEnclosing();
         for (Piece piece : placement.pieces) {
             long givenUp = piece.encloses() ? Math.min(toGiveUp, piece.nanos()) : 0;
             toGiveUp -= givenUp;
@@ -190,9 +196,9 @@ long toGiveUp = remainder == null ? 0 : remainder.fromEnclosing();
     }
 
     void addPiece(PartTree tree, RecordedThread thread, Piece piece, long givenUp, Path path) {
-if (steps != null) {
-Step.addAll(model, thread, piece, steps);
-}
+        if (steps != null) {
+            Step.addAll(model, thread, piece, steps);
+        }
         if (path.forLock && handsOn(thread, piece, path)) {
             // A wait that is too short for the JVM to record. Most likely it is a convoy on the same lock.
             tree.awaited(thread, -piece.nanos());
@@ -333,9 +339,9 @@ Step.addAll(model, thread, piece, steps);
         return !stalls.isEmpty();
     }
 
-void addStep(@Nullable RecordedThread thread, Interval time, @Nullable Activity activity) {
-    if (steps != null && thread != null) {
-        steps.accept(new Step(thread, time.start(), time.end(), activity, null, null));
+    void addStep(@Nullable RecordedThread thread, Interval time, @Nullable Activity activity) {
+        if (steps != null && thread != null) {
+            steps.accept(new Step(thread, time.start(), time.end(), activity, null, null));
+        }
     }
-}
 }

@@ -40,13 +40,15 @@ final class Locator {
             @Nullable RecordedThread thread,
             @Nullable String request,
             @Nullable String caller) {
-    boolean fits(Seen seen) {
-        if (caller != null) {
-            return seen.stack.lines().anyMatch(frame -> JavaStacks.method(frame).equals(caller));
+        boolean fits(Seen seen) {
+            if (caller != null) {
+                return seen.stack
+                        .lines()
+                        .anyMatch(frame -> JavaStacks.method(frame).equals(caller));
+            }
+            return request != null ? request.equals(seen.request) : thread == null || thread.equals(seen.thread);
         }
-        return request != null ? request.equals(seen.request) : thread == null || thread.equals(seen.thread);
     }
-}
 
     private final RecordingModel model;
     private final Map<Similar, Optional<String>> similar = new HashMap<>();
@@ -60,7 +62,9 @@ final class Locator {
 
     /** Splits CPU time by the methods of the window's samples. Their instants lie in waits, as JFR suspends the thread. */
     void addMethods(PartTree onCpu, long nanos, RecordedThread thread, Interval window) {
-        List<String> stacks = model.samples().inJava(thread, window).stream().map(Samples.Sample::stack).filter(stack -> !stack.isEmpty())
+        List<String> stacks = model.samples().inJava(thread, window).stream()
+                .map(Samples.Sample::stack)
+                .filter(stack -> !stack.isEmpty())
                 .toList();
         long each = Math.min(MOST_PER_SAMPLE_NANOS, nanos / Math.max(1, stacks.size()));
         stacks.stream()
@@ -103,11 +107,13 @@ final class Locator {
         return similar.computeIfAbsent(wanted, this::commonestOf).orElse(null);
     }
 
-    @Nullable String usualIn(Activity activity, @Nullable String request) {
-    return similar.computeIfAbsent(new Similar(activity, null, request, null), this::commonestOf).orElse(null);
-}
+    @Nullable
+    String usualIn(Activity activity, @Nullable String request) {
+        return similar.computeIfAbsent(new Similar(activity, null, request, null), this::commonestOf)
+                .orElse(null);
+    }
 
-private Optional<String> commonestOf(Similar wanted) {
+    private Optional<String> commonestOf(Similar wanted) {
         Map<String, Long> counts = new TreeMap<>();
         stacksOfWaits().getOrDefault(wanted.activity, Map.of()).forEach((seen, count) -> {
             if (wanted.fits(seen)) {

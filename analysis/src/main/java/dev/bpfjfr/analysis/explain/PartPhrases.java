@@ -11,9 +11,12 @@ import org.jspecify.annotations.Nullable;
 /** Chooses the templates for a part, which knows more than its activity: how often, and for whom. */
 public final class PartPhrases {
     /** What an awaited thread did for less of a wait does not explain it. */
-public static final double MAIN_SHARE = 0.3;
+    public static final double MAIN_SHARE = 0.3;
 
-private PartPhrases() {}
+    /** An answer often comes in a few pieces, which is not worth telling. */
+    private static final int MANY_WAITS = 5;
+
+    private PartPhrases() {}
 
     /** What the thread was doing, to follow "was". */
     public static Phrase of(Part part) {
@@ -61,23 +64,31 @@ private PartPhrases() {}
                 || (activity instanceof Activity.Stalled stalled && stalled.timedOut());
     }
 
-/**
- * A part of several requests, with what mostly lay behind it.
- *
- * @param requests how many it adds up
- */
-public static Phrase withReason(Part part, int requests) {
-    long each = part.count() / Math.max(1, requests);
-    Phrase doing = part.activity() instanceof Activity.Stalled wait && part.cause().equals(CauseId.SOCKET)
-            ? KernelPhrases.of(wait, each) : Phrases.of(part.activity());
-    Part inner = part.parts().isEmpty() ? null : part.parts().get(0);
-    if (inner == null || inner.nanos() < MAIN_SHARE * part.nanos() || inner.activity() instanceof Activity.AwaitingThread) {
-        return doing;
+    /**
+     * A part of several requests, with what mostly lay behind it.
+     *
+     * @param requests how many it adds up
+     */
+    public static Phrase withReason(Part part, int requests) {
+        long each = part.count() / Math.max(1, requests);
+        Phrase doing =
+                part.activity() instanceof Activity.Stalled wait && part.cause().equals(CauseId.SOCKET)
+                        ? KernelPhrases.of(wait, each < MANY_WAITS ? 1 : each)
+                        : Phrases.of(part.activity());
+        Part inner = part.parts().isEmpty() ? null : part.parts().get(0);
+        if (inner == null
+                || inner.nanos() < MAIN_SHARE * part.nanos()
+                || inner.activity() instanceof Activity.AwaitingThread) {
+            return doing;
+        }
+        Phrase reason = withReason(inner, requests);
+        if (part.cause().equals(CauseId.CPU) || part.activity() instanceof Activity.AwaitingThread) {
+            return Template.MEANWHILE.of(doing, reason);
+        }
+        if (!part.cause().equals(CauseId.THREAD)) {
+            return Template.WHOSE_HOLDER_WAS.of(doing, reason);
+        }
+        // Of a chain of threads, the last is what matters.
+        return reason.template() == Template.FOR_THREAD_THAT_WAS ? reason : Template.FOR_THREAD_THAT_WAS.of(reason);
     }
-    Phrase reason = withReason(inner, requests);
-    if (part.cause().equals(CauseId.CPU) || part.activity() instanceof Activity.AwaitingThread) {
-        return Template.MEANWHILE.of(doing, reason);
-    }
-    return part.cause().equals(CauseId.THREAD) ? Template.FOR_THREAD_THAT_WAS.of(reason) : Template.WHOSE_HOLDER_WAS.of(doing, reason);
-}
 }

@@ -101,11 +101,11 @@ final class RequestFollower {
         String pool =
                 span.isTask() && thread != null && !isVirtual ? thread.name().replaceFirst("\\d+$", "*") : null;
         Activity queue = new Activity.Pending(span.isTask() ? CauseId.EXECUTOR_QUEUE : CauseId.ACCEPT_QUEUE, pool);
-tree.add(queue, left, left > 0 ? 1 : 0);
-if (left == time.nanos()) {
-    // It is shown on the thread that took the work in the end.
-follower.addStep(thread, time, queue);
-}
+        tree.add(queue, left, left > 0 ? 1 : 0);
+        if (left == time.nanos()) {
+            // It is shown on the thread that took the work in the end.
+            follower.addStep(thread, time, queue);
+        }
     }
 
     /** For a wait that the JVM recorded. One that a task of the request ended leads to that task alone. */

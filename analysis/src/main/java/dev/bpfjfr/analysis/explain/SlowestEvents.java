@@ -35,7 +35,7 @@ public final class SlowestEvents implements EventSink {
     private static final int MAX_GROUPS = 1000;
 
     private static final int MOST_FOR_EXACT_MEDIAN = 2000;
-private static final String THREAD = "thread";
+    private static final String THREAD = "thread";
     private static final String OTHER_VALUES = "(other values)";
 
     /** The agent's instants last one tick. */
@@ -46,17 +46,17 @@ private static final String THREAD = "thread";
 
     private final class Candidate {
         final LongStream.Builder firstDurations = LongStream.builder();
-final Durations durations = new Durations();
-long totalNanos;
+        final Durations durations = new Durations();
+        long totalNanos;
         final PriorityQueue<Occurrence> longest = new PriorityQueue<>(LONGEST_FIRST.reversed());
 
         void add(Event event) {
             long nanos = event.duration();
             durations.add(nanos);
-totalNanos += nanos;
-if (durations.count() <= MOST_FOR_EXACT_MEDIAN) {
-    firstDurations.add(nanos);
-}
+            totalNanos += nanos;
+            if (durations.count() <= MOST_FOR_EXACT_MEDIAN) {
+                firstDurations.add(nanos);
+            }
             if (nanos > INSTANT_NANOS
                     && (longest.size() < limit || nanos >= longest.element().nanos())) {
                 longest.add(Occurrence.of(event));
@@ -70,7 +70,11 @@ if (durations.count() <= MOST_FOR_EXACT_MEDIAN) {
             long[] sorted = firstDurations.build().sorted().toArray();
             return new Result(
                     name,
-                    durations.count(), totalNanos, sorted.length == 0 || sorted.length < durations.count() ? durations.percentile(50) : sorted[sorted.length / 2],
+                    durations.count(),
+                    totalNanos,
+                    sorted.length == 0 || sorted.length < durations.count()
+                            ? durations.percentile(50)
+                            : sorted[sorted.length / 2],
                     longest.stream().sorted(LONGEST_FIRST).toList());
         }
     }
@@ -95,7 +99,7 @@ if (durations.count() <= MOST_FOR_EXACT_MEDIAN) {
     @Override
     public Consumer<Event> forType(String type) {
         Consumer<Event> any = event -> {
-            if (event.duration() > INSTANT_NANOS) {
+            if (event.duration() > INSTANT_NANOS && !withDuration.contains(type)) {
                 withDuration.add(type);
             }
         };

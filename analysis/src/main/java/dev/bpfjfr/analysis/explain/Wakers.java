@@ -99,12 +99,12 @@ public final class Wakers {
     }
 
     /** The thread that ended the wait, if that is known. */
-public @Nullable RecordedThread lastOf(RecordedThread thread, Wait wait) {
-    List<Turn> turns = lastHolders(thread, wait);
-    return turns.isEmpty() ? null : turns.get(turns.size() - 1).thread;
-}
+    public @Nullable RecordedThread lastOf(RecordedThread thread, Wait wait) {
+        List<Turn> turns = lastHolders(thread, wait);
+        return turns.isEmpty() ? null : turns.get(turns.size() - 1).thread;
+    }
 
-/** A thread that is woken may find the lock taken again, so one wait can have several wakers. */
+    /** A thread that is woken may find the lock taken again, so one wait can have several wakers. */
     private List<Turn> lastHolders(RecordedThread thread, Wait wait) {
         List<Turn> turns = new ArrayList<>();
         if (wait.activity().timedOut() || !hasWakers(wait.activity().kind())) {

@@ -21,7 +21,11 @@ public final class CollapsedStacks implements Export {
     /** By this suffix, flame graphs colour a frame as the kernel's. */
     private static final String KERNEL = "_[k]";
 
-    private record Stack(CauseId cause, List<String> labels, @Nullable String java, @Nullable String kernel) {}
+    private record Stack(
+            CauseId cause,
+            List<String> labels,
+            @Nullable String java,
+            @Nullable String kernel) {}
 
     private final Writer out;
     private final Map<Stack, Long> nanos = new LinkedHashMap<>();
@@ -36,7 +40,9 @@ public final class CollapsedStacks implements Export {
     public void add(RecordingModel model) throws IOException {
         WaitStacks.of(model, new Explainer(model), wait -> {
             Stack stack = new Stack(wait.cause(), wait.labels(), wait.javaStack(), wait.kernelStack());
-            characters += nanos.containsKey(stack) ? 0 : 200 + String.valueOf(stack.java).length();
+            characters += nanos.containsKey(stack)
+                    ? 0
+                    : 200 + String.valueOf(stack.java).length();
             nanos.merge(stack, wait.nanos(), Long::sum);
         });
         if (characters > MOST_CHARACTERS) {
@@ -49,7 +55,10 @@ public final class CollapsedStacks implements Export {
         for (Map.Entry<Stack, Long> each : nanos.entrySet()) {
             long micros = Math.round(each.getValue() / 1000.0);
             if (micros > 0) {
-                out.append(frames(each.getKey())).append(" ").append(Long.toString(micros)).append("\n");
+                out.append(frames(each.getKey()))
+                        .append(" ")
+                        .append(Long.toString(micros))
+                        .append("\n");
                 isEmpty = false;
             }
         }
@@ -66,7 +75,8 @@ public final class CollapsedStacks implements Export {
         StringBuilder line = new StringBuilder(frame(stack.cause.id()));
         stack.labels.forEach(label -> line.append(';').append(frame(label)));
         JavaStacks.outermostFirst(stack.java).forEach(java -> line.append(';').append(frame(java)));
-        JavaStacks.outermostFirst(stack.kernel).forEach(kernel -> line.append(';').append(frame(kernel)).append(KERNEL));
+        JavaStacks.outermostFirst(stack.kernel)
+                .forEach(kernel -> line.append(';').append(frame(kernel)).append(KERNEL));
         // Some tools take a number before the last for a second count.
         int space = line.lastIndexOf(" ");
         if (space >= 0 && line.substring(space + 1).matches("[\\d.]*")) {

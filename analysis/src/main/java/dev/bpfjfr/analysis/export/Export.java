@@ -5,6 +5,7 @@ import dev.bpfjfr.analysis.event.EventSource;
 import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.RecordingSummary;
 import dev.bpfjfr.analysis.model.Segment;
+import dev.bpfjfr.analysis.model.SegmentModels;
 import java.io.IOException;
 import java.util.List;
 
@@ -14,12 +15,15 @@ public interface Export {
 
     void finish() throws IOException;
 
-/** Whether it found nothing to write. */
-boolean isEmpty();
+    /** Whether it found nothing to write. */
+    boolean isEmpty();
 
     default void write(EventSource source, RecordingSummary summary) throws RecordingException, IOException {
-        for (Segment segment : Segment.split(source.extents(), Segment.BYTES, summary.window(), List.of())) {
-            add(RecordingModel.of(source, summary, segment));
+        try (SegmentModels models = new SegmentModels(
+                source, summary, Segment.split(source.extents(), Segment.BYTES, summary.window(), List.of()))) {
+            while (models.hasNext()) {
+                add(models.next());
+            }
         }
         finish();
     }

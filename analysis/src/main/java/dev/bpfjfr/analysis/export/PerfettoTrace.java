@@ -71,7 +71,13 @@ public final class PerfettoTrace implements Export {
         out.beginObject().name("displayTimeUnit").value("ms").name("otherData").beginObject();
         out.name("startTime").value(Instant.ofEpochSecond(0, origin).toString()).endObject();
         out.name("traceEvents").beginArray();
-        begin("M", "process_name", 0).name("args").beginObject().name("name").value(name).endObject().endObject();
+        begin("M", "process_name", 0)
+                .name("args")
+                .beginObject()
+                .name("name")
+                .value(name)
+                .endObject()
+                .endObject();
     }
 
     @Override
@@ -85,15 +91,23 @@ public final class PerfettoTrace implements Export {
         }
         for (Pauses.Pause pause : model.pauses().all()) {
             if (model.owns(pause)) {
-                addAsync("pause", "Pauses", pause.clippedTo(model.coverage()), Map.of("what", describe(pause.activity())));
+                addAsync(
+                        "pause",
+                        "Pauses",
+                        pause.clippedTo(model.coverage()),
+                        Map.of("what", describe(pause.activity())));
             }
         }
         List<Request> requests = new ArrayList<>();
-        source.read(time, type -> !Requests.isRequestType(type) ? EventSink.IGNORE : event -> {
-            if (model.owns(event) && Request.isOne(event)) {
-                requests.add(Request.of(event));
-            }
-        });
+        source.read(
+                time,
+                type -> !Requests.isRequestType(type)
+                        ? EventSink.IGNORE
+                        : event -> {
+                            if (model.owns(event) && Request.isOne(event)) {
+                                requests.add(Request.of(event));
+                            }
+                        });
         for (Request request : requests) {
             Map<String, @Nullable String> details = new LinkedHashMap<>();
             details.put("thread", request.thread().name());
@@ -106,7 +120,8 @@ public final class PerfettoTrace implements Export {
         frames.clear();
     }
 
-    private void addThread(RecordingModel model, Explainer explainer, RecordedThread thread, Interval time) throws IOException {
+    private void addThread(RecordingModel model, Explainer explainer, RecordedThread thread, Interval time)
+            throws IOException {
         // Slices of one track must nest, so the spans are kept apart, and each wait is cut at their edges.
         IntervalSet between = new IntervalSet(time);
         List<Step> steps = explainer.stepsOf(thread, time);
@@ -130,7 +145,8 @@ public final class PerfettoTrace implements Export {
         }
         // Without the kernel's list, the JVM names some wakers.
         Wakers wakers = new Wakers(model);
-        for (ThreadIntervals.Wait wait : listed.isEmpty() ? model.threads().waits(thread, time) : List.<ThreadIntervals.Wait>of()) {
+        for (ThreadIntervals.Wait wait :
+                listed.isEmpty() ? model.threads().waits(thread, time) : List.<ThreadIntervals.Wait>of()) {
             RecordedThread waker = time.contains(wait.end()) ? wakers.lastOf(thread, wait) : null;
             if (waker != null) {
                 addArrow(waker, thread, wait.end());
@@ -143,7 +159,9 @@ public final class PerfettoTrace implements Export {
             Activity activity = requireNonNull(step.activity());
             slice(step.thread(), activity.cause().id(), describe(activity), step.clippedTo(time));
             if (step.javaStack() != null) {
-                String frame = frames.computeIfAbsent(step.javaStack(), stack -> Optional.ofNullable(JavaStacks.innermostOutsideJdk(stack))).orElse(null);
+                String frame = frames.computeIfAbsent(
+                                step.javaStack(), stack -> Optional.ofNullable(JavaStacks.innermostOutsideJdk(stack)))
+                        .orElse(null);
                 out.name("args").beginObject().name("frame").value(frame).endObject();
             }
             out.endObject();
@@ -159,32 +177,68 @@ public final class PerfettoTrace implements Export {
         Interval instant = new Interval.Span(time, time);
         long id = nextId++;
         slice(waker, "wakeup", "wakes", instant).endObject();
-        at(begin("s", "wakeup", idOf(waker)), "wakeup", time).name("id").value(id).endObject();
+        at(begin("s", "wakeup", idOf(waker)), "wakeup", time)
+                .name("id")
+                .value(id)
+                .endObject();
         slice(woken, "wakeup", "woken", instant).endObject();
-        at(begin("f", "wakeup", idOf(woken)), "wakeup", time).name("id").value(id).name("bp").value("e").endObject();
+        at(begin("f", "wakeup", idOf(woken)), "wakeup", time)
+                .name("id")
+                .value(id)
+                .name("bp")
+                .value("e")
+                .endObject();
     }
 
     /** On a track of its name, which may have several at once. */
-    private void addAsync(String category, String name, Interval time, Map<String, @Nullable String> details) throws IOException {
+    private void addAsync(String category, String name, Interval time, Map<String, @Nullable String> details)
+            throws IOException {
         long id = nextId++;
-        at(begin("b", name, 0), category, time.start()).name("id2").beginObject().name("local").value(Long.toString(id)).endObject();
+        at(begin("b", name, 0), category, time.start())
+                .name("id2")
+                .beginObject()
+                .name("local")
+                .value(Long.toString(id))
+                .endObject();
         out.name("args").beginObject();
         for (Map.Entry<String, @Nullable String> detail : details.entrySet()) {
             out.name(detail.getKey()).value(detail.getValue());
         }
         out.endObject().endObject();
-        at(begin("e", name, 0), category, time.end()).name("id2").beginObject().name("local").value(Long.toString(id)).endObject().endObject();
+        at(begin("e", name, 0), category, time.end())
+                .name("id2")
+                .beginObject()
+                .name("local")
+                .value(Long.toString(id))
+                .endObject()
+                .endObject();
     }
 
     private JsonWriter slice(RecordedThread thread, String category, String name, Interval time) throws IOException {
         if (named.add(thread)) {
-            begin("M", "thread_name", idOf(thread)).name("args").beginObject().name("name").value(Formats.text(thread.name())).endObject().endObject();
+            begin("M", "thread_name", idOf(thread))
+                    .name("args")
+                    .beginObject()
+                    .name("name")
+                    .value(Formats.text(thread.name()))
+                    .endObject()
+                    .endObject();
         }
-        return at(begin("X", name, idOf(thread)), category, time.start()).name("dur").jsonValue(micros(time.nanos()));
+        return at(begin("X", name, idOf(thread)), category, time.start())
+                .name("dur")
+                .jsonValue(micros(time.nanos()));
     }
 
     private JsonWriter begin(String phase, String name, long thread) throws IOException {
-        return out.beginObject().name("ph").value(phase).name("name").value(Formats.text(name)).name("pid").value(PROCESS).name("tid").value(thread);
+        return out.beginObject()
+                .name("ph")
+                .value(phase)
+                .name("name")
+                .value(Formats.text(name))
+                .name("pid")
+                .value(PROCESS)
+                .name("tid")
+                .value(thread);
     }
 
     private JsonWriter at(JsonWriter event, String category, long time) throws IOException {
@@ -198,7 +252,9 @@ public final class PerfettoTrace implements Export {
     }
 
     private long idOf(RecordedThread thread) {
-        return thread.javaId() > 0 ? thread.javaId() : vmThreads.computeIfAbsent(thread, first -> LAST_THREAD_ID - vmThreads.size());
+        return thread.javaId() > 0
+                ? thread.javaId()
+                : vmThreads.computeIfAbsent(thread, first -> LAST_THREAD_ID - vmThreads.size());
     }
 
     @Override

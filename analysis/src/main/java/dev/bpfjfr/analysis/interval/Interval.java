@@ -4,12 +4,14 @@ import java.util.Comparator;
 
 /** A stretch of time, in nanoseconds since the epoch. */
 public interface Interval {
-    Comparator<Interval> BY_START = Comparator.comparingLong(Interval::start).thenComparingLong(Interval::end);
+    Comparator<Interval> BY_START = (one, other) -> one.start() != other.start()
+            ? Long.compare(one.start(), other.start())
+            : Long.compare(one.end(), other.end());
 
-    record Span(long start, long end) implements Interval {}
-
-/** Holds any recording, and leaves room to compute with its ends. */
-Interval ALWAYS = new Span(-(1L << 60), 3L << 61);
+    record Span(long start, long end) implements Interval {
+        /** Holds any recording, and leaves room to compute with its ends. */
+        public static final Span ALWAYS = new Span(-(1L << 60), 3L << 61);
+    }
 
     long start();
 
@@ -39,11 +41,11 @@ Interval ALWAYS = new Span(-(1L << 60), 3L << 61);
     }
 
     /** As {@link #overlaps}, but an instant counts too. */
-default boolean touches(Interval other) {
-    return start() <= other.end() && other.start() <= end();
-}
+    default boolean touches(Interval other) {
+        return start() <= other.end() && other.start() <= end();
+    }
 
-default boolean overlaps(Interval other) {
+    default boolean overlaps(Interval other) {
         return start() < other.end() && other.start() < end();
     }
 }

@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the intervals that overlap another, without looking at them all. */
 public final class IntervalIndex<T extends Interval> {
+    private static final Comparator<Interval> EARLIEST_FIRST = (one, other) -> Long.compare(one.start(), other.start());
+
     private final List<T> intervals;
 
     /** For each interval, the latest end among it and those that start before it. */
@@ -22,15 +24,16 @@ public final class IntervalIndex<T extends Interval> {
     }
 
     private IntervalIndex(List<T> unsorted, double longest) {
-        List<T> tooLong =
-                unsorted.stream().filter(interval -> interval.nanos() > longest).toList();
+        List<T> tooLong = new ArrayList<>();
+        intervals = new ArrayList<>(unsorted.size());
+        for (T interval : unsorted) {
+            (interval.nanos() > longest ? tooLong : intervals).add(interval);
+        }
         longer = tooLong.isEmpty() ? null : new IntervalIndex<>(tooLong, 16 * longest);
-        intervals = new ArrayList<>(unsorted);
-        intervals.removeIf(interval -> interval.nanos() > longest);
-        intervals.sort(Comparator.comparingLong(Interval::start));
-        reach = intervals.stream().mapToLong(Interval::end).toArray();
-        for (int i = 1; i < reach.length; i++) {
-            reach[i] = Math.max(reach[i], reach[i - 1]);
+        intervals.sort(EARLIEST_FIRST);
+        reach = new long[intervals.size()];
+        for (int i = 0; i < reach.length; i++) {
+            reach[i] = Math.max(intervals.get(i).end(), i == 0 ? Long.MIN_VALUE : reach[i - 1]);
         }
     }
 
@@ -46,7 +49,7 @@ public final class IntervalIndex<T extends Interval> {
             }
         }
         if (longer != null && found.addAll(longer.during(interval))) {
-            found.sort(Comparator.comparingLong(Interval::start));
+            found.sort(EARLIEST_FIRST);
         }
         return found;
     }

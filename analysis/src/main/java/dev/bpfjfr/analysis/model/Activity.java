@@ -7,6 +7,8 @@ import dev.bpfjfr.protocol.catalog.VirtualEvents;
 import dev.bpfjfr.protocol.catalog.WaitDetail;
 import dev.bpfjfr.protocol.catalog.WaitKind;
 import dev.bpfjfr.protocol.catalog.WaitTotal;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -80,11 +82,11 @@ public sealed interface Activity {
             boolean timedOut,
             @Nullable String holder)
             implements Activity {
+        private static final Map<CauseId, StallCause> TYPES =
+                Stream.of(StallCause.values()).collect(Collectors.toMap(StallCause::id, type -> type));
+
         public static Stalled of(WaitKind kind) {
-            StallCause type = Stream.of(StallCause.values())
-                    .filter(each -> each.id().equals(kind.cause()))
-                    .findFirst()
-                    .orElse(StallCause.BLOCKED);
+            StallCause type = TYPES.getOrDefault(kind.cause(), StallCause.BLOCKED);
             return new Stalled(
                     type,
                     kind.cause(),

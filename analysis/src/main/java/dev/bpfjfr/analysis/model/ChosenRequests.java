@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** The requests that are worth explaining: the slowest, the slowest of each name, and a sample that stands for all. */
 public final class ChosenRequests implements EventSink {
@@ -18,9 +19,9 @@ public final class ChosenRequests implements EventSink {
     private final Map<String, Largest<Request>> slowestByName = new HashMap<>();
 
     private final PrioritySample<Request> sampleOfServer = new PrioritySample<>(SAMPLED);
-private final PrioritySample<Request> sampleOfOthers = new PrioritySample<>(SAMPLED);
+    private final PrioritySample<Request> sampleOfOthers = new PrioritySample<>(SAMPLED);
 
-ChosenRequests() {}
+    ChosenRequests() {}
 
     @Override
     public Consumer<Event> forType(String type) {
@@ -31,20 +32,24 @@ ChosenRequests() {}
     private void add(Event event, PrioritySample<Request> sample) {
         String name = Request.nameOf(event);
         // One that is in progress would be counted again when it completes.
-        if (!Request.isOne(event) || name.endsWith(RequestEvents.IN_PROGRESS_MARK)) {
+        if (name.endsWith(RequestEvents.IN_PROGRESS_MARK)) {
             return;
         }
         long nanos = event.duration();
         Largest<Request> ofName = slowestByName.computeIfAbsent(name, first -> new Largest<>(SLOWEST_OF_NAME));
-Request slow = slowest.admits(nanos) || ofName.admits(nanos) ? Request.of(event) : null;
-if (slow != null) {
-    slowest.add(nanos, slow);
-    ofName.add(nanos, slow);
-}
-sample.offer(nanos, event.start(), () -> slow != null ? slow : Request.of(event));
-}
+        Request slow = slowest.admits(nanos) || ofName.admits(nanos) ? requestOrNull(event) : null;
+        if (slow != null) {
+            slowest.add(nanos, slow);
+            ofName.add(nanos, slow);
+        }
+        sample.offer(nanos, () -> slow != null ? slow : requestOrNull(event));
+    }
 
-/** The longest few hundred, longest first. */
+    private static @Nullable Request requestOrNull(Event event) {
+        return Request.isOne(event) ? Request.of(event) : null;
+    }
+
+    /** The longest few hundred, longest first. */
     public List<Request> slowest() {
         return slowest.all();
     }
@@ -57,6 +62,6 @@ sample.offer(nanos, event.start(), () -> slow != null ? slow : Request.of(event)
 
     /** Of a server's requests if there are any, since other events mostly lie inside those. */
     public List<PrioritySample.Kept<Request>> sample() {
-    return (sampleOfServer.isComplete(0) ? sampleOfOthers : sampleOfServer).take(SAMPLED);
-}
+        return (sampleOfServer.isComplete(0) ? sampleOfOthers : sampleOfServer).take(SAMPLED);
+    }
 }

@@ -64,17 +64,15 @@ public final class ContainerCounters implements EventSink {
         return IGNORE;
     }
 
-    
-
     public List<Throttle> throttles() {
         return Collections.unmodifiableList(throttles);
     }
 
     /** Those that overlap an interval, in order. None may be added afterwards. */
-public List<Throttle> throttles(Interval during) {
-    if (throttleIndex == null) {
-        throttleIndex = new IntervalIndex<>(throttles);
-    }
+    public synchronized List<Throttle> throttles(Interval during) {
+        if (throttleIndex == null) {
+            throttleIndex = new IntervalIndex<>(throttles);
+        }
         return throttleIndex.during(during);
     }
 

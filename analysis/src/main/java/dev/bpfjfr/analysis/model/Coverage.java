@@ -54,23 +54,23 @@ public final class Coverage implements EventSink, Interval {
     private final LongSummaryStatistics punctualEnds = new LongSummaryStatistics();
     private final LongSummaryStatistics otherEnds = new LongSummaryStatistics();
     private final Interval window;
-private long bytesLostByJfr;
+    private long bytesLostByJfr;
 
-/** @param window losses and the extent count only inside it */
-public Coverage(Interval window) {
-    this.window = window;
-}
+    /** @param window losses and the extent count only inside it */
+    public Coverage(Interval window) {
+        this.window = window;
+    }
 
     @Override
     public Consumer<Event> forType(String type) {
         declaredTypes.add(type);
         boolean punctual = !type.startsWith("jdk.") || PUNCTUAL_JDK_TYPES.contains(type);
         boolean[] isNoted = {false};
-Consumer<Event> any = event -> {
-    if (!isNoted[0]) {
-        typesWithEvents.add(type);
-        isNoted[0] = true;
-    }
+        Consumer<Event> any = event -> {
+            if (!isNoted[0]) {
+                typesWithEvents.add(type);
+                isNoted[0] = true;
+            }
             if (punctual || punctualEnds.getCount() == 0) {
                 (punctual ? punctualEnds : otherEnds).accept(event.end());
             }
@@ -86,12 +86,15 @@ Consumer<Event> any = event -> {
     }
 
     private void addLoss(Event loss) {
-    if (loss.touches(window)) {
-        lostBySource.merge(String.valueOf(loss.text(AgentEvents.LOSS_SOURCE)), loss.numberOr(AgentEvents.LOSS_COUNT, 0), Long::sum);
+        if (loss.touches(window)) {
+            lostBySource.merge(
+                    String.valueOf(loss.text(AgentEvents.LOSS_SOURCE)),
+                    loss.numberOr(AgentEvents.LOSS_COUNT, 0),
+                    Long::sum);
+        }
     }
-}
 
-private void addStatus(Event event) {
+    private void addStatus(Event event) {
         String name = String.valueOf(event.text(AgentEvents.FEATURE_NAME));
         statuses.computeIfAbsent(name, first -> new TreeMap<>())
                 .put(event.start(), new Feature(name, event.flag(AgentEvents.ACTIVE), event.text(AgentEvents.REASON)));
@@ -155,8 +158,8 @@ private void addStatus(Event event) {
         for (Map.Entry<Long, Feature> status :
                 history(FeatureNames.SAMPLING).descendingMap().entrySet()) {
             long from = Math.max(window.start(), Math.min(until, status.getKey()));
-nanos += status.getValue().active() ? until - from : 0;
-until = from;
+            nanos += status.getValue().active() ? until - from : 0;
+            until = from;
         }
         return isOnlySampled() || nanos > HANDOVER_NANOS;
     }
@@ -214,21 +217,21 @@ until = from;
 
     /** When the first event ended, in nanoseconds since the epoch. Some began long before the recording did. */
     @Override
-public long start() {
+    public long start() {
         return ends().getCount() == 0 ? 0 : Math.max(window.start(), ends().getMin());
     }
 
     @Override
-public long end() {
+    public long end() {
         return ends().getCount() == 0 ? 0 : Math.min(window.end(), ends().getMax());
     }
 
     /** Of the whole recording, whatever the window. */
-public Interval extent() {
-    return ends().getCount() == 0 ? new Interval.Span(0, 0) : new Interval.Span(ends().getMin(), ends().getMax());
-}
+    public Interval extent() {
+        return ends().getCount() == 0 ? new Interval.Span(0, 0) : new Interval.Span(ends().getMin(), ends().getMax());
+    }
 
-/** In nanoseconds, and never 0. */
+    /** In nanoseconds, and never 0. */
     public long duration() {
         return Math.max(1, end() - start());
     }

@@ -32,7 +32,9 @@ public final class Durations {
 
     /** Adds those that a {@code kernel.RequestSummary} counts. */
     public void addAll(Event summary) {
-        for (JsonElement bucket : JsonParser.parseString(Objects.requireNonNullElse(summary.text(RequestEvents.HISTOGRAM), "[]")).getAsJsonArray()) {
+        for (JsonElement bucket : JsonParser.parseString(
+                        Objects.requireNonNullElse(summary.text(RequestEvents.HISTOGRAM), "[]"))
+                .getAsJsonArray()) {
             JsonArray pair = bucket.getAsJsonArray();
             addBucket(pair.get(0).getAsLong(), pair.get(1).getAsLong());
         }

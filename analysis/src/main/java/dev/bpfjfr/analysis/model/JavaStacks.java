@@ -84,10 +84,11 @@ public final class JavaStacks {
         return frame.substring(frame.lastIndexOf('.', frame.lastIndexOf('.') - 1) + 1);
     }
 
-/** The frames of a Java or a kernel stack, in the order of the calls. */
-public static List<String> outermostFirst(@Nullable String stack) {
-    List<String> frames = new ArrayList<>(Objects.requireNonNullElse(stack, "").lines().toList());
-    Collections.reverse(frames);
-    return frames;
-}
+    /** The frames of a Java or a kernel stack, in the order of the calls. */
+    public static List<String> outermostFirst(@Nullable String stack) {
+        List<String> frames =
+                new ArrayList<>(Objects.requireNonNullElse(stack, "").lines().toList());
+        Collections.reverse(frames);
+        return frames;
+    }
 }

@@ -93,18 +93,16 @@ public final class ListedWaits implements EventSink {
         long start = list.start();
         long ends = 0;
         for (NumberLines line = new NumberLines(list.text(WaitEvents.LISTED)); line.hasLine(); line.nextLine()) {
-    long id = line.next();
-    long kind = Objects.checkIndex(line.next(), kinds.size());
-    ends += line.next();
-    long length = line.next();
-    boolean continues = line.skip(WaitEvents.CONTINUES);
-    long waker = line.hasMore() ? line.next() : 0;
-    byId.computeIfAbsent(id, first -> LongStream.builder())
-.add(start + (long) ((ends - length) * nanosPerMicro))
+            long id = line.next();
+            long kind = Objects.checkIndex(line.next(), kinds.size());
+            ends += line.next();
+            long length = line.next();
+            boolean continues = line.skip(WaitEvents.CONTINUES);
+            long waker = line.hasMore() ? line.next() : 0;
+            byId.computeIfAbsent(id, first -> LongStream.builder())
+                    .add(start + (long) ((ends - length) * nanosPerMicro))
                     .add(start + (long) (ends * nanosPerMicro))
-                    .add(waker << Integer.SIZE
-                            | kind << 1
-                            | (continues ? 1 : 0));
+                    .add(waker << Integer.SIZE | kind << 1 | (continues ? 1 : 0));
         }
         byId.forEach((id, built) -> {
             long[] words = built.build().toArray();

@@ -38,7 +38,7 @@ public final class Measurements implements EventSink {
     /** Below this share of the machine, the CPU load's readings are mostly rounding. */
     private static final double LEAST_CPU_LOAD = 0.01;
 
-private static final int MOST_CONNECTIONS = 20_000;
+    private static final int MOST_CONNECTIONS = 20_000;
 
     private final Map<Retransmit, Long> retransmits = new HashMap<>();
     private final Map<String, TimeSeries> durations = new TreeMap<>();
@@ -84,19 +84,19 @@ private static final int MOST_CONNECTIONS = 20_000;
     }
 
     static boolean describesJvm(String type) {
-    return type.equals("jdk.JVMInformation") || type.equals("jdk.CPUInformation");
-}
-
-private void addRetransmit(Event event) {
-    Retransmit retransmit = retransmit(event);
-    if (retransmits.size() < MOST_CONNECTIONS || retransmits.containsKey(retransmit)) {
-        retransmits.merge(retransmit, 1L, Long::sum);
-    } else {
-        omittedRetransmits++;
+        return type.equals("jdk.JVMInformation") || type.equals("jdk.CPUInformation");
     }
-}
 
-private static Retransmit retransmit(Event event) {
+    private void addRetransmit(Event event) {
+        Retransmit retransmit = retransmit(event);
+        if (retransmits.size() < MOST_CONNECTIONS || retransmits.containsKey(retransmit)) {
+            retransmits.merge(retransmit, 1L, Long::sum);
+        } else {
+            omittedRetransmits++;
+        }
+    }
+
+    private static Retransmit retransmit(Event event) {
         return new Retransmit(
                 String.valueOf(event.text(KernelEvents.LOCAL_ADDRESS)),
                 String.valueOf(event.text(KernelEvents.REMOTE_ADDRESS)),

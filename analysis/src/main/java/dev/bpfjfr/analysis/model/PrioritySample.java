@@ -3,6 +3,7 @@ package dev.bpfjfr.analysis.model;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A sample of weighted values from which any subset's total can be estimated without bias. A value's chance grows with its
@@ -16,16 +17,20 @@ public final class PrioritySample<T> {
 
     private final Largest<Entry<T>> largest;
 
+    /** With a fixed seed, so that a recording always gives the same report. */
+    private final SplittableRandom random = new SplittableRandom(0);
+
     public PrioritySample(int size) {
         // The priority of the first that is left out is the threshold.
         largest = new Largest<>(size + 1);
     }
 
-    /** @param seed makes the same recording always give the same sample */
-    public void offer(long weight, long seed, Supplier<T> value) {
-        long priority = (long) (weight / (1 - new SplittableRandom(seed).nextDouble()));
-        if (largest.admits(priority)) {
-            largest.add(priority, new Entry<>(value.get(), weight, priority));
+    /** @param value is asked only if it would be kept, and may still withdraw by giving null */
+    public void offer(long weight, Supplier<@Nullable T> value) {
+        long priority = (long) (weight / (1 - random.nextDouble()));
+        T made = largest.admits(priority) ? value.get() : null;
+        if (made != null) {
+            largest.add(priority, new Entry<>(made, weight, priority));
         }
     }
 
@@ -38,6 +43,9 @@ public final class PrioritySample<T> {
     public List<Kept<T>> take(int size) {
         List<Entry<T>> all = largest.all();
         long threshold = all.size() > size ? all.get(size).priority : 0;
-        return all.stream().limit(size).map(entry -> new Kept<>(entry.value, Math.max(entry.weight, threshold))).toList();
+        return all.stream()
+                .limit(size)
+                .map(entry -> new Kept<>(entry.value, Math.max(entry.weight, threshold)))
+                .toList();
     }
 }

@@ -41,8 +41,16 @@ public final class RecordingModel {
             this.summary = summary;
             this.segment = segment;
             virtualThreads = new VirtualThreads(segment.loaded());
-            all = stalls.and(pauses).and(threads).and(waitTotals).and(listedWaits).and(samples).and(sampledWaits)
-                    .and(requests).and(pauseEstimates).when(segment.loaded()::touches).and(virtualThreads);
+            all = stalls.and(pauses)
+                    .and(threads)
+                    .and(waitTotals)
+                    .and(listedWaits)
+                    .and(samples)
+                    .and(sampledWaits)
+                    .and(requests)
+                    .and(pauseEstimates)
+                    .when(segment.loaded()::touches)
+                    .and(virtualThreads);
         }
 
         @Override
@@ -77,7 +85,8 @@ public final class RecordingModel {
         segment = read.segment;
         stalls = read.stalls.build();
         omitted = read.stalls.omitted();
-        omittedPeriods = new IntervalIndex<>(omitted.stream().map(OmittedStalls::period).distinct().toList());
+        omittedPeriods = new IntervalIndex<>(
+                omitted.stream().map(OmittedStalls::period).distinct().toList());
         pauses = read.pauses.build(stalls(), read.pauseEstimates, summary.counters());
         threads = read.threads;
         waitTotals = read.waitTotals.build(summary.coverage(), this::owns);
@@ -95,7 +104,8 @@ public final class RecordingModel {
         });
     }
 
-    public static RecordingModel of(EventSource source, RecordingSummary summary, Segment segment) throws RecordingException {
+    public static RecordingModel of(EventSource source, RecordingSummary summary, Segment segment)
+            throws RecordingException {
         Builder builder = new Builder(summary, segment);
         source.read(segment.loaded(), builder);
         return builder.build();
@@ -125,7 +135,7 @@ public final class RecordingModel {
         return summary.coverage();
     }
 
-/** By cause, and then in order of their start. Waits for work are included. */
+    /** By cause, and then in order of their start. Waits for work are included. */
     public Stream<Stall> stalls() {
         return stalls.values().stream().flatMap(List::stream);
     }
@@ -141,28 +151,33 @@ public final class RecordingModel {
     }
 
     /**
- * The stalls that overlap the owned time, cut to the window, and the totals of omitted ones. Waits for work are left out.
- */
-public List<StallTime> ownedStallTime() {
-    Interval window = summary.window();
-    return Stream.<StallTime>concat(
-            stalls().filter(stall -> stall.touches(window)).map(stall -> stall.within(window))
-                    .filter(stall -> stall.overlaps(segment.owned()) || segment.owned().contains(stall.start())),
-            omitted.stream().filter(total -> owns(total.period()) && window.contains(total.period().middle())))
-        .filter(time -> !time.idle()).toList();
-}
+     * The stalls that overlap the owned time, cut to the window, and the totals of omitted ones. Waits for work are left out.
+     */
+    public List<StallTime> ownedStallTime() {
+        Interval window = summary.window();
+        return Stream.<StallTime>concat(
+                        stalls().filter(stall -> stall.touches(window))
+                                .map(stall -> stall.within(window))
+                                .filter(stall -> stall.overlaps(segment.owned())
+                                        || segment.owned().contains(stall.start())),
+                        omitted.stream()
+                                .filter(total -> owns(total.period())
+                                        && window.contains(total.period().middle())))
+                .filter(time -> !time.idle())
+                .toList();
+    }
 
-/** Those of which anything is known. */
-public Set<RecordedThread> allThreads() {
-    Set<RecordedThread> all = new LinkedHashSet<>(requests.spans().keySet());
-    virtualThreads.threads().forEach(all::add);
-    all.addAll(threads.periods().keySet());
-    all.addAll(threads.waits().keySet());
-    all.addAll(stallsByThread.all().keySet());
-    return all;
-}
+    /** Those of which anything is known. */
+    public Set<RecordedThread> allThreads() {
+        Set<RecordedThread> all = new LinkedHashSet<>(requests.spans().keySet());
+        virtualThreads.threads().forEach(all::add);
+        all.addAll(threads.periods().keySet());
+        all.addAll(threads.waits().keySet());
+        all.addAll(stallsByThread.all().keySet());
+        return all;
+    }
 
-public WaitTotals waitTotals() {
+    public WaitTotals waitTotals() {
         return waitTotals;
     }
 

@@ -45,19 +45,30 @@ public final class RecordingSummary implements EventSink {
         boolean describes = Measurements.describesJvm(type) || ProgramCatalog.describesPrograms(type);
         // A total over a period belongs to the side of the window's edge that has most of it.
         boolean isTotal = Catalog.isAgentType(type) && !Requests.isRequestType(type);
-        EventSink totals = measurements.and(programs).and(counters).and(requestTotals).and(chosen).and(this::lockWaits);
-        return coverage.and(describes || window.equals(Interval.ALWAYS) ? totals
-                : totals.when(event -> isTotal ? window.contains(event.middle()) : event.touches(window)))
+        EventSink totals = measurements
+                .and(programs)
+                .and(counters)
+                .and(requestTotals)
+                .and(chosen)
+                .and(this::lockWaits);
+        return coverage.and(
+                        describes || window.equals(Interval.Span.ALWAYS)
+                                ? totals
+                                : totals.when(
+                                        event -> isTotal ? window.contains(event.middle()) : event.touches(window)))
                 .forType(type);
     }
 
     private Consumer<Event> lockWaits(String type) {
         JvmWait kind = JvmWait.ofType(type);
-        return kind != JvmWait.MONITOR_ENTER && kind != JvmWait.PARK ? IGNORE : event -> {
-            if (lockWaits.admits(event.duration()) && kind.activityOf(event).cause().equals(CauseId.LOCK)) {
-                lockWaits.add(event.duration(), new Interval.Span(event.start(), event.end()));
-            }
-        };
+        return kind != JvmWait.MONITOR_ENTER && kind != JvmWait.PARK
+                ? IGNORE
+                : event -> {
+                    if (lockWaits.admits(event.duration())
+                            && kind.activityOf(event).cause().equals(CauseId.LOCK)) {
+                        lockWaits.add(event.duration(), new Interval.Span(event.start(), event.end()));
+                    }
+                };
     }
 
     public Interval window() {

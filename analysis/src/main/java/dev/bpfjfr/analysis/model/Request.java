@@ -16,13 +16,30 @@ import org.jspecify.annotations.Nullable;
  * @param name the route, the method or the type
  * @param waits its totals as JSON, if it has them
  */
-public record Request(String type, String name, RecordedThread thread, List<RequestSpan> spans, long start, long end,
-        @Nullable String waits, @Nullable String stack, @Nullable Long status, @Nullable String traceId) implements Interval {
+public record Request(
+        String type,
+        String name,
+        RecordedThread thread,
+        List<RequestSpan> spans,
+        long start,
+        long end,
+        @Nullable String waits,
+        @Nullable String stack,
+        @Nullable Long status,
+        @Nullable String traceId)
+        implements Interval {
     /** The event must be one of {@link #isOne}. */
     public static Request of(Event event) {
         List<RequestSpan> spans = RequestSpan.of(event);
-        return new Request(event.type(), nameOf(event), requireNonNull(event.thread()), spans, event.start(), event.end(),
-                Requests.waitsOf(event), event.stack(),
+        return new Request(
+                event.type(),
+                nameOf(event),
+                requireNonNull(event.thread()),
+                spans,
+                event.start(),
+                event.end(),
+                Requests.waitsOf(event),
+                event.stack(),
                 spans.isEmpty() ? null : event.number(RequestEvents.STATUS),
                 spans.isEmpty() ? null : event.text(RequestEvents.TRACE_ID));
     }

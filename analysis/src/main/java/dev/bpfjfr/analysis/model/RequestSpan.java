@@ -43,15 +43,9 @@ public record RequestSpan(
                     .toList();
         }
         String waits = event.text(KernelEvents.WAITS);
-long start = Math.min(event.end(), event.start() + event.numberOr(RequestEvents.QUEUE_TIME, 0));
+        long start = Math.min(event.end(), event.start() + event.numberOr(RequestEvents.QUEUE_TIME, 0));
         return List.of(new RequestSpan(
-                false,
-                event.start(),
-                null,
-                event.thread(),
-                start,
-                event.end(),
-                () -> WaitJson.totals(waits)));
+                false, event.start(), null, event.thread(), start, event.end(), () -> WaitJson.totals(waits)));
     }
 
     private static RequestSpan of(JsonObject json, Event request) {

@@ -22,13 +22,18 @@ public final class RequestTotals implements EventSink {
     @Override
     public Consumer<Event> forType(String type) {
         if (type.equals(RequestEvents.SUMMARY.name())) {
-            return summary -> ofServer.computeIfAbsent(String.valueOf(summary.text(RequestEvents.NAME)), first -> new Durations()).addAll(summary);
+            return summary -> ofServer.computeIfAbsent(
+                            String.valueOf(summary.text(RequestEvents.NAME)), first -> new Durations())
+                    .addAll(summary);
         }
-        return !Requests.isRequestType(type) || type.equals(RequestEvents.REQUEST.name()) ? IGNORE : event -> {
-            if (Request.isOne(event)) {
-                ofOthers.computeIfAbsent(Request.nameOf(event), first -> new Durations()).add(event.duration());
-            }
-        };
+        return !Requests.isRequestType(type) || type.equals(RequestEvents.REQUEST.name())
+                ? IGNORE
+                : event -> {
+                    if (Request.isOne(event)) {
+                        ofOthers.computeIfAbsent(Request.nameOf(event), first -> new Durations())
+                                .add(event.duration());
+                    }
+                };
     }
 
     /** A server's. Those that took the most time in all come first. */
@@ -42,8 +47,10 @@ public final class RequestTotals implements EventSink {
     }
 
     private static List<Named> ranked(Map<String, Durations> byName) {
-        return byName.entrySet().stream().map(each -> new Named(each.getKey(), each.getValue()))
-                .sorted(Comparator.comparingLong(named -> -named.durations.nanos())).toList();
+        return byName.entrySet().stream()
+                .map(each -> new Named(each.getKey(), each.getValue()))
+                .sorted(Comparator.comparingLong(named -> -named.durations.nanos()))
+                .toList();
     }
 
     /** Of a server's. */

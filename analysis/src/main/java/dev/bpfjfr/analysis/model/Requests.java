@@ -28,17 +28,17 @@ public final class Requests implements EventSink {
     private static final String TASK = "task";
 
     /** A span, and the name of its request. */
-public record Named(String name, RequestSpan span) implements Interval {
-    @Override
-    public long start() {
-        return span.start();
-    }
+    public record Named(String name, RequestSpan span) implements Interval {
+        @Override
+        public long start() {
+            return span.start();
+        }
 
-    @Override
-    public long end() {
-        return span.end();
+        @Override
+        public long end() {
+            return span.end();
+        }
     }
-}
 
     /** There can be millions. Starts and ends are sorted apart, which keeps the time that they cover together. */
     private static final class Times {
@@ -88,23 +88,23 @@ public record Named(String name, RequestSpan span) implements Interval {
     }
 
     private void add(Event event) {
-    if (!Request.isOne(event)) {
-        return;
-    }
-    List<RequestSpan> spans = RequestSpan.of(event);
-    String name = Request.nameOf(event);
-    if (spans.isEmpty()) {
-        addTime(requireNonNull(event.thread()), event.start(), event.end(), name);
-    }
-    for (RequestSpan span : spans) {
-        if (span.thread() != null) {
-            addTime(span.thread(), span.start(), span.end(), span.isTask() ? TASK : event.type());
-            names.add(span.thread(), new Named(name, span));
+        if (!Request.isOne(event)) {
+            return;
+        }
+        List<RequestSpan> spans = RequestSpan.of(event);
+        String name = Request.nameOf(event);
+        if (spans.isEmpty()) {
+            addTime(requireNonNull(event.thread()), event.start(), event.end(), name);
+        }
+        for (RequestSpan span : spans) {
+            if (span.thread() != null) {
+                addTime(span.thread(), span.start(), span.end(), span.isTask() ? TASK : event.type());
+                names.add(span.thread(), new Named(name, span));
+            }
         }
     }
-}
 
-private void addTime(RecordedThread thread, long start, long end, String kind) {
+    private void addTime(RecordedThread thread, long start, long end, String kind) {
         Times ofThread = times.computeIfAbsent(thread, first -> new Times());
         requireNonNull(ofThread.added).add(start).add(end);
         ofThread.kinds.add(kind);
@@ -117,11 +117,11 @@ private void addTime(RecordedThread thread, long start, long end, String kind) {
     }
 
     /** The spans of a server's requests, by thread. In no particular order. */
-public Map<RecordedThread, List<Named>> spans() {
-    return names.all();
-}
+    public Map<RecordedThread, List<Named>> spans() {
+        return names.all();
+    }
 
-public boolean has(RecordedThread thread) {
+    public boolean has(RecordedThread thread) {
         return times.containsKey(thread);
     }
 

@@ -14,10 +14,10 @@ public final class Samples implements EventSink {
     public static final String EXECUTION = "jdk.ExecutionSample";
 
     public record Sample(long start, Supplier<String> deferredStack) implements Interval {
-/** It may be empty. */
-public String stack() {
-    return deferredStack.get();
-}
+        /** It may be empty. */
+        public String stack() {
+            return deferredStack.get();
+        }
 
         @Override
         public long end() {
@@ -40,9 +40,11 @@ public String stack() {
         ByThread<Sample> samples = type.equals(EXECUTION) ? inJava : inNative;
         return event -> {
             RecordedThread thread = event.thread();
-            // Samples in Java code have thousands of different stacks. Those in native methods have few, which are all needed.
-String inFull = type.equals(EXECUTION) ? null : event.stack();
-Supplier<String> stack = type.equals(EXECUTION) ? event.deferredStack() : inFull == null ? null : () -> inFull;
+            // Samples in Java code have thousands of different stacks. Those in native methods have few, which are all
+            // needed.
+            String inFull = type.equals(EXECUTION) ? null : event.stack();
+            Supplier<String> stack =
+                    type.equals(EXECUTION) ? event.deferredStack() : inFull == null ? null : () -> inFull;
             if (thread != null && stack != null && !thread.belongsToAgent()) {
                 samples.add(thread, new Sample(event.start() + event.duration() / 2, stack));
             }

@@ -14,7 +14,6 @@ import java.util.TreeSet;
  * @param loaded that time, and enough around it to explain what it owns
  */
 public record Segment(Interval owned, Interval loaded) {
-    
 
     /** JFR's usual size of a chunk. Its events take some tens of megabytes as a model. */
     public static final long BYTES = 12 << 20;
@@ -28,7 +27,8 @@ public record Segment(Interval owned, Interval loaded) {
      * @param window the time that they own together
      * @param wanted each is loaded whole with the segment that owns it, unless it reaches beyond the neighbouring ones
      */
-    public static List<Segment> split(List<EventSource.Extent> extents, long bytes, Interval window, List<? extends Interval> wanted) {
+    public static List<Segment> split(
+            List<EventSource.Extent> extents, long bytes, Interval window, List<? extends Interval> wanted) {
         List<Long> cuts = cuts(extents, bytes);
         List<Segment> segments = new ArrayList<>();
         for (int i = 0; i + 1 < cuts.size(); i++) {
@@ -46,21 +46,25 @@ public record Segment(Interval owned, Interval loaded) {
                 }
             }
             // In a flood, a second holds more than a segment does.
-            long margin = extents.isEmpty() ? MARGIN_NANOS : Math.min(MARGIN_NANOS, between.clippedTo(hull(extents)).nanos() / 4);
+            long margin = extents.isEmpty()
+                    ? MARGIN_NANOS
+                    : Math.min(MARGIN_NANOS, between.clippedTo(hull(extents)).nanos() / 10);
             segments.add(new Segment(owned, new Interval.Span(start - margin, end + margin)));
         }
         return segments;
     }
 
     private static Interval hull(List<EventSource.Extent> extents) {
-        return new Interval.Span(extents.get(0).start(), extents.get(extents.size() - 1).end());
+        return new Interval.Span(
+                extents.get(0).start(), extents.get(extents.size() - 1).end());
     }
 
     /** Instants with equally many bytes between them. Inside a chunk, the bytes are taken to be spread evenly. */
     private static List<Long> cuts(List<EventSource.Extent> extents, long bytes) {
-        double total = (double) extents.stream().mapToLong(EventSource.Extent::bytes).sum();
+        double total =
+                (double) extents.stream().mapToLong(EventSource.Extent::bytes).sum();
         long count = (long) Math.ceil(total / bytes);
-        NavigableSet<Long> cuts = new TreeSet<>(List.of(Interval.ALWAYS.start(), Interval.ALWAYS.end()));
+        NavigableSet<Long> cuts = new TreeSet<>(List.of(Interval.Span.ALWAYS.start(), Interval.Span.ALWAYS.end()));
         long before = 0;
         int next = 1;
         for (EventSource.Extent extent : extents) {

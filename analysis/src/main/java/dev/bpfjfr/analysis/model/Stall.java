@@ -63,18 +63,25 @@ public record Stall(RecordedThread thread, long start, long end, long earlierNan
     }
 
     /** The part of it in that time. What came before counts as earlier. */
-public Stall within(Interval time) {
-    Interval part = clippedTo(time);
-    return part.nanos() == nanos() ? this
-            : new Stall(thread, part.start(), part.end(), earlierNanos + part.start() - start, unfinished || part.end() < end, details);
-}
+    public Stall within(Interval time) {
+        Interval part = clippedTo(time);
+        return part.nanos() == nanos()
+                ? this
+                : new Stall(
+                        thread,
+                        part.start(),
+                        part.end(),
+                        earlierNanos + part.start() - start,
+                        unfinished || part.end() < end,
+                        details);
+    }
 
-/** From its very start, which may lie before the recording. */
-public Interval whole() {
-    return new Interval.Span(start - earlierNanos, end);
-}
+    /** From its very start, which may lie before the recording. */
+    public Interval whole() {
+        return new Interval.Span(start - earlierNanos, end);
+    }
 
-/** As far as it is known, inside the recording or not. */
+    /** As far as it is known, inside the recording or not. */
     public long fullNanos() {
         return earlierNanos + nanos();
     }

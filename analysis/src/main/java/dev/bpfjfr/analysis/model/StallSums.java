@@ -24,7 +24,9 @@ public final class StallSums {
         double culpritNanos;
         double cpuIdleNanos;
         long end = Long.MIN_VALUE;
-        @Nullable Stall longest;
+
+        @Nullable
+        Stall longest;
 
         void add(Sum other) {
             count += other.count;
@@ -46,7 +48,8 @@ public final class StallSums {
 
     /** @param owned a stall that reaches beyond this time is added again with the rest of its own */
     public void add(StallTime time, Interval owned) {
-        Sum sum = sums.computeIfAbsent(new Kind(time.activity(), time.kernelStack(), time instanceof OmittedStalls), first -> new Sum());
+        Sum sum = sums.computeIfAbsent(
+                new Kind(time.activity(), time.kernelStack(), time instanceof OmittedStalls), first -> new Sum());
         long nanos = time.nanos();
         if (time instanceof Stall stall) {
             nanos = stall.clippedTo(owned).nanos();
@@ -66,14 +69,26 @@ public final class StallSums {
     }
 
     private void dropSubjects() {
-        List<Kind> smallest = sums.entrySet().stream().sorted(Comparator.comparingLong(each -> -each.getValue().nanos))
-                .skip(MOST_KINDS).map(Map.Entry::getKey).toList();
+        List<Kind> smallest = sums.entrySet().stream()
+                .sorted(Comparator.comparingLong(each -> -each.getValue().nanos))
+                .skip(MOST_KINDS)
+                .map(Map.Entry::getKey)
+                .toList();
         for (Kind kind : smallest) {
             Activity.Stalled was = kind.activity;
-            Activity.Stalled unnamed = new Activity.Stalled(was.type(), was.cause(), was.subject() == null ? null : WaitKind.OTHER,
-                    was.syscall(), was.idle(), null, was.detail(), was.timedOut(), null);
+            Activity.Stalled unnamed = new Activity.Stalled(
+                    was.type(),
+                    was.cause(),
+                    was.subject() == null ? null : WaitKind.OTHER,
+                    was.syscall(),
+                    was.idle(),
+                    null,
+                    was.detail(),
+                    was.timedOut(),
+                    null);
             Sum sum = requireNonNull(sums.remove(kind));
-            sums.computeIfAbsent(new Kind(unnamed, null, kind.omitted), first -> new Sum()).add(sum);
+            sums.computeIfAbsent(new Kind(unnamed, null, kind.omitted), first -> new Sum())
+                    .add(sum);
         }
     }
 
@@ -92,10 +107,19 @@ public final class StallSums {
                 rest.culpritNanos -= longest.details().culpritNanos();
                 rest.cpuIdleNanos -= longest.details().cpuIdleNanos();
             }
-            Stall.Details details = new Stall.Details(kind.activity, rest.nanos, 0, (long) Math.max(0, rest.culpritNanos),
-                    (long) Math.max(0, rest.cpuIdleNanos), null, kind.kernelStack, null, false);
+            Stall.Details details = new Stall.Details(
+                    kind.activity,
+                    rest.nanos,
+                    0,
+                    (long) Math.max(0, rest.culpritNanos),
+                    (long) Math.max(0, rest.cpuIdleNanos),
+                    null,
+                    kind.kernelStack,
+                    null,
+                    false);
             if (kind.omitted) {
-                all.add(new OmittedStalls(new OmittedStalls.Period(rest.end, rest.end), rest.count, rest.nanos, details));
+                all.add(new OmittedStalls(
+                        new OmittedStalls.Period(rest.end, rest.end), rest.count, rest.nanos, details));
             } else if (rest.count != 0 || rest.nanos > 0) {
                 all.add(new SummedStalls(rest.count, rest.nanos, rest.end, details));
             }

@@ -97,6 +97,7 @@ final class Stalls implements EventSink {
     private Stall.Details details(StallCause cause, @Nullable String subject, long nanos, Event event) {
         long culpritNanos = event.numberOr(Fields.CULPRIT_TIME, 0);
         Long asleep = event.number(Fields.SLEEP_TIME);
+        String javaStack = shared(event.text(CommonFields.JAVA_STACK));
         String kernelStack = shared(event.text(CommonFields.KERNEL_STACK));
         String stopKind = cause == StallCause.BLOCKED ? stopKindIn(kernelStack) : null;
         Activity.Stalled activity = stopKind != null
@@ -119,7 +120,7 @@ final class Stalls implements EventSink {
                 asleep == null ? 0 : Math.max(0, 1 - (double) asleep / Math.max(1, nanos)),
                 culpritNanos,
                 event.numberOr(Fields.CPU_IDLE_TIME, 0),
-                shared(event.text(CommonFields.JAVA_STACK)),
+                javaStack,
                 kernelStack,
                 event.text(Fields.VIRTUAL_THREAD),
                 event.flag(CommonFields.ESTIMATED));

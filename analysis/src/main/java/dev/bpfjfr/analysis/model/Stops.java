@@ -10,39 +10,39 @@ public final class Stops {
     public record Stop(long start, long end, @Nullable String kind) implements Interval {}
 
     private @Nullable Stop last;
-private @Nullable Stop longest;
-private long count;
-private long nanos;
+    private @Nullable Stop longest;
+    private long count;
+    private long nanos;
 
-/** Segments must come in order. */
-public void add(RecordingModel model) {
-    for (Stall stall : model.stalls(StallCause.STOPPED)) {
-        if (stall.overlaps(model.segment().owned())) {
-            add(stall.clippedTo(model.segment().owned()), stall.subject());
+    /** Segments must come in order. */
+    public void add(RecordingModel model) {
+        for (Stall stall : model.stalls(StallCause.STOPPED)) {
+            if (stall.overlaps(model.segment().owned())) {
+                add(stall.clippedTo(model.segment().owned()), stall.subject());
+            }
         }
     }
-}
 
-private void add(Interval time, @Nullable String kind) {
-    if (last == null || time.start() > last.end) {
-        last = new Stop(time.start(), time.start(), kind);
-        count++;
+    private void add(Interval time, @Nullable String kind) {
+        if (last == null || time.start() > last.end) {
+            last = new Stop(time.start(), time.start(), kind);
+            count++;
+        }
+        nanos += Math.max(0, time.end() - last.end);
+        last = new Stop(last.start, Math.max(last.end, time.end()), last.kind);
+        longest = longest == null || last.nanos() > longest.nanos() ? last : longest;
     }
-    nanos += Math.max(0, time.end() - last.end);
-    last = new Stop(last.start, Math.max(last.end, time.end()), last.kind);
-    longest = longest == null || last.nanos() > longest.nanos() ? last : longest;
-}
 
-/** Null if there was none. */
-public @Nullable Stop longest() {
-    return longest;
-}
+    /** Null if there was none. */
+    public @Nullable Stop longest() {
+        return longest;
+    }
 
-public long count() {
-    return count;
-}
+    public long count() {
+        return count;
+    }
 
-public long nanos() {
-    return nanos;
-}
+    public long nanos() {
+        return nanos;
+    }
 }

@@ -174,7 +174,7 @@ public final class ThreadIntervals implements EventSink {
     }
 
     /** In no particular order. */
-public Map<RecordedThread, List<Period>> periods() {
-    return periods.all();
-}
+    public Map<RecordedThread, List<Period>> periods() {
+        return periods.all();
+    }
 }

@@ -54,9 +54,9 @@ public final class VirtualThreads implements EventSink {
 
     private final Interval loaded;
 
-VirtualThreads(Interval loaded) {
-    this.loaded = loaded;
-}
+    VirtualThreads(Interval loaded) {
+        this.loaded = loaded;
+    }
 
     @Override
     public Consumer<Event> forType(String type) {
@@ -64,19 +64,21 @@ VirtualThreads(Interval loaded) {
     }
 
     private void addList(Event list) {
-    if (list.start() > loaded.end()) {
-        return;
+        if (list.start() > loaded.end()) {
+            return;
+        }
+        // A stack is defined by the first list in its chunk that has it.
+        for (JsonObject json : JsonLists.objects(list.text(VirtualEvents.STACKS))) {
+            stackTexts.put(
+                    json.get(VirtualEvents.STACK_ID).getAsLong(),
+                    json.get(CommonFields.JAVA_STACK.name()).getAsString());
+        }
+        if (list.touches(loaded)) {
+            addEntries(list);
+        }
     }
-    // A stack is defined by the first list in its chunk that has it.
-    for (JsonObject json : JsonLists.objects(list.text(VirtualEvents.STACKS))) {
-        stackTexts.put(json.get(VirtualEvents.STACK_ID).getAsLong(), json.get(CommonFields.JAVA_STACK.name()).getAsString());
-    }
-    if (list.touches(loaded)) {
-        addEntries(list);
-    }
-}
 
-private void addEntries(Event list) {
+    private void addEntries(Event list) {
         List<WaitKind> kinds = WaitJson.kinds(list.text(WaitEvents.KINDS)).stream()
                 .map(kind -> sharedKinds.computeIfAbsent(kind, first -> first))
                 .toList();
@@ -91,38 +93,39 @@ private void addEntries(Event list) {
         long listStart = list.start();
         LongUnaryOperator times = micros -> listStart + (long) (micros * nanosPerMicro);
         for (NumberLines line = new NumberLines(list.text(VirtualEvents.ENTRIES)); line.hasLine(); line.nextLine()) {
-    addEntry(line, kinds, threads, times);
-}
-}
+            addEntry(line, kinds, threads, times);
+        }
+    }
 
-private void addEntry(NumberLines line, List<WaitKind> kinds, LongFunction<RecordedThread> threads, LongUnaryOperator times) {
-    boolean isStack = line.skip(VirtualEvents.STACK);
-    boolean isMount = line.skip(VirtualEvents.MOUNT);
-    if (!isStack && !isMount && !line.skip(VirtualEvents.WAIT)) {
-        return;
+    private void addEntry(
+            NumberLines line, List<WaitKind> kinds, LongFunction<RecordedThread> threads, LongUnaryOperator times) {
+        boolean isStack = line.skip(VirtualEvents.STACK);
+        boolean isMount = line.skip(VirtualEvents.MOUNT);
+        if (!isStack && !isMount && !line.skip(VirtualEvents.WAIT)) {
+            return;
+        }
+        RecordedThread thread = threads.apply(line.next());
+        long startMicros = line.next();
+        long start = times.applyAsLong(startMicros);
+        if (isStack) {
+            stacks.add(new Stack(thread, start, line.next()));
+            return;
+        }
+        long end = times.applyAsLong(startMicros + line.next());
+        RecordedThread carrier = threads.apply(line.next());
+        if (isMount) {
+            unmerged.computeIfAbsent(carrier, first -> new ArrayList<>()).add(new Mount(thread, carrier, start, end));
+            return;
+        }
+        long wokenAt = times.applyAsLong(startMicros + line.next());
+        WaitKind kind = kinds.get((int) line.next());
+        long blocker = line.next();
+        long waker = line.next();
+        addWait(thread, new Listed(start, wokenAt, kind, waker == 0 ? null : threads.apply(waker), false), blocker);
+        addWait(thread, new Listed(wokenAt, end, FOR_CARRIER, carrier, false), 0);
     }
-    RecordedThread thread = threads.apply(line.next());
-    long startMicros = line.next();
-    long start = times.applyAsLong(startMicros);
-    if (isStack) {
-        stacks.add(new Stack(thread, start, line.next()));
-        return;
-    }
-    long end = times.applyAsLong(startMicros + line.next());
-    RecordedThread carrier = threads.apply(line.next());
-    if (isMount) {
-        unmerged.computeIfAbsent(carrier, first -> new ArrayList<>()).add(new Mount(thread, carrier, start, end));
-        return;
-    }
-    long wokenAt = times.applyAsLong(startMicros + line.next());
-    WaitKind kind = kinds.get((int) line.next());
-    long blocker = line.next();
-    long waker = line.next();
-    addWait(thread, new Listed(start, wokenAt, kind, waker == 0 ? null : threads.apply(waker), false), blocker);
-    addWait(thread, new Listed(wokenAt, end, FOR_CARRIER, carrier, false), 0);
-}
 
-private void addWait(RecordedThread thread, Listed wait, long blocker) {
+    private void addWait(RecordedThread thread, Listed wait, long blocker) {
         if (wait.nanos() > 0) {
             waits.add(thread, new Unmounted(wait, blocker));
         }
@@ -176,11 +179,12 @@ private void addWait(RecordedThread thread, Listed wait, long blocker) {
     }
 
     /** The virtual threads that have a wait or a mount. */
-Stream<RecordedThread> threads() {
-    return Stream.concat(waits.all().keySet().stream(), mountsByThread.all().keySet().stream()).distinct();
-}
+    Stream<RecordedThread> threads() {
+        return Stream.concat(waits.all().keySet().stream(), mountsByThread.all().keySet().stream())
+                .distinct();
+    }
 
-public boolean isEmpty() {
+    public boolean isEmpty() {
         return waits.all().isEmpty() && mountsByThread.all().isEmpty();
     }
 

@@ -22,11 +22,17 @@ public final class WaitSums {
             period.totals().forEach(total -> byKind.merge(total.kind(), total, WaitTotal::plus));
         }
         if (byKind.size() > 2 * MOST_KINDS) {
-            for (WaitTotal total : WaitTotal.ranked(new ArrayList<>(byKind.values())).stream().skip(MOST_KINDS)
-                    .filter(each -> each.kind().target() != null).toList()) {
+            for (WaitTotal total : WaitTotal.ranked(new ArrayList<>(byKind.values())).stream()
+                    .skip(MOST_KINDS)
+                    .filter(each -> each.kind().target() != null)
+                    .toList()) {
                 WaitTotal removed = requireNonNull(byKind.remove(total.kind()));
-                WaitKind other = WaitKind.other(total.kind().cause(), total.kind().idle());
-                byKind.merge(other, new WaitTotal(other, removed.count(), removed.nanos(), removed.estimated()), WaitTotal::plus);
+                WaitKind other =
+                        WaitKind.other(total.kind().cause(), total.kind().idle());
+                byKind.merge(
+                        other,
+                        new WaitTotal(other, removed.count(), removed.nanos(), removed.estimated()),
+                        WaitTotal::plus);
             }
         }
     }
@@ -36,7 +42,10 @@ public final class WaitSums {
         return byKind.values().stream()
                 .filter(total -> !total.kind().idle() && Activity.of(total) != Activity.Unrecorded.UNSAMPLED)
                 .sorted(Comparator.comparing(total -> total.kind().toString()))
-                .<StallTime>map(total -> new SummedStalls(total.count(), total.nanos(), end,
+                .<StallTime>map(total -> new SummedStalls(
+                        total.count(),
+                        total.nanos(),
+                        end,
                         Stall.Details.ofTotal(Activity.Stalled.of(total.kind()), total.nanos(), total.estimated())))
                 .toList();
     }

@@ -64,21 +64,21 @@ public final class WaitTotals implements EventSink {
     }
 
     WaitTotals build(Interval recording, Predicate<Interval> isOwned) {
-    summaries.forEach((thread, all) -> {
-        for (Period period : periodsOf(all)) {
-            if (isOwned.test(period)) {
-                owned.add(new Period(period.start, period.end, inside(recording, period)));
+        summaries.forEach((thread, all) -> {
+            for (Period period : periodsOf(all)) {
+                if (isOwned.test(period)) {
+                    owned.add(new Period(period.start, period.end, inside(recording, period)));
+                }
+                if (thread != null) {
+                    periods.add(thread, period);
+                }
             }
-            if (thread != null) {
-                periods.add(thread, period);
-            }
-        }
-    });
-    summaries.clear();
-    return this;
-}
+        });
+        summaries.clear();
+        return this;
+    }
 
-/** A thread's first period reaches back to before the recording, most of all if it began with a long wait for work. */
+    /** A thread's first period reaches back to before the recording, most of all if it began with a long wait for work. */
     private static List<WaitTotal> inside(Interval recording, Period period) {
         long idle = period.totals.stream()
                 .filter(total -> total.kind().idle())
@@ -114,11 +114,11 @@ public final class WaitTotals implements EventSink {
     }
 
     /** Those that the segment counts, with the totals that fall inside the recording. Waits for work are included. */
-public List<Period> owned() {
-    return Collections.unmodifiableList(owned);
-}
+    public List<Period> owned() {
+        return Collections.unmodifiableList(owned);
+    }
 
-/** Those that overlap an interval, in order. */
+    /** Those that overlap an interval, in order. */
     public List<Period> periods(RecordedThread thread, Interval during) {
         return periods.during(thread, during);
     }

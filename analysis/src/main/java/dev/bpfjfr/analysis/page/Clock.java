@@ -39,7 +39,10 @@ record Clock(Interval span) {
         out.name("originMillis").value(start.toEpochMilli()).name("spanMicros").value(span.nanos() / 1000);
         out.name("zone").value(zone.getId()).name("offsets").beginArray();
         for (Instant from = start; from != null && from.isBefore(start.plusNanos(span.nanos())); ) {
-            out.beginArray().value(from.toEpochMilli()).value(zone.getRules().getOffset(from).getTotalSeconds()).endArray();
+            out.beginArray()
+                    .value(from.toEpochMilli())
+                    .value(zone.getRules().getOffset(from).getTotalSeconds())
+                    .endArray();
             ZoneOffsetTransition next = zone.getRules().nextTransition(from);
             from = next == null ? null : next.getInstant();
         }

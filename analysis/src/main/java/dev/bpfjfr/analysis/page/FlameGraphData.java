@@ -37,8 +37,6 @@ final class FlameGraphData {
     private static final int MOST_PROFILES = 12;
     private static final String WAITS = "Waits";
 
-    
-
     private record Text(@Nullable String text) implements Supplier<String> {
         @Override
         public String get() {
@@ -46,9 +44,17 @@ final class FlameGraphData {
         }
     }
 
-    private record Key(String profile, int endpoint, int bucket, @Nullable CauseId cause, List<String> labels, Supplier<String> java, @Nullable String kernel) {}
+    private record Key(
+            String profile,
+            int endpoint,
+            int bucket,
+            @Nullable CauseId cause,
+            List<String> labels,
+            Supplier<String> java,
+            @Nullable String kernel) {}
 
-    private record Cell(int bucket, @Nullable CauseId cause, List<String> labels, List<String> java, List<String> kernel) {}
+    private record Cell(
+            int bucket, @Nullable CauseId cause, List<String> labels, List<String> java, List<String> kernel) {}
 
     /** Each endpoint has a sample of its own, so that a rare one is not crowded out. -1 stands for the time outside them. */
     private record Profile(boolean isTime, Map<Integer, PrioritySample<Cell>> byEndpoint) {}
@@ -58,7 +64,6 @@ final class FlameGraphData {
     private final Map<String, Integer> endpoints = new HashMap<>();
     private final Map<String, Profile> profiles = new LinkedHashMap<>();
     private final Map<Key, Long> inSegment = new LinkedHashMap<>();
-    private long offered;
 
     FlameGraphData(Clock clock, Frames frames, List<String> names) {
         this.clock = clock;
@@ -75,8 +80,17 @@ final class FlameGraphData {
             for (int bucket = first; bucket <= last; bucket++) {
                 Interval part = new Interval.Span(clock.startOf(bucket, BUCKETS), clock.startOf(bucket + 1, BUCKETS));
                 double share = first == last ? 1 : (double) Math.max(0, part.overlap(time)) / Math.max(1, time.nanos());
-                inSegment.merge(new Key(WAITS, indexOf(wait.request()), bucket, wait.cause(), wait.labels(), new Text(wait.javaStack()), wait.kernelStack()),
-                        (long) (share * wait.nanos()), Long::sum);
+                inSegment.merge(
+                        new Key(
+                                WAITS,
+                                indexOf(wait.request()),
+                                bucket,
+                                wait.cause(),
+                                wait.labels(),
+                                new Text(wait.javaStack()),
+                                wait.kernelStack()),
+                        (long) (share * wait.nanos()),
+                        Long::sum);
             }
         });
     }
@@ -87,29 +101,49 @@ final class FlameGraphData {
             if (type.equals(Samples.EXECUTION)) {
                 return event -> addSample("CPU samples", event, event.deferredStack(), null, model);
             }
-            return !type.startsWith("bpf.")  ? EventSink.IGNORE : event -> {
-                if (event.fieldNames().contains(CommonFields.JAVA_STACK.name())) {
-                    boolean isNamed = type.equals(ProbeEvents.PROBE.name()) || type.equals(ProbeEvents.CALL.name());
-                    addSample(isNamed ? String.valueOf(event.text(ProbeEvents.PROBE_NAME)) : type, event, new Text(event.text(CommonFields.JAVA_STACK)), event.text(CommonFields.KERNEL_STACK), model);
-                }
-            };
+            return !type.startsWith("bpf.")
+                    ? EventSink.IGNORE
+                    : event -> {
+                        if (event.fieldNames().contains(CommonFields.JAVA_STACK.name())) {
+                            boolean isNamed =
+                                    type.equals(ProbeEvents.PROBE.name()) || type.equals(ProbeEvents.CALL.name());
+                            addSample(
+                                    isNamed ? String.valueOf(event.text(ProbeEvents.PROBE_NAME)) : type,
+                                    event,
+                                    new Text(event.text(CommonFields.JAVA_STACK)),
+                                    event.text(CommonFields.KERNEL_STACK),
+                                    model);
+                        }
+                    };
         };
     }
 
-    private void addSample(String name, Event event, @Nullable Supplier<String> java, @Nullable String kernel, RecordingModel model) {
+    private void addSample(
+            String name, Event event, @Nullable Supplier<String> java, @Nullable String kernel, RecordingModel model) {
         RecordedThread thread = event.thread();
         if (java == null || (thread != null && thread.belongsToAgent())) {
             return;
         }
         boolean isTime = event.type().equals(ProbeEvents.CALL.name());
         // A pattern can name hundreds of probes. Those that find no room share a profile.
-        boolean hasRoom = profiles.size() < MOST_PROFILES || profiles.containsKey(name) || event.type().equals(Samples.EXECUTION);
+        boolean hasRoom = profiles.size() < MOST_PROFILES
+                || profiles.containsKey(name)
+                || event.type().equals(Samples.EXECUTION);
         String profile = hasRoom ? name : isTime ? "Other calls" : "Other probes";
         profiles.computeIfAbsent(profile, first -> new Profile(isTime, new TreeMap<>()));
         int endpoint = indexOf(thread == null ? null : model.requests().nameAt(thread, event.middle()));
         // A count is in thousandths, as a time is in thousandths of the page's unit.
-        inSegment.merge(new Key(profile, endpoint, clock.bucket(event.middle(), BUCKETS), null, hasRoom ? List.of() : List.of(name), java, kernel),
-                isTime ? event.duration() : 1000, Long::sum);
+        inSegment.merge(
+                new Key(
+                        profile,
+                        endpoint,
+                        clock.bucket(event.middle(), BUCKETS),
+                        null,
+                        hasRoom ? List.of() : List.of(name),
+                        java,
+                        kernel),
+                isTime ? event.duration() : 1000,
+                Long::sum);
     }
 
     private int indexOf(@Nullable String request) {
@@ -117,9 +151,13 @@ final class FlameGraphData {
     }
 
     void endSegment() {
-        inSegment.forEach((key, weight) -> requireNonNull(profiles.get(key.profile)).byEndpoint
+        inSegment.forEach((key, weight) -> requireNonNull(profiles.get(key.profile))
+                .byEndpoint
                 .computeIfAbsent(key.endpoint, first -> new PrioritySample<>(size(key.profile, key.endpoint, 1)))
-                .offer(weight, offered++, () -> new Cell(key.bucket, key.cause, key.labels, frames.of(key.java.get()), frames.of(key.kernel))));
+                .offer(
+                        weight,
+                        () -> new Cell(
+                                key.bucket, key.cause, key.labels, frames.of(key.java.get()), frames.of(key.kernel))));
         inSegment.clear();
     }
 
@@ -133,15 +171,27 @@ final class FlameGraphData {
         out.beginObject().name("buckets").value(BUCKETS);
         Json.writeObjects(out.name("profiles"), profiles.entrySet(), (json, profile) -> {
             boolean isComplete = true;
-            json.name("name").value(tables.text(profile.getKey())).name("isTime").value(profile.getValue().isTime).name("cells").beginArray();
-            for (Map.Entry<Integer, PrioritySample<Cell>> endpoint : profile.getValue().byEndpoint.entrySet()) {
+            json.name("name")
+                    .value(tables.text(profile.getKey()))
+                    .name("isTime")
+                    .value(profile.getValue().isTime)
+                    .name("cells")
+                    .beginArray();
+            for (Map.Entry<Integer, PrioritySample<Cell>> endpoint :
+                    profile.getValue().byEndpoint.entrySet()) {
                 int size = size(profile.getKey(), endpoint.getKey(), share);
                 isComplete &= endpoint.getValue().isComplete(size);
                 for (PrioritySample.Kept<Cell> kept : endpoint.getValue().take(size)) {
                     Cell cell = kept.value();
-                    json.beginArray().value(endpoint.getKey()).value(cell.bucket).value(Math.round(kept.weight() / 1000.0));
-                    json.value(tables.text(cell.cause == null ? null : cell.cause.id())).value(tables.stack(cell.labels));
-                    json.value(tables.stack(cell.java)).value(tables.stack(cell.kernel)).endArray();
+                    json.beginArray()
+                            .value(endpoint.getKey())
+                            .value(cell.bucket)
+                            .value(Math.round(kept.weight() / 1000.0));
+                    json.value(tables.text(cell.cause == null ? null : cell.cause.id()))
+                            .value(tables.stack(cell.labels));
+                    json.value(tables.stack(cell.java))
+                            .value(tables.stack(cell.kernel))
+                            .endArray();
                 }
             }
             json.endArray().name("isComplete").value(isComplete);

@@ -12,7 +12,12 @@ final class Frames {
 
     /** Outermost first. */
     List<String> of(@Nullable String stack) {
-        return stack == null ? List.of()
-                : split.computeIfAbsent(stack, first -> JavaStacks.outermostFirst(stack).stream().map(String::intern).toList());
+        return stack == null
+                ? List.of()
+                : split.computeIfAbsent(
+                        stack,
+                        first -> JavaStacks.outermostFirst(stack).stream()
+                                .map(String::intern)
+                                .toList());
     }
 }

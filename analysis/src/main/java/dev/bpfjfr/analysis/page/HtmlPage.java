@@ -45,7 +45,8 @@ public final class HtmlPage implements Analysis.Visitor {
 
     private static final int MOST_DATA_BYTES = 4_000_000;
     private static final Pattern SLOT = Pattern.compile("\\{\\{(\\w+)}}");
-    private static final List<String> SCRIPTS = List.of("common", "details", "lanes", "summary", "latency", "requests", "timeline", "flames", "programs", "main");
+    private static final List<String> SCRIPTS = List.of(
+            "common", "details", "lanes", "summary", "latency", "requests", "timeline", "flames", "programs", "main");
 
     private final EventSource source;
     private final Clock clock;
@@ -70,7 +71,9 @@ public final class HtmlPage implements Analysis.Visitor {
     @Override
     public void visit(RecordingModel model, Explainer explainer) throws RecordingException {
         RequestData.Chooser chooser = requests.new Chooser();
-        source.read(model.segment().owned(), latency.and(chooser).and(flames.samples(model)).when(model::owns));
+        source.read(
+                model.segment().owned(),
+                latency.and(chooser).and(flames.samples(model)).when(model::owns));
         chooser.open(model, explainer);
         timeline.add(model);
         flames.addWaits(model, explainer);
@@ -88,9 +91,18 @@ public final class HtmlPage implements Analysis.Visitor {
         for (double share = 0.6; data.getBytes(UTF_8).length > MOST_DATA_BYTES && share > 0.001; share *= 0.6) {
             data = data(report, share);
         }
-        Map<String, String> slots = Map.of("style", resource("report.css"), "script", script.toString(), "scriptHash", hash(script.toString()), "data", data);
+        Map<String, String> slots = Map.of(
+                "style",
+                resource("report.css"),
+                "script",
+                script.toString(),
+                "scriptHash",
+                hash(script.toString()),
+                "data",
+                data);
         // In one pass, so that nothing that fills a slot is taken for one.
-        return SLOT.matcher(resource("report.html")).replaceAll(slot -> Matcher.quoteReplacement(requireNonNull(slots.get(slot.group(1)))));
+        return SLOT.matcher(resource("report.html"))
+                .replaceAll(slot -> Matcher.quoteReplacement(requireNonNull(slots.get(slot.group(1)))));
     }
 
     /** @param share of the stalls, requests and stacks that have been kept, to write */
@@ -103,16 +115,25 @@ public final class HtmlPage implements Analysis.Visitor {
             out.name("overview").value(report.overview()).name("damage").value(report.damage());
             writeCoverage(out, report.analysis().coverage());
             out.name("endpointCount").value(report.endpoints().count());
-            out.name("hasServer").value(report.analysis().summary().requestTotals().count() > 0);
+            out.name("hasServer")
+                    .value(report.analysis().summary().requestTotals().count() > 0);
             Json.writeObjects(out.name("endpoints"), endpoints, (json, endpoint) -> {
-                json.name("name").value(tables.text(endpoint.name())).name("count").value(endpoint.count());
+                json.name("name")
+                        .value(tables.text(endpoint.name()))
+                        .name("count")
+                        .value(endpoint.count());
                 json.name("p50").value(endpoint.p50() / 1000).name("p99").value(endpoint.p99() / 1000);
                 json.name("cause").value(endpoint.mainCause());
             });
             latency.write(out.name("latency"));
             requests.write(out.name("requests"), tables, share);
-            List<Stall> named = report.problems().stream().flatMap(finding -> finding.verdict().namedStalls()).toList();
-            writeVerdicts(out, report, timeline.write(out.name("timeline"), tables, named, share).iterator());
+            List<Stall> named = report.problems().stream()
+                    .flatMap(finding -> finding.verdict().namedStalls())
+                    .toList();
+            writeVerdicts(
+                    out,
+                    report,
+                    timeline.write(out.name("timeline"), tables, named, share).iterator());
             flames.write(out.name("flames"), tables, share);
             ProgramData.writeMembers(out, report.analysis().programs(), share);
             tables.write(out);
@@ -122,21 +143,40 @@ public final class HtmlPage implements Analysis.Visitor {
 
     private static void writeCoverage(JsonWriter out, Coverage coverage) throws IOException {
         Coverage.BlindSpot blindSpot = coverage.blindSpot(FeatureNames.STALLS, StallCause.RUN_QUEUE.type());
-        out.name("noStalls").value(English.of(blindSpot == null ? Template.NO_STALL_AT_ALL.of() : Template.STALLS_NOT_RECORDED.of(Phrases.of(blindSpot))));
+        out.name("noStalls")
+                .value(English.of(
+                        blindSpot == null
+                                ? Template.NO_STALL_AT_ALL.of()
+                                : Template.STALLS_NOT_RECORDED.of(Phrases.of(blindSpot))));
         Json.writeObjects(out.name("causes"), List.of(StallCause.values()), (json, cause) -> {
-            json.name("id").value(cause.id().id()).name("label").value(cause.legend().label());
+            json.name("id")
+                    .value(cause.id().id())
+                    .name("label")
+                    .value(cause.legend().label());
             json.name("color").value("#%06x".formatted(cause.legend().rgb()));
         });
     }
 
     /** @param bars the timeline's bar of each stall that the problems name, in their order */
     private static void writeVerdicts(JsonWriter out, Report report, Iterator<Integer> bars) throws IOException {
-        List<Rules.Finding> all = Stream.of(report.problems(), report.with(Severity.OK), report.with(Severity.NA)).flatMap(List::stream).toList();
+        List<Rules.Finding> all = Stream.of(report.problems(), report.with(Severity.OK), report.with(Severity.NA))
+                .flatMap(List::stream)
+                .toList();
         Json.writeObjects(out.name("verdicts"), all, (json, finding) -> {
             Verdict verdict = finding.verdict();
-            json.name("name").value(finding.rule().name()).name("severity").value(verdict.severity().name());
-            json.name("cost").value(finding.cost() == null ? null : Formats.wholePercent(finding.cost().share()));
-            json.name("summary").value(verdict.summaryText()).name("explanation").value(verdict.explanationText());
+            json.name("name")
+                    .value(finding.rule().name())
+                    .name("severity")
+                    .value(verdict.severity().name());
+            json.name("cost")
+                    .value(
+                            finding.cost() == null
+                                    ? null
+                                    : Formats.wholePercent(finding.cost().share()));
+            json.name("summary")
+                    .value(verdict.summaryText())
+                    .name("explanation")
+                    .value(verdict.explanationText());
             json.name("solution").value(verdict.solutionText()).name("stalls").beginArray();
             for (long left = verdict.isProblem() ? verdict.namedStalls().count() : 0; left > 0; left--) {
                 json.value(bars.next());

@@ -32,7 +32,8 @@ final class LatencyData implements EventSink {
         this.clock = clock;
         ofServer = summary.requestTotals().count() > 0;
         // A server's requests are counted once a second.
-        buckets = (int) Math.max(1, Math.min(MOST_BUCKETS, clock.span().nanos() / (ofServer ? 1_000_000_000 : 100_000_000)));
+        buckets = (int)
+                Math.max(1, Math.min(MOST_BUCKETS, clock.span().nanos() / (ofServer ? 1_000_000_000 : 100_000_000)));
         names.stream().limit(MOST_SERIES).forEach(name -> byName.put(name, new TreeMap<>()));
     }
 
@@ -40,18 +41,22 @@ final class LatencyData implements EventSink {
     public Consumer<Event> forType(String type) {
         if (ofServer) {
             return type.equals(RequestEvents.SUMMARY.name())
-                    ? summary -> in(String.valueOf(summary.text(RequestEvents.NAME)), summary.middle()).forEach(each -> each.addAll(summary))
+                    ? summary -> in(String.valueOf(summary.text(RequestEvents.NAME)), summary.middle())
+                            .forEach(each -> each.addAll(summary))
                     : IGNORE;
         }
-        return !Requests.isRequestType(type) ? IGNORE : event -> {
-            if (Request.isOne(event)) {
-                in(Request.nameOf(event), event.end()).forEach(each -> each.add(event.duration()));
-            }
-        };
+        return !Requests.isRequestType(type)
+                ? IGNORE
+                : event -> {
+                    if (Request.isOne(event)) {
+                        in(Request.nameOf(event), event.end()).forEach(each -> each.add(event.duration()));
+                    }
+                };
     }
 
     private Stream<Durations> in(String name, long time) {
-        return Stream.of(all, byName.get(name)).filter(Objects::nonNull)
+        return Stream.of(all, byName.get(name))
+                .filter(Objects::nonNull)
                 .map(series -> series.computeIfAbsent(clock.bucket(time, buckets), first -> new Durations()));
     }
 
@@ -70,7 +75,9 @@ final class LatencyData implements EventSink {
         for (Map.Entry<Integer, Durations> bucket : series.entrySet()) {
             Durations durations = bucket.getValue();
             out.beginArray().value(bucket.getKey()).value(durations.count());
-            out.value(durations.percentile(50) / 1000).value(durations.percentile(99) / 1000).endArray();
+            out.value(durations.percentile(50) / 1000)
+                    .value(durations.percentile(99) / 1000)
+                    .endArray();
         }
         out.endArray();
     }

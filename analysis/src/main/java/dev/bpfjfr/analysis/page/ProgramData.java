@@ -22,9 +22,13 @@ final class ProgramData {
         List<RecordedProgram> programs = catalog.ranked(false);
         long limit = (long) (share * MOST_PROGRAMS);
         out.name("programCount").value(programs.size());
-        writePrograms(out.name("programs"), catalog, programs.stream().limit(limit).toList());
+        writePrograms(
+                out.name("programs"), catalog, programs.stream().limit(limit).toList());
         out.name("builtInSummary").value(ProgramCells.builtIn(catalog));
-        writePrograms(out.name("builtInPrograms"), catalog, catalog.ranked(true).stream().limit(limit).toList());
+        writePrograms(
+                out.name("builtInPrograms"),
+                catalog,
+                catalog.ranked(true).stream().limit(limit).toList());
     }
 
     private static void writePrograms(JsonWriter out, ProgramCatalog catalog, List<RecordedProgram> programs)
@@ -43,5 +47,4 @@ final class ProgramData {
             json.name("pins").value(ProgramCells.SHORT.pins(program));
         });
     }
-
 }

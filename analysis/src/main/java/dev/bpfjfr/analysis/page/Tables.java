@@ -19,12 +19,14 @@ final class Tables {
     private final Map<Frame, Integer> frames = new LinkedHashMap<>();
     private final IdentityHashMap<List<String>, Integer> stacks = new IdentityHashMap<>();
 
-    @Nullable Integer text(@Nullable String text) {
+    @Nullable
+    Integer text(@Nullable String text) {
         return text == null ? null : texts.computeIfAbsent(text, first -> texts.size());
     }
 
     /** The index of its innermost frame; null for an empty stack. Stacks share their outer frames. */
-    @Nullable Integer stack(List<String> outermostFirst) {
+    @Nullable
+    Integer stack(List<String> outermostFirst) {
         return stacks.computeIfAbsent(outermostFirst, first -> {
             Integer index = null;
             for (String name : outermostFirst) {

@@ -31,8 +31,15 @@ final class TimelineData {
     /** Threads may come and go without end. Beyond twice as many, the least stalled are forgotten. */
     private static final int COUNTED_THREADS = 5000;
 
-    private record Bar(RecordedThread thread, Interval time, Activity activity, List<String> javaStack, List<String> kernelStack,
-            double awakeShare, boolean unfinished, @Nullable String virtualThread) {}
+    private record Bar(
+            RecordedThread thread,
+            Interval time,
+            Activity activity,
+            List<String> javaStack,
+            List<String> kernelStack,
+            double awakeShare,
+            boolean unfinished,
+            @Nullable String virtualThread) {}
 
     private final Clock clock;
     private final Frames frames;
@@ -48,7 +55,8 @@ final class TimelineData {
 
     void add(RecordingModel model) {
         model.stalls().filter(stall -> !stall.idle()).forEach(stall -> {
-            stalled.merge(stall.thread(), stall.clippedTo(model.segment().owned()).nanos(), Long::sum);
+            stalled.merge(
+                    stall.thread(), stall.clippedTo(model.segment().owned()).nanos(), Long::sum);
             if (model.owns(stall)) {
                 stallCount++;
                 if (stalls.admits(stall.fullNanos())) {
@@ -63,35 +71,68 @@ final class TimelineData {
     }
 
     private Bar bar(Stall stall) {
-        return new Bar(stall.thread(), stall.whole(), stall.activity(), frames.of(stall.javaStack()), frames.of(stall.kernelStack()),
-                stall.details().awakeShare(), stall.unfinished(), stall.details().virtualThread());
+        return new Bar(
+                stall.thread(),
+                stall.whole(),
+                stall.activity(),
+                frames.of(stall.javaStack()),
+                frames.of(stall.kernelStack()),
+                stall.details().awakeShare(),
+                stall.unfinished(),
+                stall.details().virtualThread());
     }
 
     private List<RecordedThread> mostStalled(int limit) {
-        return stalled.entrySet().stream().filter(thread -> thread.getValue() > 0)
-                .sorted(Map.Entry.<RecordedThread, Long>comparingByValue().reversed().thenComparing(thread -> thread.getKey().name()))
-                .limit(limit).map(Map.Entry::getKey).toList();
+        return stalled.entrySet().stream()
+                .filter(thread -> thread.getValue() > 0)
+                .sorted(Map.Entry.<RecordedThread, Long>comparingByValue()
+                        .reversed()
+                        .thenComparing(thread -> thread.getKey().name()))
+                .limit(limit)
+                .map(Map.Entry::getKey)
+                .toList();
     }
 
     /** Returns the index of the bar of each named stall. Their threads come first. */
     List<Integer> write(JsonWriter out, Tables tables, List<Stall> named, double share) throws IOException {
-        List<RecordedThread> lanes = Stream.concat(named.stream().map(Stall::thread), mostStalled(MOST_THREADS).stream()).distinct().toList();
+        List<RecordedThread> lanes = Stream.concat(
+                        named.stream().map(Stall::thread), mostStalled(MOST_THREADS).stream())
+                .distinct()
+                .toList();
         Set<RecordedThread> shown = new HashSet<>(lanes);
-        List<Bar> bars = new ArrayList<>(stalls.all().stream().filter(bar -> shown.contains(bar.thread)).limit((long) (share * MOST_STALLS)).toList());
-        List<Integer> indexes = named.stream().map(stall -> indexIn(bars, stall)).toList();
+        List<Bar> bars = new ArrayList<>(stalls.all().stream()
+                .filter(bar -> shown.contains(bar.thread))
+                .limit((long) (share * MOST_STALLS))
+                .toList());
+        List<Integer> indexes =
+                named.stream().map(stall -> indexIn(bars, stall)).toList();
         out.beginObject().name("stallCount").value(stallCount);
-        Json.writeObjects(out.name("threads"), lanes, (json, thread) -> json.name("name").value(tables.text(thread.name()))
-                .name("micros").value(stalled.getOrDefault(thread, 0L) / 1000).name("runsJava").value(thread.javaId() > 0));
+        Json.writeObjects(
+                out.name("threads"),
+                lanes,
+                (json, thread) -> json.name("name")
+                        .value(tables.text(thread.name()))
+                        .name("micros")
+                        .value(stalled.getOrDefault(thread, 0L) / 1000)
+                        .name("runsJava")
+                        .value(thread.javaId() > 0));
         out.name("stalls").beginArray();
         for (Bar bar : bars) {
             clock.write(out.beginArray().value(lanes.indexOf(bar.thread)), bar.time);
             out.value(tables.text(bar.activity.cause().id())).value(tables.text(English.of(Phrases.of(bar.activity))));
-            out.value(tables.stack(bar.javaStack)).value(tables.stack(bar.kernelStack)).value(tables.text(bar.activity.source()));
-            out.value(Math.round(100 * bar.awakeShare)).value(bar.unfinished ? 1 : 0).value(tables.text(bar.virtualThread)).endArray();
+            out.value(tables.stack(bar.javaStack))
+                    .value(tables.stack(bar.kernelStack))
+                    .value(tables.text(bar.activity.source()));
+            out.value(Math.round(100 * bar.awakeShare))
+                    .value(bar.unfinished ? 1 : 0)
+                    .value(tables.text(bar.virtualThread))
+                    .endArray();
         }
         out.endArray().name("pauses").beginArray();
         for (Pauses.Pause pause : pauses.all()) {
-            clock.write(out.beginArray(), pause).value(tables.text(English.of(Phrases.of(pause.activity())))).endArray();
+            clock.write(out.beginArray(), pause)
+                    .value(tables.text(English.of(Phrases.of(pause.activity()))))
+                    .endArray();
         }
         out.endArray().endObject();
         return indexes;
@@ -100,8 +141,11 @@ final class TimelineData {
     /** Adds it if it is not among the longest. */
     private int indexIn(List<Bar> bars, Stall stall) {
         return IntStream.range(0, bars.size())
-                .filter(i -> bars.get(i).thread.equals(stall.thread()) && bars.get(i).time.contains(stall.middle()) && bars.get(i).activity.equals(stall.activity()))
-                .findFirst().orElseGet(() -> {
+                .filter(i -> bars.get(i).thread.equals(stall.thread())
+                        && bars.get(i).time.contains(stall.middle())
+                        && bars.get(i).activity.equals(stall.activity()))
+                .findFirst()
+                .orElseGet(() -> {
                     bars.add(bar(stall));
                     return bars.size() - 1;
                 });

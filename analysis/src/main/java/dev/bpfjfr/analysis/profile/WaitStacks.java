@@ -1,5 +1,7 @@
 package dev.bpfjfr.analysis.profile;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.explain.Explainer;
 import dev.bpfjfr.analysis.explain.PartPhrases;
@@ -8,13 +10,16 @@ import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.RequestSpan;
 import dev.bpfjfr.analysis.model.Requests;
+import dev.bpfjfr.analysis.model.SampledWaits;
 import dev.bpfjfr.analysis.model.Stall;
 import dev.bpfjfr.analysis.model.ThreadIntervals;
 import dev.bpfjfr.analysis.model.WaitTotals;
 import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.RequestEvents;
 import dev.bpfjfr.protocol.catalog.WaitEvents;
+import dev.bpfjfr.protocol.catalog.WaitKind;
 import dev.bpfjfr.protocol.catalog.WaitTotal;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,19 +39,30 @@ public final class WaitStacks {
      * @param isShort whether it adds up waits that have no event, and so has the stack of similar ones
      * @param request the name of the recorded request that it was in
      */
-    public record Waited(Interval time, long nanos, CauseId cause, @Nullable String subject, boolean isShort,
-            @Nullable String javaStack, @Nullable String kernelStack, @Nullable String request) {
-    /** The frames that stand between its cause and its stack, outermost first. */
-    public List<String> labels() {
-        return Stream.of(subject, isShort ? "[short waits]" : null).filter(Objects::nonNull).toList();
+    public record Waited(
+            Interval time,
+            long nanos,
+            CauseId cause,
+            @Nullable String subject,
+            boolean isShort,
+            @Nullable String javaStack,
+            @Nullable String kernelStack,
+            @Nullable String request) {
+        /** The frames that stand between its cause and its stack, outermost first. */
+        public List<String> labels() {
+            return Stream.of(subject, isShort ? "[short waits]" : null)
+                    .filter(Objects::nonNull)
+                    .toList();
+        }
     }
-}
 
     /** What a stall and a total can be matched by. A short wait for a CPU may be put down to another process than a long one. */
     private record Target(CauseId cause, @Nullable String subject) {
         static Target of(Activity activity) {
             CauseId cause = activity.cause();
-            return cause.equals(CauseId.RUN_QUEUE) || cause.equals(CauseId.CARRIER) ? new Target(cause, null) : new Target(cause, PartPhrases.subject(activity));
+            return cause.equals(CauseId.RUN_QUEUE) || cause.equals(CauseId.CARRIER)
+                    ? new Target(cause, null)
+                    : new Target(cause, PartPhrases.subject(activity));
         }
     }
 
@@ -61,13 +77,28 @@ public final class WaitStacks {
     private WaitStacks(RecordingModel model, Explainer explainer, Consumer<Waited> waits) {
         this.model = model;
         this.explainer = explainer;
-        this.waits = waits;
+        CutStacks cut = new CutStacks(Stream.concat(
+                model.stalls().map(Stall::javaStack),
+                model.sampledWaits().all().values().stream()
+                        .flatMap(List::stream)
+                        .map(SampledWaits.Sample::stack)));
+        this.waits = wait -> waits.accept(new Waited(
+                wait.time,
+                wait.nanos,
+                wait.cause,
+                wait.subject,
+                wait.isShort,
+                cut.complete(wait.javaStack),
+                wait.kernelStack,
+                wait.request));
         owned = model.segment().owned();
     }
 
     public static void of(RecordingModel model, Explainer explainer, Consumer<Waited> waits) {
         WaitStacks stacks = new WaitStacks(model, explainer, waits);
-        model.stalls().filter(stall -> !stall.idle() && stall.overlaps(stacks.owned)).forEach(stacks::addStall);
+        model.stalls()
+                .filter(stall -> !stall.idle() && stall.overlaps(stacks.owned))
+                .forEach(stacks::addStall);
         model.threads().waits().forEach((thread, all) -> all.forEach(wait -> stacks.addJvmWait(thread, wait)));
         model.requests().spans().forEach((thread, all) -> all.forEach(span -> stacks.addRequest(thread, span)));
         stacks.addTotals();
@@ -78,7 +109,14 @@ public final class WaitStacks {
         RecordedThread thread = Objects.requireNonNullElse(RecordingModel.mountedIn(stall), stall.thread());
         long nanos = asleep(stall, owned);
         given.merge(Target.of(stall.activity()), nanos, Long::sum);
-        waits.accept(new Waited(time, nanos, stall.activity().cause(), stall.subject(), false, stall.javaStack(), stall.kernelStack(),
+        waits.accept(new Waited(
+                time,
+                nanos,
+                stall.activity().cause(),
+                stall.subject(),
+                false,
+                stall.javaStack(),
+                stall.kernelStack(),
                 model.requests().nameAt(thread, time.middle())));
     }
 
@@ -91,17 +129,30 @@ public final class WaitStacks {
     private void addJvmWait(RecordedThread thread, ThreadIntervals.Wait wait) {
         Activity.Waiting activity = wait.activity();
         boolean isIo = !activity.kind().isAsleepThroughout();
-        if (!wait.overlaps(owned) || thread.belongsToAgent() || (isIo && model.coverage().has(WaitEvents.SUMMARY.name()))) {
+        if (!wait.overlaps(owned)
+                || thread.belongsToAgent()
+                || (isIo && model.coverage().has(WaitEvents.SUMMARY.name()))) {
             return;
         }
         Interval time = wait.clippedTo(owned);
         if (isIo || wait.isForExclusiveLock() || model.requests().overlap(thread, wait)) {
-            long stalled = model.stalls(thread, time).stream().filter(stall -> !stall.idle()).mapToLong(time::overlap).sum();
+            long stalled = model.stalls(thread, time).stream()
+                    .filter(stall -> !stall.idle())
+                    .mapToLong(time::overlap)
+                    .sum();
             String request = model.requests().nameAt(thread, time.middle());
-            String stack = wait.stack() == null && wait.isListed() ? explainer.usualStack(activity, request) : wait.stack();
+            String stack =
+                    wait.stack() == null && wait.isListed() ? explainer.usualStack(activity, request) : wait.stack();
             if (stalled < time.nanos()) {
-                waits.accept(new Waited(time, time.nanos() - stalled, activity.cause(), PartPhrases.subject(activity),
-                        wait.stack() == null && stack != null, stack, null, request));
+                waits.accept(new Waited(
+                        time,
+                        time.nanos() - stalled,
+                        activity.cause(),
+                        PartPhrases.subject(activity),
+                        wait.stack() == null && stack != null,
+                        stack,
+                        null,
+                        request));
             }
         }
     }
@@ -112,47 +163,89 @@ public final class WaitStacks {
         if (!model.owns(span) || named.name().endsWith(RequestEvents.IN_PROGRESS_MARK)) {
             return;
         } else if (span.inQueue().nanos() > 0 && !thread.isVirtual()) {
-            waits.accept(new Waited(span.inQueue(), span.inQueue().nanos(), span.isTask() ? CauseId.EXECUTOR_QUEUE : CauseId.ACCEPT_QUEUE,
-                    null, false, null, null, named.name()));
+            waits.accept(new Waited(
+                    span.inQueue(),
+                    span.inQueue().nanos(),
+                    span.isTask() ? CauseId.EXECUTOR_QUEUE : CauseId.ACCEPT_QUEUE,
+                    null,
+                    false,
+                    null,
+                    null,
+                    named.name()));
         }
         Map<Target, Long> stalled = new HashMap<>();
-        model.stalls(thread, span).forEach(stall -> stalled.merge(Target.of(stall.activity()), asleep(stall, span), Long::sum));
-        for (WaitTotal total : Objects.requireNonNullElse(span.waits().get(), List.<WaitTotal>of())) {
+        model.stalls(thread, span).stream()
+                .filter(stall -> !stall.idle())
+                .forEach(stall -> stalled.merge(Target.of(stall.activity()), asleep(stall, span), Long::sum));
+        List<WaitTotal> totals = busy(Objects.requireNonNullElse(span.waits().get(), List.of()));
+        Map<Target, Double> left = sharesLeft(totals, stalled);
+        for (WaitTotal total : totals) {
             Activity activity = Activity.of(total);
-            if (total.kind().idle() || activity instanceof Activity.Waiting || activity instanceof Activity.Unrecorded) {
-                continue;
-            }
             Target target = Target.of(activity);
-            long inStalls = Math.min(total.nanos(), stalled.getOrDefault(target, 0L));
-            stalled.merge(target, -inStalls, Long::sum);
+            long nanos = (long) (total.nanos() * requireNonNull(left.get(target)));
             // A virtual thread waits for a socket or a carrier without any thread that the kernel knows.
-            boolean isInTotals = !thread.isVirtual() || !Set.of(CauseId.SOCKET, CauseId.CARRIER).contains(target.cause);
-            given.merge(target, isInTotals ? total.nanos() - inStalls : 0, Long::sum);
-            addShort(span, total.nanos() - inStalls, activity, named.name());
+            boolean isInTotals = !thread.isVirtual()
+                    || !Set.of(CauseId.SOCKET, CauseId.CARRIER).contains(target.cause);
+            given.merge(target, isInTotals ? nanos : 0, Long::sum);
+            addShort(span, nanos, activity, named.name());
         }
     }
 
     private void addTotals() {
-        Map<Target, Long> all = new HashMap<>();
         List<WaitTotals.Period> periods = model.waitTotals().owned();
-        periods.forEach(period -> busy(period).forEach(total -> all.merge(Target.of(Activity.of(total)), total.nanos(), Long::sum)));
+        Map<Target, Double> left = sharesLeft(
+                periods.stream()
+                        .flatMap(period -> busy(period.totals()).stream())
+                        .toList(),
+                given);
         for (WaitTotals.Period period : periods) {
-            busy(period).forEach(total -> {
+            for (WaitTotal total : busy(period.totals())) {
                 Activity activity = Activity.of(total);
-                Target target = Target.of(activity);
-                double left = 1 - (double) given.getOrDefault(target, 0L) / Math.max(1, all.getOrDefault(target, 0L));
-                addShort(period, (long) (total.nanos() * left), activity, null);
-            });
+                addShort(
+                        period, (long) (total.nanos() * requireNonNull(left.get(Target.of(activity)))), activity, null);
+            }
         }
     }
 
-    private static Stream<WaitTotal> busy(WaitTotals.Period period) {
-        return period.totals().stream().filter(total -> !total.kind().idle() && Activity.of(total) != Activity.Unrecorded.UNSAMPLED);
+    /** For each target of the totals, the share that has not been given out. A stall has its target even where they had no room. */
+    private static Map<Target, Double> sharesLeft(List<WaitTotal> totals, Map<Target, Long> given) {
+        Map<Target, Long> all = new HashMap<>();
+        totals.forEach(total -> all.merge(Target.of(Activity.of(total)), total.nanos(), Long::sum));
+        Map<Target, Long> taken = new HashMap<>(given);
+        given.forEach((target, nanos) -> {
+            if (!WaitKind.OTHER.equals(target.subject)) {
+                taken.merge(
+                        new Target(target.cause, WaitKind.OTHER),
+                        Math.max(0, nanos - all.getOrDefault(target, 0L)),
+                        Long::sum);
+            }
+        });
+        Map<Target, Double> left = new HashMap<>();
+        all.forEach((target, nanos) ->
+                left.put(target, Math.max(0, 1 - (double) taken.getOrDefault(target, 0L) / Math.max(1, nanos))));
+        return left;
+    }
+
+    /** A virtual thread's parks are among the JVM's waits. */
+    private static List<WaitTotal> busy(List<WaitTotal> totals) {
+        List<WaitTotal> busy = new ArrayList<>(totals);
+        busy.removeIf(total -> total.kind().idle()
+                || Activity.of(total) instanceof Activity.Waiting
+                || Activity.of(total) instanceof Activity.Unrecorded);
+        return busy;
     }
 
     private void addShort(Interval time, long nanos, Activity activity, @Nullable String request) {
         if (nanos > 0) {
-            waits.accept(new Waited(time, nanos, activity.cause(), PartPhrases.subject(activity), true, explainer.usualStack(activity, request), null, request));
+            waits.accept(new Waited(
+                    time,
+                    nanos,
+                    activity.cause(),
+                    PartPhrases.subject(activity),
+                    true,
+                    explainer.usualStack(activity, request),
+                    null,
+                    request));
         }
     }
 }

@@ -127,9 +127,15 @@ public final class ProgramCatalog implements EventSink {
                 .toList();
     }
 
-/** Whether events of that type say what a program is, as opposed to what it cost in some time. */
-public static boolean describesPrograms(String type) {
-    return Stream.of(ProgramEvents.LOAD, ProgramEvents.UNLOAD, ProgramEvents.PROGRAM, ProgramEvents.REFERENCES, ProgramEvents.FUNCTION, AgentEvents.FEATURE)
-            .anyMatch(layout -> layout.name().equals(type));
-}
+    /** Whether events of that type say what a program is, as opposed to what it cost in some time. */
+    public static boolean describesPrograms(String type) {
+        return Stream.of(
+                        ProgramEvents.LOAD,
+                        ProgramEvents.UNLOAD,
+                        ProgramEvents.PROGRAM,
+                        ProgramEvents.REFERENCES,
+                        ProgramEvents.FUNCTION,
+                        AgentEvents.FEATURE)
+                .anyMatch(layout -> layout.name().equals(type));
+    }
 }

@@ -81,20 +81,29 @@ public final class RecordedProgram {
     }
 
     private void addLists(Event event, long time) {
-        List<JsonObject> listed = JsonLists.objects(event.text(ProgramEvents.ATTACHMENTS));
+        List<String> listed = attachmentsIn(event);
         long omitted = event.numberOr(ProgramEvents.OMITTED_ATTACHMENTS, 0);
         mostAttachments = Math.max(mostAttachments, omitted > 0 ? listed.size() + omitted : 0);
-        for (JsonObject attachment : listed) {
-            JsonElement target = attachment.get("target");
-            attachments.add(
-                    attachment.get("kind").getAsString() + (target.isJsonNull() ? "" : ":" + target.getAsString()),
-                    time);
-        }
-        for (JsonObject map : JsonLists.objects(event.text(ProgramEvents.MAPS))) {
-            maps.add(
-                    map.get("name").getAsString() + " (" + map.get("type").getAsString() + ", " + map.get("size") + ")",
-                    time);
-        }
+        listed.forEach(attachment -> attachments.add(attachment, time));
+        mapsIn(event).forEach(map -> maps.add(map, time));
+    }
+
+    /** Those of a {@code bpf.Program}, each as its kind and target. */
+    public static List<String> attachmentsIn(Event program) {
+        return JsonLists.objects(program.text(ProgramEvents.ATTACHMENTS)).stream()
+                .map(attachment -> {
+                    JsonElement target = attachment.get("target");
+                    return attachment.get("kind").getAsString()
+                            + (target.isJsonNull() ? "" : ":" + target.getAsString());
+                })
+                .toList();
+    }
+
+    public static List<String> mapsIn(Event program) {
+        return JsonLists.objects(program.text(ProgramEvents.MAPS)).stream()
+                .map(map -> map.get("name").getAsString() + " ("
+                        + map.get("type").getAsString() + ", " + map.get("size") + ")")
+                .toList();
     }
 
     void addReferences(Event event) {

@@ -7,8 +7,15 @@ import java.nio.ByteBuffer;
  *
  * @param startNanos since the epoch. It tells a chunk from a second copy of it
  */
-record ChunkHeader(long size, long lastCheckpoint, long metadata, long startNanos, long durationNanos, long startTicks,
-        double ticksPerNano, boolean finished) {
+record ChunkHeader(
+        long size,
+        long lastCheckpoint,
+        long metadata,
+        long startNanos,
+        long durationNanos,
+        long startTicks,
+        double ticksPerNano,
+        boolean finished) {
     static final int BYTES = 68;
     static final int STATE_AT = 64;
     static final byte FINISHED = 0;
@@ -16,8 +23,15 @@ record ChunkHeader(long size, long lastCheckpoint, long metadata, long startNano
     private static final int MAGIC = 0x464c5200;
 
     static ChunkHeader of(ByteBuffer bytes) {
-        return new ChunkHeader(bytes.getLong(8), bytes.getLong(16), bytes.getLong(24), bytes.getLong(32), bytes.getLong(40),
-                bytes.getLong(48), bytes.getLong(56) / 1e9, bytes.get(STATE_AT) == FINISHED);
+        return new ChunkHeader(
+                bytes.getLong(8),
+                bytes.getLong(16),
+                bytes.getLong(24),
+                bytes.getLong(32),
+                bytes.getLong(40),
+                bytes.getLong(48),
+                bytes.getLong(56) / 1e9,
+                bytes.get(STATE_AT) == FINISHED);
     }
 
     /** Whether these bytes, of which there is at least one, can be the start of a chunk. */

@@ -14,7 +14,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmc.common.io.IOToolkit;
@@ -54,7 +53,8 @@ final class Chunks implements Closeable {
     }
 
     /** Why the search stopped early, or null if it did not. */
-    @Nullable String fault() {
+    @Nullable
+    String fault() {
         return fault;
     }
 
@@ -74,7 +74,8 @@ final class Chunks implements Closeable {
         try {
             FileChannel channel = keep(FileChannel.open(file, LinkOption.NOFOLLOW_LINKS));
             byte[] header = Channels.newInputStream(channel).readNBytes(ChunkHeader.BYTES);
-            if (header.length == ChunkHeader.BYTES && ChunkHeader.of(ByteBuffer.wrap(header)).isFlushed()) {
+            if (header.length == ChunkHeader.BYTES
+                    && ChunkHeader.of(ByteBuffer.wrap(header)).isFlushed()) {
                 add(ByteBuffer.wrap(header), (bytes, size) -> skipOver(channel, size));
             }
         } catch (NoSuchFileException e) {
@@ -109,9 +110,11 @@ final class Chunks implements Closeable {
 
     private void add(ByteBuffer bytes, Body body) throws IOException {
         if (!ChunkHeader.beginsWithMagic(bytes)) {
-            fault = found.isEmpty() ? "it is not a recording"
-                    : found.get(found.size() - 1).header.finished() ? "it goes on with bytes that are no chunk"
-                    : "its last chunk is unfinished, and was read up to its last flush";
+            fault = found.isEmpty()
+                    ? "it is not a recording"
+                    : found.get(found.size() - 1).header.finished()
+                            ? "it goes on with bytes that are no chunk"
+                            : "its last chunk is unfinished, and was read up to its last flush";
             return;
         } else if (ChunkHeader.isOfJdk8(bytes)) {
             fault = "it is in the format of JDK 8, on which bpfjfr does not run";
@@ -146,7 +149,8 @@ final class Chunks implements Closeable {
     private Bytes unpack(InputStream in, ByteBuffer header, int size) throws IOException {
         heapBytes += size;
         if (heapBytes <= MOST_HEAP_BYTES) {
-            byte[] whole = Arrays.copyOf(header.array(), size);
+            byte[] whole = new byte[size];
+            header.get(0, whole, 0, ChunkHeader.BYTES);
             new DataInputStream(in).readFully(whole, ChunkHeader.BYTES, size - ChunkHeader.BYTES);
             return () -> ByteBuffer.wrap(whole);
         }
@@ -163,8 +167,11 @@ final class Chunks implements Closeable {
     private FileChannel append(ByteBuffer bytes) throws NoRoomException {
         try {
             if (unpacked == null) {
-                unpacked = keep(FileChannel.open(Files.createTempFile("bpfjfr", ".jfr"), StandardOpenOption.READ,
-                        StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE));
+                unpacked = keep(FileChannel.open(
+                        Files.createTempFile("bpfjfr", ".jfr"),
+                        StandardOpenOption.READ,
+                        StandardOpenOption.WRITE,
+                        StandardOpenOption.DELETE_ON_CLOSE));
             }
             while (bytes.hasRemaining()) {
                 unpacked.write(bytes);

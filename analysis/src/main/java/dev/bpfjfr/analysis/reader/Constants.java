@@ -4,16 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import dev.bpfjfr.analysis.event.RecordedThread;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jmc.common.util.MethodToolkit;
 
-/** A chunk's constant pools. Only the place of each constant is noted, and one is decoded when it is asked for. */
+/** A chunk's constant pools. Only the place of each constant is noted, and one is decoded when it is asked for. Any thread may use it. */
 final class Constants {
-    private static final int CACHED_STRINGS = 2048;
+    private static final int CACHED_STRINGS = 8192;
 
     /** The threads of the VM have no Java id. */
     private record VmThread(long osId) {}
@@ -24,14 +26,16 @@ final class Constants {
     /** @param bytes its encoding, in the chunk */
     private record Decoded(ByteBuffer bytes, @Nullable String text) {}
 
+    private record Pooled(int position, @Nullable String text) {}
+
     private final ByteBuffer chunk;
-    private final Map<Type, Map<Long, Integer>> positions = new HashMap<>();
-    private final Map<Long, RecordedThread> threads = new HashMap<>();
-    private final Map<Long, String> methods = new HashMap<>();
-    private final Map<Long, String> stacks = new HashMap<>();
-    private final Map<Long, Supplier<String>> deferredStacks = new HashMap<>();
+    private final Map<Type, IdIndex> positions = new HashMap<>();
+    private final Map<Long, RecordedThread> threads = new ConcurrentHashMap<>();
+    private final Map<Long, String> methods = new ConcurrentHashMap<>();
+    private final Map<Long, String> stacks = new ConcurrentHashMap<>();
+    private final Map<Long, Supplier<String>> deferredStacks = new ConcurrentHashMap<>();
     private final @Nullable Decoded[] strings = new Decoded[CACHED_STRINGS];
-    private final CRC32C checksum = new CRC32C();
+    private final @Nullable Pooled[] pooledStrings = new Pooled[CACHED_STRINGS];
 
     Constants(ByteBuffer chunk, ChunkHeader header, Metadata metadata) {
         this.chunk = chunk;
@@ -55,7 +59,7 @@ final class Constants {
 
     /** The latest value of an id counts. */
     private void addPool(Type type, Cursor cursor) {
-        Map<Long, Integer> pool = positions.computeIfAbsent(type, first -> new HashMap<>());
+        IdIndex pool = positions.computeIfAbsent(type, first -> new IdIndex());
         for (int left = cursor.nextCount(); left > 0; left--) {
             pool.putIfAbsent(cursor.nextLong(), cursor.position);
             type.skipValue(cursor, 0);
@@ -63,8 +67,9 @@ final class Constants {
     }
 
     private @Nullable Struct find(Type type, long id) {
-        Integer position = positions.getOrDefault(type, Map.of()).get(id);
-        return position == null ? null : new Struct(type, position);
+        IdIndex pool = positions.get(type);
+        int position = pool == null ? 0 : pool.get(id);
+        return position == 0 ? null : new Struct(type, position);
     }
 
     /** Null if the struct has no such member. */
@@ -88,7 +93,8 @@ final class Constants {
     }
 
     /** A string, or the name of a class, thread, thread group or symbol. Null for any other value. */
-    @Nullable String text(Type.Member member, Cursor cursor) {
+    @Nullable
+    String text(Type.Member member, Cursor cursor) {
         Type type = member.type();
         if (member.inline() == Type.Encoding.STRING) {
             return string(type, cursor);
@@ -96,15 +102,18 @@ final class Constants {
             return null;
         }
         Struct constant = find(type, cursor.nextLong());
-        return constant == null ? null : switch (type.name) {
-            case "java.lang.String" -> inlineString(new Cursor(chunk, constant.position));
-            case "java.lang.Class" -> className(text(constant, "name"));
-            case "java.lang.Thread" -> threadName(constant);
-            case "jdk.types.ThreadGroup" -> text(constant, "name");
-            default -> type.members.size() == 1 && type.members.get(0).inline() == Type.Encoding.STRING
-                    ? text(constant, type.members.get(0).name())
-                    : null;
-        };
+        return constant == null
+                ? null
+                : switch (type.name) {
+                    case "java.lang.String" -> pooledString(constant.position);
+                    case "java.lang.Class" -> className(text(constant, "name"));
+                    case "java.lang.Thread" -> threadName(constant);
+                    case "jdk.types.ThreadGroup" -> text(constant, "name");
+                    default ->
+                        type.members.size() == 1 && type.members.get(0).inline() == Type.Encoding.STRING
+                                ? text(constant, type.members.get(0).name())
+                                : null;
+                };
     }
 
     private static @Nullable String className(@Nullable String internal) {
@@ -117,7 +126,17 @@ final class Constants {
         }
         cursor.position++;
         Struct pooled = find(type, cursor.nextLong());
-        return pooled == null ? null : inlineString(new Cursor(chunk, pooled.position));
+        return pooled == null ? null : pooledString(pooled.position);
+    }
+
+    private @Nullable String pooledString(int position) {
+        int slot = position % CACHED_STRINGS;
+        Pooled known = pooledStrings[slot];
+        if (known == null || known.position != position) {
+            known = new Pooled(position, new Cursor(chunk, position).nextString());
+            pooledStrings[slot] = known;
+        }
+        return known.text;
     }
 
     /** The same few names and stacks recur. One copy of each saves memory, and hashing it again wherever it is a key. */
@@ -128,7 +147,7 @@ final class Constants {
             return chunk.get(start) == Cursor.NULL ? null : "";
         }
         ByteBuffer bytes = chunk.slice(start, cursor.position - start);
-        checksum.reset();
+        CRC32C checksum = new CRC32C();
         checksum.update(bytes);
         int slot = (int) (checksum.getValue() % CACHED_STRINGS);
         Decoded known = strings[slot];
@@ -144,7 +163,8 @@ final class Constants {
         return javaName != null ? javaName : text(thread, "osName");
     }
 
-    @Nullable RecordedThread thread(Type type, long id) {
+    @Nullable
+    RecordedThread thread(Type type, long id) {
         return threads.computeIfAbsent(id, first -> {
             Struct thread = find(type, id);
             if (thread == null) {
@@ -162,7 +182,8 @@ final class Constants {
         return stacks.computeIfAbsent(id, first -> frames(type, id).intern());
     }
 
-    @Nullable Supplier<String> deferredStack(Type type, long id) {
+    @Nullable
+    Supplier<String> deferredStack(Type type, long id) {
         return deferredStacks.computeIfAbsent(id, first -> find(type, id) == null ? null : () -> frames(type, id));
     }
 
@@ -173,13 +194,15 @@ final class Constants {
             return "";
         }
         Type frameType = type.members.get(type.indexOf("frames")).type();
-        Type methodType = frameType.members.get(frameType.indexOf("method")).type();
+        int methodMember = frameType.indexOf("method");
+        int lineMember = frameType.indexOf("lineNumber");
+        Type methodType = frameType.members.get(methodMember).type();
+        long[] frame = new long[frameType.members.size()];
         StringBuilder text = new StringBuilder();
         for (int left = cursor.nextCount(); left > 0; left--) {
-            Struct frame = new Struct(frameType, cursor.position);
-            frameType.skipValue(cursor, 0);
-            String method = methods.computeIfAbsent(number(frame, "method"), each -> method(find(methodType, each)));
-            int line = (int) number(frame, "lineNumber");
+            Arrays.setAll(frame, member -> cursor.nextLong());
+            String method = methods.computeIfAbsent(frame[methodMember], each -> method(find(methodType, each)));
+            int line = (int) frame[lineMember];
             if (!method.isEmpty()) {
                 text.append(text.isEmpty() ? "" : "\n").append(method);
                 if (line > 0) {

@@ -33,8 +33,12 @@ final class Cursor {
 
     /** LEB128, but for a ninth byte, all of whose bits count. */
     long nextLong() {
-        long value = 0;
-        for (int shift = 0; shift < 56; shift += 7) {
+        byte first = nextByte();
+        if (first >= 0) {
+            return first;
+        }
+        long value = first & 0x7fL;
+        for (int shift = 7; shift < 56; shift += 7) {
             byte next = nextByte();
             value |= (next & 0x7fL) << shift;
             if (next >= 0) {
@@ -64,7 +68,8 @@ final class Cursor {
     }
 
     /** One that is not {@link #POOLED}. */
-    @Nullable String nextString() {
+    @Nullable
+    String nextString() {
         byte encoding = nextByte();
         if (encoding == NULL || encoding == EMPTY) {
             return encoding == NULL ? null : "";
@@ -101,15 +106,29 @@ final class Cursor {
         } else if (encoding != CHARS) {
             throw new IllegalArgumentException("a string has the unknown encoding " + encoding);
         }
-        // Each character is a number. Stacks are most of a recording, so ASCII is skipped a word at a time.
-        for (int left = count; left > 0; ) {
-            if (left >= Long.BYTES && (bytes.getLong(position) & HIGH_BITS) == 0) {
+        skipNumbers(count);
+    }
+
+    /** Stack traces and the characters of strings are numbers, and most of a recording, so they are skipped a word at a time. */
+    void skipNumbers(long count) {
+        long left = count;
+        while (left >= Long.BYTES) {
+            // A number ends in a byte without the high bit, unless it has nine bytes.
+            long ends = ~bytes.getLong(position) & HIGH_BITS;
+            if (ends == HIGH_BITS) {
+                // The same as below, but the next word can be loaded without waiting for this one.
                 position += Long.BYTES;
                 left -= Long.BYTES;
-            } else {
+            } else if (ends == 0) {
                 nextLong();
                 left--;
+            } else {
+                position += Long.BYTES - Long.numberOfTrailingZeros(ends) / Byte.SIZE;
+                left -= Long.bitCount(ends);
             }
+        }
+        for (; left > 0; left--) {
+            nextLong();
         }
     }
 }

@@ -11,8 +11,13 @@ import java.util.Set;
 /** Reads the types that a chunk declares. They are stored as a tree of elements, much like XML. */
 final class Metadata {
     private static final int MAX_NESTING = 16;
-    private static final Set<String> UNITS = Set.of("jdk.jfr.Timespan", "jdk.jfr.Timestamp", "jdk.jfr.DataAmount",
-            "jdk.jfr.Percentage", "jdk.jfr.MemoryAddress", "jdk.jfr.Frequency");
+    private static final Set<String> UNITS = Set.of(
+            "jdk.jfr.Timespan",
+            "jdk.jfr.Timestamp",
+            "jdk.jfr.DataAmount",
+            "jdk.jfr.Percentage",
+            "jdk.jfr.MemoryAddress",
+            "jdk.jfr.Frequency");
 
     private record Element(String name, Map<String, String> attributes, List<Element> children) {
         String text(String attribute) {
@@ -40,9 +45,12 @@ final class Metadata {
         for (int left = cursor.nextCount(); left > 0; left--) {
             strings.add(String.valueOf(cursor.nextString()));
         }
-        List<Element> classes = element(cursor, strings, 0).all("metadata").get(0).all("class");
+        List<Element> classes =
+                element(cursor, strings, 0).all("metadata").get(0).all("class");
         for (Element each : classes) {
-            types.put(each.id("id"), new Type(each.text("name"), each.text("superType").equals("jdk.jfr.Event")));
+            types.put(
+                    each.id("id"),
+                    new Type(each.text("name"), each.text("superType").equals("jdk.jfr.Event")));
         }
         for (Element each : classes) {
             each.all("field").forEach(field -> type(each.id("id")).add(member(field)));
@@ -66,10 +74,17 @@ final class Metadata {
         for (Element annotation : field.children) {
             String name = type(annotation.id("class")).name;
             unsigned |= name.equals("jdk.jfr.Unsigned");
-            unit = UNITS.contains(name) ? (name.substring("jdk.jfr.".length()) + " " + annotation.text("value")).strip() : unit;
+            unit = UNITS.contains(name)
+                    ? (name.substring("jdk.jfr.".length()) + " " + annotation.text("value")).strip()
+                    : unit;
         }
-        return new Type.Member(field.text("name"), type(field.id("class")), field.text("constantPool").equals("true"),
-                field.text("dimension").equals("1"), unsigned, unit);
+        return new Type.Member(
+                field.text("name"),
+                type(field.id("class")),
+                field.text("constantPool").equals("true"),
+                field.text("dimension").equals("1"),
+                unsigned,
+                unit);
     }
 
     Type type(long id) {

@@ -43,7 +43,10 @@ final class ParsedEvent implements Event {
         positions = new int[type.members.size() + 3];
         // Where the agent could not set eventThread, that is the agent's own thread.
         threadMember = Stream.of(fromAgent ? CommonFields.JAVA_THREAD : "eventThread", "eventThread", "sampledThread")
-                .mapToInt(type::indexOf).filter(index -> index >= 0).findFirst().orElse(-1);
+                .mapToInt(type::indexOf)
+                .filter(index -> index >= 0)
+                .findFirst()
+                .orElse(-1);
     }
 
     /** Makes this the event whose first field is at that position. */
@@ -73,7 +76,12 @@ final class ParsedEvent implements Event {
 
     private @Nullable Type seekConstant(int index, String typeName) {
         Type.Member member = seek(index);
-        return member != null && member.pooled() && !member.array() && member.type().name.equals(typeName) ? member.type() : null;
+        return member != null
+                        && member.pooled()
+                        && !member.array()
+                        && member.type().name.equals(typeName)
+                ? member.type()
+                : null;
     }
 
     @Override
@@ -127,12 +135,21 @@ final class ParsedEvent implements Event {
 
     @Override
     public @Nullable String text(String field) {
-        Type.Member member = seek(type.indexOf(field));
+        int index = type.indexOf(field);
+        Type.Member member = seek(index);
         if (member == null && field.equals(SETTING_FOR)) {
             Type target = chunk.metadata.types().get(numberOr("id", 0));
             return target == null ? null : target.name;
         }
-        return member == null ? null : chunk.constants.text(member, cursor);
+        if (member == null) {
+            return null;
+        }
+        String text = chunk.constants.text(member, cursor);
+        if (index == located && member.inline() == Type.Encoding.STRING) {
+            // A stack is long, and need not be skipped again to find the next member.
+            positions[++located] = cursor.position;
+        }
+        return text;
     }
 
     @Override
@@ -164,13 +181,15 @@ final class ParsedEvent implements Event {
     /** Null for a member of another kind. */
     private @Nullable Long integer(Type.Member member) {
         Type.Encoding encoding = member.inline();
-        int unused = encoding == null ? -1 : switch (encoding) {
-            case LONG -> 0;
-            case INT -> Long.SIZE - Integer.SIZE;
-            case SHORT -> Long.SIZE - Short.SIZE;
-            case BYTE -> Long.SIZE - Byte.SIZE;
-            default -> -1;
-        };
+        int unused = encoding == null
+                ? -1
+                : switch (encoding) {
+                    case LONG -> 0;
+                    case INT -> Long.SIZE - Integer.SIZE;
+                    case SHORT -> Long.SIZE - Short.SIZE;
+                    case BYTE -> Long.SIZE - Byte.SIZE;
+                    default -> -1;
+                };
         if (unused < 0) {
             return null;
         }
@@ -229,7 +248,8 @@ final class ParsedEvent implements Event {
         if (raw == null) {
             return chunk.constants.text(member, cursor);
         }
-        return isAbsent(member, raw, fromAgent) ? null
+        return isAbsent(member, raw, fromAgent)
+                ? null
                 : Quantities.text(member.unit(), Objects.requireNonNullElse(number(member.name()), raw));
     }
 }

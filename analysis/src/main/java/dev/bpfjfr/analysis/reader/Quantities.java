@@ -20,20 +20,20 @@ public final class Quantities {
                 : quantity.displayUsing(IDisplayable.AUTO).replace('\u00a0', ' ');
     }
 
-/**
- * @param unit as {@link Type.Member} has it
- * @param value a time is in nanoseconds
- */
-static String text(@Nullable String unit, Number value) {
-    IUnit known = switch (String.valueOf(unit).split(" ", -1)[0]) {
-        case "Timespan" -> UnitLookup.NANOSECOND;
-        case "Timestamp" -> UnitLookup.EPOCH_NS;
-        case "DataAmount" -> UnitLookup.BYTE;
-        case "Percentage" -> UnitLookup.PERCENT_UNITY;
-        case "MemoryAddress" -> UnitLookup.ADDRESS_UNITY;
-        case "Frequency" -> UnitLookup.HERTZ;
-        default -> UnitLookup.NUMBER_UNITY;
-    };
-    return text(known.quantity(value));
-}
+    /**
+     * @param unit as {@link Type.Member} has it
+     * @param value a time is in nanoseconds
+     */
+    static String text(@Nullable String unit, Number value) {
+        IUnit known = switch (String.valueOf(unit).split(" ", -1)[0]) {
+            case "Timespan" -> UnitLookup.NANOSECOND;
+            case "Timestamp" -> UnitLookup.EPOCH_NS;
+            case "DataAmount" -> UnitLookup.BYTE;
+            case "Percentage" -> UnitLookup.PERCENT_UNITY;
+            case "MemoryAddress" -> UnitLookup.ADDRESS_UNITY;
+            case "Frequency" -> UnitLookup.HERTZ;
+            default -> UnitLookup.NUMBER_UNITY;
+        };
+        return text(known.quantity(value));
+    }
 }

@@ -31,7 +31,7 @@ public final class RecordingReader implements EventSource, AutoCloseable {
     private static final long LONG_RECORDING_BYTES = 32 << 20;
 
     /** A time that is read reaches into the chunks on both sides, and the next time begins in those. */
-    private static final int KEPT_PARSERS = 3;
+    private static final int KEPT_PARSERS = 4;
 
     /** The time of its making and the pid. */
     private static final Pattern REPOSITORY_NAME = Pattern.compile("\\d{4}(_\\d\\d){5}(_\\d+)+");
@@ -70,7 +70,7 @@ public final class RecordingReader implements EventSource, AutoCloseable {
     private final Map<Span, ChunkParser> parsers = new LinkedHashMap<>();
     private final DoubleConsumer progress;
     private long bytes;
-private boolean isReadOnce;
+    private boolean isReadOnce;
 
     private RecordingReader(Path file, DoubleConsumer progress) {
         this.file = file;
@@ -146,28 +146,36 @@ private boolean isReadOnce;
         return inner.get(0);
     }
 
-
     private RecordingException noChunk(@Nullable String fault) {
         if (fault != null) {
             return failure(file, fault, "Name a whole .jfr file, or one compressed with gzip or zip.");
         }
         return Files.isDirectory(file)
-                ? failure(file, "the JVM has flushed no events to it", "Flight Recorder first does that about a second after it starts.")
-                : failure(file, "it is empty", "A JVM writes it at exit; until then, use 'jcmd PID JFR.dump'."
-                    + " After a kill, name the JVM's JFR repository, a directory in its java.io.tmpdir.");
+                ? failure(
+                        file,
+                        "the JVM has flushed no events to it",
+                        "Flight Recorder first does that about a second after it starts.")
+                : failure(
+                        file,
+                        "it is empty",
+                        "A JVM writes it at exit; until then, use 'jcmd PID JFR.dump'."
+                                + " After a kill, name the JVM's JFR repository, a directory in its java.io.tmpdir.");
     }
 
     /** What is wrong with a file of which only the first chunks can be read, or null. */
     public @Nullable String damage() {
-        return chunks.fault() == null ? null
+        return chunks.fault() == null
+                ? null
                 : "Only the first " + Formats.count(chunks.all().size(), "chunk") + " of " + file + " could be read: "
                         + chunks.fault() + ". Later events are missing.";
     }
 
     @Override
     public List<Extent> extents() {
-        return spans.stream().map(span -> span.chunk.header())
-                .map(header -> new Extent(header.startNanos(), header.startNanos() + Math.max(1, header.durationNanos()), header.size()))
+        return spans.stream()
+                .map(span -> span.chunk.header())
+                .map(header -> new Extent(
+                        header.startNanos(), header.startNanos() + Math.max(1, header.durationNanos()), header.size()))
                 .toList();
     }
 
@@ -178,8 +186,8 @@ private boolean isReadOnce;
             read(span, sink.and(type -> Catalog.isAgentType(type) ? span::add : EventSink.IGNORE));
             done += span.chunk.header().size();
             show((double) done / bytes);
-}
-isReadOnce = true;
+        }
+        isReadOnce = true;
     }
 
     @Override
@@ -196,28 +204,30 @@ isReadOnce = true;
             followsRead = touches;
         }
         if (isReadOnce) {
-show(1 + (double) done / bytes);
-}
+            show(1 + (double) done / bytes);
+        }
     }
 
-    private void show(double share) {
+    private synchronized void show(double share) {
         if (bytes > LONG_RECORDING_BYTES) {
             progress.accept(share);
         }
     }
 
     private void read(Span span, EventSink sink) throws RecordingException {
-        attempt(() -> {
-            ChunkParser parser = parsers.remove(span);
-            if (parser == null) {
-                if (parsers.size() == KEPT_PARSERS) {
-                    parsers.remove(parsers.keySet().iterator().next());
-                }
-                parser = new ChunkParser(span.chunk.header(), span.chunk.bytes().get());
+        attempt(() -> parserOf(span).read(sink));
+    }
+
+    private synchronized ChunkParser parserOf(Span span) throws IOException {
+        ChunkParser parser = parsers.remove(span);
+        if (parser == null) {
+            if (parsers.size() == KEPT_PARSERS) {
+                parsers.remove(parsers.keySet().iterator().next());
             }
-            parsers.put(span, parser);
-            parser.read(sink);
-        });
+            parser = new ChunkParser(span.chunk.header(), span.chunk.bytes().get());
+        }
+        parsers.put(span, parser);
+        return parser;
     }
 
     private void attempt(Step step) throws RecordingException {
@@ -226,13 +236,19 @@ show(1 + (double) done / bytes);
         } catch (AccessDeniedException e) {
             throw failure(file, "this user may not read " + e.getFile(), "Use sudo, or change its owner.");
         } catch (Chunks.NoRoomException e) {
-            throw failure(file, "it could not be unpacked to a temporary file (" + e.getMessage() + ")",
+            throw failure(
+                    file,
+                    "it could not be unpacked to a temporary file (" + e.getMessage() + ")",
                     "Unpack it yourself, or give java -Djava.io.tmpdir= a directory with room.");
         } catch (EOFException | InternalError e) {
             // The JVM throws that error if a mapped file is cut short.
             throw failure(file, "it is truncated", COPY_AGAIN);
         } catch (IOException | RuntimeException e) {
-            throw failure(file, "it is damaged (" + Objects.toString(e.getMessage(), e.getClass().getSimpleName()) + ")", COPY_AGAIN);
+            throw failure(
+                    file,
+                    "it is damaged ("
+                            + Objects.toString(e.getMessage(), e.getClass().getSimpleName()) + ")",
+                    COPY_AGAIN);
         }
     }
 

@@ -25,14 +25,13 @@ public final class RepositoryChunks extends InputStream {
     private static final Pattern CHUNK_NAME = Pattern.compile("\\d{4}(_\\d\\d){5}(_\\d+)?\\.jfr");
 
     private final Deque<Path> files;
-    
+
     private InputStream header = InputStream.nullInputStream();
     private @Nullable FileChannel body;
     private long bodyLeft;
 
     private RepositoryChunks(List<Path> files) {
         this.files = new ArrayDeque<>(files);
-        
     }
 
     /** Gives no bytes if no chunk has been flushed. */
@@ -88,7 +87,8 @@ public final class RepositoryChunks extends InputStream {
         body.read(bytes);
         if (!bytes.hasRemaining() && ChunkHeader.of(bytes).isFlushed()) {
             // The JDK's parser would wait for the rest of a chunk that is not marked as finished.
-            header = new ByteArrayInputStream(bytes.put(ChunkHeader.STATE_AT, ChunkHeader.FINISHED).array());
+            header = new ByteArrayInputStream(
+                    bytes.put(ChunkHeader.STATE_AT, ChunkHeader.FINISHED).array());
             bodyLeft = Math.max(0, ChunkHeader.of(bytes).size() - ChunkHeader.BYTES);
         }
     }

@@ -11,29 +11,66 @@ import org.jspecify.annotations.Nullable;
 /** A type of event or of value, as a chunk's metadata declares it. */
 final class Type {
     /** How a value is stored. */
-    enum Encoding { BOOLEAN, BYTE, CHAR, SHORT, INT, LONG, FLOAT, DOUBLE, STRING, STRUCT }
+    enum Encoding {
+        BOOLEAN,
+        BYTE,
+        CHAR,
+        SHORT,
+        INT,
+        LONG,
+        FLOAT,
+        DOUBLE,
+        STRING,
+        STRUCT
+    }
 
     /**
      * @param pooled whether the field holds the id of a constant, and not the value
      * @param unit the name of the annotation that gives it one, followed by that annotation's value
      */
-    record Member(String name, Type type, boolean pooled, boolean array, boolean unsigned, @Nullable String unit) {
+    record Member(
+            String name,
+            Type type,
+            boolean pooled,
+            boolean array,
+            boolean unsigned,
+            @Nullable String unit) {
         /** Null for a constant or an array. */
-        @Nullable Encoding inline() {
+        @Nullable
+        Encoding inline() {
             return pooled || array ? null : type.encoding;
         }
     }
 
     private static final int MAX_NESTING = 32;
-    private static final Map<String, Encoding> PRIMITIVES = Map.of("boolean", Encoding.BOOLEAN, "byte", Encoding.BYTE,
-            "char", Encoding.CHAR, "short", Encoding.SHORT, "int", Encoding.INT, "long", Encoding.LONG,
-            "float", Encoding.FLOAT, "double", Encoding.DOUBLE, "java.lang.String", Encoding.STRING);
+    private static final Map<String, Encoding> PRIMITIVES = Map.of(
+            "boolean",
+            Encoding.BOOLEAN,
+            "byte",
+            Encoding.BYTE,
+            "char",
+            Encoding.CHAR,
+            "short",
+            Encoding.SHORT,
+            "int",
+            Encoding.INT,
+            "long",
+            Encoding.LONG,
+            "float",
+            Encoding.FLOAT,
+            "double",
+            Encoding.DOUBLE,
+            "java.lang.String",
+            Encoding.STRING);
 
     final String name;
     final boolean isEvent;
     final Encoding encoding;
     final List<Member> members = new ArrayList<>();
     private final Map<String, Integer> indexes = new LinkedHashMap<>();
+
+    /** Whether each member is stored as one number. */
+    private boolean isFlat = true;
 
     Type(String name, boolean isEvent) {
         this.name = name;
@@ -42,8 +79,11 @@ final class Type {
     }
 
     void add(Member member) {
-        indexes.put(member.name, members.size());
+        // Callers ask with constants, which are then found without comparing characters.
+        indexes.put(member.name.intern(), members.size());
         members.add(member);
+        isFlat &= !member.array
+                && (member.pooled || Set.of(Encoding.INT, Encoding.LONG).contains(member.type.encoding));
     }
 
     /** -1 if it has no such member. */
@@ -75,6 +115,10 @@ final class Type {
     }
 
     static void skip(Member member, Cursor cursor, int nesting) {
+        if (member.array && !member.pooled && member.type.encoding == Encoding.STRUCT && member.type.isFlat) {
+            cursor.skipNumbers((long) cursor.nextCount() * member.type.members.size());
+            return;
+        }
         for (int left = member.array ? cursor.nextCount() : 1; left > 0; left--) {
             if (member.pooled) {
                 cursor.nextLong();

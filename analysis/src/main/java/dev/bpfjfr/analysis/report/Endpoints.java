@@ -63,13 +63,16 @@ public final class Endpoints implements Analysis.Visitor {
         }
 
         /** Null if none is slow enough to have an event. */
-        @Nullable Phrase doing() {
+        @Nullable
+        Phrase doing() {
             return parts.isEmpty() ? null : PartPhrases.withReason(parts.get(0), slow.size());
         }
 
         public String mainCause() {
-            return English.of(parts.isEmpty() ? Template.NO_SLOW_REQUEST.of()
-                    : Template.MAIN_CAUSE.of((double) parts.get(0).nanos() / slowNanos(), doing()));
+            return English.of(
+                    parts.isEmpty()
+                            ? Template.NO_SLOW_REQUEST.of()
+                            : Template.MAIN_CAUSE.of((double) parts.get(0).nanos() / slowNanos(), doing()));
         }
     }
 
@@ -80,8 +83,11 @@ public final class Endpoints implements Analysis.Visitor {
     Endpoints(RecordingSummary summary, int limit) {
         List<RequestTotals.Named> all = summary.requestTotals().allOrOthers();
         count = all.size();
-        slowest = all.stream().map(named -> new Endpoint(named, summary.chosen().slowest(named.name())))
-                .sorted(Comparator.comparingLong(endpoint -> -endpoint.p99)).limit(limit).toList();
+        slowest = all.stream()
+                .map(named -> new Endpoint(named, summary.chosen().slowest(named.name())))
+                .sorted(Comparator.comparingLong(endpoint -> -endpoint.p99))
+                .limit(limit)
+                .toList();
     }
 
     List<Request> wanted() {
@@ -91,8 +97,10 @@ public final class Endpoints implements Analysis.Visitor {
     @Override
     public void visit(RecordingModel model, Explainer explainer) {
         for (Endpoint endpoint : slowest) {
-            List<Part> more = endpoint.slow.stream().filter(model::owns)
-                    .flatMap(request -> explainer.explain(Occurrence.of(request)).parts().stream()).toList();
+            List<Part> more = endpoint.slow.stream()
+                    .filter(model::owns)
+                    .flatMap(request -> explainer.explain(Occurrence.of(request)).parts().stream())
+                    .toList();
             endpoint.parts = more.isEmpty() ? endpoint.parts : Breakdown.sum(endpoint.parts, more);
         }
     }

@@ -33,12 +33,18 @@ final class JvmWaitTotals implements Analysis.Visitor {
             return;
         }
         Map<String, Optional<String>> frames = new HashMap<>();
-        model.threads().waits().values().stream().flatMap(List::stream)
-                .filter(wait -> (wait.isForExclusiveLock() || !wait.activity().kind().isAsleepThroughout()) && model.owns(wait))
+        model.threads().waits().values().stream()
+                .flatMap(List::stream)
+                .filter(wait ->
+                        (wait.isForExclusiveLock() || !wait.activity().kind().isAsleepThroughout()) && model.owns(wait))
                 .forEach(wait -> {
                     Activity.Waiting was = wait.activity();
-                    Site site = new Site(new Activity.Waiting(was.kind(), was.cause(), was.subject(), was.port(), null, false),
-                            frames.computeIfAbsent(Objects.toString(wait.stack(), ""), stack -> Optional.ofNullable(JavaStacks.innermostOutsideJdk(stack))).orElse(null));
+                    Site site = new Site(
+                            new Activity.Waiting(was.kind(), was.cause(), was.subject(), was.port(), null, false),
+                            frames.computeIfAbsent(
+                                            Objects.toString(wait.stack(), ""),
+                                            stack -> Optional.ofNullable(JavaStacks.innermostOutsideJdk(stack)))
+                                    .orElse(null));
                     long nanos = wait.clippedTo(model.summary().window()).nanos();
                     byCause.merge(was.cause().id(), nanos, Long::sum);
                     if (bySite.size() < MOST_SITES || bySite.containsKey(site)) {
@@ -48,16 +54,22 @@ final class JvmWaitTotals implements Analysis.Visitor {
     }
 
     Phrase headline() {
-        return bySite.entrySet().stream().max(Map.Entry.comparingByValue()).map(most -> {
-            Phrase doing = Phrases.of(most.getKey().activity);
-            String frame = most.getKey().frame;
-            return Template.ONLY_THE_JVM_WAITED.of(most.getValue(), frame == null ? doing : Template.LOCATED.of(doing, frame));
-        }).orElse(Template.ONLY_THE_JVM.of());
+        return bySite.entrySet().stream()
+                .max(Map.Entry.comparingByValue())
+                .map(most -> {
+                    Phrase doing = Phrases.of(most.getKey().activity);
+                    String frame = most.getKey().frame;
+                    return Template.ONLY_THE_JVM_WAITED.of(
+                            most.getValue(), frame == null ? doing : Template.LOCATED.of(doing, frame));
+                })
+                .orElse(Template.ONLY_THE_JVM.of());
     }
 
     /** Most time first. */
     List<Phrase> byCause() {
-        return byCause.entrySet().stream().sorted(Map.Entry.<String, Long>comparingByValue().reversed())
-                .map(cause -> Template.CAUSE_TOTAL.of(cause.getKey(), cause.getValue())).toList();
+        return byCause.entrySet().stream()
+                .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
+                .map(cause -> Template.CAUSE_TOTAL.of(cause.getKey(), cause.getValue()))
+                .toList();
     }
 }

@@ -41,8 +41,8 @@ public final class Report {
 
     private static final int MOST_WAITS = 100;
 
-/** From this share of the request time, even a notice is the main problem. */
-private static final double COSTLY_SHARE = 0.1;
+    /** From this share of the request time, even a notice is the main problem. */
+    private static final double COSTLY_SHARE = 0.1;
 
     /** Gets a report ready, after the first pass over the recording. */
     public static final class Builder {
@@ -63,7 +63,8 @@ private static final double COSTLY_SHARE = 0.1;
         }
 
         /** Makes the second pass, which another visitor may share. */
-        public Report build(Path file, @Nullable String damage, long segmentBytes, Analysis.Visitor other) throws RecordingException {
+        public Report build(Path file, @Nullable String damage, long segmentBytes, Analysis.Visitor other)
+                throws RecordingException {
             Analysis analysis = Analysis.of(source, summary, segmentBytes, endpoints.wanted(), (model, explainer) -> {
                 endpoints.visit(model, explainer);
                 jvmWaits.visit(model, explainer);
@@ -105,8 +106,11 @@ private static final double COSTLY_SHARE = 0.1;
 
     /** The warnings and notices, by the request time that they cost, and then worst first. */
     public List<Finding> problems() {
-        return findings.stream().filter(finding -> finding.verdict().isProblem())
-                .sorted(Comparator.comparingLong(finding -> finding.cost() == null ? 0 : -finding.cost().nanos())).toList();
+        return findings.stream()
+                .filter(finding -> finding.verdict().isProblem())
+                .sorted(Comparator.comparingLong(
+                        finding -> finding.cost() == null ? 0 : -finding.cost().nanos()))
+                .toList();
     }
 
     /** One sentence that says what is wrong, or that nothing is. */
@@ -114,20 +118,35 @@ private static final double COSTLY_SHARE = 0.1;
         if (!analysis.coverage().hasAgent()) {
             return English.of(jvmWaits.headline());
         }
-        List<Finding> problems = problems().stream().filter(finding -> finding.rule().topic() != Topic.AGENT).toList();
-        Finding first = problems.stream().filter(finding -> finding.verdict().severity() == Severity.WARNING || isCostly(finding))
-                .findFirst().orElse(null);
+        List<Finding> problems = problems().stream()
+                .filter(finding -> finding.rule().topic() != Topic.AGENT)
+                .toList();
+        Finding first = problems.stream()
+                .filter(finding -> finding.verdict().severity() == Severity.WARNING || isCostly(finding))
+                .findFirst()
+                .orElse(null);
         if (first != null) {
             RequestCost cost = isCostly(first) ? first.cost() : null;
-            return English.of(cost == null ? Template.PROBLEM.of(first.rule().name(), first.verdict().summary().get(0))
-                    : Template.PROBLEM_FOR_REQUESTS.of(first.rule().name(), cost.share(), cost.name(), cost.doing()));
+            return English.of(
+                    cost == null
+                            ? Template.PROBLEM.of(
+                                    first.rule().name(),
+                                    first.verdict().summary().get(0))
+                            : Template.PROBLEM_FOR_REQUESTS.of(
+                                    first.rule().name(), cost.share(), cost.name(), cost.doing()));
         } else if (!problems.isEmpty()) {
-            return English.of(Template.NOTICE.of(problems.get(0).rule().name(), problems.get(0).verdict().summary().get(0)));
-        } else if (!with(Severity.WARNING).isEmpty() || with(Severity.NA).size() > with(Severity.OK).size()) {
+            return English.of(Template.NOTICE.of(
+                    problems.get(0).rule().name(),
+                    problems.get(0).verdict().summary().get(0)));
+        } else if (!with(Severity.WARNING).isEmpty()
+                || with(Severity.NA).size() > with(Severity.OK).size()) {
             return English.of(Template.NOTHING_SEEN.of());
         }
-        return English.of(endpoints.slowest().stream().findFirst().filter(endpoint -> endpoint.doing() != null)
-                .map(endpoint -> Template.NOTHING_WRONG_BUT_SLOWEST.of(endpoint.name(), endpoint.p99(), endpoint.doing()))
+        return English.of(endpoints.slowest().stream()
+                .findFirst()
+                .filter(endpoint -> endpoint.doing() != null)
+                .map(endpoint ->
+                        Template.NOTHING_WRONG_BUT_SLOWEST.of(endpoint.name(), endpoint.p99(), endpoint.doing()))
                 .orElse(Template.NOTHING_WRONG.of(with(Severity.OK).size())));
     }
 
@@ -135,7 +154,7 @@ private static final double COSTLY_SHARE = 0.1;
         return finding.cost() != null && finding.cost().share() >= COSTLY_SHARE;
     }
 
-public List<Finding> with(Severity severity) {
+    public List<Finding> with(Severity severity) {
         return findings.stream()
                 .filter(finding -> finding.verdict().severity() == severity)
                 .toList();
@@ -148,14 +167,18 @@ public List<Finding> with(Severity severity) {
     public String overview() {
         List<Phrase> sentences = new ArrayList<>();
         Coverage coverage = analysis.coverage();
-sentences.add(analysis.summary().window().equals(Interval.ALWAYS) ? Template.COVERS.of(file.getFileName(), coverage.duration())
-        : Template.COVERS_WINDOW.of(file.getFileName(), coverage.start(), coverage.end(), coverage.duration()));
-if (!jvmWaits.byCause().isEmpty()) {
-    sentences.add(Template.JVM_WAITING_TIME.of(jvmWaits.byCause()));
-}
-if (analysis.pauses().count() > 0) {
-    sentences.add(Template.PAUSED_TIME.of(analysis.pauses().nanos(), analysis.pauses().count()));
-}
+        sentences.add(
+                analysis.summary().window().equals(Interval.Span.ALWAYS)
+                        ? Template.COVERS.of(file.getFileName(), coverage.duration())
+                        : Template.COVERS_WINDOW.of(
+                                file.getFileName(), coverage.start(), coverage.end(), coverage.duration()));
+        if (!jvmWaits.byCause().isEmpty()) {
+            sentences.add(Template.JVM_WAITING_TIME.of(jvmWaits.byCause()));
+        }
+        if (analysis.pauses().count() > 0) {
+            sentences.add(Template.PAUSED_TIME.of(
+                    analysis.pauses().nanos(), analysis.pauses().count()));
+        }
         boolean isSampled = analysis.coverage().isSampled();
         if (isSampled) {
             sentences.add(Phrases.ofSampling(analysis.coverage()));
@@ -191,8 +214,8 @@ if (analysis.pauses().count() > 0) {
     }
 
     /** All endpoints must have been explained. */
-public JsonWriter writeMembers(JsonWriter out) throws IOException {
-out.name("headline").value(headline());
+    public JsonWriter writeMembers(JsonWriter out) throws IOException {
+        out.name("headline").value(headline());
         out.name("startTime")
                 .value(Instant.ofEpochSecond(0, analysis.coverage().start()).toString());
         out.name("nanos").value(analysis.coverage().duration()).name("damage").value(damage);
@@ -215,22 +238,30 @@ out.name("headline").value(headline());
                     json.name("count").value(total.count()).name("nanos").value(total.nanos());
                 });
         Map<String, Endpoints.Endpoint> byName = new HashMap<>();
-endpoints.slowest().forEach(endpoint -> byName.put(endpoint.name(), endpoint));
-Json.writeObjects(out.name("requests"), analysis.summary().requestTotals().all(), (json, named) -> {
-    Endpoints.Endpoint endpoint = requireNonNull(byName.get(named.name()));
-    json.name("name").value(endpoint.name()).name("count").value(endpoint.count());
-    json.name("p50Nanos").value(endpoint.p50()).name("p99Nanos").value(endpoint.p99());
-    json.name("slowCount").value(endpoint.slow().size()).name("slowNanos").value(endpoint.slowNanos());
-    Json.writeObjects(json.name("parts"), Term.of(endpoint.parts(), analysis.measurements().mainClass(), null), (inner, term) -> term.writeMembers(inner));
-});
-Json.writeObjects(out.name("verdicts"), findings, (json, finding) -> {
+        endpoints.slowest().forEach(endpoint -> byName.put(endpoint.name(), endpoint));
+        Json.writeObjects(
+                out.name("requests"), analysis.summary().requestTotals().all(), (json, named) -> {
+                    Endpoints.Endpoint endpoint = requireNonNull(byName.get(named.name()));
+                    json.name("name").value(endpoint.name()).name("count").value(endpoint.count());
+                    json.name("p50Nanos").value(endpoint.p50()).name("p99Nanos").value(endpoint.p99());
+                    json.name("slowCount")
+                            .value(endpoint.slow().size())
+                            .name("slowNanos")
+                            .value(endpoint.slowNanos());
+                    Json.writeObjects(
+                            json.name("parts"),
+                            Term.of(endpoint.parts(), analysis.measurements().mainClass(), null),
+                            (inner, term) -> term.writeMembers(inner));
+                });
+        Json.writeObjects(out.name("verdicts"), findings, (json, finding) -> {
             json.name("rule")
                     .value(finding.rule().id())
                     .name("name")
                     .value(finding.rule().name());
             json.name("severity").value(finding.verdict().severity().name());
             json.name("score").value((int) finding.verdict().score());
-json.name("requestNanos").value(finding.cost() == null ? null : (Long) finding.cost().nanos());
+            json.name("requestNanos")
+                    .value(finding.cost() == null ? null : (Long) finding.cost().nanos());
             json.name("summary").value(finding.verdict().summaryText());
             json.name("explanation").value(finding.verdict().explanationText());
             json.name("solution").value(finding.verdict().solutionText());

@@ -97,28 +97,34 @@ public record Term(
     }
 
     /** Its line, after the amount. The function writes a time as the amount is written. */
-public String text(LongFunction<String> time) {
-    boolean repeats = part.count() > 1 && !part.cause().equals(CauseId.CPU) && !description.startsWith("in " + part.count() + " ");
-    String waker = wakerFrame();
-    return description
-            + (repeats ? " (" + part.count() + " times)" : "")
-            + (part.awakeNanos() * 5 < part.nanos() ? "" : " (" + time.apply(part.nanos() - part.awakeNanos()) + " asleep)")
-            + where()
-            + (waker == null ? "" : ", woken from " + JavaStacks.shortened(waker));
-}
-
-private String where() {
-    Part.Location location = part.location();
-    boolean onCpu = part.cause().equals(CauseId.CPU);
-    if (location == null || frame == null || (onCpu && !parts.isEmpty())) {
-        return "";
+    public String text(LongFunction<String> time) {
+        boolean repeats = part.count() > 1
+                && !part.cause().equals(CauseId.CPU)
+                && !description.startsWith("in " + part.count() + " ");
+        String waker = wakerFrame();
+        return description
+                + (repeats ? " (" + part.count() + " times)" : "")
+                + (part.awakeNanos() * 5 < part.nanos()
+                        ? ""
+                        : " (" + time.apply(part.nanos() - part.awakeNanos()) + " asleep)")
+                + where()
+                + (waker == null ? "" : ", woken from " + JavaStacks.shortened(waker));
     }
-    String in = location.of() == Part.Location.Of.SIMILAR_WAITS ? ", usually in " : ", in ";
-    return (onCpu ? "" : in + JavaStacks.shortened(frame))
-            + (applicationFrame == null || applicationFrame.equals(frame) ? "" : ", from " + JavaStacks.shortened(applicationFrame));
-}
 
-public void writeMembers(JsonWriter json) throws IOException {
+    private String where() {
+        Part.Location location = part.location();
+        boolean onCpu = part.cause().equals(CauseId.CPU);
+        if (location == null || frame == null || (onCpu && !parts.isEmpty())) {
+            return "";
+        }
+        String in = location.of() == Part.Location.Of.SIMILAR_WAITS ? ", usually in " : ", in ";
+        return (onCpu ? "" : in + JavaStacks.shortened(frame))
+                + (applicationFrame == null || applicationFrame.equals(frame)
+                        ? ""
+                        : ", from " + JavaStacks.shortened(applicationFrame));
+    }
+
+    public void writeMembers(JsonWriter json) throws IOException {
         Part.Location location = part.location();
         Part.Awaited awaited = part.awaited();
         Activity.Stalled inKernel = part.activity() instanceof Activity.Stalled stalled ? stalled : null;

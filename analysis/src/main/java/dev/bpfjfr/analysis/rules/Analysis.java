@@ -10,6 +10,7 @@ import dev.bpfjfr.analysis.model.Measurements;
 import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.RecordingSummary;
 import dev.bpfjfr.analysis.model.Segment;
+import dev.bpfjfr.analysis.model.SegmentModels;
 import dev.bpfjfr.analysis.model.StallSums;
 import dev.bpfjfr.analysis.model.StallTime;
 import dev.bpfjfr.analysis.model.Stops;
@@ -50,18 +51,31 @@ public final class Analysis {
     }
 
     public static Analysis of(EventSource source) throws RecordingException {
-        return of(source, RecordingSummary.of(source, Interval.ALWAYS), Segment.BYTES, List.of(), (model, explainer) -> {});
+        return of(
+                source,
+                RecordingSummary.of(source, Interval.Span.ALWAYS),
+                Segment.BYTES,
+                List.of(),
+                (model, explainer) -> {});
     }
 
     /** @param wanted what the visitor is going to explain */
-    public static Analysis of(EventSource source, RecordingSummary summary, long segmentBytes, List<? extends Interval> wanted, Visitor visitor)
+    public static Analysis of(
+            EventSource source,
+            RecordingSummary summary,
+            long segmentBytes,
+            List<? extends Interval> wanted,
+            Visitor visitor)
             throws RecordingException {
         Analysis analysis = new Analysis(summary);
         List<Interval> whole = new ArrayList<>(wanted);
         whole.addAll(analysis.requests.wanted());
         whole.addAll(summary.longestLockWaits());
-        for (Segment segment : Segment.split(source.extents(), segmentBytes, summary.window(), whole)) {
-            analysis.add(RecordingModel.of(source, summary, segment), visitor);
+        try (SegmentModels models = new SegmentModels(
+                source, summary, Segment.split(source.extents(), segmentBytes, summary.window(), whole))) {
+            while (models.hasNext()) {
+                analysis.add(models.next(), visitor);
+            }
         }
         analysis.stallTime = analysis.stalls.all();
         analysis.waitTime = analysis.waits.all(summary.coverage().end());

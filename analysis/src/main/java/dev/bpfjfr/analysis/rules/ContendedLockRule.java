@@ -29,7 +29,7 @@ public final class ContendedLockRule extends Rule {
     private static final Limit PER_REQUEST = SlowRequests.limit("ContendedLock", "in short waits for each other", 25);
 
     public ContendedLockRule() {
-        super("ContendedLock", "Contended Locks and Pools", Topic.STALLS);
+        super("ContendedLock", "Contended Locks and Pools", Topic.REQUESTS);
     }
 
     @Override
@@ -61,10 +61,12 @@ public final class ContendedLockRule extends Rule {
     }
 
     private static boolean isShortLockWait(ExplainedRequests.Explained request, Part part) {
-    return part.activity() instanceof Activity.Stalled && part.cause().equals(CauseId.THREAD) && request.waitedForPeer(part);
-}
+        return part.activity() instanceof Activity.Stalled
+                && part.cause().equals(CauseId.THREAD)
+                && request.waitedForPeer(part);
+    }
 
-private static Verdict judgeLongWaits(Analysis analysis, Limit.Values limits) {
+    private static Verdict judgeLongWaits(Analysis analysis, Limit.Values limits) {
         List<Contention> all = analysis.contention();
         if (all.isEmpty()) {
             String type = JvmWait.MONITOR_ENTER.type();
@@ -91,10 +93,11 @@ private static Verdict judgeLongWaits(Analysis analysis, Limit.Values limits) {
                 analysis);
     }
 
-    private static Verdict verdict(
-            double badness, List<Phrase> totals, Part wait, boolean isPool, Analysis analysis) {
+    private static Verdict verdict(double badness, List<Phrase> totals, Part wait, boolean isPool, Analysis analysis) {
         Part.Awaited holder = wait.awaited();
-        if (holder == null || wait.parts().isEmpty() || wait.parts().get(0).nanos() < PartPhrases.MAIN_SHARE * wait.nanos()) {
+        if (holder == null
+                || wait.parts().isEmpty()
+                || wait.parts().get(0).nanos() < PartPhrases.MAIN_SHARE * wait.nanos()) {
             return Verdict.of(
                     badness,
                     totals,
@@ -133,8 +136,9 @@ private static Verdict judgeLongWaits(Analysis analysis, Limit.Values limits) {
                 : Template.FIX_LOCK_HELD_UP;
     }
 
-@Override
-boolean isAbout(Part part, ExplainedRequests.Explained request) {
-return part.cause().equals(CauseId.LOCK) || (part.cause().equals(CauseId.THREAD) && request.waitedForPeer(part));
-}
+    @Override
+    boolean isAbout(Part part, ExplainedRequests.Explained request) {
+        return part.cause().equals(CauseId.LOCK)
+                || (part.cause().equals(CauseId.THREAD) && request.waitedForPeer(part));
+    }
 }

@@ -44,107 +44,130 @@ record Contention(long nanos, long count, long longestNanos, Part sample, boolea
     private record Waiter(RecordedThread thread, Wait event) {}
 
     /** The waits at one site, over all segments so far. */
-private static final class Waits {
-    final boolean isExclusive;
-    final Largest<Breakdown> longest = new Largest<>(SAMPLED_WAITS);
-    long nanos;
-    long count;
-    long longestNanos;
-    long objects;
-    long forUsers;
-    long forOthers;
+    private static final class Waits {
+        final boolean isExclusive;
+        final Largest<Breakdown> longest = new Largest<>(SAMPLED_WAITS);
+        long nanos;
+        long count;
+        long longestNanos;
+        long objects;
+        long forUsers;
+        long forOthers;
 
-    Waits(boolean isExclusive) {
-        this.isExclusive = isExclusive;
-    }
-
-    void add(List<Waiter> waiters, RecordingModel model, Wakers wakers) {
-        for (Waiter waiter : waiters) {
-            nanos += waiter.event.nanos();
-            longestNanos = Math.max(longestNanos, waiter.event.nanos());
+        Waits(boolean isExclusive) {
+            this.isExclusive = isExclusive;
         }
-        count += waiters.size();
-        long addresses = waiters.stream().mapToLong(waiter -> waiter.event.address()).distinct().count();
-        objects += addresses;
-        if (!isExclusive && addresses <= (waiters.size() + 1) / 2) {
-            addWakers(waiters, model, wakers);
-        }
-    }
 
-    private void addWakers(List<Waiter> waiters, RecordingModel model, Wakers wakers) {
-        Set<RecordedThread> users = waiters.stream().map(Waiter::thread).collect(Collectors.toSet());
-        for (int i = 0; i < waiters.size(); i += 1 + waiters.size() / MOST_TESTED_WAITS) {
-            Waiter waiter = waiters.get(i);
-            boolean inRequest = model.requests().overlap(waiter.thread, waiter.event);
-            for (Wakers.Turn turn : wakers.turns(waiter.thread, waiter.event)) {
-                if (users.contains(turn.thread()) || (inRequest && model.requests().areServedByBoth(waiter.thread, turn.thread()))) {
-                    forUsers += turn.nanos();
-                } else {
-                    forOthers += turn.nanos();
+        void add(List<Waiter> waiters, RecordingModel model, Wakers wakers) {
+            for (Waiter waiter : waiters) {
+                nanos += waiter.event.nanos();
+                longestNanos = Math.max(longestNanos, waiter.event.nanos());
+            }
+            count += waiters.size();
+            long addresses = waiters.stream()
+                    .mapToLong(waiter -> waiter.event.address())
+                    .distinct()
+                    .count();
+            objects += addresses;
+            if (!isExclusive && addresses <= (waiters.size() + 1) / 2) {
+                addWakers(waiters, model, wakers);
+            }
+        }
+
+        private void addWakers(List<Waiter> waiters, RecordingModel model, Wakers wakers) {
+            Set<RecordedThread> users = waiters.stream().map(Waiter::thread).collect(Collectors.toSet());
+            for (int i = 0; i < waiters.size(); i += 1 + waiters.size() / MOST_TESTED_WAITS) {
+                Waiter waiter = waiters.get(i);
+                boolean inRequest = model.requests().overlap(waiter.thread, waiter.event);
+                for (Wakers.Turn turn : wakers.turns(waiter.thread, waiter.event)) {
+                    if (users.contains(turn.thread())
+                            || (inRequest && model.requests().areServedByBoth(waiter.thread, turn.thread()))) {
+                        forUsers += turn.nanos();
+                    } else {
+                        forOthers += turn.nanos();
+                    }
                 }
             }
         }
-    }
 
-    /**
-     * Threads that share a pool wait for each other, and on one object. A producer never waits where its consumers do, and
-     * each future is a new object. Consumers pass a signal on at times, so one wait proves nothing.
-     */
-    boolean isForLockOrPool() {
-        return isExclusive || (objects <= (count + 1) / 2 && forUsers > 2 * forOthers);
-    }
+        /**
+         * Threads that share a pool wait for each other, and on one object. A producer never waits where its consumers do, and
+         * each future is a new object. Consumers pass a signal on at times, so one wait proves nothing.
+         */
+        boolean isForLockOrPool() {
+            return isExclusive || (objects <= (count + 1) / 2 && forUsers > 2 * forOthers);
+        }
 
-    void explainLongest(List<Waiter> waiters, Explainer explainer) {
-        for (Waiter waiter : waiters.stream().sorted(Comparator.comparingLong((Waiter each) -> -rank(each.event)).thenComparingLong(each -> each.event.start())).toList()) {
-            if (longest.admits(rank(waiter.event))) {
-                longest.add(rank(waiter.event), explainer.explain(Occurrence.of(waiter.thread, waiter.event)));
+        void explainLongest(List<Waiter> waiters, Explainer explainer) {
+            for (Waiter waiter : waiters.stream()
+                    .sorted(Comparator.comparingLong((Waiter each) -> -rank(each.event))
+                            .thenComparingLong(each -> each.event.start()))
+                    .toList()) {
+                if (longest.admits(rank(waiter.event))) {
+                    longest.add(rank(waiter.event), explainer.explain(Occurrence.of(waiter.thread, waiter.event)));
+                }
             }
         }
-    }
 
-    /** A wait that timed out leads to no holder, so those come last. */
-    private static long rank(Wait wait) {
-        return wait.activity().timedOut() ? Long.MIN_VALUE / 2 + wait.nanos() : wait.nanos();
-    }
-
-    /** Null if the holders were themselves waiting for work, as idle threads that take turns are. */
-    @Nullable Contention asContention() {
-        Part sample = Breakdown.sum(longest.all()).stream().filter(part -> part.activity() instanceof Activity.Waiting).findFirst().orElse(null);
-        if (sample == null) {
-            return null;
+        /** A wait that timed out leads to no holder, so those come last. */
+        private static long rank(Wait wait) {
+            return wait.activity().timedOut() ? Long.MIN_VALUE / 2 + wait.nanos() : wait.nanos();
         }
-        long idle = sample.parts().stream().filter(part -> isWaitForWork(part, !isExclusive)).mapToLong(Part::nanos).sum();
-        long known = isExclusive ? sample.nanos() : sample.parts().stream().mapToLong(Part::nanos).sum();
-        return 2 * idle > known ? null : new Contention(nanos, count, longestNanos, sample, !isExclusive);
+
+        /** Null if the holders were themselves waiting for work, as idle threads that take turns are. */
+        @Nullable
+        Contention asContention() {
+            Part sample = Breakdown.sum(longest.all()).stream()
+                    .filter(part -> part.activity() instanceof Activity.Waiting)
+                    .findFirst()
+                    .orElse(null);
+            if (sample == null) {
+                return null;
+            }
+            long idle = sample.parts().stream()
+                    .filter(part -> isWaitForWork(part, !isExclusive))
+                    .mapToLong(Part::nanos)
+                    .sum();
+            long known = isExclusive
+                    ? sample.nanos()
+                    : sample.parts().stream().mapToLong(Part::nanos).sum();
+            return 2 * idle > known ? null : new Contention(nanos, count, longestNanos, sample, !isExclusive);
+        }
     }
-}
 
-/** Is given a recording's segments one by one. */
-static final class Finder {
-    private final Map<Site, Waits> sites = new HashMap<>();
+    /** Is given a recording's segments one by one. */
+    static final class Finder {
+        private final Map<Site, Waits> sites = new HashMap<>();
 
-    void add(RecordingModel model, Explainer explainer) {
-        Map<Site, List<Waiter>> found = waitersIn(model);
-        Wakers wakers = new Wakers(model);
-        found.forEach((site, waiters) -> sites.computeIfAbsent(site, first -> new Waits(waiters.get(0).event.isForExclusiveLock()))
-                .add(waiters, model, wakers));
-        worst().forEach(site -> site.getValue().explainLongest(found.getOrDefault(site.getKey(), List.of()), explainer));
+        void add(RecordingModel model, Explainer explainer) {
+            Map<Site, List<Waiter>> found = waitersIn(model);
+            Wakers wakers = new Wakers(model);
+            found.forEach((site, waiters) -> sites.computeIfAbsent(
+                            site, first -> new Waits(waiters.get(0).event.isForExclusiveLock()))
+                    .add(waiters, model, wakers));
+            worst().forEach(site ->
+                    site.getValue().explainLongest(found.getOrDefault(site.getKey(), List.of()), explainer));
+        }
+
+        private Stream<Map.Entry<Site, Waits>> worst() {
+            return sites.entrySet().stream()
+                    .filter(site -> site.getValue().isForLockOrPool())
+                    .sorted(Comparator.comparingLong(site -> -site.getValue().nanos))
+                    .limit(MOST_SITES);
+        }
+
+        /** Most time first. */
+        List<Contention> found() {
+            return worst().map(site -> site.getValue().asContention())
+                    .filter(Objects::nonNull)
+                    .toList();
+        }
     }
 
-    private Stream<Map.Entry<Site, Waits>> worst() {
-        return sites.entrySet().stream().filter(site -> site.getValue().isForLockOrPool())
-                .sorted(Comparator.comparingLong(site -> -site.getValue().nanos)).limit(MOST_SITES);
-    }
-
-    /** Most time first. */
-    List<Contention> found() {
-        return worst().map(site -> site.getValue().asContention()).filter(Objects::nonNull).toList();
-    }
-}
-
-private static Map<Site, List<Waiter>> waitersIn(RecordingModel model) {
+    private static Map<Site, List<Waiter>> waitersIn(RecordingModel model) {
         Map<Site, List<Waiter>> sites = new HashMap<>();
         Map<@Nullable String, Optional<String>> frames = new HashMap<>();
+        Map<@Nullable String, Boolean> fetchesWork = new HashMap<>();
         model.threads().waits().forEach((thread, waits) -> {
             for (Wait wait : thread.belongsToAgent() ? List.<Wait>of() : waits) {
                 Activity.Waiting activity = wait.activity();
@@ -157,10 +180,11 @@ private static Map<Site, List<Waiter>> waitersIn(RecordingModel model) {
                         activity.cause().equals(CauseId.THREAD) && frame != null && !JavaStacks.isInJdk(frame);
                 // JFR's own threads wait for its lock while a chunk is written, which holds up no work.
                 boolean isJfrs = String.valueOf(frame).startsWith("jdk.jfr.");
-                // Without BPF, only the stack shows that the holder is waiting for work too.
-                if ((forLock || mayBePool) && model.owns(wait)
+
+                if ((forLock || mayBePool)
+                        && model.owns(wait)
                         && !isJfrs
-                        && !(model.coverage().isSampled(wait) && JavaStacks.fetchesWork(wait.stack()))) {
+                        && !fetchesWork.computeIfAbsent(wait.stack(), JavaStacks::fetchesWork)) {
                     sites.computeIfAbsent(
                                     new Site(activity.kind(), activity.cause(), activity.subject(), frame),
                                     first -> new ArrayList<>())
@@ -168,10 +192,10 @@ private static Map<Site, List<Waiter>> waitersIn(RecordingModel model) {
                 }
             }
         });
-return sites;
-}
+        return sites;
+    }
 
-private static boolean isWaitForWork(Part part, boolean isPool) {
+    private static boolean isWaitForWork(Part part, boolean isPool) {
         if (part.cause().equals(CauseId.THREAD)) {
             return isPool;
         }

@@ -97,7 +97,8 @@ final class CpuCulprits {
     private static Blame ownThreads(StallTotal<StallTime> pool, double share, CpuDemand demand) {
         // A total of waits behind several threads has the name of the first, which says little.
         List<StallTime> telling = pool.stalls().stream()
-                .filter(time -> !(time instanceof OmittedStalls) || !culprit(time).several())
+                .filter(time ->
+                        !(time instanceof OmittedStalls) || !culprit(time).several())
                 .toList();
         StallTotal<StallTime> named = telling.isEmpty() ? pool : StallTotal.of(telling);
         String busiest = heldLongest(named.stalls(), StallTime::subject)

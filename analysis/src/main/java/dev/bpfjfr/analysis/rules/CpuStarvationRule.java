@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Threads were ready to run, and had to wait for a CPU. */
 public final class CpuStarvationRule extends StallRule {
-    
+
     private static final Limit QUEUED_PER_RUN = Limit.percent(
             "CpuStarvation.shortWaits",
             "Short waits, of CPU time",
@@ -70,10 +70,10 @@ public final class CpuStarvationRule extends StallRule {
     private Verdict judgeAllWaits(Analysis analysis, Limit.Values limits) {
         Verdict ofStalls = super.judge(analysis, limits);
         CpuDemand demand = analysis.cpuDemand();
-long onCpu = demand.all.onCpu;
-long queued = demand.all.queued;
-long throttled = Math.max(total(analysis, StallCause.THROTTLE), demand.throttledAtMost);
-if (analysis.coverage().isOnlySampled() && demand.all.periods > 0) {
+        long onCpu = demand.all.onCpu;
+        long queued = demand.all.queued;
+        long throttled = Math.max(total(analysis, StallCause.THROTTLE), demand.throttledAtMost);
+        if (analysis.coverage().isOnlySampled() && demand.all.periods > 0) {
             return judgeSummaries(Math.max(0, queued - throttled), onCpu, ofStalls, analysis, limits);
         }
         long shortWaits = queued - total(analysis, StallCause.RUN_QUEUE) - throttled;
@@ -84,7 +84,8 @@ if (analysis.coverage().isOnlySampled() && demand.all.periods > 0) {
         StallTotal<StallTime> neighbour = CpuCulprits.mainProcess(totals);
         if (neighbour != null) {
             String name = neighbour.longest().subject();
-            badness = Math.max(badness, ofShortWaits(neighbour.nanos(), onCpu, BEHIND_PROCESS_PER_RUN, analysis, limits));
+            badness =
+                    Math.max(badness, ofShortWaits(neighbour.nanos(), onCpu, BEHIND_PROCESS_PER_RUN, analysis, limits));
             finding.add(Template.ALL_WAITS_BEHIND.of((double) neighbour.nanos() / nanos(totals), name));
             solution = CpuCulprits.move(name);
         } else if (totals.isEmpty()) {
@@ -104,8 +105,7 @@ if (analysis.coverage().isOnlySampled() && demand.all.periods > 0) {
     }
 
     /** Without BPF the summaries have all the queueing, and the stalls only what samples have found of it. */
-    private Verdict judgeSummaries(
-            long queued, long onCpu, Verdict ofStalls, Analysis analysis, Limit.Values limits) {
+    private Verdict judgeSummaries(long queued, long onCpu, Verdict ofStalls, Analysis analysis, Limit.Values limits) {
         Verdict verdict = Verdict.of(
                 ofShortWaits(queued, onCpu, QUEUED_PER_RUN, analysis, limits),
                 List.of(Template.ALL_QUEUEING.of(rate(queued, analysis), onCpu), Template.CULPRIT_UNKNOWN.of()),

@@ -40,7 +40,8 @@ final class ExplainedRequests {
     }
 
     List<Request> wanted() {
-        return Stream.concat(slowest.stream(), sample.stream().map(PrioritySample.Kept::value)).toList();
+        return Stream.concat(slowest.stream(), sample.stream().map(PrioritySample.Kept::value))
+                .toList();
     }
 
     void add(RecordingModel model, Explainer explainer) {
@@ -66,10 +67,16 @@ final class ExplainedRequests {
 
     /** Longest first. */
     List<Explained> slowest() {
-        return slowest.stream().map(request -> requireNonNull(explained.get(request))).toList();
+        return slowest.stream()
+                .map(request -> requireNonNull(explained.get(request)))
+                .toList();
     }
 
     List<Sampled> sample() {
-        return sample.stream().map(each -> new Sampled(requireNonNull(explained.get(each.value())), (double) each.weight() / each.value().nanos())).toList();
+        return sample.stream()
+                .map(each -> new Sampled(
+                        requireNonNull(explained.get(each.value())),
+                        (double) each.weight() / each.value().nanos()))
+                .toList();
     }
 }

@@ -23,7 +23,7 @@ public final class ListenOverflowRule extends Rule {
             2);
 
     public ListenOverflowRule() {
-        super("ListenOverflow", "Listen Backlog Overflow", Topic.STALLS);
+        super("ListenOverflow", "Listen Backlog Overflow", Topic.REQUESTS);
     }
 
     @Override

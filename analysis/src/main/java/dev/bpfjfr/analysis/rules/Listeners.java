@@ -33,8 +33,7 @@ final class Listeners {
     }
 
     private boolean listens(RecordedThread thread) {
-        Interval recording =
-                model.coverage();
+        Interval recording = model.coverage();
         List<Stall> stalls = model.stalls(thread, recording).stream()
                 .filter(stall -> stall.activity().detail() == WaitDetail.MORE_DATA)
                 .toList();

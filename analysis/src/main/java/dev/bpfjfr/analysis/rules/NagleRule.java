@@ -39,8 +39,8 @@ public final class NagleRule extends SubjectRule {
         return (worst.activity().detail() == WaitDetail.NAGLE ? Template.FIX_NAGLE : Template.FIX_PEER_NAGLE).of();
     }
 
-@Override
-boolean isAbout(Part part, ExplainedRequests.Explained request) {
-return part.activity() instanceof Activity.Stalled wait && isNagle(wait);
-}
+    @Override
+    boolean isAbout(Part part, ExplainedRequests.Explained request) {
+        return part.activity() instanceof Activity.Stalled wait && isNagle(wait);
+    }
 }

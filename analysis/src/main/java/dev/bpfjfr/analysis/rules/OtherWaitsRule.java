@@ -123,8 +123,8 @@ public final class OtherWaitsRule extends StallRule {
                 Template.FIX_UNCLAIMED.of());
     }
 
-@Override
-boolean isAbout(Part part, ExplainedRequests.Explained request) {
-return isUnclaimed(part) || (part.activity() instanceof Activity.Waiting && isUnexplainedWaitForThread(part));
-}
+    @Override
+    boolean isAbout(Part part, ExplainedRequests.Explained request) {
+        return isUnclaimed(part) || (part.activity() instanceof Activity.Waiting && isUnexplainedWaitForThread(part));
+    }
 }

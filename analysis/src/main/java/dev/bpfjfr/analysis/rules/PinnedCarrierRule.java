@@ -22,7 +22,7 @@ public final class PinnedCarrierRule extends Rule {
             500);
 
     public PinnedCarrierRule() {
-        super("PinnedCarrier", "Pinned Carriers", Topic.STALLS);
+        super("PinnedCarrier", "Pinned Carriers", Topic.REQUESTS);
     }
 
     @Override
@@ -65,8 +65,8 @@ public final class PinnedCarrierRule extends Rule {
                 List.of(Template.FIX_PINNING.of()));
     }
 
-@Override
-boolean isAbout(Part part, ExplainedRequests.Explained request) {
-return PartPhrases.isPinned(part);
-}
+    @Override
+    boolean isAbout(Part part, ExplainedRequests.Explained request) {
+        return PartPhrases.isPinned(part);
+    }
 }

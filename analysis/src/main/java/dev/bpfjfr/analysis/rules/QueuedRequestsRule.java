@@ -14,7 +14,7 @@ public final class QueuedRequestsRule extends Rule {
             SlowRequests.limit("QueuedRequests", "in a server's or an executor's queue", 50);
 
     public QueuedRequestsRule() {
-        super("QueuedRequests", "Queued Requests", Topic.STALLS);
+        super("QueuedRequests", "Queued Requests", Topic.REQUESTS);
     }
 
     @Override
@@ -33,19 +33,25 @@ public final class QueuedRequestsRule extends Rule {
             return Verdict.notApplicable(Template.NO_SERVER.of());
         }
         // Each queue has its own remedy, so the worse one is judged alone.
-SlowRequests.Share share = Stream.of(CauseId.ACCEPT_QUEUE, CauseId.EXECUTOR_QUEUE)
-        .map(queue -> SlowRequests.shareOnAnyThread(analysis, part -> part.cause().equals(queue)))
-        .filter(Objects::nonNull).max(Comparator.comparingLong(SlowRequests.Share::nanos)).orElse(null);
-if (share == null) {
-    return Verdict.fine(Template.NO_QUEUEING.of());
-}
-boolean inServer = share.largest().cause().equals(CauseId.ACCEPT_QUEUE);
-return Verdict.of(SlowRequests.badness(share, analysis, PER_REQUEST, limits), List.of(SlowRequests.spent(share, analysis)), List.of(),
-        List.of((inServer ? Template.FIX_SERVER_QUEUE : Template.FIX_EXECUTOR_QUEUE).of()));
-}
+        SlowRequests.Share share = Stream.of(CauseId.ACCEPT_QUEUE, CauseId.EXECUTOR_QUEUE)
+                .map(queue -> SlowRequests.shareOnAnyThread(
+                        analysis, part -> part.cause().equals(queue)))
+                .filter(Objects::nonNull)
+                .max(Comparator.comparingLong(SlowRequests.Share::nanos))
+                .orElse(null);
+        if (share == null) {
+            return Verdict.fine(Template.NO_QUEUEING.of());
+        }
+        boolean inServer = share.largest().cause().equals(CauseId.ACCEPT_QUEUE);
+        return Verdict.of(
+                SlowRequests.badness(share, analysis, PER_REQUEST, limits),
+                List.of(SlowRequests.spent(share, analysis)),
+                List.of(),
+                List.of((inServer ? Template.FIX_SERVER_QUEUE : Template.FIX_EXECUTOR_QUEUE).of()));
+    }
 
-@Override
-boolean isAbout(Part part, ExplainedRequests.Explained request) {
-return part.cause().equals(CauseId.ACCEPT_QUEUE) || part.cause().equals(CauseId.EXECUTOR_QUEUE);
-}
+    @Override
+    boolean isAbout(Part part, ExplainedRequests.Explained request) {
+        return part.cause().equals(CauseId.ACCEPT_QUEUE) || part.cause().equals(CauseId.EXECUTOR_QUEUE);
+    }
 }

@@ -33,21 +33,29 @@ public record RequestCost(long nanos, double share, String name, Phrase doing) {
             ExplainedRequests.Explained request = sampled.explained();
             String name = request.request().name();
             all += sampled.weight() * request.request().nanos();
-            SlowRequests.find(request.breakdown().parts(), part -> rule.isAbout(part, request), part -> true).forEach(part -> {
-                byName.merge(name, sampled.weight() * part.nanos(), Double::sum);
-                parts.computeIfAbsent(name, first -> new ArrayList<>()).add(part);
-            });
+            SlowRequests.find(request.breakdown().parts(), part -> rule.isAbout(part, request), part -> true)
+                    .forEach(part -> {
+                        byName.merge(name, sampled.weight() * part.nanos(), Double::sum);
+                        parts.computeIfAbsent(name, first -> new ArrayList<>()).add(part);
+                    });
         }
         if (byName.isEmpty()) {
             return null;
         }
-        String worst = Collections.max(byName.entrySet(), Map.Entry.comparingByValue()).getKey();
+        String worst =
+                Collections.max(byName.entrySet(), Map.Entry.comparingByValue()).getKey();
         double nanos = byName.values().stream().mapToDouble(Double::doubleValue).sum();
         // Quick requests have no events, and are only in the totals.
-        long counted = analysis.summary().requestTotals().all().stream().mapToLong(named -> named.durations().nanos()).sum();
+        long counted = analysis.summary().requestTotals().all().stream()
+                .mapToLong(named -> named.durations().nanos())
+                .sum();
         List<Part> ofWorst = requireNonNull(parts.get(worst));
-Part largest = Breakdown.sum(ofWorst, List.of()).get(0);
-int having = (int) ofWorst.stream().filter(part -> Objects.equals(part.activity().subject(), largest.activity().subject())).count();
-return new RequestCost((long) nanos, nanos / Math.max(all, (double) counted), worst, PartPhrases.withReason(largest, having));
+        Part largest = Breakdown.sum(ofWorst, List.of()).get(0);
+        int having = (int) ofWorst.stream()
+                .filter(part -> Objects.equals(
+                        part.activity().subject(), largest.activity().subject()))
+                .count();
+        return new RequestCost(
+                (long) nanos, nanos / Math.max(all, (double) counted), worst, PartPhrases.withReason(largest, having));
     }
 }

@@ -17,7 +17,7 @@ public final class RoundTripsRule extends Rule {
             SlowRequests.limit("RoundTrips", "in " + MANY + " or more waits for one peer", 25);
 
     public RoundTripsRule() {
-        super("RoundTrips", "Many Round Trips", Topic.STALLS);
+        super("RoundTrips", "Many Round Trips", Topic.REQUESTS);
     }
 
     @Override
@@ -60,8 +60,8 @@ public final class RoundTripsRule extends Rule {
                 && part.nanos() < part.count() * SlowPeerRule.SLOW_NANOS;
     }
 
-@Override
-boolean isAbout(Part part, ExplainedRequests.Explained request) {
-return isManyQuickAnswers(part);
-}
+    @Override
+    boolean isAbout(Part part, ExplainedRequests.Explained request) {
+        return isManyQuickAnswers(part);
+    }
 }

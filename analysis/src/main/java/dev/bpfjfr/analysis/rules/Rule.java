@@ -37,13 +37,13 @@ public abstract class Rule {
     abstract Verdict judge(Analysis analysis, Limit.Values limits);
 
     /** Whether a part of a request's time is of the kind that it judges. */
-boolean isAbout(Part part, ExplainedRequests.Explained request) {
-    return false;
-}
+    boolean isAbout(Part part, ExplainedRequests.Explained request) {
+        return false;
+    }
 
-/** Whether {@link #judge} has only samples to go by for a time without BPF. */
+    /** Whether {@link #judge} has only samples to go by for a time without BPF. */
     boolean needsBpf() {
-        return topic == Topic.STALLS;
+        return topic != Topic.PROGRAMS && topic != Topic.AGENT;
     }
 
     /** What the counters of the JVM's cgroup or network namespace say of a time without BPF, if anything. */

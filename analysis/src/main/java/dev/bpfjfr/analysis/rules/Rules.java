@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 /** All the rules. */
 public final class Rules {
     /** @param cost null unless it is a problem that held requests up */
-public record Finding(Rule rule, Verdict verdict, @Nullable RequestCost cost) {}
+    public record Finding(
+            Rule rule, Verdict verdict, @Nullable RequestCost cost) {}
 
     public static final List<Rule> ALL = List.of(
             new CpuStarvationRule(),
@@ -39,9 +40,9 @@ public record Finding(Rule rule, Verdict verdict, @Nullable RequestCost cost) {}
     public static List<Finding> judge(Analysis analysis) {
         return ALL.stream()
                 .map(rule -> {
-    Verdict verdict = rule.verdict(analysis, Limit.Values.DEFAULT);
-    return new Finding(rule, verdict, verdict.isProblem() ? RequestCost.of(rule, analysis) : null);
-})
+                    Verdict verdict = rule.verdict(analysis, Limit.Values.DEFAULT);
+                    return new Finding(rule, verdict, verdict.isProblem() ? RequestCost.of(rule, analysis) : null);
+                })
                 .sorted(Comparator.comparingDouble(finding -> -finding.verdict.badness()))
                 .toList();
     }

@@ -45,7 +45,7 @@ public final class SlowPeerRule extends SubjectRule {
     @Override
     List<StallTime> stalls(Analysis analysis) {
         List<StallTime> slow = analysis.slowWaitsForPeers();
-Map<@Nullable String, Long> allWaiting = new HashMap<>();
+        Map<@Nullable String, Long> allWaiting = new HashMap<>();
         claimed(analysis.waitTime()).forEach(total -> allWaiting.merge(total.subject(), total.nanos(), Long::sum));
         return StallTotal.by(slow, time -> String.valueOf(time.subject())).stream()
                 .filter(peer -> peer.nanos()
@@ -74,8 +74,10 @@ Map<@Nullable String, Long> allWaiting = new HashMap<>();
                 && badness >= (verdict.badness() < Verdict.NOTABLE ? Verdict.NOTABLE : Verdict.WARNING)
                 && verdict.badness() < Verdict.WARNING) {
             return Verdict.of(
-                    badness, List.of(SlowRequests.spent(share, analysis)), List.of(), List.of(solution((Activity.Stalled)
-                            share.largest().activity())));
+                    badness,
+                    List.of(SlowRequests.spent(share, analysis)),
+                    List.of(),
+                    List.of(solution((Activity.Stalled) share.largest().activity())));
         }
         List<StallTime> totals = claimed(analysis.waitTime()).stream()
                 .filter(total -> total.activity().detail() != WaitDetail.MORE_DATA)
@@ -96,10 +98,10 @@ Map<@Nullable String, Long> allWaiting = new HashMap<>();
     }
 
     static boolean isSlowWaitForPeer(StallTime time) {
-    return isForPeer(time.activity()) && time.nanos() >= SLOW_NANOS * Math.max(1, time.count());
-}
+        return isForPeer(time.activity()) && time.nanos() >= SLOW_NANOS * Math.max(1, time.count());
+    }
 
-private static boolean isWaitForPeer(Part part) {
+    private static boolean isWaitForPeer(Part part) {
         return part.activity() instanceof Activity.Stalled wait
                 && isForPeer(wait)
                 && wait.subject() != null
@@ -134,8 +136,8 @@ private static boolean isWaitForPeer(Part part) {
         return (byDetail != null ? byDetail : worst.timedOut() ? Template.FIX_TIMEOUTS : Template.FIX_SLOW_PEER).of();
     }
 
-@Override
-boolean isAbout(Part part, ExplainedRequests.Explained request) {
-return isWaitForPeer(part);
-}
+    @Override
+    boolean isAbout(Part part, ExplainedRequests.Explained request) {
+        return isWaitForPeer(part);
+    }
 }

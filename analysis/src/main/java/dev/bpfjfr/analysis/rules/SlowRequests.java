@@ -37,26 +37,34 @@ final class SlowRequests {
     }
 
     static List<Explained> of(Analysis analysis) {
-    return analysis.requests().slowest();
-}
+        return analysis.requests().slowest();
+    }
 
-/** The chosen parts, under the activity that most of their time went to. Null if there are none. */
-static @Nullable Share share(Analysis analysis, BiPredicate<Explained, Part> chosen) {
-    return sum(analysis, request -> request.breakdown().parts().stream().filter(part -> chosen.test(request, part)));
-}
+    /** The chosen parts, under the activity that most of their time went to. Null if there are none. */
+    static @Nullable Share share(Analysis analysis, BiPredicate<Explained, Part> chosen) {
+        return sum(
+                analysis, request -> request.breakdown().parts().stream().filter(part -> chosen.test(request, part)));
+    }
 
-/** Likewise, and with those of the threads that worked for the request, as opposed to holding a pool or a lock. */
-static @Nullable Share shareOnAnyThread(Analysis analysis, Predicate<Part> chosen) {
-    return sum(analysis, request -> find(request.breakdown().parts(), chosen,
-            part -> part.cause().equals(CauseId.THREAD) && part.awaited() != null && !request.waitedForPeer(part)));
-}
+    /** Likewise, and with those of the threads that worked for the request, as opposed to holding a pool or a lock. */
+    static @Nullable Share shareOnAnyThread(Analysis analysis, Predicate<Part> chosen) {
+        return sum(
+                analysis,
+                request -> find(
+                        request.breakdown().parts(),
+                        chosen,
+                        part -> part.cause().equals(CauseId.THREAD)
+                                && part.awaited() != null
+                                && !request.waitedForPeer(part)));
+    }
 
-private static @Nullable Share sum(Analysis analysis, Function<Explained, Stream<Part>> chosen) {
-    List<Breakdown> having = of(analysis).stream()
-            .map(request -> new Breakdown(request.breakdown().event(), chosen.apply(request).toList(), List.of()))
-            .filter(request -> !request.parts().isEmpty())
-            .toList();
-List<Part> parts = Breakdown.sum(having);
+    private static @Nullable Share sum(Analysis analysis, Function<Explained, Stream<Part>> chosen) {
+        List<Breakdown> having = of(analysis).stream()
+                .map(request -> new Breakdown(
+                        request.breakdown().event(), chosen.apply(request).toList(), List.of()))
+                .filter(request -> !request.parts().isEmpty())
+                .toList();
+        List<Part> parts = Breakdown.sum(having);
         return parts.isEmpty()
                 ? null
                 : new Share(
@@ -68,7 +76,7 @@ List<Part> parts = Breakdown.sum(having);
     }
 
     /** The outermost chosen parts, here and below those that may be opened. */
-static Stream<Part> find(List<Part> parts, Predicate<Part> chosen, Predicate<Part> opened) {
+    static Stream<Part> find(List<Part> parts, Predicate<Part> chosen, Predicate<Part> opened) {
         return parts.stream()
                 .flatMap(part -> chosen.test(part)
                         ? Stream.of(part)

@@ -35,7 +35,7 @@ abstract class StallRule extends Rule {
 
     /** @param type the events without which it cannot judge */
     StallRule(String id, String name, String type, Template were, long longestMillis) {
-        super(id, name, Topic.STALLS);
+        super(id, name, type.equals(WaitEvents.SUMMARY.name()) ? Topic.WAITS : Topic.STALLS);
         this.type = type;
         this.were = were.of();
         perSecond = Limit.millis(
@@ -160,9 +160,11 @@ abstract class StallRule extends Rule {
         return sentence.of(stall.thread().name(), Phrases.of(stall.activity()), length, stall, frame);
     }
 
-@Override
-boolean isAbout(Part part, ExplainedRequests.Explained request) {
-    return part.activity() instanceof Activity.Stalled wait
-            && !claimed(List.of(new SummedStalls(part.count(), part.nanos(), 0, Stall.Details.ofTotal(wait, part.nanos(), false)))).isEmpty();
-}
+    @Override
+    boolean isAbout(Part part, ExplainedRequests.Explained request) {
+        return part.activity() instanceof Activity.Stalled wait
+                && !claimed(List.of(new SummedStalls(
+                                part.count(), part.nanos(), 0, Stall.Details.ofTotal(wait, part.nanos(), false))))
+                        .isEmpty();
+    }
 }

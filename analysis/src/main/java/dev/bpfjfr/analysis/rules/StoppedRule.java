@@ -31,8 +31,8 @@ public final class StoppedRule extends Rule {
     @Override
     Verdict judge(Analysis analysis, Limit.Values limits) {
         Stops stops = analysis.stops();
-Stops.Stop worst = stops.longest();
-if (worst == null) {
+        Stops.Stop worst = stops.longest();
+        if (worst == null) {
             Coverage coverage = analysis.coverage();
             // Stops are seen only beside other stalls, and in recordings of format 1 they are kernel.Blocked.
             StallCause needed =
@@ -40,7 +40,7 @@ if (worst == null) {
             Coverage.BlindSpot blindSpot = coverage.blindSpot(FeatureNames.STALLS, needed.type());
             return blindSpot == null ? Verdict.fine(Template.NO_STOPS.of()) : Verdict.notApplicable(blindSpot);
         }
-        
+
         long nanos = stops.nanos();
         Template solution = switch (String.valueOf(worst.kind())) {
             case "cgroup freezer" -> Template.FIX_FREEZER;
@@ -56,8 +56,8 @@ if (worst == null) {
                 List.of(solution.of()));
     }
 
-@Override
-boolean isAbout(Part part, ExplainedRequests.Explained request) {
-return part.cause().equals(CauseId.STOPPED);
-}
+    @Override
+    boolean isAbout(Part part, ExplainedRequests.Explained request) {
+        return part.cause().equals(CauseId.STOPPED);
+    }
 }

@@ -39,18 +39,18 @@ public final class StretchedPauseRule extends Rule {
     @Override
     Verdict judge(Analysis analysis, Limit.Values limits) {
         Stretches pauses = analysis.pauses();
-Stretches.Stretch worst = pauses.worst;
-List<Phrase> omissions = pauses.nearOmitted == 0 ? List.of() : List.of(Template.OMITTED_AROUND_PAUSES.of(pauses.nearOmitted));
-if (worst == null) {
-    return omissions.isEmpty() ? nothingFound(analysis) : Verdict.notApplicable(omissions.get(0));
-}
-long stalled = pauses.stalledNanos;
-return Verdict.of(
+        Stretches.Stretch worst = pauses.worst;
+        List<Phrase> omissions =
+                pauses.nearOmitted == 0 ? List.of() : List.of(Template.OMITTED_AROUND_PAUSES.of(pauses.nearOmitted));
+        if (worst == null) {
+            return omissions.isEmpty() ? nothingFound(analysis) : Verdict.notApplicable(omissions.get(0));
+        }
+        long stalled = pauses.stalledNanos;
+        return Verdict.of(
                 Math.max(
                         1e9 * stalled / analysis.coverage().duration() / PER_SECOND.in(limits),
                         worst.stalled() / LONGEST.in(limits)),
-                List.of(Template.PAUSES_STRETCHED.of(
-                        pauses.nanos(), stalled, pauses.stretched, pauses.count())),
+                List.of(Template.PAUSES_STRETCHED.of(pauses.nanos(), stalled, pauses.stretched, pauses.count())),
                 Stream.concat(
                                 Stream.of(Template.WORST_PAUSE.of(
                                         worst.stalled(),
@@ -92,8 +92,8 @@ return Verdict.of(
                 .get(stall.cause());
     }
 
-@Override
-boolean isAbout(Part part, ExplainedRequests.Explained request) {
-return part.activity() instanceof Activity.AwaitingThread;
-}
+    @Override
+    boolean isAbout(Part part, ExplainedRequests.Explained request) {
+        return part.activity() instanceof Activity.AwaitingThread;
+    }
 }

@@ -18,7 +18,9 @@ public final class Stretches {
 
     long stretched;
     long stalledNanos;
-    @Nullable Stretch worst;
+
+    @Nullable
+    Stretch worst;
 
     /** A total of omitted stalls has no thread or exact time, so it cannot be matched with a pause. */
     long nearOmitted;
@@ -32,10 +34,13 @@ public final class Stretches {
             }
             pauses++;
             pausedNanos += pause.nanos();
-            nearOmitted += pause.nanos() >= StallCause.DEFAULT_THRESHOLD.toNanos() && model.hasOmittedAround(pause) ? 1 : 0;
+            nearOmitted +=
+                    pause.nanos() >= StallCause.DEFAULT_THRESHOLD.toNanos() && model.hasOmittedAround(pause) ? 1 : 0;
             List<Stall> stalls = model.pauses().stallsIn(pause);
             if (!stalls.isEmpty()) {
-                long stalled = stalls.stream().mapToLong(new IntervalSet(pause)::remove).sum();
+                long stalled = stalls.stream()
+                        .mapToLong(new IntervalSet(pause)::remove)
+                        .sum();
                 stretched++;
                 stalledNanos += stalled;
                 worst = worst == null || stalled > worst.stalled ? new Stretch(pause, stalled, stalls.get(0)) : worst;

@@ -67,8 +67,8 @@ public final class TcpRetransmitRule extends Rule {
     @Nullable
     Verdict judgeCounters(Analysis analysis, Limit.Values limits) {
         NamespaceCount count = NamespaceCount.of(analysis, ContainerCounters.Network::retransmits);
-        Phrase finding =
-                Template.NAMESPACE_RETRANSMITS.of(count.all(), analysis.coverage().duration());
+        Phrase finding = Template.NAMESPACE_RETRANSMITS.of(
+                count.all(), analysis.coverage().duration());
         return count.all() == 0
                 ? NamespaceCount.none(analysis, Template.NO_RETRANSMITS)
                 : count.verdict(analysis, PER_MINUTE.in(limits), finding, Template.FIX_DROPS);
@@ -92,8 +92,8 @@ public final class TcpRetransmitRule extends Rule {
                 : retransmit.remoteAddress().substring(0, port);
     }
 
-@Override
-boolean isAbout(Part part, ExplainedRequests.Explained request) {
-return part.activity() instanceof Activity.Stalled wait && wait.detail() == WaitDetail.RETRANSMIT;
-}
+    @Override
+    boolean isAbout(Part part, ExplainedRequests.Explained request) {
+        return part.activity() instanceof Activity.Stalled wait && wait.detail() == WaitDetail.RETRANSMIT;
+    }
 }

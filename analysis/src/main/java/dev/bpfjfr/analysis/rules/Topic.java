@@ -5,6 +5,8 @@ import java.util.Locale;
 /** What a rule is about. In JMC, each topic has a page that shows its verdicts. */
 public enum Topic {
     STALLS,
+    WAITS,
+    REQUESTS,
     PROGRAMS,
     AGENT;
 

@@ -95,13 +95,15 @@ public record Verdict(double badness, List<Phrase> summary, List<Phrase> explana
         return badness < WARNING ? 25 + 50 * (badness - NOTABLE) / (WARNING - NOTABLE) : 100 - 25 / badness;
     }
 
-public boolean isProblem() {
-    return badness >= NOTABLE;
-}
+    public boolean isProblem() {
+        return badness >= NOTABLE;
+    }
 
-/** The stalls that its sentences tell of. */
-public Stream<Stall> namedStalls() {
-    return Stream.concat(summary.stream(), explanation.stream()).flatMap(phrase -> phrase.arguments().stream())
-            .filter(Stall.class::isInstance).map(Stall.class::cast);
-}
+    /** The stalls that its sentences tell of. */
+    public Stream<Stall> namedStalls() {
+        return Stream.concat(summary.stream(), explanation.stream())
+                .flatMap(phrase -> phrase.arguments().stream())
+                .filter(Stall.class::isInstance)
+                .map(Stall.class::cast);
+    }
 }

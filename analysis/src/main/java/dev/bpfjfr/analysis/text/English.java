@@ -46,9 +46,10 @@ public final class English {
             case "duration" -> Formats.duration(((Number) value).doubleValue());
             case "percent" -> Formats.percent(((Number) value).doubleValue());
             case "whole percent" -> Formats.wholePercent(((Number) value).doubleValue());
-case "decimal" -> String.format(Locale.ROOT, "%.2f", ((Number) value).doubleValue());
-            case "time" -> Formats.time(value instanceof Stall stall ? stall.whole().start() : ((Number) value).longValue());
-case "thread" -> Formats.name(((Stall) value).thread().name());
+            case "decimal" -> String.format(Locale.ROOT, "%.2f", ((Number) value).doubleValue());
+            case "time" ->
+                Formats.time(value instanceof Stall stall ? stall.whole().start() : ((Number) value).longValue());
+            case "thread" -> plain(value instanceof Stall stall ? stall.thread().name() : value);
             case "first line" -> Formats.text(value.toString().replaceFirst("(?s)\\n.*", " ..."));
             case "verbatim" -> value.toString();
             default -> throw new IllegalArgumentException("There is no format '" + format + "'");

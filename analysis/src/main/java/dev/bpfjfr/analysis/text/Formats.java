@@ -21,10 +21,10 @@ public final class Formats {
     }
 
     public static String wholePercent(double share) {
-    return share > 0 && share < 0.005 ? "under 1%" : Math.round(100 * share) + "%";
-}
+        return share > 0 && share < 0.005 ? "under 1%" : Math.round(100 * share) + "%";
+    }
 
-public static String duration(long nanos) {
+    public static String duration(long nanos) {
         return duration((double) nanos);
     }
 
@@ -49,25 +49,27 @@ public static String duration(long nanos) {
     /** Other people's text, kept to one line of visible characters. */
     public static String text(@Nullable String text) {
         if (text == null) {
-    return "?";
-}
-// An export has millions of frames, and this is many times quicker than the pattern.
-for (int i = 0; i < text.length(); i++) {
-    if (text.charAt(i) < ' ' || text.charAt(i) > '~') {
-        return INVISIBLE.matcher(text).replaceAll("?");
-    }
-}
-return text;
+            return "?";
+        }
+        // An export has millions of frames, and this is many times quicker than the pattern.
+        for (int i = 0; i < text.length(); i++) {
+            if (text.charAt(i) < ' ' || text.charAt(i) > '~') {
+                return INVISIBLE.matcher(text).replaceAll("?");
+            }
+        }
+        return text;
     }
 
     /** As {@link #text}, with the middle of a long one left out. */
     public static String name(@Nullable String name) {
         return shortened(name, LONGEST_NAME);
-}
+    }
 
-/** Likewise, to so many characters and three dots. */
-public static String shortened(@Nullable String name, int length) {
-String text = text(name);
-return text.length() <= length + 3 ? text : text.substring(0, length / 2) + "..." + text.substring(text.length() - length / 2);
+    /** Likewise, to so many characters and three dots. */
+    public static String shortened(@Nullable String name, int length) {
+        String text = text(name);
+        return text.length() <= length + 3
+                ? text
+                : text.substring(0, length / 2) + "..." + text.substring(text.length() - length / 2);
     }
 }

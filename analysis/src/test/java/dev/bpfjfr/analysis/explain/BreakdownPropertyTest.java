@@ -86,8 +86,8 @@ class BreakdownPropertyTest {
     }
 
     private static Breakdown explain(String type, RecordedThread thread, List<Planted> planted) {
-        RecordingModel model =
-                Models.model(Models.withAgent(planted.stream().map(Planted::event).toList()));
+        RecordingModel model = Models.model(
+                Models.withAgent(planted.stream().map(Planted::event).toList()));
         return new Explainer(model).explain(Occurrence.of(PlainEvent.of(type, thread, FROM, TO)));
     }
 

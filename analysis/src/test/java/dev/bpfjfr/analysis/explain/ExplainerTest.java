@@ -192,12 +192,14 @@ class ExplainerTest {
 
     @Test
     void timeThatNobodyWatchedIsNotCalledRunning() {
-        Breakdown detached = explain(REQUEST, Models.model(Models.withAgent(Models.status(FeatureNames.STALLS, false, 1050))));
+        Breakdown detached =
+                explain(REQUEST, Models.model(Models.withAgent(Models.status(FeatureNames.STALLS, false, 1050))));
         assertThat(tree(detached.parts())).isEqualTo("UNACCOUNTED 100");
         assertThat(detached.notes()).containsExactly(Template.NOT_WATCHED.of());
 
         RecordingModel plain = Models.model(Models.withoutAgent(REQUEST));
         assertThat(tree(explain(REQUEST, plain).parts())).isEqualTo("UNACCOUNTED 100");
-        assertThat(Explainer.caveats(plain.coverage())).containsExactly(Template.STALLS_MISSING.of(Template.NO_AGENT.of()));
+        assertThat(Explainer.caveats(plain.coverage()))
+                .containsExactly(Template.STALLS_MISSING.of(Template.NO_AGENT.of()));
     }
 }

@@ -27,41 +27,54 @@ public final class Models {
     }
 
     /** Ten seconds in which the agent ran with its defaults, and these events. */
-public static EventSource withAgent(List<PlainEvent> events) {
-    return recording(List.of(status(FeatureNames.STALLS, true, 0), status(FeatureNames.PROGRAMS, true, 0), status(FeatureNames.PROGRAMS, true, 10_000)), events);
-}
+    public static EventSource withAgent(List<PlainEvent> events) {
+        return recording(
+                List.of(
+                        status(FeatureNames.STALLS, true, 0),
+                        status(FeatureNames.PROGRAMS, true, 0),
+                        status(FeatureNames.PROGRAMS, true, 10_000)),
+                events);
+    }
 
-public static EventSource withAgent(PlainEvent... events) {
-    return withAgent(List.of(events));
-}
+    public static EventSource withAgent(PlainEvent... events) {
+        return withAgent(List.of(events));
+    }
 
-/** Ten seconds in which BPF was refused, and these events. */
-public static EventSource sampled(PlainEvent... events) {
-    return recording(List.of(status(FeatureNames.STALLS, false, 0), status(FeatureNames.SAMPLING, true, 0), status(FeatureNames.SAMPLING, true, 10_000)), List.of(events));
-}
+    /** Ten seconds in which BPF was refused, and these events. */
+    public static EventSource sampled(PlainEvent... events) {
+        return recording(
+                List.of(
+                        status(FeatureNames.STALLS, false, 0),
+                        status(FeatureNames.SAMPLING, true, 0),
+                        status(FeatureNames.SAMPLING, true, 10_000)),
+                List.of(events));
+    }
 
-public static EventSource withoutAgent(PlainEvent... events) {
-    return sink -> feed(sink, List.of(events));
-}
+    public static EventSource withoutAgent(PlainEvent... events) {
+        return sink -> feed(sink, List.of(events));
+    }
 
-private static EventSource recording(List<PlainEvent> statuses, List<PlainEvent> events) {
-    return sink -> {
-        Catalog.types().forEach(type -> sink.forType(type.name()));
-        feed(sink, statuses);
-        feed(sink, events);
-    };
-}
+    private static EventSource recording(List<PlainEvent> statuses, List<PlainEvent> events) {
+        return sink -> {
+            Catalog.types().forEach(type -> sink.forType(type.name()));
+            feed(sink, statuses);
+            feed(sink, events);
+        };
+    }
 
-/** Of all of it, in one segment. */
-public static RecordingModel model(EventSource recording) {
-    return assertDoesNotThrow(() -> RecordingModel.of(recording, RecordingSummary.of(recording, Interval.ALWAYS), new Segment(Interval.ALWAYS, Interval.ALWAYS)));
-}
+    /** Of all of it, in one segment. */
+    public static RecordingModel model(EventSource recording) {
+        return assertDoesNotThrow(() -> RecordingModel.of(
+                recording,
+                RecordingSummary.of(recording, Interval.Span.ALWAYS),
+                new Segment(Interval.Span.ALWAYS, Interval.Span.ALWAYS)));
+    }
 
-public static Analysis analysis(EventSource recording) {
-    return assertDoesNotThrow(() -> Analysis.of(recording));
-}
+    public static Analysis analysis(EventSource recording) {
+        return assertDoesNotThrow(() -> Analysis.of(recording));
+    }
 
-public static void feed(EventSink sink, List<PlainEvent> events) {
+    public static void feed(EventSink sink, List<PlainEvent> events) {
         events.forEach(event -> sink.forType(event.type()).accept(event));
     }
 }

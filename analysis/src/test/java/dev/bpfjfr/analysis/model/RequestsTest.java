@@ -18,11 +18,16 @@ class RequestsTest {
 
     @Test
     void aRequestInProgressKeepsItsThreadBusyButIsNotAmongTheSlowest() {
-        RecordingModel model = Models.model(Models.withAgent(request("GET /late (in progress)", WORKER, 7000), request("GET /late", WORKER, 9000), request("GET /never (in progress)", OTHER, 7000)));
-Requests requests = model.requests();
+        RecordingModel model = Models.model(Models.withAgent(
+                request("GET /late (in progress)", WORKER, 7000),
+                request("GET /late", WORKER, 9000),
+                request("GET /never (in progress)", OTHER, 7000)));
+        Requests requests = model.requests();
 
-assertThat(model.summary().chosen().slowest()).extracting(Interval::nanos).containsExactly(8000 * MS);
-assertThat(requests.overlap(OTHER, new Interval.Span(2000 * MS, 3000 * MS)))
+        assertThat(model.summary().chosen().slowest())
+                .extracting(Interval::nanos)
+                .containsExactly(8000 * MS);
+        assertThat(requests.overlap(OTHER, new Interval.Span(2000 * MS, 3000 * MS)))
                 .isTrue();
     }
 }

@@ -14,6 +14,7 @@ import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
 import dev.bpfjfr.protocol.catalog.StallCause;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -46,7 +47,8 @@ class SampledVerdictsTest {
         PlainEvent shortWait = PlainEvent.of(StallCause.BLOCKED, Models.WORKER, 100, 111);
 
         assertThat(Rules.judge(Models.analysis(Models.sampled(shortWait, summary(Models.WORKER, 5000, 10)))))
-                .filteredOn(finding -> finding.rule().topic() == Topic.STALLS
+                .filteredOn(finding -> Set.of(Topic.STALLS, Topic.WAITS, Topic.REQUESTS)
+                                .contains(finding.rule().topic())
                         && finding.verdict().severity() == Severity.OK)
                 .map(finding -> finding.rule().id().substring(Rule.PREFIX.length()))
                 .containsExactlyInAnyOrder(

@@ -44,7 +44,7 @@ public record ShopRun(
         }
     }
 
-    private static Service startBackends(Path directory) throws Exception {
+    public static Service startBackends(Path directory) throws Exception {
         return Service.start(
                 new Jvm(Jdk.V17, directory).flags("-XX:TieredStopAtLevel=1"),
                 List.of(
@@ -54,7 +54,7 @@ public record ShopRun(
                         "org.springframework.boot.loader.launch.PropertiesLauncher"));
     }
 
-    private static Service startShop(Jvm jvm, Jdk jdk, Service backends) throws Exception {
+    public static Service startShop(Jvm jvm, Jdk jdk, Service backends) throws Exception {
         // The optimising compiler would compete with the requests for the whole of so short a life.
         return Service.start(
                 jvm.flags("-XX:TieredStopAtLevel=1").agent(""),

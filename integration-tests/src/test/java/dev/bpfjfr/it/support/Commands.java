@@ -8,10 +8,14 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Runs the jar's commands as a user without privileges would. */
-public record Commands(Path directory) {
+public record Commands(Path directory, String... flags) {
     public Child.Result run(Object... arguments) throws Exception {
         Stream<Object> java = Stream.of(
-                "setpriv", "--bounding-set=-all", Jdk.V17.tool("java"), "-XX:TieredStopAtLevel=1", "-jar", Built.JAR);
+                        Stream.<Object>of(
+                                "setpriv", "--bounding-set=-all", Jdk.V17.tool("java"), "-XX:TieredStopAtLevel=1"),
+                        Stream.<Object>of((Object[]) flags),
+                        Stream.<Object>of("-jar", Built.JAR))
+                .flatMap(part -> part);
         return Child.run(directory, Stream.concat(java, Stream.of(arguments)).toArray());
     }
 

@@ -1,5 +1,6 @@
 package dev.bpfjfr.it.support;
 
+import dev.bpfjfr.it.apps.MadeUp;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -13,6 +14,8 @@ import java.util.zip.GZIPInputStream;
 public final class Stored {
     /** Where a JFR chunk's header has its start time, in nanoseconds. */
     public static final int CHUNK_START_AT = 32;
+
+    private static final int CHUNK_SIZE_AT = 8;
 
     private Stored() {}
 
@@ -40,13 +43,26 @@ public final class Stored {
 
     /** A recording of one chunk, repeated once a minute. */
     public static Path repeated(Path file, String name, int times) throws IOException {
-        ByteBuffer chunk = ByteBuffer.wrap(bytes(name));
+        return repeated(file, bytes(name), times, TimeUnit.MINUTES.toNanos(1));
+    }
+
+    /** A recording of any number of chunks, repeated so many nanoseconds apart. */
+    public static Path repeated(Path file, byte[] recording, int times, long nanos) throws IOException {
+        ByteBuffer chunks = ByteBuffer.wrap(recording);
         try (OutputStream out = Files.newOutputStream(file)) {
             for (int i = 0; i < times; i++) {
-                out.write(chunk.array());
-                chunk.putLong(CHUNK_START_AT, chunk.getLong(CHUNK_START_AT) + TimeUnit.MINUTES.toNanos(1));
+                out.write(recording);
+                for (int at = 0; at < recording.length; at += (int) chunks.getLong(at + CHUNK_SIZE_AT)) {
+                    chunks.putLong(at + CHUNK_START_AT, chunks.getLong(at + CHUNK_START_AT) + nanos);
+                }
             }
         }
         return file;
+    }
+
+    /** The recording that {@link MadeUp} writes. */
+    public static Path madeUp(Path directory) throws Exception {
+        new Jvm(Jdk.V17, directory).main(MadeUp.class).run("made-up.jfr").quietOutput();
+        return directory.resolve("made-up.jfr");
     }
 }

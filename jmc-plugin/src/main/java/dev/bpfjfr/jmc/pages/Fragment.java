@@ -1,7 +1,11 @@
 package dev.bpfjfr.jmc.pages;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.bpfjfr.analysis.model.JvmWait;
+import dev.bpfjfr.analysis.model.PauseKind;
 import dev.bpfjfr.analysis.rules.Topic;
+import dev.bpfjfr.jmc.parser.AddedFields;
 import dev.bpfjfr.protocol.catalog.AgentEvents;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
 import dev.bpfjfr.protocol.catalog.ProbeEvents;
@@ -16,6 +20,7 @@ import java.io.File;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.parsers.ParserConfigurationException;
@@ -33,6 +38,10 @@ public final class Fragment {
     private static final Layout[] STALLS =
             Stream.of(StallCause.values()).map(StallCause::layout).toArray(Layout[]::new);
 
+    private static final Field[] TIMES = {
+        KernelEvents.RUN_QUEUE_TIME, KernelEvents.ON_CPU_TIME, KernelEvents.BLOCKED_TIME
+    };
+
     private Fragment() {}
 
     /** @param arguments the file to write */
@@ -49,6 +58,8 @@ public final class Fragment {
                 "pages",
                 "weight",
                 "200");
+        addRequests(pages);
+        addWaits(pages);
         addStalls(pages);
         addPrograms(pages);
         addProbes(pages);
@@ -66,14 +77,16 @@ public final class Fragment {
                 .showing(STALLS)
                 .withVerdictsOn(Topic.STALLS)
                 .timed()
-                .listing(Column.TYPE, Column.THREAD)
+                .listing(Column.TYPE)
+                .listing(AddedFields.WAITED_FOR)
+                .listing(Column.THREAD)
                 .addTo(pages);
         new TablePage("stalls.threads", "By Thread", "The stalls of each thread.")
                 .showing(STALLS)
                 .groupedBy(Column.THREAD)
                 .timed()
                 .listing(Column.THREAD, Column.TYPE)
-                .listing(Fields.VIRTUAL_THREAD)
+                .listing(AddedFields.WAITED_FOR, Fields.VIRTUAL_THREAD)
                 .addTo(stalls);
         addLanes(stalls);
         for (StallCause cause : StallCause.values()) {
@@ -95,51 +108,85 @@ public final class Fragment {
                 .groupedBy(KernelEvents.REMOTE_ADDRESS)
                 .listing(KernelEvents.LOCAL_ADDRESS, KernelEvents.REMOTE_ADDRESS, KernelEvents.TCP_STATE)
                 .addTo(stalls);
-        addThreadTimes(stalls);
-    }
-
-    private static void addThreadTimes(Element stalls) {
-        Field[] times = {KernelEvents.RUN_QUEUE_TIME, KernelEvents.ON_CPU_TIME, KernelEvents.BLOCKED_TIME};
         new TablePage(
                         "stalls.summary",
                         "Thread Time",
                         "Where the time of each thread went, waits under the threshold included.")
                 .showing(KernelEvents.THREAD_SUMMARY)
                 .groupedBy(Column.THREAD)
-                .summing(times)
-                .summing(KernelEvents.IDLE_TIME)
+                .summing(summable(TIMES))
+                .summing(summable(KernelEvents.IDLE_TIME))
                 .listing(Column.THREAD)
-                .listing(times)
+                .listing(TIMES)
                 .listing(KernelEvents.IDLE_TIME)
-                .charting(KernelEvents.RUN_QUEUE_TIME, KernelEvents.ON_CPU_TIME)
-                .addTo(stalls);
-        new TablePage("stalls.waits", "All Waits", "The totals of waits of any length, by target.")
-                .showing(WaitEvents.SUMMARY)
-                .groupedBy(Fields.TARGET)
-                .summing(WaitEvents.WAIT_TIME, WaitEvents.COUNT)
-                .listing(Column.THREAD)
-                .listing(
-                        Fields.CAUSE, Fields.TARGET, Fields.DETAIL, WaitEvents.COUNT, WaitEvents.WAIT_TIME, Fields.IDLE)
-                .addTo(stalls);
-        new TablePage("stalls.requests", "Requests", "The slow requests of Tomcat, Jetty and the JDK's HttpServer.")
-                .showing(RequestEvents.REQUEST)
-                .groupedBy(RequestEvents.NAME)
-                .timed()
-                .summing(RequestEvents.QUEUE_TIME)
-                .summing(times)
-                .listing(Column.THREAD)
-                .listing(RequestEvents.NAME, RequestEvents.STATUS, RequestEvents.TRACE_ID, RequestEvents.QUEUE_TIME)
-                .listing(times)
+                .charting(summable(KernelEvents.RUN_QUEUE_TIME, KernelEvents.ON_CPU_TIME))
                 .addTo(stalls);
         new TablePage("stalls.methods", "Method Calls", "Calls of the methods named with method=.")
                 .showing(KernelEvents.METHOD_CALL)
                 .groupedBy(KernelEvents.METHOD)
                 .timed()
-                .summing(times)
+                .summing(summable(TIMES))
+                .listing(KernelEvents.METHOD, AddedFields.MAIN_CAUSE)
                 .listing(Column.THREAD)
-                .listing(KernelEvents.METHOD)
-                .listing(times)
+                .listing(TIMES)
                 .addTo(stalls);
+    }
+
+    private static Field[] summable(Field... fields) {
+        return Stream.of(fields).map(AddedFields::summable).toArray(Field[]::new);
+    }
+
+    private static void addRequests(Element pages) {
+        Element requests = ofRequests(new TablePage(
+                        "requests",
+                        "Requests",
+                        "The slow requests of Tomcat, Jetty and the JDK's HttpServer, by name."))
+                .withVerdictsOn(Topic.REQUESTS)
+                .groupedBy(RequestEvents.NAME)
+                .addTo(pages);
+        ofRequests(new TablePage(
+                        "requests.causes", "By Main Cause", "The slow requests, by what most of their time went to."))
+                .groupedBy(AddedFields.MAIN_CAUSE)
+                .addTo(requests);
+    }
+
+    private static TablePage ofRequests(TablePage page) {
+        return page.showing(RequestEvents.REQUEST)
+                .timed()
+                .summing(summable(RequestEvents.QUEUE_TIME))
+                .summing(summable(TIMES))
+                .listing(RequestEvents.NAME, AddedFields.MAIN_CAUSE, RequestEvents.STATUS, RequestEvents.QUEUE_TIME)
+                .listing(TIMES)
+                .listing(Column.THREAD)
+                .listing(RequestEvents.TRACE_ID);
+    }
+
+    private static void addWaits(Element pages) {
+        Element waits = ofWaits(new TablePage(
+                        "waits", "Wait Totals", "All waits of any length, by cause. Waits for work are left out."))
+                .withVerdictsOn(Topic.WAITS)
+                .groupedBy(Fields.CAUSE)
+                .addTo(pages);
+        ofWaits(new TablePage("waits.targets", "By Target", "The same waits, by file, peer or process."))
+                .groupedBy(Fields.TARGET)
+                .addTo(waits);
+        ofWaits(new TablePage("waits.threads", "By Thread", "The same waits, by thread."))
+                .groupedBy(Column.THREAD)
+                .addTo(waits);
+    }
+
+    private static TablePage ofWaits(TablePage page) {
+        return page.showing(WaitEvents.SUMMARY)
+                .unless(Fields.IDLE)
+                .summing(WaitEvents.WAIT_TIME, AddedFields.summable(WaitEvents.COUNT))
+                .listing(Column.THREAD)
+                .listing(
+                        Fields.CAUSE,
+                        Fields.TARGET,
+                        Fields.DETAIL,
+                        AddedFields.summable(WaitEvents.COUNT),
+                        WaitEvents.WAIT_TIME)
+                .charting(WaitEvents.WAIT_TIME);
     }
 
     /** A cause with no title of its own here gets that of its event type. */
@@ -183,20 +230,42 @@ public final class Fragment {
                         "factory",
                         "org.openjdk.jmc.flightrecorder.ui.threads"),
                 "state");
-        Xml.addFilter(
-                Xml.add(state, "threadLane", "name", "Kernel Stalls", "enabled", "true"),
-                "filter",
-                Stream.of(STALLS).map(Layout::name).toList());
-        Xml.addFilter(
-                Xml.add(state, "threadLane", "name", "JVM Waits", "enabled", "true"),
-                "filter",
-                Stream.of(JvmWait.MONITOR_ENTER, JvmWait.MONITOR_WAIT, JvmWait.PARK, JvmWait.SLEEP)
+        // JMC derives a type's colour from its name, and gives these two nearly the same blue. A lane each tells them
+        // apart.
+        Map<Boolean, List<String>> stalls = Stream.of(StallCause.values())
+                .collect(Collectors.partitioningBy(
+                        cause -> cause == StallCause.RUN_QUEUE || cause == StallCause.THROTTLE,
+                        Collectors.mapping(StallCause::type, Collectors.toList())));
+        addLane(state, "Waiting for a CPU", true, requireNonNull(stalls.get(true)));
+        addLane(state, "Stalled in the Kernel", true, requireNonNull(stalls.get(false)));
+        addLane(state, "Waiting for a Lock", true, List.of(JvmWait.MONITOR_ENTER.type()));
+        addLane(
+                state,
+                "Pauses",
+                true,
+                Stream.of(PauseKind.GC, PauseKind.VM_OPERATION)
+                        .map(PauseKind::type)
+                        .toList());
+        addLane(state, "Requests", false, List.of(RequestEvents.REQUEST.name()));
+        // Idle threads are parked all the time, so this lane would take half of each row.
+        addLane(
+                state,
+                "Parked or Asleep",
+                false,
+                Stream.of(JvmWait.MONITOR_WAIT, JvmWait.PARK, JvmWait.SLEEP)
                         .map(JvmWait::type)
                         .toList());
+        // The table of threads, in which a few can be chosen, is folded away unless it has a weight.
+        Xml.add(state, "pageSash", "weights", "1,3");
+    }
+
+    private static void addLane(Element state, String name, boolean enabled, List<String> types) {
+        Xml.addFilter(
+                Xml.add(state, "threadLane", "name", name, "enabled", Boolean.toString(enabled)), "filter", types);
     }
 
     private static void addPrograms(Element pages) {
-        Field name = ProgramEvents.PROGRAM_NAME;
+        Field name = AddedFields.PROGRAM;
         Field id = ProgramEvents.PROGRAM_ID;
         Element programs = new TablePage(
                         "programs",
@@ -210,8 +279,8 @@ public final class Fragment {
                         id,
                         ProgramEvents.PROGRAM_TYPE,
                         ProgramEvents.LOADER_NAME,
-                        ProgramEvents.ATTACHMENTS,
-                        ProgramEvents.MAPS)
+                        AddedFields.ATTACHED_TO,
+                        AddedFields.MAP_NAMES)
                 .addTo(pages);
         new TablePage("programs.loads", "Loads and Unloads", "Programs that came or went during the recording.")
                 .showing(ProgramEvents.LOAD, ProgramEvents.UNLOAD)
@@ -265,12 +334,12 @@ public final class Fragment {
                 .groupedBy(AgentEvents.FEATURE_NAME)
                 .listing(AgentEvents.FEATURE_NAME, AgentEvents.ACTIVE, AgentEvents.REASON)
                 .addTo(probes);
+        // The chart counts the events, since some losses have no count of their own.
         new TablePage("probes.losses", "Lost Records", "Records that were dropped before they could be read.")
                 .showing(AgentEvents.DATA_LOSS)
                 .groupedBy(AgentEvents.LOSS_SOURCE)
-                .summing(AgentEvents.LOSS_COUNT)
+                .summing(summable(AgentEvents.LOSS_COUNT))
                 .listing(AgentEvents.LOSS_SOURCE, AgentEvents.LOSS_COUNT)
-                .charting(AgentEvents.LOSS_COUNT)
                 .addTo(probes);
     }
 }

@@ -22,6 +22,7 @@ final class TablePage {
     private Column groupBy = Column.TYPE;
     private @Nullable String typePattern;
     private @Nullable Topic topic;
+    private @Nullable Field unless;
 
     TablePage(String id, String name, String description) {
         this.id = id;
@@ -36,6 +37,12 @@ final class TablePage {
 
     TablePage showingTypesThatMatch(String pattern) {
         typePattern = pattern;
+        return this;
+    }
+
+    /** Leaves out the events that have this flag set. */
+    TablePage unless(Field flag) {
+        unless = flag;
         return this;
     }
 
@@ -88,6 +95,10 @@ final class TablePage {
         Element state = Xml.add(page, "state", "name", name, "showFilter", "false", "description", description);
         if (typePattern != null) {
             Xml.add(state, "pageFilter", "kind", "TYPE_MATCHES", "typeMatches", typePattern);
+        } else if (unless != null) {
+            Element both = Xml.add(state, "pageFilter", "kind", "AND");
+            Xml.addFilter(both, "filter", types);
+            Xml.add(both, "filter", "kind", "EQUALS", "field", unless.name(), "type", "boolean", "value", "false");
         } else {
             Xml.addFilter(state, "pageFilter", types);
         }
@@ -97,7 +108,8 @@ final class TablePage {
         addHistogram(state);
         Element listAndChart = Xml.add(state, "listAndChart");
         Element listSettings = Xml.add(listAndChart, "listSettings", "sortColumn", Column.START.id());
-        list.forEach(column -> Xml.add(listSettings, "column", "id", column.id()));
+        list.forEach(column ->
+                Xml.add(listSettings, "column", "id", column.id(), "width", Integer.toString(column.width())));
         Element chart = Xml.add(listAndChart, "chartSettings", "showSpanChart", "true");
         if (charted.isEmpty()) {
             chart.setAttribute("barChartAggregates", "Count");
@@ -114,7 +126,7 @@ final class TablePage {
         String count = "itemhistogram.count";
         Element histogram = Xml.add(state, "histogram", "groupBy", groupBy.attribute());
         Element table = Xml.add(histogram, "table", "sortColumn", totals.isEmpty() ? count : totals.get(0));
-        Xml.add(table, "column", "id", "itemhistogram.key", "width", "320");
+        Xml.add(table, "column", "id", "itemhistogram.key", "width", "480");
         List<Element> columns = new ArrayList<>(List.of(Xml.add(table, "column", "id", count, "width", "90")));
         totals.forEach(total -> columns.add(Xml.add(table, "column", "id", total, "width", "140")));
         columns.get(totals.isEmpty() ? 0 : 1).setAttribute("sortAscending", "false");

@@ -1,9 +1,13 @@
 package dev.bpfjfr.jmc.parser;
 
+import dev.bpfjfr.protocol.catalog.Catalog;
 import dev.bpfjfr.protocol.catalog.CommonFields;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
 import dev.bpfjfr.protocol.catalog.ProbeEvents;
 import dev.bpfjfr.protocol.catalog.ProgramEvents;
+import dev.bpfjfr.protocol.layout.Field;
+import dev.bpfjfr.protocol.layout.Layout;
+import dev.bpfjfr.protocol.layout.Unit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -26,6 +30,16 @@ final class EventRewriter {
 
     EventRewriter(String type, List<ValueField> recorded, StackTraces stacks) {
         fields = new ArrayList<>(recorded);
+        Layout known = Catalog.types().stream()
+                .filter(each -> each.name().equals(type))
+                .findFirst()
+                .orElse(null);
+        if (known != null) {
+            Declarations.fieldsOf(known).stream()
+                    .filter(field -> recorded.stream()
+                            .noneMatch(other -> other.getIdentifier().equals(field.getIdentifier())))
+                    .forEach(fields::add);
+        }
         for (int i = 0; i < fields.size(); i++) {
             if (Counts.includes(type, fields.get(i).getIdentifier())) {
                 makeQuantity(i);
@@ -33,6 +47,9 @@ final class EventRewriter {
             markAbsent(i);
         }
         restoreThread();
+        if (known != null) {
+            addFields(known);
+        }
         // In a user's own record, these names could mean anything. The agent's field has a label of its own.
         int java = indexOf(CommonFields.JAVA_STACK.name(), UnitLookup.PLAIN_TEXT);
         boolean isOwnType = type.startsWith(KernelEvents.PREFIX) || OWN_TYPES.contains(type);
@@ -45,6 +62,9 @@ final class EventRewriter {
         if (type.startsWith(KernelEvents.PREFIX)
                 && indexOf(CommonFields.KERNEL_STACK.name(), UnitLookup.PLAIN_TEXT) >= 0) {
             addWeight();
+        }
+        if (MainCauses.areOf(type)) {
+            add(AddedFields.MAIN_CAUSE, UnitLookup.PLAIN_TEXT);
         }
         event = new Object[fields.size()];
     }
@@ -63,8 +83,28 @@ final class EventRewriter {
         return event;
     }
 
+    private int add(Field field, ContentType<?> type) {
+        fields.add(new ValueField(field.name(), field.label(), field.description(), type));
+        return fields.size() - 1;
+    }
+
+    private void addFields(Layout type) {
+        JmcEvent view = JmcEvent.withFields(type.name(), fields);
+        for (AddedFields.Added added : AddedFields.texts(type)) {
+            int index = add(added.field(), UnitLookup.PLAIN_TEXT);
+            steps.add(values -> values[index] = added.value().apply(view.of(at -> values[at])));
+        }
+        for (Field summed : AddedFields.summed(type)) {
+            IQuantity zero = (summed.unit() == Unit.NONE ? UnitLookup.NUMBER_UNITY : UnitLookup.NANOSECOND).quantity(0);
+            int source = indexOf(summed.name(), zero.getType());
+            int index = add(AddedFields.summable(summed), zero.getType());
+            steps.add(values -> values[index] = source < 0 || values[source] == null ? zero : values[source]);
+        }
+    }
+
     private void makeQuantity(int index) {
         ValueField raw = fields.get(index);
+
         fields.set(index, new ValueField(raw.getIdentifier(), raw.getName(), raw.getDescription(), UnitLookup.NUMBER));
         steps.add(values -> {
             if (values[index] instanceof Long number) {
@@ -73,14 +113,14 @@ final class EventRewriter {
         });
     }
 
-    /** JMC would show the MIN_VALUE of an absent number, and add it to totals. Its sums fail on null, but not on NaN. */
+    /** JMC would show the MIN_VALUE of an absent number, and add it to totals. It shows null as an empty cell. */
     private void markAbsent(int index) {
         ValueField field = fields.get(index);
         if (field.getContentType() instanceof LinearKindOfQuantity && !field.matches(JfrAttributes.DURATION)) {
             steps.add(values -> {
                 if (values[index] instanceof IQuantity quantity
                         && (quantity.longValue() == Long.MIN_VALUE || quantity.longValue() == Integer.MIN_VALUE)) {
-                    values[index] = quantity.getUnit().quantity(Double.NaN);
+                    values[index] = null;
                 }
             });
         } else if (UnitLookup.RAW_NUMBER.equals(field.getContentType())) {
@@ -109,9 +149,13 @@ final class EventRewriter {
             fields.add(new ValueField(JfrAttributes.EVENT_STACKTRACE));
         }
         int trace = indexOf("stackTrace", UnitLookup.STACKTRACE);
+        // A user's own record could have a member of that name.
+        int subject = kernel < 0 ? -1 : indexOf(AddedFields.WAITED_FOR.name(), UnitLookup.PLAIN_TEXT);
         steps.add(values -> {
-            StackTraces.Joined joined =
-                    stacks.join(kernel < 0 ? null : (String) values[kernel], java < 0 ? null : (String) values[java]);
+            StackTraces.Joined joined = stacks.join(
+                    kernel < 0 ? null : (String) values[kernel],
+                    subject < 0 ? null : (String) values[subject],
+                    java < 0 ? null : (String) values[java]);
             values[trace] = joined.trace();
             // One copy of each text, for these are most of a recording's bytes.
             if (kernel >= 0) {

@@ -2,6 +2,7 @@ package dev.bpfjfr.jmc.parser;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.bpfjfr.analysis.text.Formats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,20 +26,24 @@ final class StackTraces {
             @Nullable String java,
             @Nullable IMCStackTrace trace) {}
 
-    private record Texts(@Nullable String kernel, @Nullable String java) {
+    private record Texts(
+            @Nullable String kernel,
+            @Nullable String subject,
+            @Nullable String java) {
         /** Each event brings new strings. The CPU's checksum is many times faster than their own hash on JDK 17. */
         @Override
         public int hashCode() {
             CRC32C checksum = new CRC32C();
             checksum.update(String.valueOf(kernel).getBytes(ISO_8859_1));
             checksum.update(String.valueOf(java).getBytes(ISO_8859_1));
-            return (int) checksum.getValue();
+            return (int) checksum.getValue() + Objects.hashCode(subject);
         }
 
         @Override
         public boolean equals(@Nullable Object other) {
             return other instanceof Texts texts
                     && Objects.equals(kernel, texts.kernel)
+                    && Objects.equals(subject, texts.subject)
                     && Objects.equals(java, texts.java);
         }
     }
@@ -49,8 +54,9 @@ final class StackTraces {
     private final Map<String, IMCFrame> kernelFrames = new ConcurrentHashMap<>();
     private final Map<String, IMCFrame> javaFrames = new ConcurrentHashMap<>();
 
-    Joined join(@Nullable String kernel, @Nullable String java) {
-        return joined.computeIfAbsent(new Texts(kernel, java), this::build);
+    /** @param subject what was waited for, which becomes a frame between the Java frames and those of the kernel */
+    Joined join(@Nullable String kernel, @Nullable String subject, @Nullable String java) {
+        return joined.computeIfAbsent(new Texts(kernel, subject, java), this::build);
     }
 
     private Joined build(Texts texts) {
@@ -59,6 +65,9 @@ final class StackTraces {
             texts.kernel
                     .lines()
                     .forEach(line -> frames.add(kernelFrames.computeIfAbsent(line, StackTraces::kernelFrame)));
+        }
+        if (texts.subject != null) {
+            frames.add(frame("waitedFor", Formats.name(texts.subject), null, IMCFrame.Type.UNKNOWN));
         }
         if (texts.java != null) {
             texts.java.lines().forEach(line -> frames.add(javaFrames.computeIfAbsent(line, StackTraces::javaFrame)));

@@ -4,6 +4,8 @@ import dev.bpfjfr.analysis.RecordingException;
 import dev.bpfjfr.analysis.event.Event;
 import dev.bpfjfr.analysis.event.EventSink;
 import dev.bpfjfr.analysis.rules.Analysis;
+import dev.bpfjfr.jmc.parser.Declarations;
+import dev.bpfjfr.jmc.parser.JmcEvent;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +51,9 @@ final class Models {
     private static void feed(IItemCollection items, EventSink events) {
         for (IItemIterable ofOneType : items) {
             IType<IItem> type = ofOneType.getType();
+            if (Declarations.isStandIn(type.getDescription())) {
+                continue;
+            }
             List<String> fields = new ArrayList<>();
             List<IMemberAccessor<?, IItem>> accessors = new ArrayList<>();
             for (IAccessorKey<?> key : type.getAccessorKeys().keySet()) {
@@ -61,6 +66,5 @@ final class Models {
                 sink.accept(event.of(index -> accessors.get(index).getMember(item)));
             }
         }
-        
     }
 }

@@ -1,5 +1,7 @@
 package dev.bpfjfr.protocol.catalog;
 
+import org.jspecify.annotations.Nullable;
+
 /** The stable name of something that a thread's time goes to. Each {@link StallCause} has one too. */
 public record CauseId(String id) {
     public static final CauseId CPU = new CauseId("cpu");
@@ -34,6 +36,17 @@ public record CauseId(String id) {
         return className.contains("Lock") || className.contains("Semaphore") || className.contains("Mutex")
                 ? LOCK
                 : THREAD;
+    }
+
+    // A record's own go through method handles, which are slow until they are compiled, and these are called all over.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof CauseId cause && id.equals(cause.id);
+    }
+
+    @Override
+    public int hashCode() {
+        return id.hashCode();
     }
 
     @Override

@@ -1,4 +1,4 @@
-package dev.bpfjfr.jmc.rules;
+package dev.bpfjfr.jmc.parser;
 
 import dev.bpfjfr.analysis.event.Event;
 import dev.bpfjfr.analysis.event.RecordedThread;
@@ -23,9 +23,10 @@ import org.openjdk.jmc.common.IMCType;
 import org.openjdk.jmc.common.unit.IQuantity;
 import org.openjdk.jmc.common.unit.UnitLookup;
 import org.openjdk.jmc.common.util.LabeledIdentifier;
+import org.openjdk.jmc.flightrecorder.parser.ValueField;
 
 /** A view of JMC's values as an {@link Event}. One instance serves all events of a type, on one thread. */
-final class JmcEvent implements Event {
+public final class JmcEvent implements Event {
     private final String type;
     private final boolean fromAgent;
     private final Map<String, Integer> indexes = new LinkedHashMap<>();
@@ -35,7 +36,7 @@ final class JmcEvent implements Event {
     private IntFunction<@Nullable Object> values = index -> null;
 
     /** @param fields their identifiers, in the order of their indexes */
-    JmcEvent(String type, List<String> fields) {
+    public JmcEvent(String type, List<String> fields) {
         this.type = type;
         fromAgent = Catalog.isAgentType(type);
         for (int i = 0; i < fields.size(); i++) {
@@ -46,8 +47,12 @@ final class JmcEvent implements Event {
                 fromAgent && indexes.containsKey(CommonFields.JAVA_THREAD) ? CommonFields.JAVA_THREAD : "eventThread";
     }
 
+    static JmcEvent withFields(String type, List<ValueField> fields) {
+        return new JmcEvent(type, fields.stream().map(ValueField::getIdentifier).toList());
+    }
+
     /** Makes this the event that has these values. */
-    JmcEvent of(IntFunction<@Nullable Object> valueAtIndex) {
+    public JmcEvent of(IntFunction<@Nullable Object> valueAtIndex) {
         values = valueAtIndex;
         return this;
     }
@@ -148,7 +153,7 @@ final class JmcEvent implements Event {
         return value instanceof Number number ? (Long) number.longValue() : null;
     }
 
-    /** The agent marks an absent number with its type's MIN_VALUE, and the plugin's parser extension makes that NaN. */
+    /** The agent marks an absent number with its type's MIN_VALUE. */
     private static boolean isAbsent(@Nullable Object value, boolean minimumIsAbsent) {
         if (value instanceof IQuantity quantity) {
             return Double.isNaN(quantity.doubleValue())
@@ -186,5 +191,4 @@ final class JmcEvent implements Event {
         }
         return texts;
     }
-
-    }
+}
