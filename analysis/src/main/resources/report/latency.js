@@ -34,9 +34,26 @@ function paintLatency(chart) {
   const svg = chart.append("svg").attr("width", width).attr("height", height + 24);
   svg.append("g").attr("transform", `translate(0,${height})`).call(timeAxis(d3.axisBottom, x));
   svg.append("g").attr("transform", `translate(${left},0)`).call(d3.axisLeft(y).tickValues(ticks).tickSizeOuter(0).tickFormat(duration));
-  const brush = d3.brushX().extent([[left, 0], [width, height]])
-    .on("end", event => event.sourceEvent && choose({ range: event.selection?.map(x.invert) ?? null }));
+  const place = dot => [x(dot.start + dot.micros), y(Math.max(1, dot.micros))];
+  // The dots take no events, so that a drag can begin on one.
+  const dotAt = event => {
+    const [px, py] = d3.pointer(event, svg.node());
+    const distance = dot => Math.hypot(place(dot)[0] - px, place(dot)[1] - py);
+    return d3.least(dots.filter(dot => distance(dot) < 6), distance);
+  };
+  const brush = d3.brushX().extent([[left, 0], [width, height]]).on("end", ({ sourceEvent, selection }) => {
+    if (!sourceEvent) return;
+    const hasMoved = selection && String(selection.map(Math.round)) !== String(state.range?.map(time => Math.round(x(time))));
+    const request = !hasMoved && dotAt(sourceEvent.changedTouches?.[0] ?? sourceEvent);
+    showTip(sourceEvent);
+    choose(request ? { request, range: isChosen(request) ? state.range : null } : { range: selection?.map(x.invert) ?? null });
+    if (request) document.getElementById("requests").scrollIntoView({ block: "nearest" });
+  });
   svg.append("g").call(brush).call(brush.move, state.range?.map(x) ?? null);
+  svg.on("mouseleave", event => showTip(event)).on("mousemove", event => {
+    const dot = dotAt(event);
+    showTip(event, dot && `${dot.name}\n${clock(dot.start)} ${duration(dot.micros)}`);
+  });
 
   // A bucket without requests breaks the line.
   const byBucket = d3.index(series, ([bucket]) => bucket);
@@ -46,12 +63,5 @@ function paintLatency(chart) {
     svg.append("path").attr("class", name).attr("d", line(d3.range(buckets)));
   }
   svg.append("g").selectAll("circle").data(dots).join("circle").classed("chosen", dot => dot === state.request)
-    .attr("cx", dot => x(dot.start + dot.micros)).attr("cy", dot => y(Math.max(1, dot.micros))).attr("r", 3.5)
-    .on("mouseleave", event => showTip(event))
-    .on("mousemove", (event, dot) => showTip(event, `${dot.name}\n${clock(dot.start)} ${duration(dot.micros)}`))
-    .on("click", (event, request) => {
-      showTip(event);
-      choose({ request, range: isChosen(request) ? state.range : null });
-      document.getElementById("requests").scrollIntoView({ block: "nearest" });
-    });
+    .attr("cx", dot => place(dot)[0]).attr("cy", dot => place(dot)[1]).attr("r", 3.5);
 }

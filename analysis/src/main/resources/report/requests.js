@@ -19,7 +19,8 @@ function drawEndpoints() {
     ["p99", "number", endpoint => duration(endpoint.p99)],
     ["Main cause of the slowest", "text", endpoint => endpoint.cause],
   ], endpoints);
-  rows.select("td").append("button").attr("type", "button").attr("class", "plain link").text(endpoint => endpoint.name);
+  rows.select("td").append("button").attr("type", "button").attr("class", "plain link")
+    .attr("title", endpoint => endpoint.name).text(endpoint => endpoint.name);
   rows.on("click", (_, endpoint) => {
     choose({ endpoint: endpoint === state.endpoint ? null : endpoint, request: null });
     document.getElementById("requests").scrollIntoView({ block: "nearest" });
@@ -38,14 +39,16 @@ function drawRequests() {
   changes.on("change.requests", () => {
     const listed = requests.filter(isChosen);
     if (!listed.includes(state.request)) state.request = listed[0] ?? null;
+    d3.select("#requests .columns").classed("of-one", state.endpoint);
     d3.select("#requests h2").text(`Slowest requests${state.endpoint ? ` of ${state.endpoint.name}` : ""}`);
     d3.select("#requests .list").selectAll("button").data(listed, request => requests.indexOf(request))
       .join(added => {
         const button = added.append("button").attr("type", "button").attr("title", request => request.name)
           .on("click", (_, request) => choose({ request }));
-        button.append("span").attr("class", "number").text(request => duration(request.micros));
+        button.append("span").attr("class", "number")
+          .text(request => request.micros >= 1e6 ? `${(request.micros / 1e6).toFixed(3)} s` : duration(request.micros));
         button.append("span").attr("class", "time").text(request => clock(request.start).slice(0, 8));
-        button.append("span").text(request => request.name);
+        button.append("span").attr("class", "name").text(request => request.name);
         return button;
       })
       .attr("class", request => request === state.request ? "plain chosen" : "plain");
@@ -56,7 +59,7 @@ function drawRequests() {
 
 function drawRequest(request) {
   const pane = d3.select("#request");
-  pane.selectAll(".tree, .notes, .lanes").selectChildren().remove();
+  pane.selectAll(".tree, .notes, .lanes").text("");
   if (!request) {
     pane.select("h3").text("The page holds no slow request of that choice. The command 'explain' finds any that has an event.");
     return { request, redraw: () => {} };
@@ -116,11 +119,12 @@ function drawTree(parent, request) {
     EVENT: "These waits have no stack of their own. This is that of the event.",
   };
   const rows = parent.selectAll("button").data(flatten(request.lines, 0)).join("button").attr("type", "button").attr("class", "plain");
+  rows.append("span").attr("class", "indent").style("width", line => `${26 * line.depth}px`);
   rows.append("span").attr("class", "share").style("background", line => {
     const share = percent(line.micros / request.micros);
     return `linear-gradient(to right, ${causeOf(line.cause).color} ${share}, var(--band) ${share})`;
   });
-  rows.append("span").attr("class", "number").style("margin-left", line => `${20 * line.depth}px`).text(amount);
+  rows.append("span").attr("class", "number").text(amount);
   rows.append("span").attr("class", "text").text(line => line.what);
   rows.on("click", (_, line) => {
     rows.classed("chosen", each => each === line);

@@ -11,6 +11,7 @@ import dev.bpfjfr.it.support.Stored;
 import dev.bpfjfr.it.support.Trace;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -106,5 +107,26 @@ class ExportIT {
         assertThat(result.status()).isEqualTo(status);
         assertThat(directory.resolve("out")).hasContent("earlier");
         assertThat(directory.resolve("good.jfr")).hasBinaryContent(Stored.bytes("healthy"));
+    }
+
+    @Test
+    void aFileThatIsReplacedStaysAsPrivateAsItWas() throws Exception {
+        Path file = Files.createFile(
+                directory.resolve("exported"),
+                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+
+        assertThat(Folded.export(directory, Stored.recording("slow-sync"))).isNotEmpty();
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                .isEqualTo("rw-------");
+    }
+
+    @Test
+    void aWindowBetweenTwoJoinedRecordingsIsRefused() throws Exception {
+        Path joined = Stored.repeated(directory.resolve("joined.jfr"), "healthy", 2);
+
+        assertThat(new Commands(directory)
+                        .run("report", joined, "--from", "30s", "--to", "40s")
+                        .err())
+                .contains("has nothing then");
     }
 }

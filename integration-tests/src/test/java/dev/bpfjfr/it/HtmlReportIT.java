@@ -203,13 +203,21 @@ class HtmlReportIT {
     }
 
     @Test
-    void aDotOpensItsRequest() {
+    void aDotOpensItsRequestAndADragFromItChoosesATime() {
         page.open(madeUp);
         for (int dot = 1; dot <= 2; dot++) {
-            page.find("#latency circle:nth-child(" + dot + ")").click();
+            page.pointAt("#latency circle:nth-child(" + dot + ")", 0.5, 3)
+                    .click()
+                    .perform();
             assertThat(page.text("#request h3"))
                     .startsWith(page.texts("#requests .list span:last-child").get(dot - 1));
         }
+        page.pointAt("#latency circle:nth-child(1)", 0.5, 3)
+                .clickAndHold()
+                .moveByOffset(-80, 0)
+                .release()
+                .perform();
+        assertThat(page.text("#filters")).startsWith("Showing ");
     }
 
     @Test

@@ -243,6 +243,6 @@ class ReportIT {
 
         assertThat(report("plain.jfr").quietOutput().replaceAll("\\s+", " "))
                 .matches(
-                        "Made without the bpfjfr agent, .* in a socket read on 127.0.0.1:\\d+, in .* EVENT OR METHOD COUNT .* test.Request 1 .*in a socket read.*");
+                        "This recording was made without the bpfjfr agent; .* in a socket read on 127.0.0.1:\\d+, in .* EVENT OR METHOD COUNT .* test.Request 1 .*in a socket read.*");
     }
 }

@@ -10,6 +10,7 @@ import java.io.Writer;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.UUID;
@@ -29,6 +30,8 @@ record OutputFile(Path path, String option) {
             } else if (Files.isDirectory(path)) {
                 throw new RecordingException(
                         "Cannot write " + path + ": it is a directory. Give " + option + " the name of a file.");
+            } else if (!Files.isDirectory(directory())) {
+                throw new NoSuchFileException(directory().toString());
             } else if (!Files.isWritable(Files.exists(path) ? path : directory())) {
                 throw new AccessDeniedException(path.toString());
             }
@@ -46,6 +49,12 @@ record OutputFile(Path path, String option) {
         try {
             try (Writer out =
                     new BufferedWriter(new OutputStreamWriter(Files.newOutputStream(target), UTF_8), 1 << 16)) {
+                // Its owner may have kept the earlier one from other users.
+                if (Files.exists(path)
+                        && !inPlace
+                        && path.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+                    Files.setPosixFilePermissions(target, Files.getPosixFilePermissions(path));
+                }
                 content.writeTo(out);
             }
             Files.move(target, path, StandardCopyOption.REPLACE_EXISTING);

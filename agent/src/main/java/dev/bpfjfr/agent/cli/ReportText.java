@@ -169,7 +169,9 @@ final class ReportText {
     private static String cost(Finding finding) {
         return finding.cost() == null
                 ? ""
-                : " " + English.of(Template.REQUEST_COST.of(finding.cost().share()));
+                : " "
+                        + English.of(Template.REQUEST_COST.of(
+                                finding.cost().share(), finding.cost().nanos()));
     }
 
     private String inFull(Finding finding) {

@@ -47,10 +47,16 @@ final class TimeWindow {
     RecordingSummary summarize(EventSource recording) throws RecordingException {
         RecordingSummary summary = RecordingSummary.of(recording, in(recording));
         Interval extent = summary.coverage().extent();
-        if ((from != null || to != null) && summary.window().overlap(extent) <= 0) {
+        if (summary.window().nanos() == 0) {
+            throw new RecordingException(
+                    "Cannot choose that time: --from and --to are the same instant. Give a later --to.");
+        }
+        if ((from != null || to != null)
+                && (summary.window().overlap(extent) <= 0
+                        || recording.extents().stream().noneMatch(summary.window()::overlaps))) {
             throw new RecordingException("Cannot choose that time: the recording runs from "
                     + Instant.ofEpochSecond(0, extent.start()) + " to " + Instant.ofEpochSecond(0, extent.end())
-                    + ". Give --from and --to a time inside that.");
+                    + ", and has nothing then. Give --from and --to a time in which it was recording.");
         }
         return summary;
     }

@@ -11,7 +11,7 @@ public interface EventSource {
 
     void read(EventSink sink) throws RecordingException;
 
-    /** Gives the sink the events that overlap a time, and perhaps others. One that outlasts it by a chunk may be missing. */
+    /** Gives the sink the events that overlap a time, and perhaps others. Long ones may be missing until all has been read once. */
     default void read(Interval time, EventSink sink) throws RecordingException {
         read(sink);
     }

@@ -1,8 +1,10 @@
 package dev.bpfjfr.analysis.explain;
 
+import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.text.Phrase;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where one event's time went.
@@ -20,5 +22,17 @@ public record Breakdown(Occurrence event, List<Part> parts, List<Phrase> notes) 
     /** Two lists of parts, added up, longest first. */
     public static List<Part> sum(List<Part> some, List<Part> more) {
         return PartTree.sum(Stream.concat(some.stream(), more.stream()).toList());
+    }
+
+    /** The largest of some parts, once the waits for one lock are added up whoever held it. Null if there is none. */
+    public static @Nullable Part main(List<Part> parts) {
+        return PartTree.sum(parts.stream()
+                        .map(part -> part.activity() instanceof Activity.Waiting wait
+                                ? part.with(wait.withoutHolder())
+                                : part)
+                        .toList())
+                .stream()
+                .findFirst()
+                .orElse(null);
     }
 }

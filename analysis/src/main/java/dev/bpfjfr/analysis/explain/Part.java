@@ -54,6 +54,10 @@ public record Part(
         return location == null ? null : location.stack;
     }
 
+    Part with(Activity other) {
+        return new Part(other, source, nanos, count, awakeNanos, estimatedNanos, location, awaited, parts);
+    }
+
     /** The same time, under another activity. */
     public Part as(Activity other) {
         return new Part(other, source, nanos, count, awakeNanos, estimatedNanos, location, awaited, List.of(this));

@@ -71,10 +71,11 @@ public final class PartPhrases {
      */
     public static Phrase withReason(Part part, int requests) {
         long each = part.count() / Math.max(1, requests);
-        Phrase doing =
-                part.activity() instanceof Activity.Stalled wait && part.cause().equals(CauseId.SOCKET)
-                        ? KernelPhrases.of(wait, each < MANY_WAITS ? 1 : each)
-                        : Phrases.of(part.activity());
+        Phrase doing = part.activity() instanceof Activity.Stalled wait
+                        && part.cause().equals(CauseId.SOCKET)
+                        && each >= MANY_WAITS
+                ? Template.PER_REQUEST.of(KernelPhrases.of(wait, each))
+                : Phrases.of(part.activity());
         Part inner = part.parts().isEmpty() ? null : part.parts().get(0);
         if (inner == null
                 || inner.nanos() < MAIN_SHARE * part.nanos()

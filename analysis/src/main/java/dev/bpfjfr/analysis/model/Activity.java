@@ -141,6 +141,11 @@ public sealed interface Activity {
             return new Waiting(kind, isPlainPark() ? CauseId.THREAD : cause, subject, port, null, false);
         }
 
+        /** The same wait, whoever it was for. */
+        public Waiting withoutHolder() {
+            return new Waiting(kind, cause, subject, port, null, timedOut);
+        }
+
         public Waiting expired() {
             return new Waiting(kind, isPlainPark() ? CauseId.SLEEP : cause, subject, port, null, !isPlainPark());
         }

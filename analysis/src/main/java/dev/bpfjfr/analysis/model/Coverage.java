@@ -231,6 +231,12 @@ public final class Coverage implements EventSink, Interval {
         return ends().getCount() == 0 ? new Interval.Span(0, 0) : new Interval.Span(ends().getMin(), ends().getMax());
     }
 
+    /** How much of a period's totals falls to the window, if they are spread evenly over its time in the recording. */
+    public double shareInWindow(Interval period) {
+        Interval recorded = period.clippedTo(extent());
+        return recorded.nanos() == 0 ? 1 : (double) recorded.clippedTo(window).nanos() / recorded.nanos();
+    }
+
     /** In nanoseconds, and never 0. */
     public long duration() {
         return Math.max(1, end() - start());

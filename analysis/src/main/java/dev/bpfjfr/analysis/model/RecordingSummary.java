@@ -23,7 +23,7 @@ public final class RecordingSummary implements EventSink {
     private final Measurements measurements = new Measurements();
     private final ProgramCatalog programs = new ProgramCatalog();
     private final ContainerCounters counters = new ContainerCounters();
-    private final RequestTotals requestTotals = new RequestTotals();
+    private final RequestTotals requestTotals;
     private final ChosenRequests chosen = new ChosenRequests();
     private final Largest<Interval> lockWaits = new Largest<>(LONGEST_LOCK_WAITS);
 
@@ -31,6 +31,7 @@ public final class RecordingSummary implements EventSink {
     public RecordingSummary(Interval window) {
         this.window = window;
         coverage = new Coverage(window);
+        requestTotals = new RequestTotals(!window.equals(Interval.Span.ALWAYS));
     }
 
     public static RecordingSummary of(EventSource source, Interval window) throws RecordingException {
@@ -54,8 +55,9 @@ public final class RecordingSummary implements EventSink {
         return coverage.and(
                         describes || window.equals(Interval.Span.ALWAYS)
                                 ? totals
-                                : totals.when(
-                                        event -> isTotal ? window.contains(event.middle()) : event.touches(window)))
+                                : totals.when(event -> isTotal
+                                        ? window.contains(event.middle())
+                                        : Segment.owns(window, window, event)))
                 .forType(type);
     }
 

@@ -17,7 +17,13 @@ public final class RequestTotals implements EventSink {
     private final Map<String, Durations> ofServer = new TreeMap<>();
     private final Map<String, Durations> ofOthers = new TreeMap<>();
 
-    RequestTotals() {}
+    private final Map<String, Durations> ofEvents = new TreeMap<>();
+    private final boolean isOfWindow;
+
+    /** @param isOfWindow a window may be too short for a summary, and then only the events count its requests */
+    RequestTotals(boolean isOfWindow) {
+        this.isOfWindow = isOfWindow;
+    }
 
     @Override
     public Consumer<Event> forType(String type) {
@@ -26,11 +32,14 @@ public final class RequestTotals implements EventSink {
                             String.valueOf(summary.text(RequestEvents.NAME)), first -> new Durations())
                     .addAll(summary);
         }
-        return !Requests.isRequestType(type) || type.equals(RequestEvents.REQUEST.name())
+        boolean isOfServer = type.equals(RequestEvents.REQUEST.name());
+        return !Requests.isRequestType(type) || (isOfServer && !isOfWindow)
                 ? IGNORE
                 : event -> {
-                    if (Request.isOne(event)) {
-                        ofOthers.computeIfAbsent(Request.nameOf(event), first -> new Durations())
+                    String name = Request.nameOf(event);
+                    if (Request.isOne(event) && !name.endsWith(RequestEvents.IN_PROGRESS_MARK)) {
+                        (isOfServer ? ofEvents : ofOthers)
+                                .computeIfAbsent(name, first -> new Durations())
                                 .add(event.duration());
                     }
                 };
@@ -38,12 +47,15 @@ public final class RequestTotals implements EventSink {
 
     /** A server's. Those that took the most time in all come first. */
     public List<Named> all() {
-        return ranked(ofServer);
+        Map<String, Durations> all = new TreeMap<>(ofServer);
+        ofEvents.forEach((name, events) -> all.merge(
+                name, events, (counted, recorded) -> counted.count() < recorded.count() ? recorded : counted));
+        return ranked(all);
     }
 
     /** Likewise, or if there is no server, the timed calls and the application's own events. */
     public List<Named> allOrOthers() {
-        return ranked(ofServer.isEmpty() ? ofOthers : ofServer);
+        return all().isEmpty() ? ranked(ofOthers) : all();
     }
 
     private static List<Named> ranked(Map<String, Durations> byName) {
@@ -55,6 +67,6 @@ public final class RequestTotals implements EventSink {
 
     /** Of a server's. */
     public long count() {
-        return ofServer.values().stream().mapToLong(Durations::count).sum();
+        return all().stream().mapToLong(named -> named.durations.count()).sum();
     }
 }

@@ -6,6 +6,7 @@ import dev.bpfjfr.analysis.event.Event;
 import dev.bpfjfr.analysis.event.EventSink;
 import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.interval.Interval;
+import dev.bpfjfr.analysis.interval.IntervalSet;
 import dev.bpfjfr.protocol.catalog.Catalog;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
 import dev.bpfjfr.protocol.catalog.RequestEvents;
@@ -40,6 +41,9 @@ public final class Requests implements EventSink {
         }
     }
 
+    /** A time in which an asynchronous request was in no queue, and no known thread worked for it. */
+    public record Gap(String name, Interval time) {}
+
     /** There can be millions. Starts and ends are sorted apart, which keeps the time that they cover together. */
     private static final class Times {
         LongStream.@Nullable Builder added = LongStream.builder();
@@ -66,6 +70,7 @@ public final class Requests implements EventSink {
 
     private final Map<RecordedThread, Times> times = new HashMap<>();
     private final ByThread<Named> names = new ByThread<>();
+    private final List<Gap> gaps = new ArrayList<>();
 
     Requests() {}
 
@@ -102,6 +107,11 @@ public final class Requests implements EventSink {
                 names.add(span.thread(), new Named(name, span));
             }
         }
+        if (spans.size() > 1) {
+            IntervalSet left = new IntervalSet(event);
+            spans.forEach(span -> left.remove(new Interval.Span(span.inQueue().start(), span.end())));
+            left.within(event).forEach(time -> gaps.add(new Gap(name, time)));
+        }
     }
 
     private void addTime(RecordedThread thread, long start, long end, String kind) {
@@ -119,6 +129,10 @@ public final class Requests implements EventSink {
     /** The spans of a server's requests, by thread. In no particular order. */
     public Map<RecordedThread, List<Named>> spans() {
         return names.all();
+    }
+
+    public List<Gap> gaps() {
+        return Collections.unmodifiableList(gaps);
     }
 
     public boolean has(RecordedThread thread) {

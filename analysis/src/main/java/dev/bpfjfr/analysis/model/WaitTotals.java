@@ -63,7 +63,7 @@ public final class WaitTotals implements EventSink {
                 .add(new Summary(event.start(), event.end(), total));
     }
 
-    WaitTotals build(Interval recording, Predicate<Interval> isOwned) {
+    WaitTotals build(Coverage recording, Predicate<Interval> isOwned) {
         summaries.forEach((thread, all) -> {
             for (Period period : periodsOf(all)) {
                 if (isOwned.test(period)) {
@@ -79,17 +79,19 @@ public final class WaitTotals implements EventSink {
     }
 
     /** A thread's first period reaches back to before the recording, most of all if it began with a long wait for work. */
-    private static List<WaitTotal> inside(Interval recording, Period period) {
+    private static List<WaitTotal> inside(Coverage recording, Period period) {
         long idle = period.totals.stream()
                 .filter(total -> total.kind().idle())
                 .mapToLong(WaitTotal::nanos)
                 .sum();
-        long nanos = period.clippedTo(recording).nanos();
+        long nanos = period.clippedTo(recording.extent()).nanos();
+        double inWindow = recording.shareInWindow(period);
         return period.totals.stream()
                 .map(total -> {
                     double share = (double) nanos
                             / Math.max(1, period.nanos() - (total.kind().idle() ? 0 : idle));
-                    return share >= 0.5 ? total : total.scaled(share);
+                    double counted = (share >= 0.5 ? 1 : share) * inWindow;
+                    return counted == 1 ? total : total.scaled(counted);
                 })
                 .toList();
     }

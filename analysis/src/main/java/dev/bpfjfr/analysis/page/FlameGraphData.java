@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -132,16 +133,14 @@ final class FlameGraphData {
         String profile = hasRoom ? name : isTime ? "Other calls" : "Other probes";
         profiles.computeIfAbsent(profile, first -> new Profile(isTime, new TreeMap<>()));
         int endpoint = indexOf(thread == null ? null : model.requests().nameAt(thread, event.middle()));
+        // Without a Java stack, the thread says most. Those of a pool are one.
+        String pool =
+                thread != null && java.equals(new Text(null)) ? thread.name().replaceFirst("\\d+$", "*") : null;
+        List<String> labels =
+                Stream.of(hasRoom ? null : name, pool).filter(Objects::nonNull).toList();
         // A count is in thousandths, as a time is in thousandths of the page's unit.
         inSegment.merge(
-                new Key(
-                        profile,
-                        endpoint,
-                        clock.bucket(event.middle(), BUCKETS),
-                        null,
-                        hasRoom ? List.of() : List.of(name),
-                        java,
-                        kernel),
+                new Key(profile, endpoint, clock.bucket(event.middle(), BUCKETS), null, labels, java, kernel),
                 isTime ? event.duration() : 1000,
                 Long::sum);
     }

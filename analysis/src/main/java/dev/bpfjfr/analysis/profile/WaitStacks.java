@@ -101,6 +101,7 @@ public final class WaitStacks {
                 .forEach(stacks::addStall);
         model.threads().waits().forEach((thread, all) -> all.forEach(wait -> stacks.addJvmWait(thread, wait)));
         model.requests().spans().forEach((thread, all) -> all.forEach(span -> stacks.addRequest(thread, span)));
+        model.requests().gaps().forEach(stacks::addGap);
         stacks.addTotals();
     }
 
@@ -109,6 +110,9 @@ public final class WaitStacks {
         RecordedThread thread = Objects.requireNonNullElse(RecordingModel.mountedIn(stall), stall.thread());
         long nanos = asleep(stall, owned);
         given.merge(Target.of(stall.activity()), nanos, Long::sum);
+        if (readsPipe(stall.activity()) && !model.requests().overlap(thread, stall)) {
+            return;
+        }
         waits.accept(new Waited(
                 time,
                 nanos,
@@ -160,12 +164,14 @@ public final class WaitStacks {
     /** A request has the totals of its own span, which tell its short waits from those of other requests. */
     private void addRequest(RecordedThread thread, Requests.Named named) {
         RequestSpan span = named.span();
-        if (!model.owns(span) || named.name().endsWith(RequestEvents.IN_PROGRESS_MARK)) {
+        if (named.name().endsWith(RequestEvents.IN_PROGRESS_MARK)) {
             return;
-        } else if (span.inQueue().nanos() > 0 && !thread.isVirtual()) {
+        }
+        Interval queued = span.inQueue().clippedTo(owned);
+        if (queued.nanos() > 0 && !thread.isVirtual()) {
             waits.accept(new Waited(
-                    span.inQueue(),
-                    span.inQueue().nanos(),
+                    queued,
+                    queued.nanos(),
                     span.isTask() ? CauseId.EXECUTOR_QUEUE : CauseId.ACCEPT_QUEUE,
                     null,
                     false,
@@ -173,22 +179,65 @@ public final class WaitStacks {
                     null,
                     named.name()));
         }
+        if (!model.owns(span)) {
+            return;
+        }
         Map<Target, Long> stalled = new HashMap<>();
         model.stalls(thread, span).stream()
                 .filter(stall -> !stall.idle())
                 .forEach(stall -> stalled.merge(Target.of(stall.activity()), asleep(stall, span), Long::sum));
-        List<WaitTotal> totals = busy(Objects.requireNonNullElse(span.waits().get(), List.of()));
+        List<WaitTotal> all = Objects.requireNonNullElse(span.waits().get(), List.of());
+        List<WaitTotal> totals = busy(all);
         Map<Target, Double> left = sharesLeft(totals, stalled);
         for (WaitTotal total : totals) {
             Activity activity = Activity.of(total);
             Target target = Target.of(activity);
-            long nanos = (long) (total.nanos() * requireNonNull(left.get(target)));
+            long nanos = (long) (total.nanos()
+                    * requireNonNull(left.get(target))
+                    * model.coverage().shareInWindow(span));
             // A virtual thread waits for a socket or a carrier without any thread that the kernel knows.
             boolean isInTotals = !thread.isVirtual()
                     || !Set.of(CauseId.SOCKET, CauseId.CARRIER).contains(target.cause);
             given.merge(target, isInTotals ? nanos : 0, Long::sum);
             addShort(span, nanos, activity, named.name());
         }
+        addShortOnFutexes(
+                thread, named, all.stream().filter(WaitStacks::isOnFutex).toList());
+    }
+
+    /** In a request these are no waits for work. The JVM's events have the long ones. */
+    private void addShortOnFutexes(RecordedThread thread, Requests.Named span, List<WaitTotal> totals) {
+        long all = totals.stream().mapToLong(WaitTotal::nanos).sum();
+        long recorded = all == 0
+                ? 0
+                : model.threads().waits(thread, span).stream()
+                        .filter(wait -> wait.activity().kind().isAsleepThroughout())
+                        .mapToLong(span::overlap)
+                        .sum();
+        double share =
+                (1 - (double) recorded / Math.max(1, all)) * model.coverage().shareInWindow(span);
+        totals.forEach(total -> addShort(span, (long) (total.nanos() * share), Activity.of(total), span.name()));
+    }
+
+    private static boolean isOnFutex(WaitTotal total) {
+        return Set.of(CauseId.THREAD, CauseId.LOCK, CauseId.SLEEP)
+                .contains(total.kind().cause());
+    }
+
+    private void addGap(Requests.Gap gap) {
+        Interval time = gap.time().clippedTo(owned);
+        if (time.nanos() > 0 && !gap.name().endsWith(RequestEvents.IN_PROGRESS_MARK)) {
+            waits.accept(new Waited(
+                    time, time.nanos(), CauseId.THREAD, "[asynchronous answer]", false, null, null, gap.name()));
+        }
+    }
+
+    /** As for the rules, a thread that reads a pipe outside any request is there to wait for it. */
+    private static boolean readsPipe(Activity activity) {
+        return activity instanceof Activity.Stalled wait
+                && wait.cause().equals(CauseId.PIPE)
+                && wait.detail() == null
+                && String.valueOf(wait.syscall()).startsWith("read");
     }
 
     private void addTotals() {
@@ -201,8 +250,13 @@ public final class WaitStacks {
         for (WaitTotals.Period period : periods) {
             for (WaitTotal total : busy(period.totals())) {
                 Activity activity = Activity.of(total);
-                addShort(
-                        period, (long) (total.nanos() * requireNonNull(left.get(Target.of(activity)))), activity, null);
+                if (!readsPipe(activity)) {
+                    addShort(
+                            period,
+                            (long) (total.nanos() * requireNonNull(left.get(Target.of(activity)))),
+                            activity,
+                            null);
+                }
             }
         }
     }
@@ -226,12 +280,10 @@ public final class WaitStacks {
         return left;
     }
 
-    /** A virtual thread's parks are among the JVM's waits. */
     private static List<WaitTotal> busy(List<WaitTotal> totals) {
         List<WaitTotal> busy = new ArrayList<>(totals);
-        busy.removeIf(total -> total.kind().idle()
-                || Activity.of(total) instanceof Activity.Waiting
-                || Activity.of(total) instanceof Activity.Unrecorded);
+        busy.removeIf(
+                total -> total.kind().idle() || isOnFutex(total) || Activity.of(total) instanceof Activity.Unrecorded);
         return busy;
     }
 

@@ -5,6 +5,7 @@ import dev.bpfjfr.analysis.event.Event;
 import dev.bpfjfr.analysis.event.EventSink;
 import dev.bpfjfr.analysis.event.EventSource;
 import dev.bpfjfr.analysis.interval.Interval;
+import dev.bpfjfr.analysis.model.Largest;
 import dev.bpfjfr.analysis.text.Formats;
 import dev.bpfjfr.protocol.catalog.Catalog;
 import java.io.EOFException;
@@ -15,12 +16,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -36,41 +40,25 @@ public final class RecordingReader implements EventSource, AutoCloseable {
     /** The time of its making and the pid. */
     private static final Pattern REPOSITORY_NAME = Pattern.compile("\\d{4}(_\\d\\d){5}(_\\d+)+");
 
+    private static final int MOST_LONG_EVENTS = 10_000;
+
     private static final String COPY_AGAIN = "Copy or dump it again.";
 
     private interface Step {
         void run() throws IOException, RecordingException;
     }
 
-    /** The agent writes some events seconds after their end, and so in a later chunk. */
-    private static final class Span {
-        final Chunks.Chunk chunk;
-        long earliestEnd;
-        long latestEnd;
-
-        Span(Chunks.Chunk chunk) {
-            this.chunk = chunk;
-            earliestEnd = chunk.header().startNanos();
-            latestEnd = earliestEnd + chunk.header().durationNanos();
-        }
-
-        void add(Event event) {
-            earliestEnd = Math.min(earliestEnd, event.end());
-            latestEnd = Math.max(latestEnd, event.end());
-        }
-
-        boolean touches(Interval time) {
-            return earliestEnd <= time.end() && latestEnd >= time.start();
-        }
-    }
+    /** An event that began more than a chunk before the one that has it. A reader of that time would not come to it. */
+    private record LongEvent(ChunkTimes chunk, CopiedEvent event) {}
 
     private final Path file;
     private final Chunks chunks = new Chunks();
-    private final List<Span> spans = new ArrayList<>();
-    private final Map<Span, ChunkParser> parsers = new LinkedHashMap<>();
+    private final List<ChunkTimes> spans = new ArrayList<>();
+    private final Map<ChunkTimes, ChunkParser> parsers = new LinkedHashMap<>();
     private final DoubleConsumer progress;
     private long bytes;
     private boolean isReadOnce;
+    private List<LongEvent> longEvents = List.of();
 
     private RecordingReader(Path file, DoubleConsumer progress) {
         this.file = file;
@@ -110,11 +98,11 @@ public final class RecordingReader implements EventSource, AutoCloseable {
         Set<Long> seen = new HashSet<>();
         for (Chunks.Chunk chunk : chunks.all()) {
             if (seen.add(chunk.header().startNanos())) {
-                spans.add(new Span(chunk));
+                spans.add(new ChunkTimes(chunk));
                 bytes += chunk.header().size();
             }
         }
-        spans.sort(Comparator.comparingLong(span -> span.earliestEnd));
+        spans.sort(Comparator.comparingLong(ChunkTimes::start));
         if (spans.isEmpty()) {
             throw noChunk(chunks.fault());
         }
@@ -172,36 +160,51 @@ public final class RecordingReader implements EventSource, AutoCloseable {
 
     @Override
     public List<Extent> extents() {
-        return spans.stream()
-                .map(span -> span.chunk.header())
-                .map(header -> new Extent(
-                        header.startNanos(), header.startNanos() + Math.max(1, header.durationNanos()), header.size()))
-                .toList();
+        return spans.stream().flatMap(ChunkTimes::extents).toList();
     }
 
     @Override
     public void read(EventSink sink) throws RecordingException {
+        Largest<LongEvent> longest = new Largest<>(MOST_LONG_EVENTS);
         long done = 0;
-        for (Span span : spans) {
-            read(span, sink.and(type -> Catalog.isAgentType(type) ? span::add : EventSink.IGNORE));
-            done += span.chunk.header().size();
+        for (int i = 0; i < spans.size(); i++) {
+            ChunkTimes span = spans.get(i);
+            long reach = i < 2 ? Long.MIN_VALUE : spans.get(i - 1).start();
+            read(span, sink.and(type -> {
+                boolean mayBeLate = Catalog.isAgentType(type);
+                return event -> {
+                    span.add(event, mayBeLate);
+                    if (event.start() < reach && event.duration() > 1 && longest.admits(event.duration())) {
+                        longest.add(event.duration(), new LongEvent(span, new CopiedEvent(event)));
+                    }
+                };
+            }));
+            done += span.bytes();
             show((double) done / bytes);
         }
+        longEvents = longest.all();
         isReadOnce = true;
     }
 
     @Override
     public void read(Interval time, EventSink sink) throws RecordingException {
+        Set<ChunkTimes> wanted = new LinkedHashSet<>();
         long done = 0;
-        boolean followsRead = false;
-        for (Span span : spans) {
-            boolean touches = span.touches(time);
+        for (int i = 0; i < spans.size(); i++) {
             // An event is written when it ends, which may be in the next chunk.
-            if (touches || followsRead) {
-                read(span, sink);
+            if (spans.get(i).ends().touches(time)) {
+                wanted.addAll(spans.subList(i, Math.min(spans.size(), i + 2)));
             }
-            done += span.latestEnd <= time.end() ? span.chunk.header().size() : 0;
-            followsRead = touches;
+            done += spans.get(i).ends().end() <= time.end() ? spans.get(i).bytes() : 0;
+        }
+        for (ChunkTimes span : wanted) {
+            read(span, sink);
+        }
+        Map<String, Consumer<Event>> consumers = new HashMap<>();
+        for (LongEvent each : longEvents) {
+            if (each.event.touches(time) && !wanted.contains(each.chunk)) {
+                consumers.computeIfAbsent(each.event.type(), sink::forType).accept(each.event);
+            }
         }
         if (isReadOnce) {
             show(1 + (double) done / bytes);
@@ -214,11 +217,11 @@ public final class RecordingReader implements EventSource, AutoCloseable {
         }
     }
 
-    private void read(Span span, EventSink sink) throws RecordingException {
+    private void read(ChunkTimes span, EventSink sink) throws RecordingException {
         attempt(() -> parserOf(span).read(sink));
     }
 
-    private synchronized ChunkParser parserOf(Span span) throws IOException {
+    private synchronized ChunkParser parserOf(ChunkTimes span) throws IOException {
         ChunkParser parser = parsers.remove(span);
         if (parser == null) {
             if (parsers.size() == KEPT_PARSERS) {

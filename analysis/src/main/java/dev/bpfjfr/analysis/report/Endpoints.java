@@ -11,11 +11,9 @@ import dev.bpfjfr.analysis.model.Request;
 import dev.bpfjfr.analysis.model.RequestTotals;
 import dev.bpfjfr.analysis.rules.Analysis;
 import dev.bpfjfr.analysis.text.English;
-import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Template;
 import java.util.Comparator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** The requests of each name, and what the slowest of them spent their time on. */
 public final class Endpoints implements Analysis.Visitor {
@@ -62,17 +60,13 @@ public final class Endpoints implements Analysis.Visitor {
             return parts;
         }
 
-        /** Null if none is slow enough to have an event. */
-        @Nullable
-        Phrase doing() {
-            return parts.isEmpty() ? null : PartPhrases.withReason(parts.get(0), slow.size());
-        }
-
         public String mainCause() {
+            Part main = Breakdown.main(parts);
             return English.of(
-                    parts.isEmpty()
+                    main == null
                             ? Template.NO_SLOW_REQUEST.of()
-                            : Template.MAIN_CAUSE.of((double) parts.get(0).nanos() / slowNanos(), doing()));
+                            : Template.MAIN_CAUSE.of(
+                                    (double) main.nanos() / slowNanos(), PartPhrases.withReason(main, slow.size())));
         }
     }
 

@@ -3,6 +3,7 @@ package dev.bpfjfr.analysis.report;
 import dev.bpfjfr.analysis.explain.Explainer;
 import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.JavaStacks;
+import dev.bpfjfr.analysis.model.JvmWait;
 import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.rules.Analysis;
 import dev.bpfjfr.analysis.text.Phrase;
@@ -33,24 +34,31 @@ final class JvmWaitTotals implements Analysis.Visitor {
             return;
         }
         Map<String, Optional<String>> frames = new HashMap<>();
-        model.threads().waits().values().stream()
-                .flatMap(List::stream)
-                .filter(wait ->
-                        (wait.isForExclusiveLock() || !wait.activity().kind().isAsleepThroughout()) && model.owns(wait))
-                .forEach(wait -> {
-                    Activity.Waiting was = wait.activity();
-                    Site site = new Site(
-                            new Activity.Waiting(was.kind(), was.cause(), was.subject(), was.port(), null, false),
-                            frames.computeIfAbsent(
-                                            Objects.toString(wait.stack(), ""),
-                                            stack -> Optional.ofNullable(JavaStacks.innermostOutsideJdk(stack)))
-                                    .orElse(null));
-                    long nanos = wait.clippedTo(model.summary().window()).nanos();
-                    byCause.merge(was.cause().id(), nanos, Long::sum);
-                    if (bySite.size() < MOST_SITES || bySite.containsKey(site)) {
-                        bySite.merge(site, nanos, Long::sum);
-                    }
-                });
+        model.threads()
+                .waits()
+                .forEach((thread, waits) -> waits.stream()
+                        .filter(wait -> (wait.isForExclusiveLock()
+                                        || !wait.activity().kind().isAsleepThroughout())
+                                && model.owns(wait))
+                        .forEach(wait -> {
+                            Activity.Waiting was = wait.activity();
+                            Site site = new Site(
+                                    was.withoutHolder(),
+                                    frames.computeIfAbsent(
+                                                    Objects.toString(wait.stack(), ""),
+                                                    stack -> Optional.ofNullable(JavaStacks.innermostOutsideJdk(stack)))
+                                            .orElse(null));
+                            long nanos =
+                                    wait.clippedTo(model.summary().window()).nanos();
+                            byCause.merge(was.cause().id(), nanos, Long::sum);
+                            // Outside any event of the application's, a read is as likely to be a wait for a client's
+                            // next request.
+                            boolean mayBeIdle = was.kind() == JvmWait.SOCKET_READ
+                                    && !model.requests().overlap(thread, wait);
+                            if (!mayBeIdle && (bySite.size() < MOST_SITES || bySite.containsKey(site))) {
+                                bySite.merge(site, nanos, Long::sum);
+                            }
+                        }));
     }
 
     Phrase headline() {

@@ -16,6 +16,7 @@ import dev.bpfjfr.analysis.rules.Rules;
 import dev.bpfjfr.analysis.rules.Rules.Finding;
 import dev.bpfjfr.analysis.rules.Severity;
 import dev.bpfjfr.analysis.rules.Topic;
+import dev.bpfjfr.analysis.rules.Verdict;
 import dev.bpfjfr.analysis.text.English;
 import dev.bpfjfr.analysis.text.Formats;
 import dev.bpfjfr.analysis.text.Phrase;
@@ -43,6 +44,9 @@ public final class Report {
 
     /** From this share of the request time, even a notice is the main problem. */
     private static final double COSTLY_SHARE = 0.1;
+
+    /** A smaller share of the request time may be the sample's chance, and ranks as none. */
+    private static final double LEAST_SHARE = 0.01;
 
     /** Gets a report ready, after the first pass over the recording. */
     public static final class Builder {
@@ -104,13 +108,31 @@ public final class Report {
         return damage;
     }
 
-    /** The warnings and notices, by the request time that they cost, and then worst first. */
+    /**
+     * The warnings and notices, by the request time that they cost, and then worst first. One whose cost cannot be measured
+     * goes before the first that is less severe.
+     */
     public List<Finding> problems() {
-        return findings.stream()
-                .filter(finding -> finding.verdict().isProblem())
-                .sorted(Comparator.comparingLong(
-                        finding -> finding.cost() == null ? 0 : -finding.cost().nanos()))
-                .toList();
+        List<Finding> ranked = new ArrayList<>(findings.stream()
+                .filter(finding ->
+                        finding.verdict().isProblem() && finding.rule().showsInRequests())
+                .sorted(Comparator.comparingLong(finding -> costs(finding, LEAST_SHARE)
+                        ? -requireNonNull(finding.cost()).nanos()
+                        : 0))
+                .toList());
+        for (Finding unmeasured : findings) {
+            if (unmeasured.verdict().isProblem() && !unmeasured.rule().showsInRequests()) {
+                ranked.add(
+                        (int) ranked.stream()
+                                .takeWhile(other -> other.verdict().badness()
+                                        >= Math.min(
+                                                Verdict.WARNING,
+                                                unmeasured.verdict().badness()))
+                                .count(),
+                        unmeasured);
+            }
+        }
+        return ranked;
     }
 
     /** One sentence that says what is wrong, or that nothing is. */
@@ -121,37 +143,39 @@ public final class Report {
         List<Finding> problems = problems().stream()
                 .filter(finding -> finding.rule().topic() != Topic.AGENT)
                 .toList();
-        Finding first = problems.stream()
-                .filter(finding -> finding.verdict().severity() == Severity.WARNING || isCostly(finding))
+        boolean seesLittle = with(Severity.NA).size() > findings.size() / 2;
+
+        Finding main = problems.stream()
+                .filter(finding -> (finding.equals(problems.get(0)) && costs(finding, COSTLY_SHARE))
+                        || finding.verdict().severity() == Severity.WARNING)
                 .findFirst()
                 .orElse(null);
-        if (first != null) {
-            RequestCost cost = isCostly(first) ? first.cost() : null;
-            return English.of(
-                    cost == null
-                            ? Template.PROBLEM.of(
-                                    first.rule().name(),
-                                    first.verdict().summary().get(0))
-                            : Template.PROBLEM_FOR_REQUESTS.of(
-                                    first.rule().name(), cost.share(), cost.name(), cost.doing()));
-        } else if (!problems.isEmpty()) {
+        if (main == null && !problems.isEmpty()) {
             return English.of(Template.NOTICE.of(
                     problems.get(0).rule().name(),
                     problems.get(0).verdict().summary().get(0)));
-        } else if (!with(Severity.WARNING).isEmpty()
-                || with(Severity.NA).size() > with(Severity.OK).size()) {
+        } else if (main != null) {
+            Phrase named = (seesLittle ? Template.MAIN_VISIBLE_PROBLEM : Template.MAIN_PROBLEM)
+                    .of(main.rule().name());
+            RequestCost cost = costs(main, LEAST_SHARE) ? main.cost() : null;
+            return English.of(
+                    cost == null
+                            ? Template.PROBLEM.of(
+                                    named, main.verdict().summary().get(0))
+                            : Template.PROBLEM_FOR_REQUESTS.of(named, cost.share(), cost.name(), cost.doing()));
+        } else if (!with(Severity.WARNING).isEmpty() || seesLittle) {
             return English.of(Template.NOTHING_SEEN.of());
         }
         return English.of(endpoints.slowest().stream()
                 .findFirst()
-                .filter(endpoint -> endpoint.doing() != null)
+                .filter(endpoint -> !endpoint.slow().isEmpty())
                 .map(endpoint ->
-                        Template.NOTHING_WRONG_BUT_SLOWEST.of(endpoint.name(), endpoint.p99(), endpoint.doing()))
+                        Template.NOTHING_WRONG_BUT_SLOWEST.of(endpoint.name(), endpoint.p99(), endpoint.mainCause()))
                 .orElse(Template.NOTHING_WRONG.of(with(Severity.OK).size())));
     }
 
-    private static boolean isCostly(Finding finding) {
-        return finding.cost() != null && finding.cost().share() >= COSTLY_SHARE;
+    private static boolean costs(Finding finding, double share) {
+        return finding.cost() != null && finding.cost().share() >= share;
     }
 
     public List<Finding> with(Severity severity) {
@@ -204,6 +228,9 @@ public final class Report {
                 .toList();
         if (!waits.isEmpty()) {
             sentences.add((isSampled ? Template.SAMPLED_WAITING_TIME : Template.WAITING_TIME).of(waits));
+            if (analysis.hasVirtualThreads()) {
+                sentences.add(Template.NOT_OF_VIRTUAL_THREADS.of());
+            }
         }
         long count = byCause.stream().mapToLong(StallTotal::count).sum();
         long omitted = byCause.stream().mapToLong(StallTotal::omittedCount).sum();

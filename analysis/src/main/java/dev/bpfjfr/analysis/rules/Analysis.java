@@ -161,7 +161,7 @@ public final class Analysis {
         return requests;
     }
 
-    boolean hasVirtualThreads() {
+    public boolean hasVirtualThreads() {
         return hasVirtualThreads;
     }
 }

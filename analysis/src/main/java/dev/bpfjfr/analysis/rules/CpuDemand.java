@@ -110,8 +110,15 @@ final class CpuDemand {
     private void add(RecordedThread thread, List<Period> periods) {
         boolean keepsHouse = isHousekeeping(thread);
         boolean compiles = COMPILER.matcher(thread.name()).lookingAt();
-        long start = summary.coverage().start();
-        for (Period period : periods) {
+        long start = summary.coverage().extent().start();
+        for (Period whole : periods) {
+            double share = summary.coverage().shareInWindow(whole);
+            Period period = new Period(
+                    whole.start(),
+                    whole.end(),
+                    (long) (share * whole.onCpuNanos()),
+                    (long) (share * whole.runQueueNanos()),
+                    (long) (share * whole.busyNanos()));
             // A thread's first period can reach back to long before the recording.
             if (period.start() >= start - SECOND) {
                 all.add(period);

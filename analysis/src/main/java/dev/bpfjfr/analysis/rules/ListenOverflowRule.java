@@ -70,4 +70,10 @@ public final class ListenOverflowRule extends Rule {
     private static long count(List<Measurements.Overflow> overflows) {
         return overflows.stream().mapToLong(Measurements.Overflow::count).sum();
     }
+
+    /** The server never sees the attempt that it dropped. */
+    @Override
+    public boolean showsInRequests() {
+        return false;
+    }
 }

@@ -50,7 +50,7 @@ public record RequestCost(long nanos, double share, String name, Phrase doing) {
                 .mapToLong(named -> named.durations().nanos())
                 .sum();
         List<Part> ofWorst = requireNonNull(parts.get(worst));
-        Part largest = Breakdown.sum(ofWorst, List.of()).get(0);
+        Part largest = requireNonNull(Breakdown.main(ofWorst));
         int having = (int) ofWorst.stream()
                 .filter(part -> Objects.equals(
                         part.activity().subject(), largest.activity().subject()))

@@ -36,6 +36,11 @@ public abstract class Rule {
     /** For a recording that was made with the agent. */
     abstract Verdict judge(Analysis analysis, Limit.Values limits);
 
+    /** False if what it finds delays requests without being a part of their time. */
+    public boolean showsInRequests() {
+        return topic != Topic.PROGRAMS;
+    }
+
     /** Whether a part of a request's time is of the kind that it judges. */
     boolean isAbout(Part part, ExplainedRequests.Explained request) {
         return false;

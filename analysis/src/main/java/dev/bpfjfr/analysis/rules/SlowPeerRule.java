@@ -82,7 +82,8 @@ public final class SlowPeerRule extends SubjectRule {
         List<StallTime> totals = claimed(analysis.waitTime()).stream()
                 .filter(total -> total.activity().detail() != WaitDetail.MORE_DATA)
                 .toList();
-        if (totals.isEmpty() || analysis.coverage().isSampled()) {
+        // The kernel's totals lack the waits of virtual threads for sockets.
+        if (totals.isEmpty() || analysis.coverage().isSampled() || analysis.hasVirtualThreads()) {
             return verdict;
         }
         StallTotal<StallTime> all = StallTotal.of(totals);

@@ -23,7 +23,7 @@ public record Verdict(double badness, List<Phrase> summary, List<Phrase> explana
     /** The share of a warning limit from which a finding is worth telling. JMC's own rules use about the same. */
     static final double NOTABLE = 0.2;
 
-    static final double WARNING = 1;
+    public static final double WARNING = 1;
 
     static Verdict notApplicable(Phrase reason) {
         return new Verdict(-1, List.of(reason), List.of(), List.of());

@@ -25,6 +25,7 @@ public enum Template {
     WITH_UNFINISHED_TASK("{0}, with a task unfinished on {1}"),
     FROM("{0}, from {1}"),
     FOR_THREAD_THAT_WAS("waiting for a thread that was {0}"),
+    PER_REQUEST("{0} per request"),
     WHOSE_HOLDER_WAS("{0}, whose holder was {1}"),
     ON_CPU("on the CPU"),
     IN_WRITE_FAULTS("in write faults"),
@@ -155,21 +156,22 @@ public enum Template {
     PROGRAM_RECORDS_LOST("Some records of {0:verbatim} were lost; see bpf.DataLoss."),
 
     // The first sentence of a report.
-    PROBLEM_FOR_REQUESTS(
-            "The main problem is {0}, with {1:whole percent} of the request time: {2} lost the most, {3}."),
-    PROBLEM("The main problem is {0}: {1}"),
-    NOTICE("Nothing is seriously wrong, but {0} is worth a look: {1}"),
+    MAIN_PROBLEM("The main problem is {0}"),
+    MAIN_VISIBLE_PROBLEM("Most rules lack the events to judge by, and the main problem that shows is {0}"),
+    PROBLEM_FOR_REQUESTS("{0}, with {1:whole percent} of the request time: {2} lost the most, {3}."),
+    PROBLEM("{0}: {1}"),
+    NOTICE("No rule warns of the application or its host, but {0} is worth a look: {1}"),
     NOTHING_WRONG("Nothing is wrong: none of the {0} rules that could judge found a problem."),
     NOTHING_WRONG_BUT_SLOWEST(
-            "Nothing is wrong that a rule knows of; the slowest is {0}, with a p99 of {1:duration}, mostly {2}."),
+            "Nothing is wrong that a rule knows of; the slowest is {0}, with a p99 of {1:duration}: {2:verbatim}."),
     NOTHING_SEEN("No rule found a problem, but the recording lacks much of what they judge by, as told below."),
     ONLY_THE_JVM(
-            "Made without the bpfjfr agent, this recording has only the JVM's own events, which show no long wait for a lock, a socket or a file."),
+            "This recording was made without the bpfjfr agent, and the JVM's own events show no long wait for a lock or a file."),
     ONLY_THE_JVM_WAITED(
-            "Made without the bpfjfr agent, this recording has only the JVM's own events, by which threads spent the most time, {0:duration}, {1}."),
+            "This recording was made without the bpfjfr agent; the JVM's own events show threads {1}, for {0:duration} in all."),
     MAIN_CAUSE("{0:whole percent} {1}"),
     NO_SLOW_REQUEST("none has an event"),
-    REQUEST_COST("It took {0:whole percent} of the request time."),
+    REQUEST_COST("Such waits were {0:whole percent} of the request time ({1:duration})."),
 
     // The overview of a report.
     COVERS_WINDOW("{0} from {1:time} to {2:time} covers {3:duration}."),
@@ -177,7 +179,8 @@ public enum Template {
     PAUSED_TIME("The JVM was paused for {0:duration}, in {1:count pause}."),
     COVERS("{0} covers {1:duration}."),
     STALLED_TIME("Stalled time of all threads: {0}."),
-    WAITING_TIME("All their waits, however short: {0}."),
+    WAITING_TIME("Their waits of any length, but for those on Java locks and for work: {0}."),
+    NOT_OF_VIRTUAL_THREADS("That leaves out what virtual threads waited for while they had no carrier."),
     SAMPLED_STALLED_TIME("Stalled time that was seen: {0}."),
     SAMPLED_WAITING_TIME("Waits that were added up, at least: {0}."),
     STOPPED_TIME("The process was stopped for {0:duration}."),

@@ -3,15 +3,20 @@ package dev.bpfjfr.analysis.reader;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.bpfjfr.analysis.RecordingException;
+import dev.bpfjfr.analysis.event.EventSink;
+import dev.bpfjfr.analysis.interval.Interval;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPInputStream;
+import jdk.jfr.Recording;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -88,5 +93,36 @@ class RecordingReaderTest {
         skipping.skipNumbers(count);
 
         assertThat(skipping.position).isEqualTo(reading.position);
+    }
+
+    @jdk.jfr.Name("test.Span")
+    static final class Span extends jdk.jfr.Event {
+        String what = "long";
+    }
+
+    @Test
+    void aTimeHasAnEventThatEndsSeveralChunksLaterOnce(@TempDir Path directory) throws Exception {
+        try (Recording recording = new Recording()) {
+            recording.start();
+            Span span = new Span();
+            span.begin();
+            for (int i = 0; i < 5; i++) {
+                // Each dump ends a chunk.
+                recording.dump(directory.resolve("long.jfr"));
+            }
+            span.commit();
+            recording.dump(directory.resolve("long.jfr"));
+        }
+        try (RecordingReader reader = RecordingReader.open(directory.resolve("long.jfr"), share -> {})) {
+            reader.read(type -> EventSink.IGNORE);
+            assertThat(reader.extents()).hasSize(6);
+            for (Interval chunk : reader.extents().subList(1, 5)) {
+                List<String> found = new ArrayList<>();
+                reader.read(
+                        new Interval.Span(chunk.middle(), chunk.middle() + 1),
+                        type -> type.equals("test.Span") ? event -> found.add(event.text("what")) : EventSink.IGNORE);
+                assertThat(found).containsExactly("long");
+            }
+        }
     }
 }

@@ -10,18 +10,23 @@ import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.analysis.model.Models;
 import dev.bpfjfr.analysis.model.RecordingSummary;
 import dev.bpfjfr.analysis.model.Segment;
+import dev.bpfjfr.analysis.model.StallTime;
 import dev.bpfjfr.analysis.model.Waits;
 import dev.bpfjfr.analysis.reader.RecordingReader;
+import dev.bpfjfr.analysis.rules.Analysis;
 import dev.bpfjfr.analysis.rules.Rules;
 import dev.bpfjfr.protocol.catalog.RequestEvents;
 import dev.bpfjfr.protocol.catalog.StallCause;
+import dev.bpfjfr.protocol.catalog.WaitEvents;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -85,7 +90,7 @@ class ReportTest {
                         "The main problem is CPU Throttling: Threads were throttled for 2.0 s (200.0 ms each second) in 1 stall.");
         assertThat(report(List.of(PlainEvent.of(StallCause.THROTTLE, Models.WORKER, 0, 150)))
                         .headline())
-                .startsWith("Nothing is seriously wrong, but CPU Throttling");
+                .startsWith("No rule warns of the application or its host, but CPU Throttling");
         assertThat(report(List.of()).headline()).startsWith("Nothing is wrong");
     }
 
@@ -123,6 +128,66 @@ class ReportTest {
                     .sum();
 
             assertThat(findings(report(recording, bytes / 3))).isEqualTo(findings(report(recording, bytes)));
+        }
+    }
+
+    @Test
+    void aWarningWhoseCostCannotBeMeasuredComesBeforeACostlyNotice() throws Exception {
+        List<PlainEvent> events = new ArrayList<>(request("GET /a", 0, 0, 150, StallCause.THROTTLE, "/pod"));
+        events.add(
+                PlainEvent.of(WaitEvents.LISTEN_OVERFLOW.name(), null, 0, 1000).with(WaitEvents.COUNT, 50L));
+
+        assertThat(report(events).headline()).startsWith("The main problem is Listen Backlog Overflow: ");
+    }
+
+    private static Report report(EventSource recording, Interval window) throws RecordingException {
+        return new Report.Builder(recording, RecordingSummary.of(recording, window), Integer.MAX_VALUE)
+                .build(Path.of("app.jfr"), null, Segment.BYTES, (model, explainer) -> {});
+    }
+
+    @Test
+    void aWindowHasTheRequestsThatOverlapItHoweverShortItIs() throws Exception {
+        EventSource recording = Models.withAgent(request("GET /a", 0, 1000, 3000, StallCause.THROTTLE, "/pod"));
+
+        assertThat(report(recording, new Interval.Span(0, 1000 * PlainEvent.MS))
+                        .endpoints()
+                        .slowest())
+                .isEmpty();
+        assertThat(report(recording, new Interval.Span(1100 * PlainEvent.MS, 1200 * PlainEvent.MS))
+                        .endpoints()
+                        .slowest())
+                .extracting(endpoint -> endpoint.count() + " " + endpoint.mainCause())
+                .containsExactly("1 100% throttled by the quota of cgroup /pod");
+    }
+
+    @ParameterizedTest
+    @MethodSource("recordings")
+    void twoWindowsAddUpToTheWhole(Path file) throws Exception {
+        try (RecordingReader recording = RecordingReader.open(file, share -> {})) {
+            Analysis whole = report(recording, Interval.Span.ALWAYS).analysis();
+            Analysis before = report(
+                            recording,
+                            new Interval.Span(
+                                    Interval.Span.ALWAYS.start(),
+                                    whole.coverage().middle()))
+                    .analysis();
+            Analysis after = report(
+                            recording, new Interval.Span(whole.coverage().middle(), Interval.Span.ALWAYS.end()))
+                    .analysis();
+
+            for (Function<Analysis, List<StallTime>> times :
+                    List.<Function<Analysis, List<StallTime>>>of(Analysis::stallTime, Analysis::waitTime)) {
+                // Each total that is cut in two is rounded down to a nanosecond.
+                assertThat(Stream.of(before, after)
+                                .flatMap(half -> times.apply(half).stream())
+                                .mapToLong(StallTime::nanos)
+                                .sum())
+                        .isCloseTo(
+                                times.apply(whole).stream()
+                                        .mapToLong(StallTime::nanos)
+                                        .sum(),
+                                Assertions.within(1000L));
+            }
         }
     }
 }

@@ -14,7 +14,7 @@ public record Explained(JsonObject json) {
     /** Longest first. Checks that each event's parts add up to it, and that no part's own exceed it. */
     public static List<Explained> events(Path recording, String type, Object... options) throws Exception {
         List<Explained> events = Commands.objects(
-                        new Commands(recording.getParent())
+                        new Commands(Built.ROOT.resolve("integration-tests/target"))
                                 .json(Stream.concat(Stream.of("explain", recording, type), Stream.of(options))
                                         .toArray()),
                         "events")

@@ -1,6 +1,7 @@
 package dev.bpfjfr.jmc.parser;
 
 import dev.bpfjfr.analysis.event.Event;
+import dev.bpfjfr.analysis.explain.Breakdown;
 import dev.bpfjfr.analysis.explain.Explainer;
 import dev.bpfjfr.analysis.explain.Occurrence;
 import dev.bpfjfr.analysis.explain.Part;
@@ -13,10 +14,11 @@ import dev.bpfjfr.analysis.model.Request;
 import dev.bpfjfr.analysis.model.Segment;
 import dev.bpfjfr.analysis.text.English;
 import dev.bpfjfr.analysis.text.Phrases;
+import dev.bpfjfr.analysis.text.Template;
+import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.KernelEvents;
 import dev.bpfjfr.protocol.catalog.RequestEvents;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -73,16 +75,20 @@ final class MainCauses {
         Explainer explainer = new Explainer(waits.build());
         for (Held each : held) {
             Event event = each.event.of(index -> each.values[index]);
-            Part main = !Request.isOne(event)
-                    ? null
-                    : explainer.explain(Occurrence.of(Request.of(event))).parts().stream()
-                            .max(Comparator.comparingLong(Part::nanos))
-                            .orElse(null);
-            each.values[each.values.length - 1] = main == null
-                    ? null
-                    : English.of(Phrases.of(main.activity())).intern();
+            Part main = Request.isOne(event)
+                    ? Breakdown.main(
+                            explainer.explain(Occurrence.of(Request.of(event))).parts())
+                    : null;
+            each.values[each.values.length - 1] =
+                    main == null ? null : words(main).intern();
             each.sink.addEvent(each.values);
         }
         held.clear();
+    }
+
+    /** The JVM has its own words for a sleep, but records only the long ones. */
+    private static String words(Part part) {
+        return English.of(
+                part.cause().equals(CauseId.SLEEP) ? Template.IN_A_TIMED_SLEEP.of() : Phrases.of(part.activity()));
     }
 }
