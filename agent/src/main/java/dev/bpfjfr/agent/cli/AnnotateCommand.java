@@ -46,7 +46,7 @@ final class AnnotateCommand extends PrintingCommand {
             instructions.put(function, assembly ? Disassembler.disassemble(function) : List.of());
         }
         if (json) {
-            System.out.println(Terminal.json(out -> write(out, program)));
+            Terminal.printJson(out -> write(out, program));
             return 0;
         }
         Double share = catalog.share(program);

@@ -33,12 +33,12 @@ final class BtfCommand extends PrintingCommand {
             throw new RecordingException("Cannot create " + out + ": " + cause + ". Choose another name.");
         }
         if (json) {
-            System.out.println(Terminal.json(writer -> writer.beginObject()
+            Terminal.printJson(writer -> writer.beginObject()
                     .name("file")
                     .value(out.toString())
                     .name("bytes")
                     .value(btf.length)
-                    .endObject()));
+                    .endObject());
         }
         return 0;
     }

@@ -81,7 +81,11 @@ final class Doctor implements Callable<Integer> {
             String obstacle = SamplingFeature.obstacle();
             report.accept(new FeatureStatus(FeatureNames.SAMPLING, false, obstacle == null, obstacle));
         }
-        Terminal.print(json ? asJson(statuses.values()) : asTable(statuses.values()));
+        if (json) {
+            printJson(statuses.values());
+        } else {
+            Terminal.print(asTable(statuses.values()));
+        }
         checks.forEach(check -> statuses.remove(check.name()));
         return statuses.values().stream().allMatch(status -> status.active() || status.quiet()) ? 0 : 1;
     }
@@ -104,8 +108,8 @@ final class Doctor implements Callable<Integer> {
         return table.toString();
     }
 
-    private static String asJson(Collection<FeatureStatus> statuses) {
-        return Terminal.json(out -> Json.writeObjects(out, statuses, (json, status) -> {
+    private static void printJson(Collection<FeatureStatus> statuses) {
+        Terminal.printJson(out -> Json.writeObjects(out, statuses, (json, status) -> {
             json.name("feature").value(status.name());
             json.name("active").value(status.active());
             json.name("reason").value(status.reason());

@@ -53,7 +53,7 @@ final class ExplainCommand extends PrintingCommand {
         }
         Explanation explanation = read(2, this::explain);
         if (json) {
-            System.out.println(Terminal.json(explanation::write));
+            Terminal.printJson(explanation::write);
         } else {
             Terminal.print(explanation.text());
         }

@@ -117,11 +117,11 @@ final class ListCommand implements Callable<Integer> {
                             .collect(Collectors.joining())));
             return;
         }
-        System.out.println(Terminal.json(out -> {
+        Terminal.printJson(out -> {
             out.beginObject();
             Json.writeTexts(out.name("probes"), probes);
             Json.writeTexts(out.name("counters"), counters);
             out.endObject();
-        }));
+        });
     }
 }

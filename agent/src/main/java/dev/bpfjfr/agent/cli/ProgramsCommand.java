@@ -40,7 +40,7 @@ final class ProgramsCommand extends PrintingCommand {
     public Integer call() throws RecordingException {
         ProgramCatalog catalog = catalog();
         if (json) {
-            System.out.println(Terminal.json(out -> write(out, catalog)));
+            Terminal.printJson(out -> write(out, catalog));
             return 0;
         }
         List<String> paragraphs = new ArrayList<>();

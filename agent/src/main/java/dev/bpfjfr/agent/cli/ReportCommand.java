@@ -32,8 +32,7 @@ final class ReportCommand extends PrintingCommand {
         }
         Report report = read(2, recording -> report(recording, target));
         if (json) {
-            System.out.println(
-                    Terminal.json(out -> report.writeMembers(out.beginObject()).endObject()));
+            Terminal.printJson(out -> report.writeMembers(out.beginObject()).endObject());
         } else {
             Terminal.print(new ReportText(report).onOneScreen());
         }

@@ -1,8 +1,14 @@
 package dev.bpfjfr.agent.cli;
 
+import com.google.gson.stream.JsonWriter;
 import dev.bpfjfr.protocol.layout.Json;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.io.Writer;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 /** What the commands print. Names in a recording are other people's text, and must not steer the terminal. */
 final class Terminal {
     static final int COLUMNS = 110;
+
+    private static final Pattern SECOND_CONTROL_CODES = Pattern.compile("[\\x7f-\\x9f]");
 
     private Terminal() {}
 
@@ -26,15 +34,36 @@ final class Terminal {
         return value == null ? "-" : value.toString().replace('\n', '?');
     }
 
-    static String json(Json.Content content) {
-        String text = Json.text(json -> {
+    /** As it is made, since the stacks of many endpoints can be too much to hold twice. */
+    static void printJson(Json.Content content) {
+        printJson(content, System.out::print);
+    }
+
+    static void printJson(Json.Content content, Consumer<String> out) {
+        Writer escaping = new Writer() {
+            @Override
+            public void write(char[] text, int start, int length) {
+                // Gson leaves the second range of control codes as it is.
+                out.accept(SECOND_CONTROL_CODES
+                        .matcher(new String(text, start, length))
+                        .replaceAll(
+                                code -> "\\\\u%04x".formatted((int) code.group().charAt(0))));
+            }
+
+            @Override
+            public void flush() {}
+
+            @Override
+            public void close() {
+                out.accept(System.lineSeparator());
+            }
+        };
+        try (JsonWriter json = new JsonWriter(new BufferedWriter(escaping))) {
             json.setIndent("  ");
             content.writeTo(json);
-        });
-        // Gson leaves the second range of control codes as it is.
-        return Pattern.compile("[\\x7f-\\x9f]")
-                .matcher(text)
-                .replaceAll(code -> "\\\\u%04x".formatted((int) code.group().charAt(0)));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** @param alignments for each column, {@code l} or {@code r} */

@@ -15,7 +15,9 @@ class TerminalTest {
 
     @Test
     void jsonEscapesThemAndKeepsTheName() {
-        String json = Terminal.json(out -> out.value(HOSTILE));
+        StringBuilder printed = new StringBuilder();
+        Terminal.printJson(out -> out.value(HOSTILE), printed::append);
+        String json = printed.toString().strip();
 
         assertThat(json).doesNotContainPattern("\\p{Cc}");
         assertThat(JsonParser.parseString(json).getAsString()).isEqualTo(HOSTILE);
