@@ -36,6 +36,7 @@ function drawEndpoints() {
 
 function drawRequests() {
   let drawn = null;
+  let endpoint = null;
   changes.on("change.requests", () => {
     const listed = requests.filter(isChosen);
     if (!listed.includes(state.request)) state.request = listed[0] ?? null;
@@ -53,6 +54,9 @@ function drawRequests() {
       })
       .attr("class", request => request === state.request ? "plain chosen" : "plain");
     if (!drawn || drawn.request !== state.request) drawn = drawRequest(state.request);
+    // The list is narrower without its names.
+    else if (endpoint !== state.endpoint) drawn.redraw();
+    endpoint = state.endpoint;
   });
   changes.on("resize.requests", () => drawn.redraw());
 }

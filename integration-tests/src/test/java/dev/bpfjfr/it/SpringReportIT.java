@@ -15,11 +15,15 @@ import dev.bpfjfr.it.support.OnDisk;
 import dev.bpfjfr.it.support.Page;
 import dev.bpfjfr.it.support.Stored;
 import dev.bpfjfr.it.support.Trace;
+import dev.bpfjfr.it.support.Verdicts;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -95,13 +99,25 @@ class SpringReportIT {
         String[] paragraphs = screen.split("\n\n");
 
         assertThat(screen.lines()).hasSizeLessThanOrEqualTo(40).allMatch(line -> line.length() <= 110);
-        assertThat(paragraphs[0].replace('\n', ' '))
-                .matches("The main problem is Contended Locks and Pools, with \\d+% of the request time: " + SLOWEST
-                        + " lost the most, waiting for a lock on Journal.*");
+        // The slower the disk, the more of the lock's time is its holders' syncs, on top of each request's own.
+        Matcher headline = Pattern.compile(
+                        "The main problem is (Contended Locks and Pools|Slow Disk or Sync), with \\d+% of the request time: "
+                                + SLOWEST + " lost the most, .*")
+                .matcher(paragraphs[0].replace('\n', ' '));
+        assertThat(headline.matches()).as(screen).isTrue();
+        assertThat(Verdicts.of(directory, recording).all().stream()
+                        .filter(verdict -> !verdict.get("requestNanos").isJsonNull())
+                        .max(Comparator.comparingLong(
+                                verdict -> verdict.get("requestNanos").getAsLong()))
+                        .orElseThrow()
+                        .get("name")
+                        .getAsString())
+                .isEqualTo(headline.group(1));
         assertThat(paragraphs[1])
                 .matches("(?s)ENDPOINT +COUNT +P50 +P99 .*?\n" + SLOWEST
                         + " +12 +\\S+ m?s +\\S+ s +\\d+% waiting for a lock on Journal.*GET /crowd +400 .*");
-        assertThat(paragraphs[2]).startsWith("WARNING  Contended Locks and Pools.");
+        assertThat(paragraphs[2]).startsWith("WARNING  " + headline.group(1) + ".");
+        assertThat(screen).contains("WARNING  Contended Locks and Pools.");
     }
 
     @Test
