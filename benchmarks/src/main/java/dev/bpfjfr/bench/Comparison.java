@@ -46,7 +46,7 @@ final class Comparison {
             Collections.rotate(order, 1);
         }
         for (String name : trials.keySet()) {
-            StringJoiner line = new StringJoiner("; ", "  %-31s".formatted(name), "");
+            StringJoiner line = new StringJoiner("; ", "  %-30s ".formatted(name), "");
             for (int unit = 0; unit < units.size(); unit++) {
                 line.add(medianAndRange(sorted(name, unit)) + " " + units.get(unit));
             }
