@@ -215,21 +215,29 @@ class JavaStacksIT {
     }
 
     @Test
-    void explainNamesTheCallerOfShortWaitsAndWhereAWakerWas() throws Exception {
+    void explainNamesTheCallerOfShortWaits() throws Exception {
+        // On a busy machine, one of them would pass the default threshold and be a stall.
+        assertThat(explained("stalls=10s,", "short-waits:200"))
+                .containsPattern("in \\d+ waits for [^~]*, usually in Peer.ask:\\d+");
+    }
+
+    @Test
+    void explainNamesWhereAWakerWas() throws Exception {
+        assertThat(explained("", "wakes:1")).containsPattern("woken from KnownStacks.release:\\d+");
+    }
+
+    private String explained(String options, String step) throws Exception {
         // Without JFR's own samples and events, so that these stacks are the only ones.
         jvm(Jdk.V17)
                 .flags("-Xlog:jfr+startup=off", "-XX:StartFlightRecording:filename=recording.jfr,settings=none")
-                .agent("wait=on,programs=off")
-                .run("short-waits:200", "wakes:1")
+                .agent(options + "wait=on,programs=off")
+                .run(step)
                 .quietOutput();
 
-        Path file = directory.resolve("recording.jfr");
-        assertThat(new Commands(directory)
-                        .run("explain", file, "test.Request")
-                        .quietOutput()
-                        .replaceAll("\\s+", " "))
-                .containsPattern("in \\d+ waits for [^~]*, usually in Peer.ask:\\d+")
-                .containsPattern("woken from KnownStacks.release:\\d+");
+        return new Commands(directory)
+                .run("explain", directory.resolve("recording.jfr"), "test.Request")
+                .quietOutput()
+                .replaceAll("\\s+", " ");
     }
 
     @ParameterizedTest

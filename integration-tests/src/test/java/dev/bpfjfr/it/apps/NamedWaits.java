@@ -81,6 +81,8 @@ public final class NamedWaits {
                 Planted.start(kind, () -> Request.handle(kind, peer, queries)).get();
             } else if (kind.equals("select")) {
                 System.load(System.getProperty("workload"));
+                // Its high descriptor grows the process's table, which sleeps for an RCU grace period the first time.
+                Workloads.selectOn(peer.port(), 0);
                 Request.handle(kind, peer, () -> Workloads.selectOn(peer.port(), SLOW_MILLIS));
             } else if (kind.equals("late-poll")) {
                 System.load(System.getProperty("workload"));
