@@ -45,15 +45,15 @@ final class TimeWindow {
 
     /** Makes the first pass over that time, which must have some of the recording in it. */
     RecordingSummary summarize(EventSource recording) throws RecordingException {
-        RecordingSummary summary = RecordingSummary.of(recording, in(recording));
-        Interval extent = summary.coverage().extent();
-        if (summary.window().nanos() == 0) {
+        Interval window = in(recording);
+        if (window.nanos() == 0) {
             throw new RecordingException(
                     "Cannot choose that time: --from and --to are the same instant. Give a later --to.");
         }
+        RecordingSummary summary = RecordingSummary.of(recording, window);
+        Interval extent = summary.coverage().extent();
         if ((from != null || to != null)
-                && (summary.window().overlap(extent) <= 0
-                        || recording.extents().stream().noneMatch(summary.window()::overlaps))) {
+                && (window.overlap(extent) <= 0 || recording.extents().stream().noneMatch(window::overlaps))) {
             throw new RecordingException("Cannot choose that time: the recording runs from "
                     + Instant.ofEpochSecond(0, extent.start()) + " to " + Instant.ofEpochSecond(0, extent.end())
                     + ", and has nothing then. Give --from and --to a time in which it was recording.");
