@@ -101,7 +101,7 @@ final class ReportText {
     private String endpoints() {
         List<Endpoints.Endpoint> shown = report.endpoints().slowest().subList(0, endpoints);
         List<List<String>> rows = new ArrayList<>(List.of(List.of(
-                report.analysis().summary().requestTotals().count() > 0 ? "ENDPOINT" : "EVENT OR METHOD",
+                report.analysis().summary().requestTotals().hasServer() ? "ENDPOINT" : "EVENT OR METHOD",
                 "COUNT",
                 "P50",
                 "P99")));

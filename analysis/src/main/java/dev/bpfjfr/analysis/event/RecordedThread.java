@@ -43,6 +43,11 @@ public final class RecordedThread {
         return name;
     }
 
+    /** Its name, with a star for the number that tells it from the other threads of its pool. */
+    public String poolName() {
+        return name().replaceFirst("\\d+$", "*");
+    }
+
     /** The name without its digits, which the threads of a pool have in common. */
     public String pool() {
         return DIGITS.matcher(name()).replaceAll("");

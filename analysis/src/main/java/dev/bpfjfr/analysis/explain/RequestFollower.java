@@ -98,8 +98,7 @@ final class RequestFollower {
                 }
             }
         }
-        String pool =
-                span.isTask() && thread != null && !isVirtual ? thread.name().replaceFirst("\\d+$", "*") : null;
+        String pool = span.isTask() && thread != null && !isVirtual ? thread.poolName() : null;
         Activity queue = new Activity.Pending(span.isTask() ? CauseId.EXECUTOR_QUEUE : CauseId.ACCEPT_QUEUE, pool);
         tree.add(queue, left, left > 0 ? 1 : 0);
         if (left == time.nanos()) {

@@ -15,7 +15,7 @@ import dev.bpfjfr.analysis.interval.IntervalIndex;
 import dev.bpfjfr.analysis.interval.IntervalSet;
 import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.Coverage;
-import dev.bpfjfr.analysis.model.JavaStacks;
+import dev.bpfjfr.analysis.model.InnermostFrames;
 import dev.bpfjfr.analysis.model.ListedWaits;
 import dev.bpfjfr.analysis.model.Pauses;
 import dev.bpfjfr.analysis.model.RecordingModel;
@@ -38,7 +38,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +57,7 @@ public final class PerfettoTrace implements Export {
     private final Map<RecordedThread, Integer> vmThreads = new HashMap<>();
     private final Set<RecordedThread> named = new HashSet<>();
     private final Map<Activity, String> descriptions = new HashMap<>();
-    private final Map<String, Optional<String>> frames = new HashMap<>();
+    private final InnermostFrames frames = new InnermostFrames();
     private long nextId;
     private boolean isEmpty = true;
 
@@ -159,9 +158,7 @@ public final class PerfettoTrace implements Export {
             Activity activity = requireNonNull(step.activity());
             slice(step.thread(), activity.cause().id(), describe(activity), step.clippedTo(time));
             if (step.javaStack() != null) {
-                String frame = frames.computeIfAbsent(
-                                step.javaStack(), stack -> Optional.ofNullable(JavaStacks.innermostOutsideJdk(stack)))
-                        .orElse(null);
+                String frame = frames.of(step.javaStack());
                 out.name("args").beginObject().name("frame").value(frame).endObject();
             }
             out.endObject();

@@ -32,7 +32,7 @@ public final class ChosenRequests implements EventSink {
     private void add(Event event, PrioritySample<Request> sample) {
         String name = Request.nameOf(event);
         // One that is in progress would be counted again when it completes.
-        if (name.endsWith(RequestEvents.IN_PROGRESS_MARK)) {
+        if (Request.isInProgress(name)) {
             return;
         }
         long nanos = event.duration();

@@ -49,6 +49,11 @@ public record Request(
         return event.duration() > 1 && event.thread() != null;
     }
 
+    /** Whether that is the name of a request that had not completed when its event was written. */
+    public static boolean isInProgress(String name) {
+        return name.endsWith(RequestEvents.IN_PROGRESS_MARK);
+    }
+
     public static String nameOf(Event event) {
         String type = event.type();
         if (type.equals(RequestEvents.REQUEST.name())) {

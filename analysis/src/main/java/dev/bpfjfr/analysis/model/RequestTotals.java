@@ -37,7 +37,7 @@ public final class RequestTotals implements EventSink {
                 ? IGNORE
                 : event -> {
                     String name = Request.nameOf(event);
-                    if (Request.isOne(event) && !name.endsWith(RequestEvents.IN_PROGRESS_MARK)) {
+                    if (Request.isOne(event) && !Request.isInProgress(name)) {
                         (isOfServer ? ofEvents : ofOthers)
                                 .computeIfAbsent(name, first -> new Durations())
                                 .add(event.duration());
@@ -63,6 +63,11 @@ public final class RequestTotals implements EventSink {
                 .map(each -> new Named(each.getKey(), each.getValue()))
                 .sorted(Comparator.comparingLong(named -> -named.durations.nanos()))
                 .toList();
+    }
+
+    /** Whether a server's requests were counted, and not only what stands in for them. */
+    public boolean hasServer() {
+        return count() > 0;
     }
 
     /** Of a server's. */

@@ -134,8 +134,7 @@ final class FlameGraphData {
         profiles.computeIfAbsent(profile, first -> new Profile(isTime, new TreeMap<>()));
         int endpoint = indexOf(thread == null ? null : model.requests().nameAt(thread, event.middle()));
         // Without a Java stack, the thread says most. Those of a pool are one.
-        String pool =
-                thread != null && java.equals(new Text(null)) ? thread.name().replaceFirst("\\d+$", "*") : null;
+        String pool = thread != null && java.equals(new Text(null)) ? thread.poolName() : null;
         List<String> labels =
                 Stream.of(hasRoom ? null : name, pool).filter(Objects::nonNull).toList();
         // A count is in thousandths, as a time is in thousandths of the page's unit.

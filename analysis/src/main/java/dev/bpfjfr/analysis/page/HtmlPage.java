@@ -116,7 +116,7 @@ public final class HtmlPage implements Analysis.Visitor {
             writeCoverage(out, report.analysis().coverage());
             out.name("endpointCount").value(report.endpoints().count());
             out.name("hasServer")
-                    .value(report.analysis().summary().requestTotals().count() > 0);
+                    .value(report.analysis().summary().requestTotals().hasServer());
             Json.writeObjects(out.name("endpoints"), endpoints, (json, endpoint) -> {
                 json.name("name")
                         .value(tables.text(endpoint.name()))

@@ -30,7 +30,7 @@ final class LatencyData implements EventSink {
 
     LatencyData(Clock clock, RecordingSummary summary, List<String> names) {
         this.clock = clock;
-        ofServer = summary.requestTotals().count() > 0;
+        ofServer = summary.requestTotals().hasServer();
         // A server's requests are counted once a second.
         buckets = (int)
                 Math.max(1, Math.min(MOST_BUCKETS, clock.span().nanos() / (ofServer ? 1_000_000_000 : 100_000_000)));

@@ -8,6 +8,7 @@ import dev.bpfjfr.analysis.explain.PartPhrases;
 import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.RecordingModel;
+import dev.bpfjfr.analysis.model.Request;
 import dev.bpfjfr.analysis.model.RequestSpan;
 import dev.bpfjfr.analysis.model.Requests;
 import dev.bpfjfr.analysis.model.SampledWaits;
@@ -15,7 +16,6 @@ import dev.bpfjfr.analysis.model.Stall;
 import dev.bpfjfr.analysis.model.ThreadIntervals;
 import dev.bpfjfr.analysis.model.WaitTotals;
 import dev.bpfjfr.protocol.catalog.CauseId;
-import dev.bpfjfr.protocol.catalog.RequestEvents;
 import dev.bpfjfr.protocol.catalog.WaitEvents;
 import dev.bpfjfr.protocol.catalog.WaitKind;
 import dev.bpfjfr.protocol.catalog.WaitTotal;
@@ -164,7 +164,7 @@ public final class WaitStacks {
     /** A request has the totals of its own span, which tell its short waits from those of other requests. */
     private void addRequest(RecordedThread thread, Requests.Named named) {
         RequestSpan span = named.span();
-        if (named.name().endsWith(RequestEvents.IN_PROGRESS_MARK)) {
+        if (Request.isInProgress(named.name())) {
             return;
         }
         Interval queued = span.inQueue().clippedTo(owned);
@@ -226,7 +226,7 @@ public final class WaitStacks {
 
     private void addGap(Requests.Gap gap) {
         Interval time = gap.time().clippedTo(owned);
-        if (time.nanos() > 0 && !gap.name().endsWith(RequestEvents.IN_PROGRESS_MARK)) {
+        if (time.nanos() > 0 && !Request.isInProgress(gap.name())) {
             waits.accept(new Waited(
                     time, time.nanos(), CauseId.THREAD, "[asynchronous answer]", false, null, null, gap.name()));
         }

@@ -2,19 +2,16 @@ package dev.bpfjfr.analysis.report;
 
 import dev.bpfjfr.analysis.explain.Explainer;
 import dev.bpfjfr.analysis.model.Activity;
-import dev.bpfjfr.analysis.model.JavaStacks;
+import dev.bpfjfr.analysis.model.InnermostFrames;
 import dev.bpfjfr.analysis.model.JvmWait;
 import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.rules.Analysis;
 import dev.bpfjfr.analysis.text.Phrase;
 import dev.bpfjfr.analysis.text.Phrases;
 import dev.bpfjfr.analysis.text.Template;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +30,7 @@ final class JvmWaitTotals implements Analysis.Visitor {
         if (model.coverage().hasAgent()) {
             return;
         }
-        Map<String, Optional<String>> frames = new HashMap<>();
+        InnermostFrames frames = new InnermostFrames();
         model.threads()
                 .waits()
                 .forEach((thread, waits) -> waits.stream()
@@ -42,12 +39,7 @@ final class JvmWaitTotals implements Analysis.Visitor {
                                 && model.owns(wait))
                         .forEach(wait -> {
                             Activity.Waiting was = wait.activity();
-                            Site site = new Site(
-                                    was.withoutHolder(),
-                                    frames.computeIfAbsent(
-                                                    Objects.toString(wait.stack(), ""),
-                                                    stack -> Optional.ofNullable(JavaStacks.innermostOutsideJdk(stack)))
-                                            .orElse(null));
+                            Site site = new Site(was.withoutHolder(), frames.of(wait.stack()));
                             long nanos =
                                     wait.clippedTo(model.summary().window()).nanos();
                             byCause.merge(was.cause().id(), nanos, Long::sum);

@@ -7,6 +7,7 @@ import dev.bpfjfr.analysis.explain.Occurrence;
 import dev.bpfjfr.analysis.explain.Part;
 import dev.bpfjfr.analysis.explain.Wakers;
 import dev.bpfjfr.analysis.model.Activity;
+import dev.bpfjfr.analysis.model.InnermostFrames;
 import dev.bpfjfr.analysis.model.JavaStacks;
 import dev.bpfjfr.analysis.model.JvmWait;
 import dev.bpfjfr.analysis.model.Largest;
@@ -19,7 +20,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -166,14 +166,12 @@ record Contention(long nanos, long count, long longestNanos, Part sample, boolea
 
     private static Map<Site, List<Waiter>> waitersIn(RecordingModel model) {
         Map<Site, List<Waiter>> sites = new HashMap<>();
-        Map<@Nullable String, Optional<String>> frames = new HashMap<>();
+        InnermostFrames frames = new InnermostFrames();
         Map<@Nullable String, Boolean> fetchesWork = new HashMap<>();
         model.threads().waits().forEach((thread, waits) -> {
             for (Wait wait : thread.belongsToAgent() ? List.<Wait>of() : waits) {
                 Activity.Waiting activity = wait.activity();
-                String frame = frames.computeIfAbsent(
-                                wait.stack(), stack -> Optional.ofNullable(JavaStacks.innermostOutsideJdk(stack)))
-                        .orElse(null);
+                String frame = frames.of(wait.stack());
                 boolean forLock = activity.cause().equals(CauseId.LOCK) && activity.subject() != null;
                 // The JDK's own pools wait for work with no other code on their stacks.
                 boolean mayBePool =

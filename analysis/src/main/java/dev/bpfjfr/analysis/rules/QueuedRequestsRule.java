@@ -29,7 +29,7 @@ public final class QueuedRequestsRule extends Rule {
 
     @Override
     Verdict judge(Analysis analysis, Limit.Values limits) {
-        if (analysis.summary().requestTotals().count() == 0) {
+        if (!analysis.summary().requestTotals().hasServer()) {
             return Verdict.notApplicable(Template.NO_SERVER.of());
         }
         // Each queue has its own remedy, so the worse one is judged alone.
