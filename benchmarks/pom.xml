@@ -12,6 +12,10 @@
   <artifactId>benchmarks</artifactId>
   <description>The agent's cost beside its peers'. scripts/bench runs it</description>
 
+  <properties>
+    <kafka.version>4.1.2</kafka.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.bpfjfr</groupId>
@@ -27,7 +31,25 @@
       <groupId>org.apache.tomcat.embed</groupId>
       <artifactId>tomcat-embed-core</artifactId>
       <version>11.0.29</version>
-      <!-- Keeps it off the class path of the integration tests, which depend on this module. -->
+      <!-- Keeps it, and those below, off the class path of the integration tests, which depend on this module. -->
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+      <version>${kafka.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.hdrhistogram</groupId>
+      <artifactId>HdrHistogram</artifactId>
+      <version>2.2.2</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>tools.profiler</groupId>
+      <artifactId>async-profiler</artifactId>
+      <version>4.1</version>
       <optional>true</optional>
     </dependency>
   </dependencies>
@@ -59,7 +81,7 @@
 
   <profiles>
     <profile>
-      <!-- H2 and async-profiler are needed only to run the benchmarks, not to compile them. -->
+      <!-- H2 and the Kafka broker are needed only to run the benchmarks, not to compile them. -->
       <id>bench</id>
       <dependencies>
         <dependency>
@@ -69,9 +91,9 @@
           <scope>runtime</scope>
         </dependency>
         <dependency>
-          <groupId>tools.profiler</groupId>
-          <artifactId>async-profiler</artifactId>
-          <version>4.1</version>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>kafka_2.13</artifactId>
+          <version>${kafka.version}</version>
           <scope>runtime</scope>
         </dependency>
       </dependencies>
@@ -87,6 +109,7 @@
                   <goal>copy-dependencies</goal>
                 </goals>
                 <configuration>
+                  <stripVersion>true</stripVersion>
                   <includeScope>runtime</includeScope>
                   <outputDirectory>${project.build.directory}/lib</outputDirectory>
                 </configuration>

@@ -17,16 +17,22 @@ public final class Bench {
 
     public static void main(String[] arguments) throws Exception {
         Map<String, Row> rows = new LinkedHashMap<>();
-        rows.put("drain", EventCosts::drain);
-        rows.put("syscalls", EventCosts::syscalls);
-        rows.put("service", DefaultCosts::service);
-        rows.put("requests", RequestCosts::requests);
-        rows.put("switches", DefaultCosts::switches);
-        rows.put("storm", StormCosts::storms);
-        rows.put("sampling", StormCosts::sampling);
-        rows.put("idle", DefaultCosts::idle);
-        rows.put("start", StartCosts::start);
-        rows.put("method", EventCosts::method);
+        rows.put("spring", repeats -> ServiceCosts.spring(repeats, false));
+rows.put("spring-virtual", repeats -> ServiceCosts.spring(repeats, true));
+rows.put("tomcat", repeats -> ServiceCosts.tomcat(repeats, false));
+rows.put("tomcat-virtual", repeats -> ServiceCosts.tomcat(repeats, true));
+rows.put("kafka", KafkaCosts::kafka);
+rows.put("threads", SchedulerCosts::threads);
+rows.put("switches", SchedulerCosts::switches);
+rows.put("neighbours", SchedulerCosts::neighbours);
+rows.put("idle", IdleCosts::idle);
+rows.put("start", StartCosts::start);
+rows.put("first-answer", StartCosts::firstAnswer);
+rows.put("storm", StormCosts::storms);
+rows.put("sampling", StormCosts::sampling);
+rows.put("syscalls", ProbeCosts::syscalls);
+rows.put("drain", EventCosts::drain);
+rows.put("method", EventCosts::method);
         rows.put("programs", ProgramCatches::programs);
         rows.put("growth", Growth::growth);
         rows.put("reading", ReadingCosts::reading);
@@ -39,7 +45,7 @@ public final class Bench {
         }
         Files.createDirectories(Run.SCRATCH);
         System.out.printf(
-                "Linux %s, %d CPUs, JDK %s. Medians, with their range.%n",
+                "Linux %s, %d CPUs, JDK %s. Medians, with 95%% confidence intervals; of up to eight runs, their range.%n",
                 System.getProperty("os.version"), Runtime.getRuntime().availableProcessors(), Runtime.version());
         for (String row : chosen) {
             requireNonNull(rows.get(row)).measure(arguments.length > 0 ? Integer.parseInt(arguments[0]) : 5);

@@ -7,12 +7,12 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 
-/** Runs competing trials in interleaved rounds, and prints the median and range of each figure. */
+/** Runs competing trials in interleaved rounds, each in a new process, and prints an {@link Estimate} of each figure. */
 final class Comparison {
     interface Trial {
         /** Returns one value for each of the comparison's units. */
@@ -24,7 +24,9 @@ final class Comparison {
     private final Map<String, Trial> trials = new LinkedHashMap<>();
     private final Map<String, List<double[]>> results = new HashMap<>();
 
-    Comparison(String title, String... units) {
+    private int rounds;
+
+Comparison(String title, String... units) {
         this.title = title;
         this.units = List.of(units);
     }
@@ -35,7 +37,8 @@ final class Comparison {
     }
 
     Comparison run(int repeats) throws Exception {
-        System.out.println("\n" + title);
+        rounds = repeats;
+System.out.println("\n" + title);
         List<String> order = new ArrayList<>(trials.keySet());
         for (int i = 0; i < repeats; i++) {
             for (String name : order) {
@@ -48,67 +51,36 @@ final class Comparison {
         for (String name : trials.keySet()) {
             StringJoiner line = new StringJoiner("; ", "  %-30s ".formatted(name), "");
             for (int unit = 0; unit < units.size(); unit++) {
-                line.add(medianAndRange(sorted(name, unit)) + " " + units.get(unit));
+                line.add(estimate(name, unit) + " " + units.get(unit));
             }
             System.out.println(line);
         }
         return this;
     }
 
-    private double[] sorted(String name, int unit) {
-        return requireNonNull(results.get(name)).stream()
-                .mapToDouble(values -> values[unit])
-                .sorted()
-                .toArray();
+    Estimate estimate(String name, int unit) {
+        return Estimate.of(requireNonNull(results.get(name)).stream().mapToDouble(values -> values[unit]));
     }
 
-    double median(String name, int unit) {
-        return median(sorted(name, unit));
+    Estimate difference(String name, String base, int unit) {
+        return byRound(round -> value(name, round, unit) - value(base, round, unit));
     }
 
-    double median(String name) {
-        return median(name, 0);
+    Estimate ratio(String name, String base) {
+        return byRound(round -> value(name, round, 0) / value(base, round, 0));
     }
 
-    /** Prints a figure of every other trial as a ratio to the base's. */
-    void printRatios(String base, int unit) {
-        System.out.println("  Times " + base + ", in " + units.get(unit) + ":");
-        for (String name : trials.keySet()) {
-            if (!name.equals(base)) {
-                System.out.printf("    %-29s%s%n", name, medianAndRange(sortedRatios(name, base, unit)));
-            }
-        }
+    /** What one trial adds to the base, in multiples of what its peer adds. */
+    Estimate addedRatio(String name, String peer, String base) {
+        return byRound(round -> (value(name, round, 0) - value(base, round, 0)) / (value(peer, round, 0) - value(base, round, 0)));
     }
 
-    double medianRatio(String name, String base, int unit) {
-        return median(sortedRatios(name, base, unit));
+    /** Trials are compared within a round, so that a machine whose speed drifts affects both sides alike. */
+    private Estimate byRound(IntToDoubleFunction figure) {
+        return Estimate.of(IntStream.range(0, rounds).mapToDouble(figure));
     }
 
-    /** Each ratio is taken within one round, so that a machine whose speed drifts affects both sides alike. */
-    private double[] sortedRatios(String name, String base, int unit) {
-        List<double[]> values = requireNonNull(results.get(name));
-        List<double[]> baseValues = requireNonNull(results.get(base));
-        return IntStream.range(0, values.size())
-                .mapToDouble(round -> values.get(round)[unit] / baseValues.get(round)[unit])
-                .sorted()
-                .toArray();
-    }
-
-    private static double median(double[] sorted) {
-        return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
-    }
-
-    private static String medianAndRange(double[] sorted) {
-        return "%s (%s to %s)".formatted(text(median(sorted)), text(sorted[0]), text(sorted[sorted.length - 1]));
-    }
-
-    static void judge(String what, double value, double limit) {
-        System.out.printf(
-                "  %s %s: %s, at most %s%n", value <= limit ? "holds " : "MISSES", what, text(value), text(limit));
-    }
-
-    private static String text(double value) {
-        return String.format(
-                Locale.ROOT, Math.abs(value) >= 100 ? "%.0f" : Math.abs(value) >= 10 ? "%.1f" : "%.3f", value);
+    private double value(String name, int round, int unit) {
+        return requireNonNull(results.get(name)).get(round)[unit];
     }
 }

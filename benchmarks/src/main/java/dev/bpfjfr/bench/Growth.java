@@ -28,7 +28,7 @@ final class Growth {
                 .add(few, () -> trial.run(usual))
                 .add(many, () -> trial.run(10 * usual))
                 .run(repeats);
-        Comparison.judge("times as much", row.median(many) / row.median(few), 10);
+        row.ratio(many, few).judge("times as much", 10);
     }
 
     private static double[] threads(int count) throws Exception {

@@ -17,7 +17,7 @@ final class ProgramCatches {
                     .add("perf record", () -> byPerf(micros))
                     .add("bpfjfr", () -> byAgent(micros))
                     .run(repeats);
-            Comparison.judge("fewer than perf", row.median("perf record") - row.median("bpfjfr"), 0);
+            row.difference("perf record", "bpfjfr", 0).judge("fewer than perf", 0);
         }
     }
 

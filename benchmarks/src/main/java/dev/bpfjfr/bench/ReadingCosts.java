@@ -28,7 +28,7 @@ final class ReadingCosts {
         Comparison usual = compare(EVENTS, repeats);
         Comparison tenfold = compare(10 * EVENTS, repeats);
         for (String command : COMMANDS) {
-            Comparison.judge(command + ", growth in time", tenfold.median(command) / usual.median(command), 10);
+            tenfold.estimate(command, 0).dividedBy(usual.estimate(command, 0).median()).judge(command + ", growth in time", 10);
         }
     }
 
@@ -48,7 +48,7 @@ final class ReadingCosts {
         }
         comparison.run(repeats);
         for (String command : COMMANDS) {
-            Comparison.judge(command + ", times the loader", comparison.medianRatio(command, LOADER, 0), 1);
+            comparison.ratio(command, LOADER).judge(command + ", times the loader", 1);
         }
         Files.delete(FILE);
         return comparison;

@@ -1,11 +1,16 @@
 package dev.bpfjfr.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.bpfjfr.bench.workloads.Switchable;
+import dev.bpfjfr.bench.workloads.Turn;
 import dev.bpfjfr.linux.KernelFiles;
 import dev.bpfjfr.linux.sys.Syscall;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -19,12 +24,19 @@ import jdk.jfr.consumer.RecordingFile;
 /** A process under measurement. Closing it ends it. */
 final class Run implements AutoCloseable {
     static final Path TARGET = Path.of("benchmarks/target").toAbsolutePath();
-    static final Path SCRATCH = TARGET.resolve("scratch");
+    static final Path CLASSES = TARGET.resolve("classes");
+static final Path LIBRARIES = TARGET.resolve("lib");
+static final Path SCRATCH = TARGET.resolve("scratch");
     static final Path RECORDING = SCRATCH.resolve("recording.jfr");
-    static final String JFR = "-XX:StartFlightRecording:filename=" + RECORDING;
+    static final Path TOOL_OUTPUT = SCRATCH.resolve("tool.txt");
+static final String JFR = "-XX:StartFlightRecording:filename=" + RECORDING;
     static final Path JDK = Path.of(System.getProperty("java.home"));
 
-    private static final Path JAR = Path.of("agent/target/bpfjfr.jar").toAbsolutePath();
+    
+/** Flags for a load generator, which is to leave the CPUs to the server. */
+static final List<String> CLIENT = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+
+private static final Path JAR = Path.of("agent/target/bpfjfr.jar").toAbsolutePath();
     private static final long QUIET_NANOS = 4_000_000;
     private static final long QUIET_MILLIS = 300;
 
@@ -60,7 +72,7 @@ final class Run implements AutoCloseable {
             Files.deleteIfExists(RECORDING);
         }
         List<String> command = new ArrayList<>(List.of(jdk.resolve("bin/java").toString(), "-Xlog:jfr+startup=off"));
-        command.addAll(List.of("-cp", TARGET.resolve("classes") + ":" + TARGET.resolve("lib/*")));
+        command.addAll(List.of("-cp", CLASSES + ":" + LIBRARIES.resolve("*")));
         command.addAll(flags);
         command.add(main);
         Arrays.stream(arguments).map(String::valueOf).forEach(command::add);
@@ -74,16 +86,35 @@ final class Run implements AutoCloseable {
                         .redirectErrorStream(true));
     }
 
-    /** Returns once the workload has warmed up. */
+    static Path findJdk25() throws IOException {
+        Process search = new ProcessBuilder("scripts/find-jdk", "25").redirectError(ProcessBuilder.Redirect.INHERIT).start();
+        return Path.of(search.inputReader().lines().findFirst().orElseThrow(() -> new IOException("This row needs JDK 25")));
+    }
+
+    /** Starts a JVM that takes the commands of {@link Switchable}. */
+    static Run switchable(Path jdk, List<String> flags, String main, Object... arguments) throws IOException {
+        return new Run(switchableLauncher(jdk, flags, main, arguments).redirectError(ProcessBuilder.Redirect.INHERIT));
+    }
+
+    private static ProcessBuilder switchableLauncher(Path jdk, List<String> flags, String main, Object... arguments) throws IOException {
+        List<String> access = List.of("--add-opens=java.base/java.lang=ALL-UNNAMED", "--enable-native-access=ALL-UNNAMED");
+        return launcher(
+                jdk,
+                Stream.concat(access.stream(), flags.stream()).toList(),
+                Switchable.class.getName(),
+                Stream.concat(Stream.of(main), Stream.of(arguments)).toArray());
+    }
+
+    /** Returns once the workload is ready. */
     static Run workload(List<String> flags, Class<?> main, Object... arguments) throws IOException {
-        Run run = java(flags, main.getName(), arguments);
+        Run run = switchable(JDK, flags, main.getName(), arguments);
         run.await("ready");
         return run;
     }
 
     /** Likewise, with no capability, so that BPF is refused. */
     static Run unprivilegedWorkload(List<String> flags, Class<?> main, Object... arguments) throws IOException {
-        ProcessBuilder builder = launcher(JDK, flags, main.getName(), arguments);
+        ProcessBuilder builder = switchableLauncher(JDK, flags, main.getName(), arguments);
         builder.command().addAll(0, List.of("setpriv", "--bounding-set=-all"));
         Run run = new Run(builder.redirectError(ProcessBuilder.Redirect.DISCARD));
         run.await("ready");
@@ -91,20 +122,20 @@ final class Run implements AutoCloseable {
     }
 
     /**
-     * Starts a tracing tool such as perf, with its output in the scratch file {@code tool.txt}. Returns once the tool
+     * Starts a tracing tool such as perf, with its output in {@link #TOOL_OUTPUT}. Returns once the tool
      * has attached and is idle.
      */
     static Run tool(Object... command) throws IOException, InterruptedException {
         Run run = new Run(
                 new ProcessBuilder(Arrays.stream(command).map(String::valueOf).toList())
                         .redirectErrorStream(true)
-                        .redirectOutput(SCRATCH.resolve("tool.txt").toFile()));
+                        .redirectOutput(TOOL_OUTPUT.toFile()));
         while (run.process.isAlive()
                 && run.descriptors().noneMatch(link -> link.matches(".*(perf_event|bpf.link).*"))) {
             Thread.sleep(50);
         }
         if (!run.process.isAlive()) {
-            throw new IOException(command[0] + " ended: " + Files.readString(SCRATCH.resolve("tool.txt")));
+            throw new IOException(command[0] + " ended: " + Files.readString(TOOL_OUTPUT));
         }
         awaitQuiet(List.of(run));
         return run;
@@ -134,7 +165,19 @@ final class Run implements AutoCloseable {
 
     /** Has the workload do its measured part, and returns what it reports. */
     String work() throws IOException {
-        process.getOutputStream().write('\n');
+        return ask("");
+    }
+
+    Turn turn(Duration length) throws IOException {
+        Turn turn = Turn.parse(ask(String.valueOf(length.toNanos())));
+        if (turn.work() == 0) {
+            throw new IOException("A workload did no work");
+        }
+        return turn;
+    }
+
+    String ask(String line) throws IOException {
+        process.getOutputStream().write((line + "\n").getBytes(UTF_8));
         process.getOutputStream().flush();
         return await("done");
     }
@@ -178,15 +221,14 @@ final class Run implements AutoCloseable {
                 .sum();
     }
 
-    /** The run time of the process's BPF programs. It grows only while the kernel's BPF statistics are enabled. */
-    long programNanos() {
-        return KernelFiles.names(proc("fdinfo")).stream()
-                .mapToLong(fd ->
-                        Long.parseLong(KernelFiles.fields(proc("fdinfo/" + fd)).getOrDefault("run_time_ns", "0")))
-                .sum();
+    /** Whether one of the process's BPF links is on {@code sched_switch}. */
+    boolean hooksContextSwitches() {
+        return KernelFiles.names(proc("fd")).stream()
+                .filter(fd -> String.valueOf(KernelFiles.link(proc("fd/" + fd))).matches(".*bpf.link"))
+                .anyMatch(fd -> "sched_switch".equals(KernelFiles.fields(proc("fdinfo/" + fd)).get("tp_name")));
     }
 
-    double residentMegabytes() {
+double residentMegabytes() {
         return megabytes("VmRSS");
     }
 

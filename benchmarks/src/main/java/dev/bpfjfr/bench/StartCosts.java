@@ -3,6 +3,8 @@ package dev.bpfjfr.bench;
 import dev.bpfjfr.bench.workloads.Start;
 import dev.bpfjfr.linux.KernelFiles;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -11,7 +13,7 @@ import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
 import java.util.spi.ToolProvider;
 
-/** The time from starting a JVM to its {@code main}. */
+/** The time from starting a JVM to its {@code main}, and to a service's first answer. */
 final class StartCosts {
     private StartCosts() {}
 
@@ -23,14 +25,33 @@ final class StartCosts {
                 .add("StartFlightRecording", () -> toMain(Run.JFR))
                 .add("bpfjfr wait=on", () -> toMain(Run.agent("wait=on")))
                 .run(3 * repeats);
-        Comparison.judge("times an empty agent", row.median("bpfjfr") / row.median("an empty agent"), 1.15);
-        Comparison.judge(
-                "wait=on, times JFR alone", row.median("bpfjfr wait=on") / row.median("StartFlightRecording"), 2);
+        row.ratio("bpfjfr", "an empty agent").judge("times an empty agent", 1.15);
+        row.ratio("bpfjfr wait=on", "StartFlightRecording").judge("wait=on, times JFR alone", 2);
+    }
+
+    static void firstAnswer(int repeats) throws Exception {
+        try (SpringService service = new SpringService()) {
+            new Comparison("Spring Boot's first answer", "ms")
+                    .add("JFR alone", () -> toFirstAnswer(service, Run.JFR))
+                    .add("bpfjfr", () -> toFirstAnswer(service, Run.agent("file=" + Run.RECORDING)))
+                    .run(2 * repeats)
+                    .ratio("bpfjfr", "JFR alone")
+                    .judge("times JFR alone", 1.05);
+        }
+    }
+
+    private static double[] toFirstAnswer(SpringService service, String flag) throws IOException {
+        long before = System.nanoTime();
+        try (Run server = service.start(Run.JDK, List.of(flag), false);
+                InputStream answer = URI.create("http://127.0.0.1:" + server.await("port=") + "/orders/1").toURL().openStream()) {
+            answer.readAllBytes();
+            return new double[] {(System.nanoTime() - before) / 1e6};
+        }
     }
 
     static double[] toMain(String flag) throws Exception {
         long before = System.nanoTime();
-        try (Run run = Run.java(List.of(flag), Start.class.getName())) {
+        try (Run run = Run.java(List.of(flag, "-cp", Run.CLASSES.toString()), Start.class.getName())) {
             double millis = (Long.parseLong(run.await("")) - before) / 1e6;
             // Lets the agent finish its set-up, since it prints a warning if the JVM is stopped before that.
             Run.awaitQuiet(List.of(run));

@@ -1,92 +1,80 @@
 package dev.bpfjfr.bench;
 
 import dev.bpfjfr.bench.workloads.Naps;
-import dev.bpfjfr.bench.workloads.Storm;
+import dev.bpfjfr.bench.workloads.SocketReaders;
+import dev.bpfjfr.bench.workloads.Spinners;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Callable;
 
 /** Whether the agent's budget holds, with no options, under floods of stalls. */
 final class StormCosts {
-    private static final String SAMPLING =
+    private static final int SECONDS = 40;
+private static final String SAMPLING =
             Run.agent("file=" + Run.RECORDING + ",method=" + Naps.class.getName() + "#nap");
 
-    private interface Launcher {
-        Run start(String flag) throws IOException;
-    }
+    
 
     private StormCosts() {}
 
     static void storms(int repeats) throws Exception {
-        storm("spin", 16, 20, repeats);
-        storm("spin", 2000, 20, repeats);
-        storm("spin", 2000, 45, repeats);
-        storm("sockets", 500, 20, repeats);
-        storm("sockets", 500, 45, repeats);
+        storm(Spinners.class, 16, repeats);
+        storm(Spinners.class, 2000, repeats);
+        storm(SocketReaders.class, 500, repeats);
     }
 
     /** The same budget holds without BPF. */
     static void sampling(int repeats) throws Exception {
         for (int threads : new int[] {16, 10_000}) {
-            storm(
-                    "naps",
-                    threads,
-                    45,
-                    repeats,
-                    flag -> Run.unprivilegedWorkload(List.of(flag), Naps.class, threads, 45),
-                    SAMPLING);
+            storm(threads + " Naps without BPF", repeats, () -> Run.unprivilegedWorkload(List.of(SAMPLING), Naps.class, threads));
         }
     }
 
-    private static void storm(String kind, int threads, int seconds, int repeats) throws Exception {
-        storm(
-                kind,
-                threads,
-                seconds,
-                repeats,
-                flag -> Run.workload(List.of(flag), Storm.class, kind, threads, seconds),
-                Run.recordingAgent(""));
+    private static void storm(Class<?> workload, int threads, int repeats) throws Exception {
+        storm(threads + " " + workload.getSimpleName(), repeats, () -> Run.workload(List.of(Run.recordingAgent("")), workload, threads));
     }
 
-    private static void storm(
-            String kind, int threads, int plannedSeconds, int repeats, Launcher launcher, String agent)
-            throws Exception {
+    private static void storm(String title, int repeats, Callable<Run> launcher) throws Exception {
         Comparison row = new Comparison(
-                        "Storm " + kind + " " + threads + " for " + plannedSeconds + " s",
-                        "k of work a second",
+                        title,
                         "MB recorded a minute",
                         "of them kernel.*",
                         "% of a core in the agent's threads",
+                        "in the first half",
                         "MB/s allocated there")
-                .add("JFR alone", () -> measure(launcher, Run.JFR))
-                .add("bpfjfr", () -> measure(launcher, agent))
+                .add("bpfjfr", () -> measure(launcher))
                 .run(repeats);
-        Comparison.judge("MB of kernel.* a minute", row.median("bpfjfr", 2), 10);
-        Comparison.judge("% of a core", row.median("bpfjfr", 3), 2);
-        Comparison.judge("MB/s allocated", row.median("bpfjfr", 4), 1);
+        row.estimate("bpfjfr", 1).judge("MB of kernel.* a minute", 10);
+        row.estimate("bpfjfr", 2).judge("% of a core", 2);
+        row.estimate("bpfjfr", 4).judge("MB/s allocated", 1);
     }
 
-    private static double[] measure(Launcher launcher, String flag) throws Exception {
-        String[] result;
-        long cpuNanos;
-        try (Run app = launcher.start(flag)) {
+    private static double[] measure(Callable<Run> launcher) throws Exception {
+        long[] cpuNanos = new long[3];
+        long bytes;
+        try (Run app = launcher.call()) {
+            bytes = -Long.parseLong(app.ask("!allocated"));
             Run.awaitQuiet(List.of(app));
-            long before = app.agentCpuNanos();
-            result = app.work().split(" ", -1);
-            cpuNanos = app.agentCpuNanos() - before;
+            cpuNanos[0] = app.agentCpuNanos();
+            for (int half = 1; half <= 2; half++) {
+                app.turn(Duration.ofSeconds(SECONDS / 2));
+                cpuNanos[half] = app.agentCpuNanos();
+            }
+            bytes += Long.parseLong(app.ask("!allocated"));
         }
-        double seconds = Long.parseLong(result[1]) / 1e9;
         return new double[] {
-            Long.parseLong(result[0]) / 1e3 / seconds,
-            Files.size(Run.RECORDING) / 1e6 * 60 / seconds,
-            kernelBytes() / 1e6 * 60 / seconds,
-            cpuNanos / 1e7 / seconds,
-            Long.parseLong(result[2]) / 1e6 / seconds
+            Files.size(Run.RECORDING) / 1e6 * 60 / SECONDS,
+            kernelBytes() / 1e6 * 60 / SECONDS,
+            (cpuNanos[2] - cpuNanos[0]) / 1e7 / SECONDS,
+            2 * (cpuNanos[1] - cpuNanos[0]) / 1e7 / SECONDS,
+            bytes / 1e6 / SECONDS
         };
     }
 
-    /** Only the JDK's tool tells the size of events. A line of it has a type, a count and a size. */
+/** Only the JDK's tool tells the size of events. A line of it has a type, a count and a size. */
     private static long kernelBytes() throws IOException {
         Path tool = Path.of(System.getProperty("java.home"), "bin", "jfr");
         return new ProcessBuilder(tool.toString(), "summary", Run.RECORDING.toString())

@@ -6,8 +6,8 @@ import java.io.BufferedReader;
 import java.io.InputStreamReader;
 
 /**
- * The workload's side of the protocol with the harness. It prints "ready" after its warm-up, and waits for a line on
- * standard input. It then does the measured work, prints "done" with the result, and waits for another line.
+ * The workload's side of the protocol with the harness. It prints "ready", and then does its work once for each line on
+ * standard input, after which it prints "done" with the result.
  */
 final class Cue {
     interface Work {
@@ -15,14 +15,30 @@ final class Cue {
         Object run() throws Exception;
     }
 
-    private static final BufferedReader HARNESS = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+    interface TimedWork {
+        Turn run(long nanos) throws Exception;
+    }
+
+    private interface Answer {
+        Object to(String line) throws Exception;
+    }
 
     private Cue() {}
 
     static void measured(Work work) throws Exception {
+        answer(line -> work.run());
+    }
+
+    /** Each line gives the length of a turn. The workload rests between turns. */
+    static void turns(TimedWork work) throws Exception {
+        answer(line -> work.run(Long.parseLong(line)).format());
+    }
+
+    private static void answer(Answer answer) throws Exception {
+        BufferedReader harness = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         System.out.println("ready");
-        HARNESS.readLine();
-        System.out.println("done " + work.run());
-        HARNESS.readLine();
+        for (String line = harness.readLine(); line != null; line = harness.readLine()) {
+            System.out.println("done " + answer.to(line));
+        }
     }
 }

@@ -5,7 +5,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 
-/** Threads that are always in a slow call, of up to 20 s. Usage: {@code Naps THREADS SECONDS}. It reports as {@link Storm} does. */
+/** As many threads as its argument says, which are always in a slow call, of up to 20 s. */
 public final class Naps {
     private static final LongAdder NAPS = new LongAdder();
 
@@ -17,16 +17,14 @@ public final class Naps {
             thread.setDaemon(true);
             thread.start();
         }
-        Cue.measured(() -> {
-            long bytes = Storm.agentBytes();
-            long start = System.nanoTime();
-            NAPS.reset();
-            TimeUnit.SECONDS.sleep(Integer.parseInt(arguments[1]));
-            return NAPS.sum() + " " + (System.nanoTime() - start) + " " + (Storm.agentBytes() - bytes);
-        });
-    }
+        Cue.turns(nanos -> {
+ NAPS.reset();
+ TimeUnit.NANOSECONDS.sleep(nanos);
+ return new Turn(NAPS.sum(), 0);
+ });
+}
 
-    private static void keepNapping() {
+private static void keepNapping() {
         while (true) {
             nap();
             NAPS.increment();

@@ -6,44 +6,48 @@ import java.nio.file.Path;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
 
-/** Two threads that hand one CPU back and forth. Reports how many context switches the kernel counted. */
+/** Two threads that hand one CPU back and forth. Its work is the context switches that the kernel counted. */
 public final class PingPong {
-    private static final int ROUNDS = 300_000;
+    private static final int ROUNDS_PER_CLOCK_READING = 256;
 
-    private volatile int turn;
+    private final Thread first = Thread.currentThread();
+    private final Thread second = new Thread(new FutureTask<Void>(this::answer));
+    private volatile boolean isSecondsTurn;
 
     private PingPong() {}
 
     public static void main(String[] arguments) throws Exception {
-        new PingPong().play();
-        Cue.measured(() -> new PingPong().play());
+        PingPong game = new PingPong();
+        // The second thread inherits the affinity.
+        String tid = String.valueOf(Path.of("/proc/thread-self").toRealPath().getFileName());
+        new ProcessBuilder("taskset", "-p", "1", tid).start().waitFor();
+        game.second.setDaemon(true);
+        game.second.start();
+        Cue.turns(game::play);
     }
 
-    private long play() throws Exception {
-        Thread first = Thread.currentThread();
-        FutureTask<Long> other = new FutureTask<>(() -> takeTurns(1, first));
-        Thread second = new Thread(other);
-        second.start();
-        return takeTurns(0, second) + other.get();
-    }
-
-    private long takeTurns(int mine, Thread other) throws Exception {
-        new ProcessBuilder(
-                        "taskset",
-                        "-p",
-                        "1",
-                        String.valueOf(Path.of("/proc/thread-self").toRealPath().getFileName()))
-                .start()
-                .waitFor();
+    private Turn play(long nanos) throws IOException {
         long before = switches();
-        for (int i = 0; i < ROUNDS; i++) {
-            while (turn != mine) {
+        for (long end = System.nanoTime() + nanos; System.nanoTime() - end < 0; ) {
+            for (int i = 0; i < ROUNDS_PER_CLOCK_READING; i++) {
+                isSecondsTurn = true;
+                LockSupport.unpark(second);
+                while (isSecondsTurn) {
+                    LockSupport.park();
+                }
+            }
+        }
+        return new Turn(2 * (switches() - before), 0);
+    }
+
+    private Void answer() {
+        while (true) {
+            while (!isSecondsTurn) {
                 LockSupport.park();
             }
-            turn = 1 - mine;
-            LockSupport.unpark(other);
+            isSecondsTurn = false;
+            LockSupport.unpark(first);
         }
-        return switches() - before;
     }
 
     private static long switches() throws IOException {
