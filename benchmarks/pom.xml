@@ -96,6 +96,12 @@
           <version>${kafka.version}</version>
           <scope>runtime</scope>
         </dependency>
+        <dependency>
+          <groupId>org.slf4j</groupId>
+          <artifactId>slf4j-nop</artifactId>
+          <version>1.7.36</version>
+          <scope>runtime</scope>
+        </dependency>
       </dependencies>
       <build>
         <plugins>

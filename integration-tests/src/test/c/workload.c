@@ -112,6 +112,16 @@ void NATIVE(selectOn)(void *env, void *type, int port, int millis)
 	close(high);
 }
 
+/* A process with several threads sleeps for an RCU grace period when its table of descriptors grows. */
+void NATIVE(growDescriptorTable)(void *env, void *type)
+{
+	int low = socket(AF_INET, SOCK_STREAM, 0);
+
+	for (int high = 64; high < 1024; high *= 2)
+		close(fcntl(low, F_DUPFD, high));
+	close(low);
+}
+
 struct late_page {
 	int faults, millis;
 	struct uffdio_copy copy;

@@ -76,16 +76,16 @@ static __always_inline int stop_kind_of(struct task_struct *task, __u32 state)
 SEC("tp_btf/hrtimer_start")
 int bpfjfr_poll_timer(__u64 *args)
 {
+	struct task_struct *current = current_task();
 	struct hrtimer_sleeper *sleeper;
 	struct thread *thread;
 	struct slot *slot;
 
-	if (bpf_get_current_pid_tgid() >> 32 != jvm_pid ||
-	    !(traits_of(syscall_number(current_registers())) & (TRAIT_POLL | TRAIT_SELECT)))
+	if (READ(current, tgid) != jvm_pid || !(traits_of(syscall_number(registers_of(current))) & (TRAIT_POLL | TRAIT_SELECT)))
 		return 0;
 	sleeper = container_of_core(as_scalar((void *)args[0]), struct hrtimer_sleeper, timer);
-	if ((__u64)BPF_CORE_READ(sleeper, task) == bpf_get_current_task() && find_current(&thread, &slot))
-		thread->poll_deadline_ns = BPF_CORE_READ(sleeper, timer._softexpires);
+	if ((__u64)READ(sleeper, task) == as_scalar(current) && find_current(&thread, &slot))
+		thread->poll_deadline_ns = READ(sleeper, timer._softexpires);
 	return 0;
 }
 
@@ -96,18 +96,18 @@ static __always_inline bool has_timeout(saved_registers *registers, __u32 traits
 	return traits & TRAIT_POLL && !(traits & TRAIT_TIMESPEC) ? (__s32)argument > 0 : argument != 0;
 }
 
-__noinline int begin_polling(__u32 key, __u64 task, __u64 address, __u32 traits)
+__noinline int begin_polling(thread_ref ref, __u64 task, __u64 address, __u32 traits)
 {
-	struct thread *thread = thread_of(key);
+	struct thread *thread = thread_of(ref);
 	saved_registers *registers = (void *)address;
 
 	/* An uninterruptible sleep is for something else than the descriptors. */
 	if (!thread || !thread->wait.kind.idle)
 		return 0;
 	if (traits & TRAIT_POLL)
-		begin_poll(key, task, thread->wait.argument, (__u32)second_argument(registers));
+		begin_poll(ref, task, thread->wait.argument, (__u32)second_argument(registers));
 	else
-		begin_select(key, task, (__u32)thread->wait.argument, second_argument(registers), third_argument(registers));
+		begin_select(ref, task, (__u32)thread->wait.argument, second_argument(registers), third_argument(registers));
 	/* An earlier call may have started its timer and then not slept. */
 	if (!thread->wait.kind.idle && has_timeout(registers, traits))
 		thread->wait.deadline_ns = thread->poll_deadline_ns;
@@ -116,10 +116,10 @@ __noinline int begin_polling(__u32 key, __u64 task, __u64 address, __u32 traits)
 }
 
 /* Names the lock that contention_begin announced, and who has it. Readers of a semaphore are not recorded. */
-__noinline int begin_lock_wait(__u32 key, __u64 address)
+__noinline int begin_lock_wait(thread_ref ref, __u64 address)
 {
 	struct task_struct *task = (void *)address, *owner;
-	struct thread *thread = thread_of(key), *holder;
+	struct thread *thread = thread_of(ref), *holder;
 	struct slot *slot;
 	struct file *file;
 	struct wait *wait;
@@ -154,18 +154,21 @@ __noinline int begin_lock_wait(__u32 key, __u64 address)
 }
 
 /* For a system call on a descriptor or a mapping. */
-__noinline int begin_file_wait(__u32 key, __u64 file, __u32 traits, bool interruptible)
+__noinline int begin_file_wait(thread_ref ref, __u64 file, __u32 traits, __u32 state)
 {
-	struct thread *thread = thread_of(key);
-	__u32 type = BPF_CORE_READ((struct file *)file, f_inode, i_mode) & S_IFMT;
-	bool writes = traits & TRAIT_WRITES;
+	struct thread *thread = thread_of(ref);
+	__u32 type = type_of_file(file);
+	bool writes = traits & TRAIT_WRITES, interruptible = state & TASK_INTERRUPTIBLE;
 	struct wait *wait;
 
 	if (!thread)
 		return 0;
+	/* A wait for a peer or a file lock can be interrupted. Any other in such a call is the kernel's own, as for memory. */
+	if (state & TASK_UNINTERRUPTIBLE && (type == S_IFSOCK || traits & TRAIT_LOCKS))
+		return 0;
 	wait = &thread->wait;
 	if (type == S_IFSOCK) {
-		begin_socket_wait(key, file, traits & (TRAIT_WRITES | TRAIT_CONNECTS));
+		begin_socket_wait(ref, file, traits & (TRAIT_WRITES | TRAIT_CONNECTS));
 		if (traits & TRAIT_CONNECTS && wait->kind.detail == FULL_BUFFER)
 			wait->kind.detail = CONNECT;
 	} else {
@@ -201,7 +204,7 @@ static __always_inline void find_target_of_sleep(struct thread *thread, struct t
 
 	if (traits & (TRAIT_POLL | TRAIT_SELECT)) {
 		if (is_current)
-			begin_polling(task->pid, as_scalar(task), as_scalar(registers), traits);
+			begin_polling(ref_to(thread), as_scalar(task), as_scalar(registers), traits);
 	} else if (traits & TRAIT_EPOLL) {
 		wait->epoll_file = file_of_descriptor(task, wait->argument);
 	} else if (traits & TRAIT_FD) {
@@ -209,7 +212,7 @@ static __always_inline void find_target_of_sleep(struct thread *thread, struct t
 		file = file_of_descriptor(task, wait->descriptor);
 		if (traits & TRAIT_SENDS_FILE && state & TASK_UNINTERRUPTIBLE) {
 			/* Between two files, the sleep may be for either. */
-			wait->descriptor = is_of_type(file, S_IFREG) ? -1 : second_argument(registers);
+			wait->descriptor = type_of_file(file) == S_IFREG ? -1 : second_argument(registers);
 			file = file_of_descriptor(task, wait->descriptor);
 		}
 	} else if (traits & TRAIT_MAPPING) {
@@ -225,7 +228,7 @@ static __always_inline void find_target_of_sleep(struct thread *thread, struct t
 		wait->is_fault = true;
 	}
 	if (file)
-		begin_file_wait(task->pid, file, traits, state & TASK_INTERRUPTIBLE);
+		begin_file_wait(ref_to(thread), file, traits, state);
 }
 
 /* Fills in the thread's wait, and returns the traits of its system call. */
@@ -241,6 +244,7 @@ static __always_inline __u32 begin_wait(struct thread *thread, struct task_struc
 	__builtin_memset(wait, 0, sizeof(*wait));
 	wait->descriptor = -1;
 	wait->since_ns = now;
+	wait->since_jiffies = bpf_jiffies64();
 	wait->is_sleep = true;
 	wait->argument = first_argument(registers);
 	wait->kind.syscall = syscall;
@@ -266,7 +270,7 @@ static __always_inline __u32 begin_wait(struct thread *thread, struct task_struc
 		bool for_io = BPF_CORE_READ_BITFIELD_PROBED(task, in_iowait);
 
 		if (thread->contended_lock) {
-			begin_lock_wait(task->pid, as_scalar(task));
+			begin_lock_wait(ref_to(thread), as_scalar(task));
 		} else if (state == TASK_KILLABLE && !for_io) {
 			/* As at memory.high, which only the kernel stack tells from a wait for a network file system. */
 			wait->kind.cause = traits & TRAIT_SYNCS ? WAIT_FILE : WAIT_UNKNOWN;
@@ -286,9 +290,9 @@ static __always_inline __u32 begin_wait(struct thread *thread, struct task_struc
 }
 
 /* The thread is woken. */
-__noinline int end_wait(__u32 key, __u64 now)
+__hot int end_wait(thread_ref ref, __u64 now)
 {
-	struct thread *thread = thread_of(key);
+	struct thread *thread = thread_of(ref);
 	struct wait *wait;
 	__u64 length;
 
@@ -299,9 +303,9 @@ __noinline int end_wait(__u32 key, __u64 now)
 	length = elapsed(wait->since_ns, now);
 	wait->kind.timed_out = wait->deadline_ns && now >= wait->deadline_ns;
 	if (wait->tcp.sock) {
-		end_tcp_wait(key, length);
+		end_tcp_wait(ref, length);
 	} else if (wait->epoll_file) {
-		end_epoll_wait(key);
+		end_epoll_wait(ref);
 	} else if (thread->waker && (wait->kind.cause == WAIT_SLEEP || wait->kind.cause == WAIT_THREAD)) {
 		wait->kind.cause = WAIT_THREAD;
 		wait->waker = thread->waker;

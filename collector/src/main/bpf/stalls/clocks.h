@@ -38,9 +38,10 @@ static __always_inline __u64 run_delay_in_cycle(struct cycle *cycle, struct task
  * Ends the cycle of a thread that leaves its CPU, and replaces what the hooks measured of it with the kernel's figures.
  * The corrections are signed, so a total can go back a little.
  */
-static __always_inline void end_cycle(struct cycle *cycle, struct slot *slot, struct task_struct *task, enum phase next,
+static __always_inline void end_cycle(struct thread *thread, struct slot *slot, struct task_struct *task, enum phase next,
 				      __u64 now)
 {
+	struct cycle *cycle = &thread->cycle;
 	__s64 not_run = elapsed(slot->phase_start_ns, now) - runtime_in_cycle(slot, task);
 	__s64 more_queued = keeps_run_delay(task) ? run_delay_in_cycle(cycle, task) - cycle->queued_ns : 0;
 	__s64 stolen, more_asleep;
@@ -56,9 +57,9 @@ static __always_inline void end_cycle(struct cycle *cycle, struct slot *slot, st
 		stolen = not_run > CLOCK_SKEW_NS ? not_run : 0;
 	more_asleep = not_run - more_queued - stolen;
 	if (cycle->missed_hook && !slot->is_agent_thread) {
-		count_unseen(task->pid, WAIT_RUN_QUEUE, false, more_queued, now);
+		count_unseen(ref_to(thread), WAIT_RUN_QUEUE, false, more_queued, now);
 		if (cycle->first_phase >= ASLEEP)
-			count_unseen(task->pid, WAIT_UNKNOWN, cycle->first_phase == IDLE, more_asleep, now);
+			count_unseen(ref_to(thread), WAIT_UNKNOWN, cycle->first_phase == IDLE, more_asleep, now);
 	}
 
 	step_version(&slot->version);

@@ -55,14 +55,14 @@ static __always_inline bool is_due_for_charge(struct cpu *cpu, __u64 now)
 
 static __always_inline void identify_holder(struct cpu_holder *holder, struct task_struct *task)
 {
-	struct task_struct *leader = BPF_CORE_READ(task, group_leader);
-	struct pid *pid = BPF_CORE_READ(leader, thread_pid);
+	struct task_struct *leader = READ(task, group_leader);
+	struct pid *pid = READ(leader, thread_pid);
 	struct upid *id = id_at_level(pid, shared.jvm_level);
-	bool visible = BPF_CORE_READ(pid, level) >= shared.jvm_level && (__u64)BPF_CORE_READ(id, ns) == shared.jvm_namespace;
+	bool visible = READ(pid, level) >= shared.jvm_level && (__u64)READ(id, ns) == shared.jvm_namespace;
 
-	holder->host_pid = BPF_CORE_READ(task, tgid);
-	holder->pid = visible ? BPF_CORE_READ(id, nr) : 0;
-	holder->is_kernel_thread = BPF_CORE_READ(task, flags) & PF_KTHREAD;
+	holder->host_pid = READ(task, tgid);
+	holder->pid = visible ? READ(id, nr) : 0;
+	holder->is_kernel_thread = READ(task, flags) & PF_KTHREAD;
 	task = holder->host_pid == jvm_pid ? task : leader;
 	__builtin_memset(holder->name, 0, sizeof(holder->name));
 	BPF_CORE_READ_STR_INTO(&holder->name, task, comm);
@@ -160,9 +160,9 @@ __noinline int charge(__u32 number, __u64 address, __u64 now)
 }
 
 /* Makes a competitor the culprit of the thread's wait if it has run for longer than the one so far. */
-__noinline int weigh_competitor(__u32 key, __u32 number, __u64 place, __u64 earlier_key, __u64 earlier_time)
+__noinline int weigh_competitor(thread_ref ref, __u32 number, __u64 place, __u64 earlier_key, __u64 earlier_time)
 {
-	struct thread *thread = thread_of(key);
+	struct thread *thread = thread_of(ref);
 	struct cpu *cpu = cpu_at(number);
 	struct competitor *pool;
 	struct queueing *wait;

@@ -63,11 +63,11 @@ static __always_inline void describe_wait(struct wait_target *target, __u32 inde
 }
 
 /* Gives an entry to the target of the thread's wait. Returns its id, or 0 if another CPU was first. */
-__noinline __u32 add_target(__u32 tid, __u32 index, __u64 key, __u64 task)
+__noinline __u32 add_target(thread_ref ref, __u32 index, __u64 key, __u64 task)
 {
 	struct target_use *use = bpf_map_lookup_elem(&target_uses, &index);
 	struct wait_target *target = target_at(index);
-	struct thread *thread = thread_of(tid);
+	struct thread *thread = thread_of(ref);
 	__u32 id = 0;
 
 	if (!use || !target || !thread || bpf_map_update_elem(&claimed_targets, &index, &index, BPF_NOEXIST))
@@ -91,7 +91,7 @@ __noinline __u32 add_target(__u32 tid, __u32 index, __u64 key, __u64 task)
 }
 
 /* The id of the target of the thread's wait, or 0 if the table has no room for it. */
-__noinline __u32 find_target(__u32 tid, __u64 key, __u64 task, __u64 now)
+__hot __u32 find_target(thread_ref ref, __u64 key, __u64 task, __u64 now)
 {
 	__u32 spare = WAIT_TARGETS;
 
@@ -110,13 +110,13 @@ __noinline __u32 find_target(__u32 tid, __u64 key, __u64 task, __u64 now)
 		if (spare == WAIT_TARGETS && (!use->key || elapsed(use->used_ns, now) > STALE_TARGET_NS))
 			spare = index;
 	}
-	return spare < WAIT_TARGETS ? add_target(tid, spare, key, task) : 0;
+	return spare < WAIT_TARGETS ? add_target(ref, spare, key, task) : 0;
 }
 
 /* The place of the target's total in the row, or 0. */
-__noinline __u64 place_in_row(__u32 tid, __u32 id, __u32 tick)
+__hot __u64 place_in_row(thread_ref ref, __u32 id, __u32 tick)
 {
-	struct thread *thread = thread_of(tid);
+	struct thread *thread = thread_of(ref);
 	struct wait_row *row = row_of(thread ? thread->slot : 0);
 
 	if (!thread || !row || !thread->slot || thread->slot >= WAIT_ROWS)
@@ -143,11 +143,11 @@ static __always_inline struct wait_total *other_total(struct wait_row *row, __u3
 }
 
 /* Returns the id of the total that it added to. */
-__noinline __u32 add_to_row(__u32 tid, __u32 id, __u32 count, __u64 time, __u64 until)
+__hot __u32 add_to_row(thread_ref ref, __u32 id, __u32 count, __u64 time, __u64 until)
 {
 	__u32 tick = until >> USE_TICK_SHIFT;
-	__u64 place = id >> ID_GENERATION_SHIFT ? place_in_row(tid, id, tick) : 0;
-	struct thread *thread = thread_of(tid);
+	__u64 place = id >> ID_GENERATION_SHIFT ? place_in_row(ref, id, tick) : 0;
+	struct thread *thread = thread_of(ref);
 	struct wait_row *row = row_of(thread ? thread->slot : 0);
 	struct wait_total *total;
 
@@ -226,29 +226,29 @@ static __always_inline void list_wait(struct thread *thread, struct slot *slot, 
 }
 
 /* Counts the wait that the thread's record describes, and returns the id of its total. */
-__noinline __u32 count_wait(__u32 tid, __u64 task)
+__hot __u32 count_wait(thread_ref ref, __u64 task)
 {
-	struct thread *thread;
-	struct slot *slot;
+	struct thread *thread = thread_of(ref);
+	struct slot *slot = slot_of(thread);
 	struct wait *wait;
 	__u32 id = 0;
 	bool on_futex;
 
-	if (!find_thread(tid, &thread, &slot))
+	if (!thread || !slot)
 		return 0;
 	wait = &thread->wait;
 	on_futex = wait->kind.cause == WAIT_THREAD || wait->kind.cause == WAIT_SLEEP;
 	if (!on_futex)
-		id = find_target(tid, mix(mix(mix(1, wait->kind.word), wait->subject_key), 0) | 1, task, wait->until_ns);
-	id = add_to_row(tid, id ?: id_of_other(wait->kind.cause, wait->kind.idle), on_futex || !wait->continues,
+		id = find_target(ref, mix(mix(mix(1, wait->kind.word), wait->subject_key), 0) | 1, task, wait->until_ns);
+	id = add_to_row(ref, id ?: id_of_other(wait->kind.cause, wait->kind.idle), on_futex || !wait->continues,
 			elapsed(wait->since_ns, wait->until_ns), wait->until_ns);
 	list_wait(thread, slot, id);
 	return id;
 }
 
 /* For time that only the kernel's totals show, after a hook was skipped. */
-static __always_inline void count_unseen(__u32 tid, enum wait_cause cause, bool idle, __s64 time, __u64 now)
+static __always_inline void count_unseen(thread_ref ref, enum wait_cause cause, bool idle, __s64 time, __u64 now)
 {
 	if (time > 0)
-		add_to_row(tid, id_of_other(cause, idle), 1, time, now);
+		add_to_row(ref, id_of_other(cause, idle), 1, time, now);
 }

@@ -35,11 +35,11 @@ static __always_inline int note_fault(__u64 address, __u64 instruction, bool is_
 	return 0;
 }
 
-static __always_inline void take_fault(struct thread *thread, __u32 tid)
+static __always_inline void take_fault(struct thread *thread)
 {
 	struct fault *fault = latest_fault();
 
-	if (fault && fault->tid == tid) {
+	if (fault && fault->tid == thread->key) {
 		thread->fault_address = fault->address;
 		thread->fault_instruction = fault->instruction;
 		thread->fault_is_write = fault->is_write;

@@ -9,6 +9,8 @@
 #define FUTEX_WAIT 0
 #define FUTEX_WAIT_BITSET 9
 
+#define LONGEST_JIFFY_NS 10000000
+
 #define LCB_F_READ 2
 #define LCB_F_WRITE 4
 #define LCB_F_MUTEX 32
@@ -20,28 +22,34 @@
 SEC("tp_btf/sched_waking")
 int bpfjfr_sched_waking(__u64 *args)
 {
-	struct task_struct *task = (void *)args[0];
-	struct thread *thread, *waker;
+	struct task_struct *task = (void *)args[0], *current;
 	saved_registers *own, *theirs;
-	struct slot *slot;
+	struct thread *thread;
 	__u32 command;
+	__u64 now;
 
-	if (task->tgid != jvm_pid || bpf_get_current_pid_tgid() >> 32 != jvm_pid)
+	if (task->tgid != jvm_pid)
 		return 0;
-	own = current_registers();
+	current = current_task();
+	if (READ(current, tgid) != jvm_pid)
+		return 0;
+	own = registers_of(current);
 	if (!(traits_of(syscall_number(own)) & TRAIT_FUTEX))
 		return 0;
 	theirs = registers_of(task);
 	command = second_argument(own) & FUTEX_COMMAND;
 	if (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET || first_argument(own) != first_argument(theirs))
 		return 0;
-	thread = thread_of(task->pid);
-	if (!thread || !find_current(&waker, &slot))
+	thread = thread_by_key(task->pid);
+	if (!thread)
 		return 0;
-	thread->waker = slot->tid;
-	/* Only a wait that is as long as a stall is worth a stack. */
-	if (elapsed(thread->wait.since_ns, bpf_ktime_get_ns()) >= shared.thresholds[BLOCKED])
-		sample_wakeup(task->pid, as_scalar(task));
+	thread->waker = local_id(current);
+	/* Only a wait that is as long as a stall is worth a stack. Reading the clock costs more than all the above. */
+	if (thread->wait.since_jiffies == (__u32)bpf_jiffies64() && shared.thresholds[BLOCKED] >= LONGEST_JIFFY_NS)
+		return 0;
+	now = bpf_ktime_get_ns();
+	if (elapsed(thread->wait.since_ns, now) >= shared.thresholds[BLOCKED])
+		sample_wakeup(ref_to(thread), as_scalar(task), now);
 	return 0;
 }
 

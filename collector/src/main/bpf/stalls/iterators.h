@@ -73,7 +73,7 @@ static __always_inline void weigh_competitors_so_far(struct thread *copy, struct
 		return;
 	bpf_probe_read_kernel(spare, sizeof(*spare), cpu);
 	charge_current_holder(cpu_count, task, now);
-	leave_cpu_queue(COPY_KEY, cpu_count, now);
+	leave_cpu_queue(ref_to(copy), cpu_count, now);
 }
 
 /* Whether the task has left the phase that its slot shows. */
@@ -89,9 +89,11 @@ static __always_inline bool is_still_pending(struct thread *thread, struct stall
 	return thread->has_pending && thread->pending_stall.header.start_ns == copy->header.start_ns;
 }
 
-static __always_inline void report(struct seq_file *out, struct thread *thread, struct stall *stall)
+static __always_inline void report(struct seq_file *out, struct thread *thread, struct thread *copy)
 {
-	classify(COPY_KEY);
+	struct stall *stall = &copy->pending_stall;
+
+	classify(ref_to(copy));
 	if (!bpf_seq_write(out, stall, sizeof(*stall)))
 		thread->reported_until_ns = stall->header.end_ns;
 }
@@ -113,6 +115,7 @@ int bpfjfr_unfinished(struct bpf_iter__task *context)
 	stall = &copy->pending_stall;
 	version = *(volatile __u32 *)&slot->version;
 	bpf_probe_read_kernel(copy, sizeof(*copy), thread);
+	copy->key = COPY_KEY;
 	phase = slot->phase;
 	since = slot->phase_start_ns;
 	now = bpf_ktime_get_ns();
@@ -124,7 +127,7 @@ int bpfjfr_unfinished(struct bpf_iter__task *context)
 	if (copy->reclaim_start_ns) {
 		if (copy->has_pending && stall->header.cause != RECLAIM && copy->pending_described &&
 		    is_still_pending(thread, stall))
-			report(out, thread, stall);
+			report(out, thread, copy);
 		if (!copy->has_pending || stall->header.cause != RECLAIM)
 			init_stall(stall, slot, RECLAIM, copy->reclaim_start_ns);
 		stall->header.end_ns = stall->header.stack_valid_until_ns = now;
@@ -133,7 +136,7 @@ int bpfjfr_unfinished(struct bpf_iter__task *context)
 		if (!stall->header.frame_count && phase != RUNNING)
 			read_stack(stall, task);
 		if (is_long_enough(stall))
-			report(out, thread, stall);
+			report(out, thread, copy);
 		return 0;
 	}
 
@@ -143,7 +146,7 @@ int bpfjfr_unfinished(struct bpf_iter__task *context)
 		stall->header.in_progress = phase >= ASLEEP || copy->pending_merges;
 		stall->header.stack_valid_until_ns = now;
 		if (!copy->pending_described && is_long_enough(stall)) {
-			describe_target(COPY_KEY, copy, task);
+			describe_target(copy, task);
 			read_stack(stall, task);
 			copy->pending_described = true;
 		}
@@ -154,11 +157,11 @@ int bpfjfr_unfinished(struct bpf_iter__task *context)
 	/* If the thread has changed phase since the copy, the stack and subject just read may be of something else. */
 	if (copy->has_pending && copy->pending_described && is_still_pending(thread, stall) &&
 	    (thread->pending_described || *(volatile __u32 *)&slot->version == version))
-		report(out, thread, stall);
+		report(out, thread, copy);
 
 	if (phase != QUEUED || now <= since)
 		return 0;
-	throttled = throttled_time(COPY_KEY, since, now);
+	throttled = throttled_time(ref_to(copy), since, now);
 	init_stall(stall, slot, 2 * throttled > now - since ? THROTTLE : RUN_QUEUE, since);
 	stall->header.stack_valid_from_ns = slot->off_cpu_since_ns;
 	stall->header.end_ns = stall->header.stack_valid_until_ns = now;
@@ -167,9 +170,9 @@ int bpfjfr_unfinished(struct bpf_iter__task *context)
 		return 0;
 	read_stack(stall, task);
 	weigh_competitors_so_far(copy, task, now);
-	describe_queueing(COPY_KEY, throttled);
+	describe_queueing(ref_to(copy), throttled);
 	if (*(volatile __u32 *)&slot->version == version)
-		report(out, thread, stall);
+		report(out, thread, copy);
 	return 0;
 }
 

@@ -101,9 +101,9 @@ static __always_inline bpfjfr_stack_t request_stack(__u32 host_tid, __u64 now)
 }
 
 /* Gives the thread's pending stall a stack. Unless the thread is the current one, it must be getting this CPU. */
-__noinline int add_java_stack(__u32 host_tid, bool is_current, __u64 now)
+__noinline int add_java_stack(thread_ref ref, bool is_current, __u64 now)
 {
-	struct thread *thread = thread_of(host_tid);
+	struct thread *thread = thread_of(ref);
 	bpfjfr_stack_t id;
 	__u64 index;
 
@@ -114,7 +114,7 @@ __noinline int add_java_stack(__u32 host_tid, bool is_current, __u64 now)
 	if (index >= LENGTH_CLASSES / 8 || !is_due(&shared.rates.stalls[index], now))
 		return 0;
 	bpfjfr__charge(&shared.rates.stalls[index], now);
-	id = is_current ? bpfjfr__new_id(now) : request_stack(host_tid, now);
+	id = is_current ? bpfjfr__new_id(now) : request_stack(thread->key, now);
 	if (is_current)
 		copy_stack(id);
 	thread->pending_stall.header.java_stack = id;
@@ -128,14 +128,14 @@ static __always_inline bool needs_new_java_stack(struct thread *thread, __u64 no
 }
 
 /* For the sleep that has just been counted under this target, of a thread that is getting this CPU. */
-__noinline int sample_wait(__u32 host_tid, __u32 target, __u64 now)
+__noinline int sample_wait(thread_ref ref, __u32 target, __u64 now)
 {
 	struct bpfjfr_rate *of_target = &shared.rates.samples_by_target[target % 64];
 	struct sampled_wait sample = { RECORD_WAIT_SAMPLE };
-	struct thread *thread;
-	struct slot *slot;
+	struct thread *thread = thread_of(ref);
+	struct slot *slot = slot_of(thread);
 
-	if (!is_due(&shared.rates.samples, now) || !is_due(of_target, now) || !find_thread(host_tid, &thread, &slot))
+	if (!thread || !slot || !is_due(&shared.rates.samples, now) || !is_due(of_target, now))
 		return 0;
 	bpfjfr__charge(&shared.rates.samples, now);
 	bpfjfr__charge(of_target, now);
@@ -143,13 +143,13 @@ __noinline int sample_wait(__u32 host_tid, __u32 target, __u64 now)
 	sample.target = target;
 	sample.since_ns = thread->wait.since_ns;
 	sample.until_ns = thread->wait.until_ns;
-	sample.java_stack = request_stack(host_tid, now);
+	sample.java_stack = request_stack(thread->key, now);
 	__builtin_memcpy(sample.thread_name, slot->name, sizeof(slot->name));
 	try_to_send(&sample, sizeof(sample));
 	return 0;
 }
 
-static __always_inline void consider_sampling(struct thread *thread, __u32 host_tid, __u32 target, __u64 now)
+static __always_inline void consider_sampling(struct thread *thread, __u32 target, __u64 now)
 {
 	__u64 length = elapsed(thread->wait.since_ns, thread->wait.until_ns);
 
@@ -159,20 +159,19 @@ static __always_inline void consider_sampling(struct thread *thread, __u32 host_
 	if (thread->unsampled_wait_ns < WAIT_NS_PER_SAMPLE)
 		return;
 	thread->unsampled_wait_ns = 0;
-	sample_wait(host_tid, target, now);
+	sample_wait(ref_to(thread), target, now);
 }
 
 /* The current thread is waking the task from a futex. */
-__noinline int sample_wakeup(__u32 host_tid, __u64 task)
+__noinline int sample_wakeup(thread_ref ref, __u64 task, __u64 now)
 {
 	struct sampled_wait sample = { RECORD_WAKEUP };
 	struct bpfjfr_stack_settings *settings;
-	struct slot *slot, *waker_slot;
-	struct thread *thread, *waker;
+	struct thread *thread = thread_of(ref), *waker;
+	struct slot *slot = slot_of(thread), *waker_slot;
 	struct bpfjfr_rate *rate;
-	__u64 now = bpf_ktime_get_ns();
 
-	if (!find_thread(host_tid, &thread, &slot) || slot->phase < ASLEEP || slot->is_agent_thread)
+	if (!thread || !slot || slot->phase < ASLEEP || slot->is_agent_thread)
 		return 0;
 	rate = is_nested(thread) ? &shared.rates.nested_wakeups : &shared.rates.outermost_wakeups;
 	settings = is_due(rate, now) ? bpfjfr__settings() : NULL;

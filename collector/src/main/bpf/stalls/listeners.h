@@ -33,7 +33,7 @@ int bpfjfr_find_listeners(struct bpf_iter__task_file *context)
 		return 0;
 	file = as_scalar(context->file);
 	sk = sock_of(file);
-	if (is_of_type(file, S_IFSOCK) && BPF_CORE_READ(sk, sk_protocol) == IPPROTO_TCP &&
+	if (type_of_file(file) == S_IFSOCK && BPF_CORE_READ(sk, sk_protocol) == IPPROTO_TCP &&
 	    BPF_CORE_READ(sk, __sk_common.skc_state) == TCP_LISTEN)
 		send_listener((__u64)sk, false);
 	return 0;

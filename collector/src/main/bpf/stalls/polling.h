@@ -14,18 +14,19 @@ struct polled {
 };
 
 /* Makes the descriptor the target of the thread's wait, unless the wait already has one that is no wait for work. */
-__noinline int consider_polled(__u32 key, __u64 task, __u32 fd, bool writing)
+__noinline int consider_polled(thread_ref ref, __u64 task, __u32 fd, bool writing)
 {
-	struct thread *thread = thread_of(key);
-	struct fdtable *table = BPF_CORE_READ((struct task_struct *)task, files, fdt);
-	__u64 file = fd < BPF_CORE_READ(table, max_fds) ? word_at(BPF_CORE_READ(table, fd) + fd) : 0;
+	struct thread *thread = thread_of(ref);
+	struct files_struct *files = READ((struct task_struct *)task, files);
+	struct fdtable *table = READ(files, fdt);
+	__u64 file = fd < READ(table, max_fds) ? word_at(READ(table, fd) + fd) : 0;
 
 	if (!thread || !file || !thread->wait.kind.idle)
 		return 0;
-	if (is_of_type(file, S_IFSOCK)) {
+	if (type_of_file(file) == S_IFSOCK) {
 		thread->wait.tcp.sock = 0;
-		begin_socket_wait(key, file, writing);
-	} else if (writing && is_of_type(file, S_IFIFO)) {
+		begin_socket_wait(ref, file, writing);
+	} else if (writing && type_of_file(file) == S_IFIFO) {
 		thread->wait.object = file;
 		thread->wait.subject_key = file_key(file);
 		thread->wait.kind.cause = WAIT_PIPE;
@@ -39,13 +40,13 @@ __noinline int consider_polled(__u32 key, __u64 task, __u32 fd, bool writing)
 }
 
 /* These two read user memory, so the task must be the current one. */
-__noinline int begin_poll(__u32 key, __u64 task, __u64 list, __u64 count)
+__noinline int begin_poll(thread_ref ref, __u64 task, __u64 list, __u64 count)
 {
 	for_at_most(i, count <= MAX_POLLED ? count : 0, MAX_POLLED) {
 		struct polled entry;
 
 		if (!bpf_probe_read_user(&entry, sizeof(entry), (struct polled *)list + i))
-			consider_polled(key, task, entry.fd, entry.events & POLLOUT);
+			consider_polled(ref, task, entry.fd, entry.events & POLLOUT);
 	}
 	return 0;
 }
@@ -74,7 +75,7 @@ __noinline __u64 add_selected(__u64 found, __u64 index, __u64 reads, __u64 write
 	return found;
 }
 
-__noinline int begin_select(__u32 key, __u64 task, __u64 count, __u64 reads, __u64 writes)
+__noinline int begin_select(thread_ref ref, __u64 task, __u64 count, __u64 reads, __u64 writes)
 {
 	__u64 found = 0;
 
@@ -85,7 +86,7 @@ __noinline int begin_select(__u32 key, __u64 task, __u64 count, __u64 reads, __u
 	if (found >> 16 * MAX_POLLED)
 		return 0;
 	for (int i = 0; i < MAX_POLLED && found; i++, found >>= 16)
-		consider_polled(key, task, (found & 0x7fff) >> 1, found & 1);
+		consider_polled(ref, task, (found & 0x7fff) >> 1, found & 1);
 	return 0;
 }
 
@@ -93,9 +94,9 @@ __noinline int begin_select(__u32 key, __u64 task, __u64 count, __u64 reads, __u
  * A selector always waits for work, but the socket that woke it says whose answer another thread was waiting for. It is
  * on the ready list before the thread is woken.
  */
-__noinline int end_epoll_wait(__u32 key)
+__noinline int end_epoll_wait(thread_ref ref)
 {
-	struct thread *thread = thread_of(key);
+	struct thread *thread = thread_of(ref);
 	struct eventpoll *epoll;
 	struct list_head *first;
 	struct epitem *item;
@@ -104,13 +105,13 @@ __noinline int end_epoll_wait(__u32 key)
 	if (!thread || !bpf_core_type_exists(struct eventpoll))
 		return 0;
 	file = thread->wait.epoll_file;
-	epoll = BPF_CORE_READ((struct file *)file, private_data);
-	first = BPF_CORE_READ(epoll, rdllist.next);
+	epoll = READ((struct file *)file, private_data);
+	first = READ(epoll, rdllist.next);
 	if (!first || first == &epoll->rdllist)
 		return 0;
 	item = container_of_core(first, struct epitem, rdllink);
-	file = (__u64)BPF_CORE_READ(item, ffd.file);
-	if (!is_of_type(file, S_IFSOCK))
+	file = (__u64)READ(item, ffd.file);
+	if (type_of_file(file) != S_IFSOCK)
 		return 0;
 	thread->wait.kind.cause = WAIT_SOCKET;
 	thread->wait.object = file;

@@ -75,7 +75,7 @@ static __always_inline void charge_current_holder(__u32 number, struct task_stru
 	struct cpu *cpu = cpu_at(number);
 
 	if (cpu && is_due_for_charge(cpu, now) && bpf_core_field_exists(task->se.cfs_rq))
-		charge(number, (__u64)BPF_CORE_READ(task, se.cfs_rq, rq, curr), now);
+		charge(number, as_scalar(task->se.cfs_rq->rq->curr), now);
 }
 
 static __always_inline void begin_queueing(struct queueing *wait, struct task_struct *task, __u64 now)
@@ -98,9 +98,9 @@ static __always_inline bool may_have_to_wait(struct task_struct *task)
 }
 
 /* Adds the wait on its present CPU to the thread's findings. The totals are those in that entry of cpus. */
-__noinline int leave_cpu_queue(__u32 key, __u32 entry, __u64 now)
+__noinline int leave_cpu_queue(thread_ref ref, __u32 entry, __u64 now)
 {
-	struct thread *thread = thread_of(key);
+	struct thread *thread = thread_of(ref);
 	struct queueing *wait;
 	__u64 earlier_key, earlier_time;
 
@@ -114,14 +114,16 @@ __noinline int leave_cpu_queue(__u32 key, __u32 entry, __u64 now)
 	earlier_key = wait->culprit_key;
 	earlier_time = wait->culprit_time;
 	for (__u64 place = 0; place < COMPETITORS; place++)
-		weigh_competitor(key, entry, place, earlier_key, earlier_time);
+		weigh_competitor(ref, entry, place, earlier_key, earlier_time);
 	return 0;
 }
 
-static __always_inline void migrate(struct queueing *wait, struct task_struct *task, __u32 to, __u64 now)
+static __always_inline void migrate(struct thread *thread, struct task_struct *task, __u32 to, __u64 now)
 {
+	struct queueing *wait = &thread->queueing;
+
 	charge_current_holder(wait->cpu, task, now);
-	leave_cpu_queue(task->pid, wait->cpu, now);
+	leave_cpu_queue(ref_to(thread), wait->cpu, now);
 	wait_on(wait, to, now);
 }
 
@@ -143,9 +145,9 @@ __noinline __u64 limiting_group(__u64 address)
 }
 
 /* For how much of the wait from since to now the thread's cgroup was throttled. */
-__noinline __u64 throttled_time(__u32 key, __u64 since, __u64 now)
+__noinline __u64 throttled_time(thread_ref ref, __u64 since, __u64 now)
 {
-	struct thread *thread = thread_of(key);
+	struct thread *thread = thread_of(ref);
 	struct cfs_rq *queue;
 	__u64 part;
 
@@ -153,7 +155,7 @@ __noinline __u64 throttled_time(__u32 key, __u64 since, __u64 now)
 		return 0;
 	queue = (void *)thread->queueing.cfs_rq;
 	/* An idle CPU's clock stands still, so a throttled wait that is still in progress counts in full. */
-	if (key == COPY_KEY && BPF_CORE_READ(queue, throttle_count))
+	if (thread->key == COPY_KEY && BPF_CORE_READ(queue, throttle_count))
 		return now - since;
 	part = elapsed(thread->queueing.throttled_before, throttled_total(BPF_CORE_READ, queue));
 	return part < now - since ? part : now - since;
@@ -168,9 +170,9 @@ static __always_inline bool still_exists(struct cgroup_ref *cgroup)
 }
 
 /* Fills in the payload of the RUN_QUEUE or THROTTLE stall in the thread's record. */
-__noinline int describe_queueing(__u32 key, __u64 throttled)
+__noinline int describe_queueing(thread_ref ref, __u64 throttled)
 {
-	struct thread *thread = thread_of(key);
+	struct thread *thread = thread_of(ref);
 	struct task_group *group;
 	struct cfs_rq *queue;
 	struct queueing *wait;
@@ -186,7 +188,7 @@ __noinline int describe_queueing(__u32 key, __u64 throttled)
 			return 0;
 		queue = (void *)wait->cfs_rq;
 		group = (void *)limiting_group((__u64)BPF_CORE_READ(queue, tg));
-		stall->subject.kind = describe_cgroup(key, (__u64)BPF_CORE_READ(group, css.cgroup, kn));
+		stall->subject.kind = describe_cgroup(thread->key, (__u64)BPF_CORE_READ(group, css.cgroup, kn));
 		return 0;
 	}
 	stall->payload.run_queue.cpu = wait->longest_cpu;
@@ -198,7 +200,7 @@ __noinline int describe_queueing(__u32 key, __u64 throttled)
 	stall->payload.run_queue.culprit_time = wait->culprit_time;
 	stall->payload.run_queue.several_culprits = wait->several_culprits;
 	if (still_exists(&wait->culprit_cgroup))
-		stall->subject.kind = describe_cgroup(key, wait->culprit_cgroup.node);
+		stall->subject.kind = describe_cgroup(thread->key, wait->culprit_cgroup.node);
 	return 0;
 }
 
@@ -206,9 +208,9 @@ __noinline int describe_queueing(__u32 key, __u64 throttled)
  * Fills in the thread's wait as one for a CPU, behind whoever had it for at least half of that. Unless the competitors have been weighed, the
  * wait was too short for them to be sampled, and the task that ran last is taken; 0 if it is unknown.
  */
-__noinline int describe_cpu_wait(__u32 key, bool weighed, __u64 previous, __u64 since, __u64 now)
+__hot int describe_cpu_wait(thread_ref ref, bool weighed, __u64 previous, __u64 since, __u64 now)
 {
-	struct thread *thread = thread_of(key);
+	struct thread *thread = thread_of(ref);
 	__u64 length = elapsed(since, now), *name;
 	bool was_idle = false;
 	struct wait *wait;
@@ -220,7 +222,7 @@ __noinline int describe_cpu_wait(__u32 key, bool weighed, __u64 previous, __u64 
 	wait->kind = (struct wait_kind){ .cause = WAIT_RUN_QUEUE, .syscall = -1 };
 	wait->since_ns = since;
 	wait->until_ns = now;
-	if (has_quotas() && length >> TICK_SHIFT && 2 * throttled_time(key, since, now) > length) {
+	if (has_quotas() && length >> TICK_SHIFT && 2 * throttled_time(ref, since, now) > length) {
 		struct cfs_rq *queue = (void *)thread->queueing.cfs_rq;
 		struct task_group *group = (void *)limiting_group((__u64)BPF_CORE_READ(queue, tg));
 		struct kernfs_node *node = BPF_CORE_READ(group, css.cgroup, kn);
@@ -235,7 +237,7 @@ __noinline int describe_cpu_wait(__u32 key, bool weighed, __u64 previous, __u64 
 		if (2 * thread->queueing.culprit_time >= length)
 			wait->holder = thread->queueing.culprit;
 	} else if (previous) {
-		wait->holder.host_pid = BPF_CORE_READ((struct task_struct *)previous, tgid);
+		wait->holder.host_pid = READ((struct task_struct *)previous, tgid);
 		was_idle = !wait->holder.host_pid;
 		if (!was_idle && wait->holder.host_pid != jvm_pid)
 			identify_holder(&wait->holder, (void *)previous);

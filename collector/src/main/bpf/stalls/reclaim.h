@@ -17,7 +17,7 @@ static __always_inline int begin_reclaim(enum reclaim_kind kind)
 	now = bpf_ktime_get_ns();
 	*(volatile __u64 *)&thread->reclaim_start_ns = slot->reclaim_start_ns = now;
 	thread->reclaim_kind = kind;
-	count_gap(bpf_get_current_pid_tgid(), thread, slot, now);
+	count_gap(thread, slot, now);
 	alert(now);
 	return 0;
 }
@@ -36,7 +36,7 @@ static __always_inline int end_reclaim(void *context)
 	/* A short reclaim between the page faults or reads of one file counts as a gap, and does not split their stall. */
 	if (stall->header.cause != RECLAIM) {
 		thread->resumed_ns = thread->reclaim_start_ns;
-		count_gap(bpf_get_current_pid_tgid(), thread, slot, now);
+		count_gap(thread, slot, now);
 	}
 	if (!thread->has_pending)
 		open_pending_stall(thread, slot, RECLAIM, thread->reclaim_start_ns);
@@ -52,7 +52,7 @@ static __always_inline int end_reclaim(void *context)
 			thread->stack_copied_ns = 0;
 		}
 		if (needs_new_java_stack(thread, now))
-			add_java_stack(bpf_get_current_pid_tgid(), true, now);
+			add_java_stack(ref_to(thread), true, now);
 	}
 	thread->resumed_ns = now;
 	asm volatile("" ::: "memory");

@@ -2,7 +2,7 @@
 /* The records that the stall programs send, and the settings that they share with the collector. */
 #pragma once
 
-#include "../core/kernel.h"
+#include "../core/reads.h"
 #include <bpfjfr.h>
 
 #define MAX_FRAMES 32

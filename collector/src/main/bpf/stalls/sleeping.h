@@ -31,10 +31,10 @@ static __always_inline void read_stack(struct stall *stall, struct task_struct *
 	stall->header.frame_count = bytes > 0 ? bytes / sizeof(*stall->kernel_stack) : 0;
 }
 
-static __always_inline void describe_target(__u32 key, struct thread *thread, struct task_struct *task)
+static __always_inline void describe_target(struct thread *thread, struct task_struct *task)
 {
 	if (thread->file)
-		describe_file(key, thread->file, as_scalar(task));
+		describe_file(thread->key, thread->file, as_scalar(task));
 }
 
 static __always_inline void open_pending_stall(struct thread *thread, struct slot *slot, enum stall_cause cause, __u64 start)
@@ -46,22 +46,22 @@ static __always_inline void open_pending_stall(struct thread *thread, struct slo
 }
 
 /* Sends the pending stall if it has reached the threshold, which is when it was described. */
-static __always_inline void close_pending_stall(__u32 key, struct thread *thread, struct slot *slot)
+static __always_inline void close_pending_stall(struct thread *thread, struct slot *slot)
 {
 	if (!thread->has_pending)
 		return;
 	if (thread->pending_described)
-		send_or_omit(key);
+		send_or_omit(ref_to(thread));
 	thread->has_pending = thread->pending_asleep = false;
 	slot->pending_stall_start_ns = 0;
 }
 
 /* Ends the pending stall once the thread has been on the CPU for too long since its last sleep. */
-static __always_inline void count_gap(__u32 key, struct thread *thread, struct slot *slot, __u64 now)
+static __always_inline void count_gap(struct thread *thread, struct slot *slot, __u64 now)
 {
 	thread->gap_ns += elapsed(thread->resumed_ns, now);
 	if (thread->gap_ns >= MERGE_GAP_NS)
-		close_pending_stall(key, thread, slot);
+		close_pending_stall(thread, slot);
 }
 
 static __always_inline enum phase begin_agent_sleep(struct slot *slot, struct task_struct *task, __u32 state, __u64 now)
@@ -93,7 +93,7 @@ static __always_inline enum phase begin_sleep(struct thread *thread, struct slot
 		return ASLEEP;
 	/* A blocking read on an accepted connection is idle, but is recorded, as it may be a slow upload. */
 	if (wait->kind.idle && traits & TRAIT_IDLE && !record_idle) {
-		close_pending_stall(task->pid, thread, slot);
+		close_pending_stall(thread, slot);
 		return IDLE;
 	}
 
@@ -101,7 +101,7 @@ static __always_inline enum phase begin_sleep(struct thread *thread, struct slot
 	if (!thread->has_pending || !thread->pending_merges || interruptible || stopped ||
 	    thread->pending_stall.header.cause != cause || thread->syscall != wait->kind.syscall ||
 	    thread->target_key != wait->subject_key) {
-		close_pending_stall(task->pid, thread, slot);
+		close_pending_stall(thread, slot);
 		open_pending_stall(thread, slot, cause, now);
 		thread->pending_merges = !interruptible && !stopped;
 		if (cause == PAGE_FAULT) {

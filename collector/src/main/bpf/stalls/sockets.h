@@ -14,23 +14,25 @@
 /* What two hosts may take, beyond the round trip, to answer an ACK with the data that was held back. */
 #define ACK_REPLY_NS 500000
 
-static __always_inline bool is_of_type(__u64 file, __u32 type)
+static __always_inline __u32 type_of_file(__u64 file)
 {
-	return (BPF_CORE_READ((struct file *)file, f_inode, i_mode) & S_IFMT) == type;
+	struct inode *inode = READ((struct file *)file, f_inode);
+
+	return READ(inode, i_mode) & S_IFMT;
 }
 
 static __always_inline struct sock *sock_of(__u64 file)
 {
-	struct socket *socket = BPF_CORE_READ((struct file *)file, private_data);
+	struct socket *socket = READ((struct file *)file, private_data);
 
-	return BPF_CORE_READ(socket, sk);
+	return READ(socket, sk);
 }
 
 /* Tells peers apart without naming them. 0 for a socket that has none. */
-__noinline __u64 peer_key(__u64 address)
+__hot __u64 peer_key(__u64 address)
 {
 	struct sock_common *common = (void *)address;
-	__u16 family = BPF_CORE_READ(common, skc_family), port = BPF_CORE_READ(common, skc_dport);
+	__u16 family = READ(common, skc_family), port = READ(common, skc_dport);
 	__u64 words[2] = {};
 
 	if (family == AF_UNIX) {
@@ -46,19 +48,19 @@ __noinline __u64 peer_key(__u64 address)
 	if (family == AF_INET6 && bpf_core_field_exists(common->skc_v6_daddr))
 		bpf_core_read(words, sizeof(words), &common->skc_v6_daddr);
 	else
-		words[0] = BPF_CORE_READ(common, skc_daddr);
+		words[0] = READ(common, skc_daddr);
 	return mix(mix(mix(0, port), words[0]), words[1]) | 1;
 }
 
 /* Whether reading from it is waiting for work: it listens, was accepted, or has no named peer. */
-__noinline int awaits_requests(__u64 address)
+__hot int awaits_requests(__u64 address)
 {
 	struct sock *sk = (void *)address;
 	struct unix_sock *own = (void *)address, *peer;
 
-	if (BPF_CORE_READ(sk, __sk_common.skc_family) != AF_UNIX)
+	if (READ(sk, __sk_common.skc_family) != AF_UNIX)
 		/* An accepted socket inherits the listener's limit. */
-		return BPF_CORE_READ(sk, sk_max_ack_backlog) || !BPF_CORE_READ(sk, __sk_common.skc_dport);
+		return READ(sk, sk_max_ack_backlog) || !READ(sk, __sk_common.skc_dport);
 	if (!bpf_core_type_exists(struct unix_sock))
 		return false;
 	peer = (void *)BPF_CORE_READ(own, peer);
@@ -70,19 +72,19 @@ static __always_inline __u32 window_limited(struct tcp_sock *tcp, __u32 now)
 {
 	bool is_limited = BPF_CORE_READ_BITFIELD_PROBED(tcp, chrono_type) == TCP_CHRONO_RWND_LIMITED;
 
-	return BPF_CORE_READ(tcp, chrono_stat[TCP_CHRONO_RWND_LIMITED - 1]) + (is_limited ? now - BPF_CORE_READ(tcp, chrono_start) : 0);
+	return READ(tcp, chrono_stat[TCP_CHRONO_RWND_LIMITED - 1]) + (is_limited ? now - READ(tcp, chrono_start) : 0);
 }
 
 /* Whether data has come since the last write. The socket's own times are in jiffies, too coarse for a near peer. */
 static __always_inline bool has_received(struct tcp_sock *tcp, __u32 written, struct last_read *last)
 {
 	struct inet_connection_sock *connection = (void *)tcp;
-	__u32 received = BPF_CORE_READ(tcp, rcv_nxt);
+	__u32 received = READ(tcp, rcv_nxt);
 
 	if (last->sock != (__u64)tcp || last->written != written)
 		*last = (struct last_read){ (__u64)tcp, written, received };
 	return received != last->received ||
-	       (__s32)(BPF_CORE_READ(connection, icsk_ack.lrcvtime) - BPF_CORE_READ(tcp, lsndtime)) > 0;
+	       (__s32)(READ(connection, icsk_ack.lrcvtime) - READ(tcp, lsndtime)) > 0;
 }
 
 /* The detail of a wait on an established connection, as far as its start shows. */
@@ -90,9 +92,9 @@ static __always_inline enum wait_detail detail_at_start(struct tcp_sock *tcp, st
 							struct last_read *last, bool writing)
 {
 	struct inet_connection_sock *connection = (void *)tcp;
-	__u32 sent = BPF_CORE_READ(tcp, snd_nxt), acknowledged = BPF_CORE_READ(tcp, snd_una);
-	__u32 unsent = start->written - sent, segment = BPF_CORE_READ(tcp, mss_cache);
-	__s32 room = acknowledged + BPF_CORE_READ(tcp, snd_wnd) - sent;
+	__u32 sent = READ(tcp, snd_nxt), acknowledged = READ(tcp, snd_una);
+	__u32 unsent = start->written - sent, segment = READ(tcp, mss_cache);
+	__s32 room = acknowledged + READ(tcp, snd_wnd) - sent;
 
 	if (unsent && room < (__s32)smaller(unsent, segment))
 		return FULL_WINDOW;
@@ -103,17 +105,17 @@ static __always_inline enum wait_detail detail_at_start(struct tcp_sock *tcp, st
 	if (unsent && unsent < segment && sent != acknowledged && !(BPF_CORE_READ_BITFIELD_PROBED(tcp, nonagle) & TCP_NAGLE_OFF))
 		return NAGLE;
 	if (BPF_CORE_READ_BITFIELD_PROBED(connection, icsk_ack.pending) & ICSK_ACK_TIMER)
-		start->ack_due = BPF_CORE_READ(connection, icsk_delack_timer.expires) ?: 1;
+		start->ack_due = READ(connection, icsk_delack_timer.expires) ?: 1;
 	return !unsent && has_received(tcp, start->written, last) ? MORE_DATA : NO_DETAIL;
 }
 
 /* Fills in the thread's wait, which is for that socket. */
-__noinline int begin_socket_wait(__u32 key, __u64 file, bool writing)
+__noinline int begin_socket_wait(thread_ref ref, __u64 file, bool writing)
 {
-	struct thread *thread = thread_of(key);
+	struct thread *thread = thread_of(ref);
 	struct sock *sk = sock_of(file);
 	struct tcp_sock *tcp = (void *)sk;
-	__u8 state = BPF_CORE_READ(sk, __sk_common.skc_state);
+	__u8 state = READ(sk, __sk_common.skc_state);
 	struct tcp_start *start;
 	struct wait *wait;
 
@@ -127,13 +129,13 @@ __noinline int begin_socket_wait(__u32 key, __u64 file, bool writing)
 	wait->kind.detail = wait->kind.idle ? NEXT_REQUEST : writing ? FULL_BUFFER : NO_DETAIL;
 	/* Each client has a port of its own, which would fill the table. */
 	wait->subject_key = wait->kind.idle ? 0 : peer_key((__u64)sk);
-	if (BPF_CORE_READ(sk, sk_protocol) != IPPROTO_TCP || state == TCP_LISTEN)
+	if (READ(sk, sk_protocol) != IPPROTO_TCP || state == TCP_LISTEN)
 		return 0;
 	*start = (struct tcp_start){
 		.sock = (__u64)sk,
 		.jiffies = bpf_jiffies64(),
-		.written = BPF_CORE_READ(tcp, write_seq),
-		.retransmits = BPF_CORE_READ(tcp, total_retrans),
+		.written = READ(tcp, write_seq),
+		.retransmits = READ(tcp, total_retrans),
 	};
 	if (state == TCP_SYN_SENT) {
 		wait->kind.detail = start->retransmits ? CONNECT_RETRIED : CONNECT;
@@ -151,16 +153,16 @@ static __always_inline bool follows_delayed_ack(struct tcp_sock *tcp, struct tcp
 {
 	__u32 jiffies = now - start->jiffies;
 	/* srtt_us is in eighths of a microsecond. */
-	__u64 round_trip = (__u64)BPF_CORE_READ(tcp, srtt_us) * 125;
+	__u64 round_trip = (__u64)READ(tcp, srtt_us) * 125;
 
 	return start->ack_due && jiffies >= 2 && now - start->ack_due <= 2 + jiffies / 63 * 8 + round_trip * jiffies / (length + 1) &&
-	       elapsed(BPF_CORE_READ(tcp, tcp_wstamp_ns), BPF_CORE_READ(tcp, tcp_clock_cache)) <= 2 * round_trip + ACK_REPLY_NS;
+	       elapsed(READ(tcp, tcp_wstamp_ns), READ(tcp, tcp_clock_cache)) <= 2 * round_trip + ACK_REPLY_NS;
 }
 
 /* Settles the detail of a wait for a TCP socket, as the thread is woken. */
-__noinline int end_tcp_wait(__u32 key, __u64 length)
+__noinline int end_tcp_wait(thread_ref ref, __u64 length)
 {
-	struct thread *thread = thread_of(key);
+	struct thread *thread = thread_of(ref);
 	__u32 now = bpf_jiffies64(), jiffies;
 	struct tcp_start *start;
 	struct wait_kind *kind;
@@ -172,13 +174,13 @@ __noinline int end_tcp_wait(__u32 key, __u64 length)
 	kind = &thread->wait.kind;
 	tcp = (void *)start->sock;
 	jiffies = now - start->jiffies;
-	if (BPF_CORE_READ(tcp, total_retrans) != start->retransmits && !kind->idle) {
+	if (READ(tcp, total_retrans) != start->retransmits && !kind->idle) {
 		kind->detail = kind->detail == CONNECT || kind->detail == CONNECT_RETRIED ? CONNECT_RETRIED :
 			       kind->detail == FULL_WINDOW				  ? FULL_WINDOW :
 											    RETRANSMIT;
 	} else if (kind->detail == NAGLE) {
 		/* The held bytes left only after most of the wait, and after more than a round trip. */
-		__u32 held = BPF_CORE_READ(tcp, lsndtime) - start->jiffies;
+		__u32 held = READ(tcp, lsndtime) - start->jiffies;
 
 		if (held < 2 || 2 * held < jiffies || held > jiffies)
 			kind->detail = NO_DETAIL;
@@ -190,7 +192,7 @@ __noinline int end_tcp_wait(__u32 key, __u64 length)
 		kind->detail = PEER_NAGLE;
 		kind->idle = false;
 		thread->wait.subject_key = peer_key(start->sock);
-	} else if (kind->detail == NO_DETAIL && BPF_CORE_READ(tcp, write_seq) != start->written) {
+	} else if (kind->detail == NO_DETAIL && READ(tcp, write_seq) != start->written) {
 		/* Another thread wrote meanwhile, so this one only reads on behalf of others. */
 		kind->detail = MORE_DATA;
 	}

@@ -21,25 +21,25 @@ static __always_inline void report_queueing(struct thread *thread, struct slot *
 
 	if (length < shared.thresholds[RUN_QUEUE] && length < shared.thresholds[THROTTLE])
 		return;
-	throttled = throttled_time(task->pid, since, now);
+	throttled = throttled_time(ref_to(thread), since, now);
 	cause = 2 * throttled > length ? THROTTLE : RUN_QUEUE;
 	if (length < threshold_of(cause))
 		return;
-	close_pending_stall(task->pid, thread, slot);
+	close_pending_stall(thread, slot);
 	init_stall(stall, slot, cause, since);
 	stall->header.stack_valid_from_ns = slot->off_cpu_since_ns;
 	stall->header.end_ns = stall->header.stack_valid_until_ns = now;
 	/* Once the thread has run, the CPU's totals include its own turn, so the culprit stays unknown. */
 	if (!on_time)
 		thread->queueing.longest_cpu = bpf_get_smp_processor_id();
-	describe_queueing(task->pid, throttled);
-	if (on_time && omit_early(task->pid))
+	describe_queueing(ref_to(thread), throttled);
+	if (on_time && omit_early(ref_to(thread)))
 		return;
 	if (on_time) {
 		read_stack(stall, task);
-		add_java_stack(task->pid, false, now);
+		add_java_stack(ref_to(thread), false, now);
 	}
-	send_or_omit(task->pid);
+	send_or_omit(ref_to(thread));
 }
 
 static __always_inline void report_sleep(struct thread *thread, struct slot *slot, struct task_struct *task, bool on_time,
@@ -53,22 +53,22 @@ static __always_inline void report_sleep(struct thread *thread, struct slot *slo
 	if (!thread->pending_described && is_long_enough(stall)) {
 		/* Once the thread has run, it may have closed the file. */
 		if (on_time || file_of_descriptor(task, thread->descriptor) == thread->file)
-			describe_target(task->pid, thread, task);
-		thread->pending_described = !on_time || thread->pending_merges || !omit_early(task->pid);
+			describe_target(thread, task);
+		thread->pending_described = !on_time || thread->pending_merges || !omit_early(ref_to(thread));
 		if (on_time && thread->pending_described)
 			read_stack(stall, task);
 		thread->stack_copied_ns = 0;
 	}
 	if (on_time && needs_new_java_stack(thread, now))
-		add_java_stack(task->pid, false, now);
+		add_java_stack(ref_to(thread), false, now);
 	if (!thread->pending_merges)
-		close_pending_stall(task->pid, thread, slot);
+		close_pending_stall(thread, slot);
 }
 
 static __always_inline void become_runnable(struct thread *thread, struct slot *slot, struct task_struct *task, __u64 now)
 {
 	if (thread->wait.is_sleep)
-		end_wait(task->pid, now);
+		end_wait(ref_to(thread), now);
 	if (thread->pending_asleep)
 		end_sleep(thread, slot->phase_start_ns, now);
 	enter_phase(slot, QUEUED, now);
@@ -89,14 +89,14 @@ static __always_inline void count_waits(struct thread *thread, struct slot *slot
 		/* Once the thread has run, it may have closed the file. */
 		if (!previous && wait->object && file_of_descriptor(task, wait->descriptor) != wait->object)
 			wait->subject_key = 0;
-		target = count_wait(task->pid, as_scalar(task));
+		target = count_wait(ref_to(thread), as_scalar(task));
 		if (previous)
-			consider_sampling(thread, task->pid, target, now);
+			consider_sampling(thread, target, now);
 	}
 	if (weighs)
-		leave_cpu_queue(task->pid, thread->queueing.cpu, now);
-	describe_cpu_wait(task->pid, weighs, previous, since, now);
-	count_wait(task->pid, 0);
+		leave_cpu_queue(ref_to(thread), thread->queueing.cpu, now);
+	describe_cpu_wait(ref_to(thread), weighs, previous, since, now);
+	count_wait(ref_to(thread), 0);
 }
 
 /*
@@ -128,12 +128,12 @@ static __always_inline void arrive(struct thread *thread, struct slot *slot, str
 }
 
 /* The thread has both got and left a CPU unseen, so its stall has no known end. Only the totals can be put right. */
-static __always_inline void lose_track(struct thread *thread, struct slot *slot, __u32 tid)
+static __always_inline void lose_track(struct thread *thread, struct slot *slot)
 {
 	thread->cycle.missed_hook = true;
 	thread->wait.is_sleep = false;
 	stop_waiting(&thread->queueing);
-	close_pending_stall(tid, thread, slot);
+	close_pending_stall(thread, slot);
 	step_version(&slot->version);
 	slot->phase = RUNNING;
 	step_version(&slot->version);
@@ -146,7 +146,7 @@ static __always_inline void catch_up(struct thread *thread, struct slot *slot, s
 	if (slot->phase == UNKNOWN)
 		restart(thread, slot, task, slot->tid, RUNNING, now);
 	else if (switches_of(task) != thread->cycle.switches + departures)
-		lose_track(thread, slot, task->pid);
+		lose_track(thread, slot);
 	else if (slot->phase != RUNNING)
 		arrive(thread, slot, task, 0,
 		       now - smaller(runtime_in_cycle(slot, task), elapsed(slot->phase_start_ns, now)));
@@ -161,12 +161,12 @@ static __always_inline void switch_out(struct task_struct *task, bool preempted,
 	if (!find_thread(task->pid, &thread, &slot))
 		return;
 	copy_name(slot, task);
-	take_fault(thread, task->pid);
+	take_fault(thread);
 	catch_up(thread, slot, task, 1, now);
 	slot->off_cpu_since_ns = now;
 	if (thread->has_pending && !thread->reclaim_start_ns)
-		count_gap(task->pid, thread, slot, now);
-	end_cycle(&thread->cycle, slot, task, state ? begin_sleep(thread, slot, task, state, true, now) : QUEUED, now);
+		count_gap(thread, slot, now);
+	end_cycle(thread, slot, task, state ? begin_sleep(thread, slot, task, state, true, now) : QUEUED, now);
 	if (!state && !slot->is_agent_thread) {
 		begin_queueing(&thread->queueing, task, now);
 		alert(now);
@@ -184,7 +184,7 @@ static __always_inline void switch_in(struct task_struct *task, struct task_stru
 	if (slot->phase == UNKNOWN)
 		restart(thread, slot, task, slot->tid, RUNNING, now);
 	else if (slot->phase == RUNNING || switches_of(task) != thread->cycle.switches)
-		lose_track(thread, slot, task->pid);
+		lose_track(thread, slot);
 	else
 		arrive(thread, slot, task, as_scalar(previous), now);
 }
@@ -247,7 +247,7 @@ int bpfjfr_sched_migrate(__u64 *args)
 	struct slot *slot;
 
 	if (task->tgid == jvm_pid && find_thread(task->pid, &thread, &slot) && thread->queueing.counted)
-		migrate(&thread->queueing, task, args[1], bpf_ktime_get_ns());
+		migrate(thread, task, args[1], bpf_ktime_get_ns());
 	return 0;
 }
 
@@ -316,7 +316,7 @@ int bpfjfr_thread_end(__u64 *args)
 	*(volatile __u32 *)&thread->slot = 0;
 	copy_name(slot, task);
 	catch_up(thread, slot, task, 0, bpf_ktime_get_ns());
-	close_pending_stall(tid, thread, slot);
+	close_pending_stall(thread, slot);
 	bpf_map_delete_elem(&threads, &tid);
 	/* Until the slot is free, the collector must neither summarise it nor forget what it has summarised. */
 	enter_phase(slot, UNKNOWN, bpf_ktime_get_ns());

@@ -31,12 +31,6 @@ static __always_inline __u64 word_at(const void *address)
 	return word;
 }
 
-/* The verifier lets a global function take only scalars. A pointer that is read back through a helper is one. */
-static __always_inline __u64 as_scalar(const void *pointer)
-{
-	return word_at(&pointer);
-}
-
 static __always_inline __u64 file_of_descriptor(struct task_struct *task, __u32 fd)
 {
 	struct fdtable *table = task->files->fdt;
@@ -126,7 +120,7 @@ static __always_inline struct subject *subject_of(__u32 key)
 
 	if (target)
 		return &target->subject;
-	thread = thread_of(key);
+	thread = thread_by_key(key);
 	if (!thread)
 		return NULL;
 	/* Keeps the compiler from adding the offset before the check, which the verifier refuses. */

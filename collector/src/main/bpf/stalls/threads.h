@@ -92,6 +92,7 @@ struct wait {
 	__u64 epoll_file;
 	struct tcp_start tcp;
 	struct cpu_holder holder;
+	__u32 since_jiffies;
 	__s32 descriptor; /* of the file, or -1 */
 	__u32 waker;      /* or the holder of a kernel lock, by its id in the JVM's namespace */
 	bool is_sleep, is_fault;
@@ -103,6 +104,7 @@ struct wait {
  * still join. Its record is built in place, and sent when the series ends, if it has reached the threshold.
  */
 struct thread {
+	__u32 key; /* its id on the host, or COPY_KEY */
 	__u32 slot;
 	bool has_pending;       /* pending_stall is in use */
 	bool pending_merges;    /* a further sleep may join it */
@@ -177,23 +179,45 @@ static __always_inline struct thread *scratch_thread(__u32 which)
 	return bpf_map_lookup_elem(&scratch, &which);
 }
 
-/* Global functions take only scalars, so they get a key: a thread's host id, or this for the iterator's copy. */
+/* The key of the iterator's copy. */
 #define COPY_KEY 0
 
-static __always_inline struct thread *thread_of(__u32 key)
+static __always_inline struct thread *thread_by_key(__u32 key)
 {
 	return key == COPY_KEY ? scratch_thread(COPY) : bpf_map_lookup_elem(&threads, &key);
 }
+
+/*
+ * A global function is verified once, however many paths call it. Before Linux 5.12 it takes only scalars, so it has to look
+ * its thread up again. __hot marks the small ones that run at every switch, which newer verifiers can take inline.
+ */
+#ifdef DIRECT_ACCESS
+typedef struct thread *thread_ref;
+#define ref_to(thread) (thread)
+#define thread_of(ref) (ref)
+#define __hot static __always_inline
+#else
+typedef __u32 thread_ref;
+#define ref_to(thread) ((thread)->key)
+#define thread_of(ref) thread_by_key(ref)
+#define __hot __noinline
+#endif
 
 static __always_inline struct slot *slot_at(__u32 index)
 {
 	return bpf_map_lookup_elem(&slots, &index);
 }
 
+/* NULL while the thread starts or ends. */
+static __always_inline struct slot *slot_of(struct thread *thread)
+{
+	return thread && thread->slot ? slot_at(thread->slot) : NULL;
+}
+
 static __always_inline bool find_thread(__u32 tid, struct thread **thread, struct slot **slot)
 {
 	*thread = bpf_map_lookup_elem(&threads, &tid);
-	*slot = *thread && (*thread)->slot ? slot_at((*thread)->slot) : NULL;
+	*slot = slot_of(*thread);
 	return *thread && *slot;
 }
 
@@ -257,6 +281,14 @@ static __always_inline void begin_cycle(struct cycle *cycle, struct task_struct 
 static __always_inline struct upid *id_at_level(struct pid *pid, __u64 level)
 {
 	return (void *)pid + bpf_core_field_offset(pid->numbers) + level * bpf_core_type_size(struct upid);
+}
+
+/* The id of one of the JVM's threads in the JVM's namespace. */
+static __always_inline __u32 local_id(struct task_struct *task)
+{
+	struct upid *id = id_at_level(READ(task, thread_pid), shared.jvm_level);
+
+	return READ(id, nr);
 }
 
 /* Returns 0 if all are taken. */
@@ -329,6 +361,7 @@ static __always_inline void add_thread(struct task_struct *task, enum phase phas
 	shared.jvm_level = BPF_CORE_READ(pid, level);
 	shared.jvm_namespace = (__u64)BPF_CORE_READ(id, ns);
 	shared.jvm_credentials = (__u64)BPF_CORE_READ(task, cred);
+	thread->key = tid;
 	copy_name(slot, task);
 	clear_row(index);
 	restart(thread, slot, task, BPF_CORE_READ(id, nr), phase, bpf_ktime_get_ns());

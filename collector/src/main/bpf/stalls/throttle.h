@@ -34,12 +34,13 @@ static __always_inline __u32 allowance_of(__u64 cause)
 }
 
 /* 0 if the stall must be sent. See StallRecorder.record. */
-static __always_inline __u32 allowance_for(__u32 key, struct stall_header *header)
+static __always_inline __u32 allowance_for(struct thread *thread)
 {
+	struct stall_header *header = &thread->pending_stall.header;
 	__u32 allowance = allowance_of(header->cause);
 	bool settings_differ = allowance != allowance_of(RECLAIM) || threshold_of(header->cause) != threshold_of(RECLAIM);
 
-	if (header->cause == STOPPED && key == jvm_pid)
+	if (header->cause == STOPPED && thread->key == jvm_pid)
 		return 0;
 	return header->may_be_over_high && settings_differ ? 0 : allowance;
 }
@@ -77,9 +78,9 @@ static __always_inline bool may_be_kept(__u64 class, __u32 allowance)
 	return sent_in_class_or_longer(class) < (is_behind ? smaller(allowance, ALLOWANCE_WHILE_BEHIND) : allowance);
 }
 
-__noinline __u64 subject_hash(__u32 key)
+__noinline __u64 subject_hash(thread_ref ref)
 {
-	struct thread *thread = thread_of(key);
+	struct thread *thread = thread_of(ref);
 	struct subject *subject;
 	__u64 hash = 0, *words;
 
@@ -132,13 +133,13 @@ static __always_inline __u32 culprit_hash(struct stall *stall)
 	return mix(mix(mix(0, culprit->host_pid), name[0]), name[1]) >> 32 | 1;
 }
 
-__noinline int classify(__u32 key)
+__noinline int classify(thread_ref ref)
 {
-	struct thread *thread = thread_of(key);
+	struct thread *thread = thread_of(ref);
 
 	if (thread) {
 		thread->pending_stall.header.traits = traits_of_stall(&thread->pending_stall);
-		thread->pending_stall.header.subject_hash = subject_hash(key);
+		thread->pending_stall.header.subject_hash = subject_hash(ref);
 		thread->pending_stall.header.culprit_hash = culprit_hash(&thread->pending_stall);
 	}
 	return 0;
@@ -148,9 +149,9 @@ __noinline int classify(__u32 key)
  * Adds the thread's stall to its total, and returns whether it did. Without may_create, the stall's kernel stack has yet
  * to be read, and only a total that has one is used.
  */
-__noinline int add_to_omitted(__u32 key, bool may_create)
+__noinline int add_to_omitted(thread_ref ref, bool may_create)
 {
-	struct thread *thread = thread_of(key);
+	struct thread *thread = thread_of(ref);
 	struct omitted_key id = { .period = shared.period };
 	struct stall *stall, *total;
 	__u64 from, time, cause;
@@ -162,7 +163,7 @@ __noinline int add_to_omitted(__u32 key, bool may_create)
 	asm volatile("" : "+r"(cause));
 	if (cause >= CAUSE_COUNT)
 		return false;
-	classify(key);
+	classify(ref);
 	id.traits = stall->header.traits & ~(may_create ? 0 : NO_STACK_TRAIT);
 	id.subject = stall->header.subject_hash;
 	total = bpf_map_lookup_elem(&omitted, &id);
@@ -196,18 +197,18 @@ static __always_inline __u64 class_of(struct stall *stall)
 }
 
 /* Tries to omit a stall that lacks only its kernel stack, which is the costly part. */
-__noinline int omit_early(__u32 key)
+__noinline int omit_early(thread_ref ref)
 {
-	struct thread *thread = thread_of(key);
-	__u32 allowance = thread ? allowance_for(key, &thread->pending_stall.header) : 0;
+	struct thread *thread = thread_of(ref);
+	__u32 allowance = thread ? allowance_for(thread) : 0;
 
 	return thread && allowance && !may_be_kept(class_of(&thread->pending_stall), allowance) &&
-	       add_to_omitted(key, false);
+	       add_to_omitted(ref, false);
 }
 
-__noinline int send_or_omit(__u32 key)
+__noinline int send_or_omit(thread_ref ref)
 {
-	struct thread *thread = thread_of(key);
+	struct thread *thread = thread_of(ref);
 	struct stall *stall;
 	__u32 allowance;
 	__u64 class;
@@ -215,8 +216,8 @@ __noinline int send_or_omit(__u32 key)
 	if (!thread)
 		return 0;
 	stall = &thread->pending_stall;
-	allowance = allowance_for(key, &stall->header);
-	classify(key);
+	allowance = allowance_for(thread);
+	classify(ref);
 	if (!allowance) {
 		send(stall, sizeof(*stall));
 		return 0;
@@ -226,7 +227,7 @@ __noinline int send_or_omit(__u32 key)
 		asm volatile("" : "+r"(class));
 		if (class < LENGTH_CLASSES)
 			__sync_fetch_and_add(&shared.counts.sent_stalls[class], 1);
-	} else if (!add_to_omitted(key, true)) {
+	} else if (!add_to_omitted(ref, true)) {
 		__sync_fetch_and_add(&shared.dropped, 1);
 	}
 	return 0;

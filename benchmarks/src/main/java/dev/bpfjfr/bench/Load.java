@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 record Load(Run jvm, Run driver, List<Run> others) {
     /**
      * One turn, in nanoseconds of CPU time for each unit of work. The agent's threads are left out, since they work once a
-     * second and a turn is shorter.
+     * second and a turn is shorter. So is the JIT, to which each switch gives new work.
      *
      * @param ofAll of every process that takes part. A BPF program runs in whichever process causes its event
      */
@@ -30,23 +30,23 @@ record Load(Run jvm, Run driver, List<Run> others) {
                 .flatMap(List::stream)
                 .filter(run -> run.pid() != jvm.pid())
                 .toList();
-        long agent = -jvm.agentCpuNanos();
-        long own = -jvm.cpuNanos();
-        long foreign = -Run.cpuNanos(rest);
+        long own = -jvm.applicationCpuNanos();
+        long foreign = -applicationCpuNanos(rest);
         Turn turn = driver.turn(length);
-        own += jvm.cpuNanos();
-        foreign += Run.cpuNanos(rest);
-        own -= agent + jvm.agentCpuNanos();
+        own += jvm.applicationCpuNanos();
+        foreign += applicationCpuNanos(rest);
         return new Cost((double) own / turn.work(), (double) (own + foreign) / turn.work(), turn.p99Nanos());
     }
 
-    /** What {@link #turn} leaves out, in one long turn: the CPU time of the agent's threads, in percent of the rest of the JVM's. */
+    private static long applicationCpuNanos(List<Run> runs) {
+        return runs.stream().mapToLong(Run::applicationCpuNanos).sum();
+    }
+
+    /** The CPU time of the agent's threads in one long turn, in percent of the application's. */
     double agentThreadsPercent(Duration length) throws IOException {
         long agent = -jvm.agentCpuNanos();
-        long all = -jvm.cpuNanos();
+        long application = -jvm.applicationCpuNanos();
         driver.turn(length);
-        agent += jvm.agentCpuNanos();
-        all += jvm.cpuNanos();
-        return 100.0 * agent / (all - agent);
+        return 100.0 * (agent + jvm.agentCpuNanos()) / (application + jvm.applicationCpuNanos());
     }
 }

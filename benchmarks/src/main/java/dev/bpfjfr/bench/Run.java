@@ -37,7 +37,9 @@ static final String JFR = "-XX:StartFlightRecording:filename=" + RECORDING;
 static final List<String> CLIENT = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
 
 private static final Path JAR = Path.of("agent/target/bpfjfr.jar").toAbsolutePath();
-    private static final long QUIET_NANOS = 4_000_000;
+    private static final String AGENT_THREADS = "bpfjfr-.*";
+private static final String COMPILER_THREADS = "C[12] Compiler.*";
+private static final long QUIET_NANOS = 4_000_000;
     private static final long QUIET_MILLIS = 300;
 
     private final Process process;
@@ -97,10 +99,11 @@ private static final Path JAR = Path.of("agent/target/bpfjfr.jar").toAbsolutePat
     }
 
     private static ProcessBuilder switchableLauncher(Path jdk, List<String> flags, String main, Object... arguments) throws IOException {
-        List<String> access = List.of("--add-opens=java.base/java.lang=ALL-UNNAMED", "--enable-native-access=ALL-UNNAMED");
+        // A compiler thread that ended would take its CPU time along.
+List<String> own = List.of("-XX:-UseDynamicNumberOfCompilerThreads", "--add-opens=java.base/java.lang=ALL-UNNAMED", "--enable-native-access=ALL-UNNAMED");
         return launcher(
                 jdk,
-                Stream.concat(access.stream(), flags.stream()).toList(),
+                Stream.concat(own.stream(), flags.stream()).toList(),
                 Switchable.class.getName(),
                 Stream.concat(Stream.of(main), Stream.of(arguments)).toArray());
     }
@@ -203,15 +206,20 @@ private static final Path JAR = Path.of("agent/target/bpfjfr.jar").toAbsolutePat
 
     /** The CPU time of the agent's own threads. */
     long agentCpuNanos() {
-        return threadCpuNanos("bpfjfr-.*");
+        return threadCpuNanos(AGENT_THREADS);
     }
 
     /** The CPU time of the JIT compilers' threads. */
     long compilerCpuNanos() {
-        return threadCpuNanos("C[12] Compiler.*");
+        return threadCpuNanos(COMPILER_THREADS);
     }
 
-    private long threadCpuNanos(String namePattern) {
+    /** The CPU time of all other threads. */
+long applicationCpuNanos() {
+ return cpuNanos() - threadCpuNanos(AGENT_THREADS + "|" + COMPILER_THREADS);
+}
+
+private long threadCpuNanos(String namePattern) {
         return KernelFiles.names(proc("task")).stream()
                 .filter(tid -> String.valueOf(KernelFiles.text(proc("task/" + tid + "/comm")))
                         .matches(namePattern))

@@ -66,7 +66,7 @@ class NamedWaitsIT {
                     .flags("-Dworkload=" + Built.WORKLOAD, "--enable-native-access=ALL-UNNAMED")
                     .recording(OPTIONS)
                     .record(
-                            ("queries timeout select udp unix own-nagle window pipe position files write-fault hog computes"
+                            ("descriptors queries timeout select udp unix own-nagle window pipe position files write-fault hog computes"
                                             + " late-body peers sendfile late-poll")
                                     .split(" "));
             RUNS.put(
@@ -105,7 +105,7 @@ class NamedWaitsIT {
     @EnumSource
     void aCallsWaitsAddUpToItsTimeOffTheCpu(Jdk jdk) {
         assertThat(RUNS.get(jdk).recorded.events("kernel.MethodCall"))
-                .hasSize(17)
+                .hasSize(18)
                 .allSatisfy(call -> {
                     long waited = JsonParser.parseString(call.getString("waits")).getAsJsonArray().asList().stream()
                             .mapToLong(total ->
@@ -145,8 +145,17 @@ class NamedWaitsIT {
     }
 
     @ParameterizedTest
-    @EnumSource
-    void aPollTimesOutAlthoughItsSleepBeganLate(Jdk jdk) {
+@EnumSource
+void theKernelsOwnSleepInACallOnASocketIsNoWaitForAPeer(Jdk jdk) {
+ assertThat(RUNS.get(jdk).recorded.on("descriptors", "kernel.WaitSummary"))
+   .extracting(total -> total.getString("cause"))
+   .contains("unknown")
+   .doesNotContain("socket");
+}
+
+@ParameterizedTest
+@EnumSource
+void aPollTimesOutAlthoughItsSleepBeganLate(Jdk jdk) {
         Run run = RUNS.get(jdk);
         String peer = run.request("late-poll").field("target");
 

@@ -82,35 +82,12 @@ final class StallPrograms {
     /** @param causes false if only the threads' totals are wanted */
     StallPrograms(boolean causes, boolean recordIdle, FeatureContext context) throws BpfException {
         Resources owner = context.resources();
-        object = owner.own(BuiltIn.open("stalls"));
+        object = loadFastest(causes, recordIdle, context);
         this.context = context;
         types = CTypes.of(object);
-        Syscalls syscalls = new Syscalls(types);
-        waitLayout = syscalls.waitLayout(types);
-        slotLayout = slotLayout(types, object.map("slots").maxEntries());
-        new Globals(object)
-                .set("jvm_pid", context.jvmHostPid())
-                .set("cpu_count", Cpus.possible())
-                .set("record_idle", recordIdle ? 1 : 0)
-                .set("syscall_traits", syscalls.traits());
-        object.map("cpus").resize(Cpus.possible() + 1);
-        List<String> ofCauses = causeHookNames();
-        for (List<String> optional : List.of(ofCauses, NETWORK)) {
-            for (String name : optional) {
-                BpfProgram program = program(name);
-                // A kernel that is built without, say, compaction has neither the tracepoint nor the stalls.
-                program.setAutoload(causes
-                        && (isOnPerfEvent(program)
-                                || program.setAttachTarget(program.section().substring("tp_btf/".length()))));
-            }
-        }
-        program("find_listeners").setAutoload(causes);
-        boolean hasResumeTracepoint = program("resume").setAttachTarget("sched_exit_tp");
-        program("resume").setAutoload(causes && hasResumeTracepoint);
-        program("resume_kprobe").setAutoload(causes && !hasResumeTracepoint);
-        object.map(StackRing.COPIES).resize(causes ? JavaStacks.RING_BYTES : NativeMemory.PAGE_SIZE);
-        object.load();
-        shared = requireNonNull(object.section(".bss")).liveValue(owner);
+        waitLayout = new Syscalls(types).waitLayout(types);
+slotLayout = slotLayout(types, object.map("slots").maxEntries());
+shared = requireNonNull(object.section(".bss")).liveValue(owner);
         CMember global = types.global(".bss", "shared");
         causeNumbers = types.enumeration("stall_cause");
         thresholds = global.member("thresholds");
@@ -130,9 +107,50 @@ final class StallPrograms {
         listeners = program("listeners").attachIterator(owner);
         owner.own(new Hooks(LIFECYCLE)).set(true);
         scheduler = owner.own(new Hooks(SCHEDULER));
-        causeHooks = owner.own(new Hooks(ofCauses));
+        causeHooks = owner.own(new Hooks(causeHookNames(object)));
         network = owner.own(new Hooks(NETWORK));
         resumeLink = owner.own(new Resources());
+    }
+
+    private static BpfObject loadFastest(boolean causes, boolean recordIdle, FeatureContext context) throws BpfException {
+        try {
+            return load("stalls_direct", causes, recordIdle, context);
+        } catch (BpfException refused) {
+            return load("stalls", causes, recordIdle, context);
+        }
+    }
+
+    private static BpfObject load(String file, boolean causes, boolean recordIdle, FeatureContext context) throws BpfException {
+        try (Resources opened = new Resources()) {
+            BpfObject object = opened.own(new BpfObject(PREFIX + "stalls", BuiltIn.read(file)));
+            new Globals(object)
+                    .set("jvm_pid", context.jvmHostPid())
+                    .set("cpu_count", Cpus.possible())
+                    .set("record_idle", recordIdle ? 1 : 0)
+                    .set("syscall_traits", new Syscalls(CTypes.of(object)).traits());
+            object.map("cpus").resize(Cpus.possible() + 1);
+            object.map(StackRing.COPIES).resize(causes ? JavaStacks.RING_BYTES : NativeMemory.PAGE_SIZE);
+            choosePrograms(object, causes);
+            object.load();
+            context.resources().own(opened.transfer());
+            return object;
+        }
+    }
+
+    private static void choosePrograms(BpfObject object, boolean causes) throws BpfException {
+        for (List<String> optional : List.of(causeHookNames(object), NETWORK)) {
+            for (String name : optional) {
+                BpfProgram program = object.program(PREFIX + name);
+                // A kernel that is built without, say, compaction has neither the tracepoint nor the stalls.
+                program.setAutoload(causes
+                        && (isOnPerfEvent(program)
+                                || program.setAttachTarget(program.section().substring("tp_btf/".length()))));
+            }
+        }
+        object.program(PREFIX + "find_listeners").setAutoload(causes);
+        boolean hasResumeTracepoint = object.program(PREFIX + "resume").setAttachTarget("sched_exit_tp");
+        object.program(PREFIX + "resume").setAutoload(causes && hasResumeTracepoint);
+        object.program(PREFIX + "resume_kprobe").setAutoload(causes && !hasResumeTracepoint);
     }
 
     static SlotLayout slotLayout(CTypes types, int slotCount) {
@@ -157,7 +175,7 @@ final class StallPrograms {
      * Every hook that is in no list above serves a cause. One that ends something is attached before the one that begins
      * it, so that no beginning is left open.
      */
-    private List<String> causeHookNames() {
+    private static List<String> causeHookNames(BpfObject object) {
         List<String> names = new ArrayList<>();
         for (BpfProgram program : object.programs()) {
             String name = program.name().substring(PREFIX.length());

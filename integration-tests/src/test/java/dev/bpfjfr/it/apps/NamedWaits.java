@@ -44,7 +44,11 @@ public final class NamedWaits {
     private static void run(String step) throws Exception {
         switch (step) {
             case "queries", "timeout", "select", "late-poll" -> onSlowPeer(step);
-            case "udp" -> udp(step);
+            case "descriptors" -> {
+ System.load(System.getProperty("workload"));
+ Request.handle(step, "", Workloads::growDescriptorTable);
+}
+case "udp" -> udp(step);
             case "unix" -> unix(step);
             case "own-nagle" -> ownNagle(step);
             case "late-body" -> lateBody(step);

@@ -30,7 +30,9 @@ final class Workloads {
 
     static native void selectOn(int port, int millis);
 
-    static native void pollLate(int port, int millis, int lateMillis);
+    static native void growDescriptorTable();
+
+static native void pollLate(int port, int millis, int lateMillis);
 
     private static native void nap(int millis);
 
