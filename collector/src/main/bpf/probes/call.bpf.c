@@ -185,7 +185,7 @@ static __always_inline void report_call(struct target_state *state, struct open_
 	duration_ns = bpf_ktime_get_ns() - call->start_ns;
 	if (duration_ns < threshold_ns)
 		return;
-	header = header_at(call->start_ns);
+	header = header_between(call->start_ns, call->start_ns + duration_ns);
 	record = bpf_ringbuf_reserve(&records, __builtin_offsetof(struct call, counters) + field_count * 8ULL, 0);
 	if (!record) {
 		count_drop(state);

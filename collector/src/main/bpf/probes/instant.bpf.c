@@ -58,7 +58,7 @@ int bpfjfr_sample(void *context)
 
 	if (!state)
 		return 0;
-	header = header_at(bpf_ktime_get_ns());
+	header = header_of_now();
 	sample = bpf_ringbuf_reserve(&records, sizeof(*sample), 0);
 	if (!sample) {
 		count_drop(state);

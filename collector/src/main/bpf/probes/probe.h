@@ -91,9 +91,25 @@ __noinline bpfjfr_stack_t java_stack(void)
 	return bpfjfr_java_stack();
 }
 
-static __always_inline struct header header_at(__u64 start_ns)
+/* In a flood most events get no stack, which this tells without a call. */
+static __always_inline bool is_stack_due(__u64 now)
 {
-	return (struct header){ start_ns, bpf_get_current_pid_tgid(), target, copies_stacks ? java_stack() : 0 };
+	__u32 first = 0;
+	struct bpfjfr_stack_settings *settings = copies_stacks ? bpf_map_lookup_elem(&bpfjfr_stack_settings, &first) : NULL;
+
+	return settings && bpfjfr__is_due(&settings->rate, now);
+}
+
+static __always_inline struct header header_between(__u64 start_ns, __u64 now)
+{
+	return (struct header){ start_ns, bpf_get_current_pid_tgid(), target, is_stack_due(now) ? java_stack() : 0 };
+}
+
+static __always_inline struct header header_of_now(void)
+{
+	__u64 now = bpf_ktime_get_ns();
+
+	return header_between(now, now);
 }
 
 /* Waking the reader costs the traced thread microseconds, so that is left to a timer until the ring passes a mark. */
@@ -134,7 +150,7 @@ static __always_inline void describe_hit(struct hit *hit, struct header header, 
 
 static __always_inline void report(struct target_state *state, const __u64 *arguments, __u64 result)
 {
-	struct header header = header_at(bpf_ktime_get_ns());
+	struct header header = header_of_now();
 	struct hit *hit = bpf_ringbuf_reserve(&records, sizeof(*hit), 0);
 
 	if (!hit) {

@@ -4,6 +4,7 @@
 
 #define MAX_RECORD 8192
 #define MAX_LOCATED 16
+#define MAX_LOADED_WORDS 8
 
 const volatile __u32 fixed_size;
 
@@ -45,10 +46,23 @@ static __always_inline __u64 record_size(const void *record)
 	return size;
 }
 
+/* A few whole words, as a system call's arguments are, need no helper call. The verifier drops the loads beyond them. */
+static __always_inline void copy_fixed(struct copy *copy, const volatile __u64 *record)
+{
+	if (fixed_size % 8 || fixed_size > 8 * MAX_LOADED_WORDS) {
+		bpf_probe_read_kernel(copy->fields, fixed_size - COMMON_FIELDS, (void *)record + COMMON_FIELDS);
+		return;
+	}
+#pragma unroll
+	for (int i = COMMON_FIELDS / 8; i < MAX_LOADED_WORDS; i++)
+		if (8 * i < fixed_size)
+			((__u64 *)copy->fields)[i - COMMON_FIELDS / 8] = record[i];
+}
+
 /* The verifier knows this size, so the record is copied once, straight into the ring. */
 static __always_inline void send_fixed(struct target_state *state, const void *record)
 {
-	struct header header = header_at(bpf_ktime_get_ns());
+	struct header header = header_of_now();
 	struct copy *copy = bpf_ringbuf_reserve(&records, sizeof(copy->header) + fixed_size - COMMON_FIELDS, 0);
 
 	if (!copy) {
@@ -56,7 +70,7 @@ static __always_inline void send_fixed(struct target_state *state, const void *r
 		return;
 	}
 	copy->header = header;
-	bpf_probe_read_kernel(copy->fields, fixed_size - COMMON_FIELDS, record + COMMON_FIELDS);
+	copy_fixed(copy, record);
 	bpf_ringbuf_submit(copy, wakeup());
 }
 
@@ -79,7 +93,7 @@ int bpfjfr_tracepoint_record(void *record)
 	if (!copy)
 		return PASS_ON;
 	size = (record_size(record) - COMMON_FIELDS) & (MAX_RECORD - 1);
-	copy->header = header_at(bpf_ktime_get_ns());
+	copy->header = header_of_now();
 	if (bpf_probe_read_kernel(copy->fields, size, record + COMMON_FIELDS) ||
 	    bpf_ringbuf_output(&records, copy, sizeof(copy->header) + size, wakeup()))
 		count_drop(state);
