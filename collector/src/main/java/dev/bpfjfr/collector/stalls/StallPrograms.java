@@ -86,8 +86,8 @@ final class StallPrograms {
         this.context = context;
         types = CTypes.of(object);
         waitLayout = new Syscalls(types).waitLayout(types);
-slotLayout = slotLayout(types, object.map("slots").maxEntries());
-shared = requireNonNull(object.section(".bss")).liveValue(owner);
+        slotLayout = slotLayout(types, object.map("slots").maxEntries());
+        shared = requireNonNull(object.section(".bss")).liveValue(owner);
         CMember global = types.global(".bss", "shared");
         causeNumbers = types.enumeration("stall_cause");
         thresholds = global.member("thresholds");
@@ -112,7 +112,8 @@ shared = requireNonNull(object.section(".bss")).liveValue(owner);
         resumeLink = owner.own(new Resources());
     }
 
-    private static BpfObject loadFastest(boolean causes, boolean recordIdle, FeatureContext context) throws BpfException {
+    private static BpfObject loadFastest(boolean causes, boolean recordIdle, FeatureContext context)
+            throws BpfException {
         try {
             return load("stalls_direct", causes, recordIdle, context);
         } catch (BpfException refused) {
@@ -120,7 +121,8 @@ shared = requireNonNull(object.section(".bss")).liveValue(owner);
         }
     }
 
-    private static BpfObject load(String file, boolean causes, boolean recordIdle, FeatureContext context) throws BpfException {
+    private static BpfObject load(String file, boolean causes, boolean recordIdle, FeatureContext context)
+            throws BpfException {
         try (Resources opened = new Resources()) {
             BpfObject object = opened.own(new BpfObject(PREFIX + "stalls", BuiltIn.read(file)));
             new Globals(object)

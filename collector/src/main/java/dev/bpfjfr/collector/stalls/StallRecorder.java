@@ -5,6 +5,7 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import dev.bpfjfr.collector.core.FeatureContext;
 import dev.bpfjfr.collector.core.Output;
 import dev.bpfjfr.linux.BpfException;
+import dev.bpfjfr.linux.bpf.MapAccess;
 import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.messages.Throttle;
 import java.nio.ByteBuffer;
@@ -24,6 +25,7 @@ final class StallRecorder implements StallSelection.Outcome {
     private final StallDecoder decoder;
     private final StallWriter writer;
     private final OmittedStalls omitted;
+    private final MapAccess omittedInKernel;
     private final OmittedWriter omittedWriter;
     private final StallSelection selection;
     private final EmittedRanges emitted = new EmittedRanges();
@@ -36,7 +38,8 @@ final class StallRecorder implements StallSelection.Outcome {
             WritingBudget budget,
             KernelStacks stacks,
             OmittedWriter omittedWriter,
-            FeatureContext context) {
+            FeatureContext context)
+            throws BpfException {
         this.programs = programs;
         this.throttle = throttle;
         this.budget = budget;
@@ -45,6 +48,7 @@ final class StallRecorder implements StallSelection.Outcome {
         decoder = new StallDecoder(programs.types(), programs.waitLayout(), jvmPid);
         writer = new StallWriter(threshold, stacks, context);
         omitted = new OmittedStalls(programs.types(), decoder, writer);
+        omittedInKernel = programs.map("omitted").entries();
         selection = new StallSelection(decoder.bytes(), throttle.perSecond(), budget::allowsStall, this);
     }
 
@@ -120,7 +124,7 @@ final class StallRecorder implements StallSelection.Outcome {
         // A poller that gets no CPU has long periods, whose many stalls are no flood.
         double seconds = Math.max(1, (periodBegan - began) / 1e9);
         drain.run();
-        omitted.addFrom(programs.map("omitted").entries(), period);
+        omitted.addFrom(omittedInKernel, period);
         budget.judgePeriod(throttle.perSecond(), (selection.count() + omitted.count()) / seconds);
         selection.endPeriod(budget.candidates(throttle.perSecond()));
         setAllowances();
