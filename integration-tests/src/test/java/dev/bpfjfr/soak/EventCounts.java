@@ -27,6 +27,8 @@ final class EventCounts {
     private final Set<String> problems = new TreeSet<>();
     private final Set<Integer> programs = new HashSet<>();
 
+    private long requests;
+
     /** Reads the chunks that are new, and deletes the dump. */
     void add(Path dump) throws IOException {
         Path chunk = dump.resolveSibling("chunk.jfr");
@@ -55,6 +57,8 @@ final class EventCounts {
         recorded.merge(type, 1L, Long::sum);
         if (type.equals("bpf.ProgramLoad")) {
             programs.add(event.getInt("programId"));
+        } else if (type.equals("kernel.RequestSummary")) {
+            requests += event.getLong("count");
         } else if (type.equals("bpf.DataLoss") && event.getLong("count") > 0) {
             lost.merge(event.getString("source"), event.getLong("count"), Long::sum);
         } else if (type.equals("bpf.DataLoss")) {
@@ -66,6 +70,10 @@ final class EventCounts {
 
     long recorded(String type) {
         return recorded.getOrDefault(type, 0L);
+    }
+
+    long requests() {
+        return requests;
     }
 
     long lost(String source) {

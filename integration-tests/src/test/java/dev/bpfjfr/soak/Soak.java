@@ -39,8 +39,9 @@ public final class Soak {
 
     private final Gauge descriptors = new Gauge("descriptors", 2);
     private final Gauge nativeKib = new Gauge("native KiB", 4096);
+    private final Gauge codeKib = new Gauge("compiled code KiB", 4096);
     private final Gauge metaspaceKib = new Gauge("metaspace KiB", 128);
-    private final List<Gauge> gauges = List.of(descriptors, nativeKib, metaspaceKib);
+    private final List<Gauge> gauges = List.of(descriptors, nativeKib, codeKib, metaspaceKib);
     private final List<Integer> loaded = new ArrayList<>();
     private final EventCounts recorded = new EventCounts();
     private final Path directory;
@@ -63,8 +64,6 @@ public final class Soak {
                         "-Xms" + HEAP_MIB + "m",
                         "-Xmx" + HEAP_MIB + "m",
                         "-XX:+AlwaysPreTouch",
-                        // Profiles for C2 are kept in metaspace, and code that runs once a dump is slow to get them.
-                        "-XX:TieredStopAtLevel=1",
                         "-Dworkload=" + Built.WORKLOAD)
                 .recording("strict=on,cost=on," + Flood.options(Built.object("flood")))
                 .main(Churn.class);
@@ -88,7 +87,9 @@ public final class Soak {
 
     private void measure(Child app) throws Exception {
         app.resume();
-        metaspaceKib.readings.add(Long.parseLong(app.awaitLine("measured").get(0)) / 1024);
+        List<String> pools = app.awaitLine("measured");
+        metaspaceKib.readings.add(Long.parseLong(pools.get(0)) / 1024);
+        codeKib.readings.add(Long.parseLong(pools.get(1)) / 1024);
         String resident = KernelFiles.fields("/proc/" + app.pid() + "/status").get("RssAnon");
         nativeKib.readings.add(Long.parseLong(resident.replace(" kB", "")) - HEAP_MIB * 1024);
         // JFR keeps each chunk that it retains open, and the recording's size limit bounds those.
@@ -110,6 +111,12 @@ public final class Soak {
                 calls,
                 totals[1],
                 result.err());
+        check(
+                recorded.requests() == Long.parseLong(totals[2]),
+                "%d of %s requests counted, %d with an event",
+                recorded.requests(),
+                totals[2],
+                recorded.recorded("kernel.Request"));
         new TreeMap<>(Flood.TYPES)
                 .forEach((source, type) -> check(
                         recorded.recorded(type) + recorded.lost(source) == calls,
