@@ -26,7 +26,7 @@ final class Comparison {
 
     private int rounds;
 
-Comparison(String title, String... units) {
+    Comparison(String title, String... units) {
         this.title = title;
         this.units = List.of(units);
     }
@@ -38,7 +38,7 @@ Comparison(String title, String... units) {
 
     Comparison run(int repeats) throws Exception {
         rounds = repeats;
-System.out.println("\n" + title);
+        System.out.println("\n" + title);
         List<String> order = new ArrayList<>(trials.keySet());
         for (int i = 0; i < repeats; i++) {
             for (String name : order) {
@@ -72,7 +72,8 @@ System.out.println("\n" + title);
 
     /** What one trial adds to the base, in multiples of what its peer adds. */
     Estimate addedRatio(String name, String peer, String base) {
-        return byRound(round -> (value(name, round, 0) - value(base, round, 0)) / (value(peer, round, 0) - value(base, round, 0)));
+        return byRound(round ->
+                (value(name, round, 0) - value(base, round, 0)) / (value(peer, round, 0) - value(base, round, 0)));
     }
 
     /** Trials are compared within a round, so that a machine whose speed drifts affects both sides alike. */

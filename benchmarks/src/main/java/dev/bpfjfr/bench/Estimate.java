@@ -19,10 +19,10 @@ record Estimate(double median, double low, double high) {
     }
 
     Estimate dividedBy(double divisor) {
- return new Estimate(median / divisor, low / divisor, high / divisor);
-}
+        return new Estimate(median / divisor, low / divisor, high / divisor);
+    }
 
-static String text(double value) {
+    static String text(double value) {
         return String.format(
                 Locale.ROOT, Math.abs(value) >= 100 ? "%.0f" : Math.abs(value) >= 10 ? "%.1f" : "%.3f", value);
     }

@@ -9,7 +9,6 @@ import java.util.List;
 
 /** What each event or call costs. */
 final class EventCosts {
-    
 
     private EventCosts() {}
 

@@ -14,7 +14,7 @@ import org.apache.kafka.common.utils.Utils;
 /** What the defaults cost a Kafka broker. */
 final class KafkaCosts {
     private static final int PAIRS_PER_REPEAT = 20;
-    
+
     private static final String SETTINGS = """
             process.roles=broker,controller
             node.id=1
@@ -37,11 +37,11 @@ final class KafkaCosts {
         String address = freeAddress();
         Path settings = Files.writeString(
                 Run.SCRATCH.resolve("kafka.properties"), SETTINGS.formatted(address, freeAddress(), logs));
-        try (Run format = Run.java(
-                List.of(), "kafka.tools.StorageTool", "format", "-t", Uuid.randomUuid(), "-c", settings)) {
+        try (Run format =
+                Run.java(List.of(), "kafka.tools.StorageTool", "format", "-t", Uuid.randomUuid(), "-c", settings)) {
             format.toEnd();
         }
-        List<String> flags = List.of(Run.recordingAgent(""),  "-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch");
+        List<String> flags = List.of(Run.recordingAgent(""), "-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch");
         try (Run broker = Run.switchable(Run.JDK, flags, "kafka.Kafka", settings);
                 Run producer = Run.workload(List.of(), KafkaLoad.class, address)) {
             Load load = new Load(broker, producer, List.of());

@@ -78,7 +78,8 @@ final class Pairs {
                 load.driver().turn(Duration.ofSeconds(2));
             }
             compiling = load.jvm().compilerCpuNanos() - before;
-        } while (System.nanoTime() - end < 0 || compiling > Duration.ofMillis(400).toNanos());
+        } while (System.nanoTime() - end < 0
+                || compiling > Duration.ofMillis(400).toNanos());
     }
 
     /** Prints and returns all that the agent adds, in percent of the JVM's CPU time. */

@@ -13,27 +13,27 @@ final class ProbeCosts {
     private static final String TRACEPOINT = "syscalls:sys_enter_lseek";
     private static final String TYPE = "bpf.tracepoint.syscalls.sys_enter_lseek";
     private static final String UNTRACED = "untraced";
-    private static final LongFunction<List<Object>> NO_TOOL = pid -> List.of();
 
     private ProbeCosts() {}
 
     static void syscalls(int repeats) throws Exception {
         Comparison row = new Comparison("Record 2 M system calls", "ns of CPU a call", "lost", "with a Java stack")
-                .add(UNTRACED, () -> new double[] {seeks(List.of(), CALLS, NO_TOOL), 0, 0})
+                .add(UNTRACED, () -> new double[] {seeks(List.of(), CALLS, pid -> List.of()), 0, 0})
                 .add("an empty BPF program", ProbeCosts::byEmptyProgram)
                 .add("bpfjfr", () -> byAgent("", CALLS))
                 .add("bpfjfr, cold", () -> byAgent("", 0))
+                .add("bpfjfr stack=off", () -> byAgent(",stack=off", CALLS))
                 .add("perf record", () -> byPerf(List.of()))
                 .add("bpftrace", ProbeCosts::byBpftrace)
                 .add("bpfjfr stack=on", () -> byAgent(",stack=on", CALLS))
                 .add("perf record -g", () -> byPerf(List.of("-XX:+PreserveFramePointer"), "-g"))
                 .run(repeats);
-        for (String trial : List.of("an empty BPF program", "bpfjfr", "bpfjfr, cold")) {
+        for (String trial : List.of("an empty BPF program", "bpfjfr", "bpfjfr, cold", "bpfjfr stack=off")) {
             row.addedRatio(trial, "perf record", UNTRACED).judge("added by " + trial + ", times perf's", 0.3);
         }
         row.addedRatio("bpfjfr", "bpftrace", UNTRACED).judge("added, times bpftrace's", 0.1);
         row.addedRatio("bpfjfr stack=on", "perf record -g", UNTRACED).judge("added with stacks, times perf's", 1);
-        for (String trial : List.of("bpfjfr", "bpfjfr, cold")) {
+        for (String trial : List.of("bpfjfr", "bpfjfr, cold", "bpfjfr stack=on")) {
             row.estimate(trial, 1).judge("lost by " + trial, 0);
         }
     }
@@ -41,13 +41,15 @@ final class ProbeCosts {
     private static double[] byEmptyProgram() throws Exception {
         try (EmptyPrograms floor = EmptyPrograms.onSeek()) {
             floor.set(true);
-            return new double[] {seeks(List.of(), CALLS, NO_TOOL), 0, 0};
+            return new double[] {seeks(List.of(), CALLS, pid -> List.of()), 0, 0};
         }
     }
 
     private static double[] byAgent(String options, int warmUpCalls) throws Exception {
-        String agent = Run.recordingAgent(",probe=tracepoint:" + TRACEPOINT + options);
-        double nanos = seeks(List.of(agent), warmUpCalls, NO_TOOL);
+        // The agent's own recording would drop its oldest events at 250 MB.
+        List<String> flags =
+                List.of(Run.JFR + ",maxsize=0", Run.agent("strict=on,probe=tracepoint:" + TRACEPOINT + options));
+        double nanos = seeks(flags, warmUpCalls, pid -> List.of());
         long[] withStack = new long[1];
         long recorded = Run.count(TYPE, event -> {
             boolean isMeasured = event.getLong("offset") >= Seeks.FIRST_OFFSET;
@@ -61,10 +63,11 @@ final class ProbeCosts {
         double nanos = seeks(
                 flags,
                 CALLS,
-                pid -> Stream.<Object>concat(Stream.of("perf", "record", "-e", TRACEPOINT, "-p", pid), Stream.of(options))
+                pid -> Stream.<Object>concat(
+                                Stream.of("perf", "record", "-e", TRACEPOINT, "-p", pid), Stream.of(options))
                         .toList());
-        long recorded = Long.parseLong(
-                Files.readString(Run.TOOL_OUTPUT).replaceFirst("(?s).*\\((\\d+) samples\\).*", "$1"));
+        long recorded =
+                Long.parseLong(Files.readString(Run.TOOL_OUTPUT).replaceFirst("(?s).*\\((\\d+) samples\\).*", "$1"));
         return new double[] {nanos, CALLS - recorded, options.length == 0 ? 0 : recorded};
     }
 

@@ -28,7 +28,9 @@ final class ReadingCosts {
         Comparison usual = compare(EVENTS, repeats);
         Comparison tenfold = compare(10 * EVENTS, repeats);
         for (String command : COMMANDS) {
-            tenfold.estimate(command, 0).dividedBy(usual.estimate(command, 0).median()).judge(command + ", growth in time", 10);
+            tenfold.estimate(command, 0)
+                    .dividedBy(usual.estimate(command, 0).median())
+                    .judge(command + ", growth in time", 10);
         }
     }
 

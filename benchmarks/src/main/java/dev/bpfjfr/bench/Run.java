@@ -25,21 +25,20 @@ import jdk.jfr.consumer.RecordingFile;
 final class Run implements AutoCloseable {
     static final Path TARGET = Path.of("benchmarks/target").toAbsolutePath();
     static final Path CLASSES = TARGET.resolve("classes");
-static final Path LIBRARIES = TARGET.resolve("lib");
-static final Path SCRATCH = TARGET.resolve("scratch");
+    static final Path LIBRARIES = TARGET.resolve("lib");
+    static final Path SCRATCH = TARGET.resolve("scratch");
     static final Path RECORDING = SCRATCH.resolve("recording.jfr");
     static final Path TOOL_OUTPUT = SCRATCH.resolve("tool.txt");
-static final String JFR = "-XX:StartFlightRecording:filename=" + RECORDING;
+    static final String JFR = "-XX:StartFlightRecording:filename=" + RECORDING;
     static final Path JDK = Path.of(System.getProperty("java.home"));
 
-    
-/** Flags for a load generator, which is to leave the CPUs to the server. */
-static final List<String> CLIENT = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+    /** Flags for a load generator, which is to leave the CPUs to the server. */
+    static final List<String> CLIENT = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
 
-private static final Path JAR = Path.of("agent/target/bpfjfr.jar").toAbsolutePath();
+    private static final Path JAR = Path.of("agent/target/bpfjfr.jar").toAbsolutePath();
     private static final String AGENT_THREADS = "bpfjfr-.*";
-private static final String COMPILER_THREADS = "C[12] Compiler.*";
-private static final long QUIET_NANOS = 4_000_000;
+    private static final String COMPILER_THREADS = "C[12] Compiler.*";
+    private static final long QUIET_NANOS = 4_000_000;
     private static final long QUIET_MILLIS = 300;
 
     private final Process process;
@@ -89,8 +88,11 @@ private static final long QUIET_NANOS = 4_000_000;
     }
 
     static Path findJdk25() throws IOException {
-        Process search = new ProcessBuilder("scripts/find-jdk", "25").redirectError(ProcessBuilder.Redirect.INHERIT).start();
-        return Path.of(search.inputReader().lines().findFirst().orElseThrow(() -> new IOException("This row needs JDK 25")));
+        Process search = new ProcessBuilder("scripts/find-jdk", "25")
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
+        return Path.of(
+                search.inputReader().lines().findFirst().orElseThrow(() -> new IOException("This row needs JDK 25")));
     }
 
     /** Starts a JVM that takes the commands of {@link Switchable}. */
@@ -98,9 +100,13 @@ private static final long QUIET_NANOS = 4_000_000;
         return new Run(switchableLauncher(jdk, flags, main, arguments).redirectError(ProcessBuilder.Redirect.INHERIT));
     }
 
-    private static ProcessBuilder switchableLauncher(Path jdk, List<String> flags, String main, Object... arguments) throws IOException {
+    private static ProcessBuilder switchableLauncher(Path jdk, List<String> flags, String main, Object... arguments)
+            throws IOException {
         // A compiler thread that ended would take its CPU time along.
-List<String> own = List.of("-XX:-UseDynamicNumberOfCompilerThreads", "--add-opens=java.base/java.lang=ALL-UNNAMED", "--enable-native-access=ALL-UNNAMED");
+        List<String> own = List.of(
+                "-XX:-UseDynamicNumberOfCompilerThreads",
+                "--add-opens=java.base/java.lang=ALL-UNNAMED",
+                "--enable-native-access=ALL-UNNAMED");
         return launcher(
                 jdk,
                 Stream.concat(own.stream(), flags.stream()).toList(),
@@ -215,11 +221,11 @@ List<String> own = List.of("-XX:-UseDynamicNumberOfCompilerThreads", "--add-open
     }
 
     /** The CPU time of all other threads. */
-long applicationCpuNanos() {
- return cpuNanos() - threadCpuNanos(AGENT_THREADS + "|" + COMPILER_THREADS);
-}
+    long applicationCpuNanos() {
+        return cpuNanos() - threadCpuNanos(AGENT_THREADS + "|" + COMPILER_THREADS);
+    }
 
-private long threadCpuNanos(String namePattern) {
+    private long threadCpuNanos(String namePattern) {
         return KernelFiles.names(proc("task")).stream()
                 .filter(tid -> String.valueOf(KernelFiles.text(proc("task/" + tid + "/comm")))
                         .matches(namePattern))
@@ -233,10 +239,11 @@ private long threadCpuNanos(String namePattern) {
     boolean hooksContextSwitches() {
         return KernelFiles.names(proc("fd")).stream()
                 .filter(fd -> String.valueOf(KernelFiles.link(proc("fd/" + fd))).matches(".*bpf.link"))
-                .anyMatch(fd -> "sched_switch".equals(KernelFiles.fields(proc("fdinfo/" + fd)).get("tp_name")));
+                .anyMatch(fd -> "sched_switch"
+                        .equals(KernelFiles.fields(proc("fdinfo/" + fd)).get("tp_name")));
     }
 
-double residentMegabytes() {
+    double residentMegabytes() {
         return megabytes("VmRSS");
     }
 

@@ -42,7 +42,8 @@ final class SchedulerCosts {
             Pairs.of(2 * count, load, floor).print("empty BPF programs");
             for (String peer : List.of("runqslower", "offcputime")) {
                 Pairs ofPeer = Pairs.of(count, load, Switch.tool(peer, "-p", app.pid()));
-                agent.judge("% beside " + peer, ofPeer.print(peer).addedPercent().median());
+                agent.judge(
+                        "% beside " + peer, ofPeer.print(peer).addedPercent().median());
             }
         }
     }

@@ -18,7 +18,9 @@ final class ServiceCosts {
     private static final List<String> HEAP = List.of("-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch");
 
     private static final List<String> OPEN_TELEMETRY = List.of(
-            "-javaagent:" + Path.of("test-services/plain/target/lib/agents/opentelemetry-javaagent.jar").toAbsolutePath(),
+            "-javaagent:"
+                    + Path.of("test-services/plain/target/lib/agents/opentelemetry-javaagent.jar")
+                            .toAbsolutePath(),
             "-Dotel.javaagent.logging=none",
             "-Dotel.traces.exporter=none",
             "-Dotel.metrics.exporter=none",

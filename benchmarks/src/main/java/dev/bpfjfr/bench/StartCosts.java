@@ -43,7 +43,9 @@ final class StartCosts {
     private static double[] toFirstAnswer(SpringService service, String flag) throws IOException {
         long before = System.nanoTime();
         try (Run server = service.start(Run.JDK, List.of(flag), false);
-                InputStream answer = URI.create("http://127.0.0.1:" + server.await("port=") + "/orders/1").toURL().openStream()) {
+                InputStream answer = URI.create("http://127.0.0.1:" + server.await("port=") + "/orders/1")
+                        .toURL()
+                        .openStream()) {
             answer.readAllBytes();
             return new double[] {(System.nanoTime() - before) / 1e6};
         }

@@ -13,10 +13,8 @@ import java.util.concurrent.Callable;
 /** Whether the agent's budget holds, with no options, under floods of stalls. */
 final class StormCosts {
     private static final int SECONDS = 40;
-private static final String SAMPLING =
+    private static final String SAMPLING =
             Run.agent("file=" + Run.RECORDING + ",method=" + Naps.class.getName() + "#nap");
-
-    
 
     private StormCosts() {}
 
@@ -29,12 +27,18 @@ private static final String SAMPLING =
     /** The same budget holds without BPF. */
     static void sampling(int repeats) throws Exception {
         for (int threads : new int[] {16, 10_000}) {
-            storm(threads + " Naps without BPF", repeats, () -> Run.unprivilegedWorkload(List.of(SAMPLING), Naps.class, threads));
+            storm(
+                    threads + " Naps without BPF",
+                    repeats,
+                    () -> Run.unprivilegedWorkload(List.of(SAMPLING), Naps.class, threads));
         }
     }
 
     private static void storm(Class<?> workload, int threads, int repeats) throws Exception {
-        storm(threads + " " + workload.getSimpleName(), repeats, () -> Run.workload(List.of(Run.recordingAgent("")), workload, threads));
+        storm(
+                threads + " " + workload.getSimpleName(),
+                repeats,
+                () -> Run.workload(List.of(Run.recordingAgent("")), workload, threads));
     }
 
     private static void storm(String title, int repeats, Callable<Run> launcher) throws Exception {
@@ -74,7 +78,7 @@ private static final String SAMPLING =
         };
     }
 
-/** Only the JDK's tool tells the size of events. A line of it has a type, a count and a size. */
+    /** Only the JDK's tool tells the size of events. A line of it has a type, a count and a size. */
     private static long kernelBytes() throws IOException {
         Path tool = Path.of(System.getProperty("java.home"), "bin", "jfr");
         return new ProcessBuilder(tool.toString(), "summary", Run.RECORDING.toString())

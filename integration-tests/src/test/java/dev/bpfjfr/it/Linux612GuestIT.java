@@ -17,10 +17,11 @@ import org.junit.jupiter.api.io.TempDir;
 /** A newer kernel, which has fentry and whose later Debian builds refuse bpf_perf_event_read_value in kprobes. */
 @Tag("guest")
 class Linux612GuestIT {
-/** The agent would fall back without a word. Only in the fallback is count_wait a function of its own. */
-@Test
-void theStallProgramsWithDirectAccessLoad(@TempDir Path directory) throws Exception {
-    Child.Result result = Guest.AMD64_6_12.run(directory, """
+    /** The agent would fall back without a word. Only in the fallback is count_wait a function of its own. */
+    @Test
+    void theStallProgramsWithDirectAccessLoad(@TempDir Path directory) throws Exception {
+        Child.Result result = Guest.AMD64_6_12.run(
+                directory, """
             mkfifo /tmp/input
             %s </tmp/input >app.out & app=$!
             exec 3>/tmp/input
@@ -30,8 +31,8 @@ void theStallProgramsWithDirectAccessLoad(@TempDir Path directory) throws Except
             wait $app
             """.formatted(Guest.java("file=recording.jfr,wait=on,programs=off", "pause")));
 
-    assertThat(result.quietOutput()).contains("_send_or_omit").doesNotContain("_count_wait");
-}
+        assertThat(result.quietOutput()).contains("_send_or_omit").doesNotContain("_count_wait");
+    }
 
     @Test
     void byDefaultNoProgramGoesUnseenAndCostNeedsNoAddresses(@TempDir Path directory) throws Exception {

@@ -145,17 +145,17 @@ class NamedWaitsIT {
     }
 
     @ParameterizedTest
-@EnumSource
-void theKernelsOwnSleepInACallOnASocketIsNoWaitForAPeer(Jdk jdk) {
- assertThat(RUNS.get(jdk).recorded.on("descriptors", "kernel.WaitSummary"))
-   .extracting(total -> total.getString("cause"))
-   .contains("unknown")
-   .doesNotContain("socket");
-}
+    @EnumSource
+    void theKernelsOwnSleepInACallOnASocketIsNoWaitForAPeer(Jdk jdk) {
+        assertThat(RUNS.get(jdk).recorded.on("descriptors", "kernel.WaitSummary"))
+                .extracting(total -> total.getString("cause"))
+                .contains("unknown")
+                .doesNotContain("socket");
+    }
 
-@ParameterizedTest
-@EnumSource
-void aPollTimesOutAlthoughItsSleepBeganLate(Jdk jdk) {
+    @ParameterizedTest
+    @EnumSource
+    void aPollTimesOutAlthoughItsSleepBeganLate(Jdk jdk) {
         Run run = RUNS.get(jdk);
         String peer = run.request("late-poll").field("target");
 

@@ -18,13 +18,13 @@ public final class Naps {
             thread.start();
         }
         Cue.turns(nanos -> {
- NAPS.reset();
- TimeUnit.NANOSECONDS.sleep(nanos);
- return new Turn(NAPS.sum(), 0);
- });
-}
+            NAPS.reset();
+            TimeUnit.NANOSECONDS.sleep(nanos);
+            return new Turn(NAPS.sum(), 0);
+        });
+    }
 
-private static void keepNapping() {
+    private static void keepNapping() {
         while (true) {
             nap();
             NAPS.increment();

@@ -35,7 +35,8 @@ public final class SocketReaders {
         ByteBuffer time = ByteBuffer.allocate(Long.BYTES);
         for (long end = System.nanoTime() + nanos; System.nanoTime() - end < 0; ) {
             for (Socket writer : writers) {
-                writer.getOutputStream().write(time.putLong(0, System.nanoTime()).array());
+                writer.getOutputStream()
+                        .write(time.putLong(0, System.nanoTime()).array());
             }
             Thread.sleep(READ_MILLIS);
         }

@@ -29,9 +29,8 @@ public final class Switchable {
         BufferedReader harness = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         System.setIn(Channels.newInputStream(pipe.source()));
         new Thread(() -> new Switchable().serve(harness, Channels.newOutputStream(pipe.sink())), "switch").start();
-        Class.forName(arguments[0])
-                .getMethod("main", String[].class)
-                .invoke(null, (Object) Arrays.copyOfRange(arguments, 1, arguments.length));
+        Class.forName(arguments[0]).getMethod("main", String[].class).invoke(null, (Object)
+                Arrays.copyOfRange(arguments, 1, arguments.length));
     }
 
     @SuppressWarnings({"SystemExitOutsideMain", "CatchAndPrintStackTrace"}) // It must not outlive the harness.

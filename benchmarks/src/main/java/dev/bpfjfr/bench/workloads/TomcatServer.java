@@ -16,14 +16,13 @@ import org.apache.catalina.startup.Tomcat;
 
 /** An embedded Tomcat on loopback, with one servlet that does next to nothing. Usage: {@code TomcatServer platform|virtual}. */
 public final class TomcatServer {
-private static final class Orders extends HttpServlet {
+    private static final class Orders extends HttpServlet {
         @Override
         protected void doGet(HttpServletRequest request, HttpServletResponse response) throws IOException {
             byte[] body = ("{\"id\":" + request.getPathInfo().substring(1) + "}").getBytes(UTF_8);
             response.setContentType("application/json");
             response.setContentLength(body.length);
             response.getOutputStream().write(body);
-            
         }
     }
 
@@ -32,9 +31,9 @@ private static final class Orders extends HttpServlet {
     public static void main(String[] arguments) throws Exception {
         Logger.getLogger("").setLevel(Level.WARNING);
         System.out.println("port=" + start(arguments[0].equals("virtual")));
-        }
+    }
 
-/** Returns the port. */
+    /** Returns the port. */
     private static int start(boolean virtualThreads) throws LifecycleException {
         Tomcat tomcat = new Tomcat();
         tomcat.setBaseDir("tomcat");
@@ -56,5 +55,4 @@ private static final class Orders extends HttpServlet {
             throw new IllegalArgumentException("Tomcat has no property " + property);
         }
     }
-
-    }
+}

@@ -3,6 +3,7 @@ package dev.bpfjfr.it.apps;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.net.DatagramPacket;
@@ -36,6 +37,10 @@ public final class NamedWaits {
     private NamedWaits() {}
 
     public static void main(String[] steps) throws Exception {
+        // A class that had to come from disk would be a wait that nobody planted.
+        try (InputStream classes = Files.newInputStream(Path.of(System.getProperty("java.home"), "lib", "modules"))) {
+            classes.transferTo(OutputStream.nullOutputStream());
+        }
         for (String step : steps) {
             Planted.start(step, () -> run(step)).get();
         }
@@ -45,10 +50,10 @@ public final class NamedWaits {
         switch (step) {
             case "queries", "timeout", "select", "late-poll" -> onSlowPeer(step);
             case "descriptors" -> {
- System.load(System.getProperty("workload"));
- Request.handle(step, "", Workloads::growDescriptorTable);
-}
-case "udp" -> udp(step);
+                System.load(System.getProperty("workload"));
+                Request.handle(step, "", Workloads::growDescriptorTable);
+            }
+            case "udp" -> udp(step);
             case "unix" -> unix(step);
             case "own-nagle" -> ownNagle(step);
             case "late-body" -> lateBody(step);

@@ -32,7 +32,7 @@ final class Workloads {
 
     static native void growDescriptorTable();
 
-static native void pollLate(int port, int millis, int lateMillis);
+    static native void pollLate(int port, int millis, int lateMillis);
 
     private static native void nap(int millis);
 

@@ -25,9 +25,9 @@ public final class Backends {
         try (Connection connection = DriverManager.getConnection("jdbc:h2:mem:shop;DB_CLOSE_DELAY=-1", "shop", "");
                 Statement statement = connection.createStatement()) {
             statement.execute("CREATE ALIAS PAUSE FOR '" + Backends.class.getName() + ".pause'");
-statement.execute("CREATE TABLE lines (order_id BIGINT, article VARCHAR, quantity INT)"
- + " AS SELECT X / 5, 'article ' || X, MOD(X, 7) FROM SYSTEM_RANGE(0, 499)");
-statement.execute("CREATE INDEX ON lines (order_id)");
+            statement.execute("CREATE TABLE lines (order_id BIGINT, article VARCHAR, quantity INT)"
+                    + " AS SELECT X / 5, 'article ' || X, MOD(X, 7) FROM SYSTEM_RANGE(0, 499)");
+            statement.execute("CREATE INDEX ON lines (order_id)");
         }
         Server database = Server.createTcpServer("-tcpPort", "0").start();
         HttpServer peer = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
