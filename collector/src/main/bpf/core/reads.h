@@ -20,12 +20,19 @@ static __always_inline __u64 as_scalar(const void *pointer)
 #ifdef DIRECT_ACCESS
 extern void *bpf_rdonly_cast(const void *object, __u32 type) __ksym;
 
+#ifdef __TARGET_ARCH_arm64
+/* Before Linux 6.9, a load from a user address or NULL goes to the page fault handler there, which may take a lock. */
+#define may_load(pointer) ((__s64)as_scalar(pointer) < 0)
+#else
+#define may_load(pointer) true
+#endif
+
 #define READ(pointer, member)                                                                                 \
 	({                                                                                                    \
 		typeof(pointer) from = (pointer);                                                             \
 		typeof(from) typed = bpf_rdonly_cast(from, bpf_core_type_id_kernel(typeof(*from)));           \
                                                                                                               \
-		(typeof(from->member))as_scalar((void *)(__u64)typed->member);                                \
+		(typeof(from->member))(may_load(from) ? as_scalar((void *)(__u64)typed->member) : 0);         \
 	})
 #else
 #define READ(pointer, member) BPF_CORE_READ(pointer, member)

@@ -44,7 +44,7 @@ int bpfjfr_sched_waking(__u64 *args)
 	if (!thread)
 		return 0;
 	thread->waker = local_id(current);
-	/* Only a wait that is as long as a stall is worth a stack. Reading the clock costs more than all the above. */
+	/* Only a wait that is as long as a stall is worth a stack. Jiffies can lag, which at worst loses one, but cost no call. */
 	if (thread->wait.since_jiffies == (__u32)bpf_jiffies64() && shared.thresholds[BLOCKED] >= LONGEST_JIFFY_NS)
 		return 0;
 	now = bpf_ktime_get_ns();

@@ -14,8 +14,8 @@ record Estimate(double median, double low, double high) {
                 (sorted[(count - 1) / 2] + sorted[count / 2]) / 2, sorted[outside], sorted[count - 1 - outside]);
     }
 
-    Estimate plus(double more) {
-        return new Estimate(median + more, low + more, high + more);
+    Estimate plus(Estimate more) {
+        return new Estimate(median + more.median, low + more.low, high + more.high);
     }
 
     Estimate dividedBy(double divisor) {
@@ -27,14 +27,18 @@ record Estimate(double median, double low, double high) {
                 Locale.ROOT, Math.abs(value) >= 100 ? "%.0f" : Math.abs(value) >= 10 ? "%.1f" : "%.3f", value);
     }
 
-    /** Says whether the whole interval is on one side of the limit. */
     void judge(String what, double limit) {
-        String verdict = high <= limit ? "holds  " : low > limit ? "MISSES " : "unclear";
-        System.out.printf("  %s %s: %s, at most %s%n", verdict, what, this, text(limit));
+        judge(what, new Estimate(limit, limit, limit));
+    }
+
+    /** Says whether the whole interval is on one side of the limit's. */
+    void judge(String what, Estimate limit) {
+        String verdict = high <= limit.low ? "holds  " : low > limit.high ? "MISSES " : "unclear";
+        System.out.printf("  %s %s: %s, at most %s%n", verdict, what, this, limit);
     }
 
     @Override
     public String toString() {
-        return "%s (%s to %s)".formatted(text(median), text(low), text(high));
+        return low == high ? text(median) : "%s (%s to %s)".formatted(text(median), text(low), text(high));
     }
 }

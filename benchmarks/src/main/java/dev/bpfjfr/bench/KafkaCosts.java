@@ -47,7 +47,7 @@ final class KafkaCosts {
             Load load = new Load(broker, producer, List.of());
             producer.turn(Duration.ofSeconds(2));
             Pairs.warmUp(load, Switch.agent(List.of(broker)), Duration.ofSeconds(20));
-            Pairs.measureAgent(PAIRS_PER_REPEAT * repeats, load).judge("% more than JFR alone", 1);
+            Pairs.measureAgent(PAIRS_PER_REPEAT * repeats, load).judge("% more than with the agent off", 1);
         } finally {
             Utils.delete(logs.toFile());
         }

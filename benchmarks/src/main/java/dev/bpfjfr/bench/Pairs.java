@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.DoubleStream;
 
 /**
  * Short turns of one load without and with a tool. A machine's speed drifts by far more than 1%, and so does the quality of
@@ -17,7 +18,8 @@ final class Pairs {
     /** Lets the load get going, and what a switch has set off come to an end. */
     private static final Duration RUN_UP = Duration.ofMillis(50);
 
-    private static final Duration LONG_TURN = Duration.ofSeconds(10);
+    private static final Duration LONG_TURN = Duration.ofSeconds(4);
+    private static final int LONG_TURNS = 3;
 
     private record Pair(Cost without, Cost with) {}
 
@@ -82,14 +84,18 @@ final class Pairs {
                 || compiling > Duration.ofMillis(400).toNanos());
     }
 
-    /** Prints and returns all that the agent adds, in percent of the JVM's CPU time. */
+    /** Prints and returns what the agent adds in the application's threads and in its own, in percent of the JVM's CPU time. */
     static Estimate measureAgent(int count, Load load) throws Exception {
         Switch agent = Switch.agent(List.of(load.jvm()));
         Pairs pairs = of(count, load, agent).print("bpfjfr, in the application");
         agent.set(true);
-        double threads = load.agentThreadsPercent(LONG_TURN);
+        DoubleStream.Builder shares = DoubleStream.builder();
+        for (int i = 0; i < LONG_TURNS; i++) {
+            shares.add(load.agentThreadsPercent(LONG_TURN));
+        }
+        Estimate threads = Estimate.of(shares.build());
         agent.set(false);
-        System.out.printf("  %-30s %s%%%n", "bpfjfr, in its own threads", Estimate.text(threads));
+        System.out.printf("  %-30s %s%%%n", "bpfjfr, in its own threads", threads);
         return pairs.addedPercent().plus(threads);
     }
 
@@ -98,7 +104,16 @@ final class Pairs {
         return estimate(pair -> 100 * (pair.with.ofAll() - pair.without.ofAll()) / pair.without.ofJvm());
     }
 
-    Estimate addedNanos() {
+    /** Noisier than the median, but it includes what happens in only a few turns, such as a garbage collection. */
+    private double summedPercent() {
+        return 100
+                * pairs.stream()
+                        .mapToDouble(pair -> pair.with.ofAll() - pair.without.ofAll())
+                        .sum()
+                / pairs.stream().mapToDouble(pair -> pair.without.ofJvm()).sum();
+    }
+
+    private Estimate addedNanos() {
         return estimate(pair -> pair.with.ofAll() - pair.without.ofAll());
     }
 
@@ -111,9 +126,10 @@ final class Pairs {
                 ? ""
                 : "; p99 times " + estimate(pair -> (double) pair.with.p99Nanos() / pair.without.p99Nanos());
         System.out.printf(
-                "  %-30s %s%%: %s ns more than %s%s%n",
+                "  %-30s %s%%, in sum %s%%: %s ns more than %s%s%n",
                 tool,
                 addedPercent(),
+                Estimate.text(summedPercent()),
                 addedNanos(),
                 Estimate.text(estimate(pair -> pair.without.ofJvm()).median()),
                 latency);

@@ -26,7 +26,7 @@ final class SchedulerCosts {
         try (Run app = Run.workload(AGENT, workload, threads)) {
             Load load = Load.of(app);
             Pairs.warmUp(load, Switch.agent(List.of(app)), WARM_UP);
-            Pairs.measureAgent(PAIRS_PER_REPEAT * repeats, load).judge("% more than JFR alone", 1);
+            Pairs.measureAgent(PAIRS_PER_REPEAT * repeats, load).judge("% more than with the agent off", 1);
             Pairs.of(PAIRS_PER_REPEAT * repeats / 2, load, on -> {}).print("nothing, as a control");
         }
     }
@@ -42,8 +42,7 @@ final class SchedulerCosts {
             Pairs.of(2 * count, load, floor).print("empty BPF programs");
             for (String peer : List.of("runqslower", "offcputime")) {
                 Pairs ofPeer = Pairs.of(count, load, Switch.tool(peer, "-p", app.pid()));
-                agent.judge(
-                        "% beside " + peer, ofPeer.print(peer).addedPercent().median());
+                agent.judge("% beside " + peer, ofPeer.print(peer).addedPercent());
             }
         }
     }

@@ -50,9 +50,9 @@ final class ServiceCosts {
                 Pairs.warmUp(otherLoad, on -> {}, WARM_UP);
                 telemetry = Pairs.ofTwoJvms(count / 2, load, otherLoad).print("OpenTelemetry, in another JVM");
             }
-            agent.judge("% more than JFR alone", 1);
-            agent.judge("% beside async-profiler", profiler.addedPercent().median());
-            agent.judge("% beside OpenTelemetry", telemetry.addedPercent().median());
+            agent.judge("% more than with the agent off", 1);
+            agent.judge("% beside async-profiler", profiler.addedPercent());
+            agent.judge("% beside OpenTelemetry", telemetry.addedPercent());
         }
         requireRequests();
     }
@@ -68,7 +68,7 @@ final class ServiceCosts {
                 Run client =
                         Run.workload(Run.CLIENT, PacedHttpLoad.class, server.await("port="), PACED_REQUESTS_A_SECOND)) {
             measureAgentAndParts(PAIRS_PER_REPEAT * repeats / 2, new Load(server, client, List.of()))
-                    .judge("% more than JFR alone", 1);
+                    .judge("% more than with the agent off", 1);
         }
         requireRequests();
     }
@@ -86,10 +86,10 @@ final class ServiceCosts {
         return agent;
     }
 
-    /** Hooks that did not go in would look very cheap. */
+    /** Hooks that did not go in, or did not come back after a switch, would look very cheap. */
     private static void requireRequests() throws IOException {
-        if (Run.count("kernel.RequestSummary", summary -> summary.getLong("count") > 0) == 0) {
-            throw new IOException("The agent found no requests");
+        if (Run.count("kernel.RequestSummary", summary -> summary.getLong("count") > 0) < WARM_UP.toSeconds() / 2) {
+            throw new IOException("The agent missed the requests");
         }
     }
 }

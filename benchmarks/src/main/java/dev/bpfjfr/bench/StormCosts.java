@@ -80,7 +80,7 @@ final class StormCosts {
 
     /** Only the JDK's tool tells the size of events. A line of it has a type, a count and a size. */
     private static long kernelBytes() throws IOException {
-        Path tool = Path.of(System.getProperty("java.home"), "bin", "jfr");
+        Path tool = Run.JDK.resolve("bin/jfr");
         return new ProcessBuilder(tool.toString(), "summary", Run.RECORDING.toString())
                 .start()
                 .inputReader()
@@ -88,6 +88,7 @@ final class StormCosts {
                 .map(String::strip)
                 .filter(line -> line.startsWith("kernel."))
                 .mapToLong(line -> Long.parseLong(line.split(" +", -1)[2]))
-                .sum();
+                .reduce(Long::sum)
+                .orElseThrow(() -> new IOException("jfr summary shows no kernel.* event"));
     }
 }

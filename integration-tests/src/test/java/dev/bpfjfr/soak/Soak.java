@@ -39,9 +39,10 @@ public final class Soak {
 
     private final Gauge descriptors = new Gauge("descriptors", 2);
     private final Gauge nativeKib = new Gauge("native KiB", 4096);
+    private final Gauge heapKib = new Gauge("heap KiB", 1024);
     private final Gauge codeKib = new Gauge("compiled code KiB", 4096);
     private final Gauge metaspaceKib = new Gauge("metaspace KiB", 128);
-    private final List<Gauge> gauges = List.of(descriptors, nativeKib, codeKib, metaspaceKib);
+    private final List<Gauge> gauges = List.of(descriptors, nativeKib, codeKib, metaspaceKib, heapKib);
     private final List<Integer> loaded = new ArrayList<>();
     private final EventCounts recorded = new EventCounts();
     private final Path directory;
@@ -90,6 +91,7 @@ public final class Soak {
         List<String> pools = app.awaitLine("measured");
         metaspaceKib.readings.add(Long.parseLong(pools.get(0)) / 1024);
         codeKib.readings.add(Long.parseLong(pools.get(1)) / 1024);
+        heapKib.readings.add(Long.parseLong(pools.get(2)) / 1024);
         String resident = KernelFiles.fields("/proc/" + app.pid() + "/status").get("RssAnon");
         nativeKib.readings.add(Long.parseLong(resident.replace(" kB", "")) - HEAP_MIB * 1024);
         // JFR keeps each chunk that it retains open, and the recording's size limit bounds those.

@@ -16,13 +16,13 @@ final class AgentSwitch {
 
     /**
      * The agent detaches the BPF programs that no recording wants. Its types move to a recording of their own, because it
-     * notices the start and end of a recording at once.
+     * notices the start and end of a recording at once. The types that the hooks feed stay as they are.
      */
     void setKernelSide(boolean on) {
         if (types.isEmpty()) {
             FlightRecorder recorder = FlightRecorder.getFlightRecorder();
             types = recorder.getEventTypes().stream()
-                    .filter(type -> type.isEnabled() && type.getName().startsWith("kernel."))
+                    .filter(type -> type.isEnabled() && type.getName().matches("kernel\\.(?!Request|Virtual).*"))
                     .map(EventType::getName)
                     .toList();
             types.forEach(recorder.getRecordings().get(0)::disable);

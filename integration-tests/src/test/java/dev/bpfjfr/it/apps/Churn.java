@@ -14,6 +14,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 
 /** The soak's application: threads come and go, each making calls, with a burst now and then that overloads the
  * rings. It also serves requests to itself, with names that come and go. */
@@ -29,7 +30,7 @@ public final class Churn {
 
     private Churn() {}
 
-    /** Prints the bytes of metaspace and of compiled code in use for each line of input, and at its end the calls, threads and requests made. */
+    /** Prints the bytes of metaspace, compiled code and heap in use for each line of input, and at its end the calls, threads and requests made. */
     public static void main(String[] arguments) throws Exception {
         System.load(System.getProperty("workload"));
         FutureTask<?> churn = new FutureTask<>(Churn::churn);
@@ -39,6 +40,9 @@ public final class Churn {
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         while (input.readLine() != null) {
             System.out.println(usedBytes("Metaspace") + "\n" + usedBytes("CodeHeap"));
+            System.gc();
+            System.out.println(
+                    ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed());
             System.out.println("measured");
         }
         ending = true;
@@ -80,7 +84,11 @@ public final class Churn {
         server.start();
         long sent = 0;
         for (; !ending; sent++) {
-            String name = "page" + (char) ('a' + sent / 1000 % 26) + (char) ('a' + sent / 26_000 % 26);
+            // Digits would make it an id, which is no part of a name.
+            String name = Long.toString(sent / 1000)
+                    .chars()
+                    .mapToObj(digit -> Character.toString(digit - '0' + 'g'))
+                    .collect(Collectors.joining());
             URI.create("http://127.0.0.1:" + server.getAddress().getPort() + "/" + name + "/" + sent)
                     .toURL()
                     .openStream()
