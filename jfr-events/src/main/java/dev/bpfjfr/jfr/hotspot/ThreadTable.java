@@ -121,7 +121,9 @@ final class ThreadTable {
             Deque<ThreadExits.Exit> history =
                     Objects.requireNonNullElseGet(ended.remove(exit.tid()), () -> new ArrayDeque<>(1));
             history.add(exit);
-            if (history.size() > MAX_ENDED_PER_TID) {
+            // With a low pid_max every id comes round again and again, so the ids share one limit.
+            int limit = Math.max(2, Math.min(MAX_ENDED_PER_TID, MAX_ENDED / (ended.size() + 1)));
+            while (history.size() > limit) {
                 // Merges the two oldest entries. The result covers all earlier times, so it gets id 0, for no thread.
                 history.remove();
                 history.push(

@@ -91,6 +91,19 @@ class ThreadTableTest {
     }
 
     @Test
+    void whenAllIdsAreReusedOnlyTheLatestThreadOfEachIsKept() {
+        for (long round = 1; round <= 5; round++) {
+            for (int tid = 1; tid <= 30_000; tid++) {
+                exits.add(new ThreadExits.Exit(tid, round, round * 10));
+            }
+        }
+
+        assertThat(table.jfrId(TID, 45, 45)).isEqualTo(5);
+        assertThat(table.jfrId(TID, 35, 35)).isZero();
+        assertThat(table.jfrId(TID, 5, 5)).isZero();
+    }
+
+    @Test
     void aThreadThatTakesSecondsToExitKeepsTheEventThatItBegan() {
         exits.add(new ThreadExits.Exit(TID, 1, 50));
         exits.add(new ThreadExits.Exit(TID, 2, 150));
