@@ -7,7 +7,6 @@ import java.util.Map;
 /** How a value is stored. Everything is little-endian. */
 public sealed interface Shape {
     Int S32 = new Int(32, true);
-    Int U32 = new Int(32, false);
     Int S64 = new Int(64, true);
     Int U64 = new Int(64, false);
 

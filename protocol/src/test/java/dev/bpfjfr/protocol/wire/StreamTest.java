@@ -42,7 +42,7 @@ public class StreamTest {
             new Shape.Real(64),
             new Shape.Enumeration(Shape.S32, Map.of(-3L, "BELOW")),
             new Shape.Chars(16),
-            new Shape.Array(new Shape.Struct(64, List.of(new Shape.Member("x", 3, Shape.U32))), 2),
+            new Shape.Array(new Shape.Struct(64, List.of(new Shape.Member("x", 3, new Shape.Int(32, false)))), 2),
             new Shape.Struct(0, List.of()),
             new Shape.Opaque(),
             new Shape.JavaStack(),
