@@ -13,15 +13,18 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A newer kernel, which has fentry and whose later Debian builds refuse bpf_perf_event_read_value in kprobes. */
 @Tag("guest")
 class Linux612GuestIT {
     /** The agent would fall back without a word. Only in the fallback is count_wait a function of its own. */
-    @Test
-    void theStallProgramsWithDirectAccessLoad(@TempDir Path directory) throws Exception {
-        Child.Result result = Guest.AMD64_6_12.run(
-                directory, """
+    @ParameterizedTest
+    @ValueSource(strings = {"amd64", "arm64"})
+    void theStallProgramsWithDirectAccessLoad(String architecture, @TempDir Path directory) throws Exception {
+        Child.Result result = new Guest(architecture, "6.12")
+                .run(directory, """
             mkfifo /tmp/input
             %s </tmp/input >app.out & app=$!
             exec 3>/tmp/input

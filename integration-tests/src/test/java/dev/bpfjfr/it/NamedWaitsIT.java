@@ -14,6 +14,7 @@ import dev.bpfjfr.it.support.OnDisk;
 import dev.bpfjfr.it.support.Recorded;
 import dev.bpfjfr.it.support.Stalled;
 import dev.bpfjfr.it.support.Verdicts;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumMap;
@@ -59,6 +60,8 @@ class NamedWaitsIT {
     @BeforeAll
     static void record(@TempDir(factory = OnDisk.class) Path base) throws Exception {
         for (Jdk jdk : Jdk.values()) {
+            // A class that had to come from disk would be a wait that nobody planted.
+            Files.copy(jdk.home().resolve("lib/modules"), OutputStream.nullOutputStream());
             Path directory = Files.createDirectory(base.resolve(jdk.name()));
             Recorded recorded = new Jvm(jdk, directory)
                     .by(jdk == Jdk.V25 ? "attach" : "agent")

@@ -3,7 +3,6 @@ package dev.bpfjfr.it.apps;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.net.DatagramPacket;
@@ -37,10 +36,6 @@ public final class NamedWaits {
     private NamedWaits() {}
 
     public static void main(String[] steps) throws Exception {
-        // A class that had to come from disk would be a wait that nobody planted.
-        try (InputStream classes = Files.newInputStream(Path.of(System.getProperty("java.home"), "lib", "modules"))) {
-            classes.transferTo(OutputStream.nullOutputStream());
-        }
         for (String step : steps) {
             Planted.start(step, () -> run(step)).get();
         }
