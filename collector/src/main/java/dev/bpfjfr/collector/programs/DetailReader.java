@@ -67,6 +67,10 @@ final class DetailReader {
         return copier != null && copier.seesLoads();
     }
 
+    boolean mayOpen() {
+        return mayOpen;
+    }
+
     /** For a program whose load has just been announced. Null if it is gone, or may not be opened. */
     synchronized @Nullable ProgramDetails ofNew(int id) throws BpfException {
         ProgramDetails capture = copier == null ? null : copier.claim(id);

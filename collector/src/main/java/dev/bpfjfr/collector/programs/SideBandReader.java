@@ -47,6 +47,9 @@ final class SideBandReader {
     private static final int JIT_WARM_UP_ROUNDS = 400;
     private static final long BATCH_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+    private static final long BUSY_POLL_NANOS = TimeUnit.MICROSECONDS.toNanos(300);
+    private static final long SERIES_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
     /** The poller comes by itself for what arrives sooner after a wake-up. */
     private static final long WAKE_PERIOD_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
@@ -70,6 +73,7 @@ final class SideBandReader {
     private final Thread thread = new Thread(this::watch, "bpfjfr-programs");
     private volatile boolean closed;
     private volatile boolean mayWarmUpJit;
+    private volatile long lastMiss = System.nanoTime() - SERIES_NANOS;
 
     /** Until then nothing is discarded: only its load tells that a program is the agent's own. */
     private volatile boolean warm;
@@ -150,6 +154,7 @@ final class SideBandReader {
 
     private void watch() {
         CpuBudget.Meter own = budget.newMeter();
+        long lastFound = System.nanoTime();
         while (!closed && failure == null) {
             try {
                 if (!warm && mayWarmUpJit) {
@@ -166,7 +171,9 @@ final class SideBandReader {
                 if (low && !lossless) {
                     LockSupport.parkNanos(BATCH_PERIOD_NANOS);
                     Thread.interrupted();
-                } else if (!found) {
+                } else if (found) {
+                    lastFound = System.nanoTime();
+                } else if (low || !expectsBriefProgram(lastFound)) {
                     epoll.await(-1);
                 }
             } catch (OutOfMemoryError e) {
@@ -176,6 +183,12 @@ final class SideBandReader {
                 failure = e;
             }
         }
+    }
+
+    /** A thread that has to be woken comes too late for a program that is closed at once, and such loads come in series. */
+    private boolean expectsBriefProgram(long lastFound) {
+        long now = System.nanoTime();
+        return now - lastFound < BUSY_POLL_NANOS && now - lastMiss < SERIES_NANOS;
     }
 
     private void setUrgent(boolean urgent) {
@@ -267,6 +280,9 @@ final class SideBandReader {
         } catch (BpfException | OutOfMemoryError e) {
             // Out of descriptors, say, or too large for the heap. The event will tell that it is incomplete.
             capture = null;
+        }
+        if (capture == null && requireNonNull(detailReader).mayOpen()) {
+            lastMiss = System.nanoTime();
         }
         waitingBytes.addAndGet(capture == null ? 0 : capture.weight());
         return new ProgramChange.Loaded(load, List.of(), capture, loaderOf(load, capture));
