@@ -50,7 +50,7 @@ class Amd64GuestIT {
                 echo 2 >/proc/sys/kernel/kptr_restrict
                 echo 2 >/proc/sys/net/core/bpf_jit_harden
                 mkfifo /tmp/input
-                %s </tmp/input >app.out & app=$!
+                %s >app.out </tmp/input & app=$!
                 exec 3>/tmp/input
                 until grep -q paused app.out; do kill -0 $app; sleep 1; done
                 echo >/tmp/other; dd if=/tmp/other bs=1 skip=%d count=0 2>/dev/null || true

@@ -25,7 +25,7 @@ class AttachGuestIT {
         String java = "java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
         guest.run(directory, """
                 mkfifo /tmp/input
-                setpriv --bounding-set=-all %1$s -Dfifo.millis=3000 -cp %2$s %3$s pause fifo </tmp/input >app.out & app=$!
+                setpriv --bounding-set=-all %1$s -Dfifo.millis=3000 -cp %2$s %3$s pause fifo >app.out </tmp/input & app=$!
                 exec 3>/tmp/input
                 until grep -q paused app.out; do kill -0 $app; sleep 1; done
                 %1$s -jar %4$s attach $app file=recording.jfr,throttle=off >attach.out 3>&- & attach=$!

@@ -26,10 +26,10 @@ class Linux612GuestIT {
         Child.Result result = new Guest(architecture, "6.12")
                 .run(directory, """
             mkfifo /tmp/input
-            %s </tmp/input >app.out & app=$!
+            %s >app.out </tmp/input & app=$!
             exec 3>/tmp/input
             until grep -q paused app.out; do kill -0 $app; sleep 1; done
-            grep bpf_prog_ /proc/kallsyms
+            grep -w bpf /proc/kallsyms
             exec 3>&-
             wait $app
             """.formatted(Guest.java("file=recording.jfr,wait=on,programs=off", "pause")));
@@ -43,7 +43,7 @@ class Linux612GuestIT {
         Child.Result result = Guest.AMD64_6_12.run(directory, """
                 echo 2 >/proc/sys/kernel/kptr_restrict
                 mkfifo /tmp/go /tmp/input /tmp/planter
-                (cat /tmp/go; exec %s </tmp/input >app.out) & app=$!
+                (cat /tmp/go; exec %s >app.out </tmp/input) & app=$!
                 %s %s $app </tmp/planter >planter.out &
                 exec 4>/tmp/planter
                 until grep -q attached planter.out; do sleep 1; done
@@ -89,7 +89,7 @@ class Linux612GuestIT {
         Child.Result result =
                 Guest.AMD64_6_12.run(directory, """
                 mkfifo /tmp/input
-                %s </tmp/input >app.out & app=$!
+                %s >app.out </tmp/input & app=$!
                 exec 3>/tmp/input
                 until grep -q paused app.out; do kill -0 $app; sleep 1; done
                 grep -c shmem_file_llseek /sys/kernel/debug/kprobes/list
