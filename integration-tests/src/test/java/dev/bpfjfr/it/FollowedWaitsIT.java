@@ -10,6 +10,7 @@ import dev.bpfjfr.it.support.Recorded;
 import dev.bpfjfr.it.support.Verdicts;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -128,7 +129,9 @@ class FollowedWaitsIT {
                 .record("idle-pool");
 
         assertThat(recorded.events("jdk.ThreadPark")).hasSizeGreaterThan(50);
-        assertThat(Verdicts.of(directory, recorded.file()).text("ContendedLock"))
+        // Until then the workload loads classes, for which it can really wait for a lock of JFR's.
+        Instant warm = recorded.where("test.Request", "kind", "warm-up").get(0).getEndTime();
+        assertThat(Verdicts.since(warm, directory, recorded.file()).text("ContendedLock"))
                 .startsWith("OK ");
     }
 

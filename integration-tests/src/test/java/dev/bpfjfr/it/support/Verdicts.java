@@ -2,6 +2,7 @@ package dev.bpfjfr.it.support;
 
 import com.google.gson.JsonObject;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -10,6 +11,11 @@ import java.util.stream.Stream;
 public record Verdicts(List<JsonObject> all) {
     public static Verdicts of(Path directory, Path recording) throws Exception {
         return new Verdicts(Commands.objects(new Commands(directory).json("report", recording), "verdicts"));
+    }
+
+    public static Verdicts since(Instant start, Path directory, Path recording) throws Exception {
+        return new Verdicts(
+                Commands.objects(new Commands(directory).json("report", recording, "--from", start), "verdicts"));
     }
 
     /** A rule's severity, summary, explanation and solution, in one line. */
