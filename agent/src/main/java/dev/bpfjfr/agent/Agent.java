@@ -3,9 +3,7 @@ package dev.bpfjfr.agent;
 import dev.bpfjfr.agent.console.Console;
 import dev.bpfjfr.agent.options.OptionException;
 import dev.bpfjfr.agent.options.Options;
-import dev.bpfjfr.protocol.messages.FeatureStatus;
 import java.lang.instrument.Instrumentation;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What runs on the application's main thread: as little as the options allow. */
@@ -44,11 +42,11 @@ public final class Agent {
     private static Runnable startWith(@Nullable Options options, boolean forAttach, Instrumentation instrumentation)
             throws InterruptedException {
         Background background = new Background(options, forAttach, instrumentation);
-        Thread thread = new Thread(new AgentThreads(), background, "bpfjfr-setup");
+        Thread thread = new Thread(background.threads, background, "bpfjfr-setup");
         thread.setDaemon(true);
         thread.setContextClassLoader(Agent.class.getClassLoader());
         if (options == null || !options.waitsForSetUp()) {
-            Thread hook = new Thread(thread.getThreadGroup(), background, EXIT_THREAD);
+            Thread hook = new Thread(background.threads, background, EXIT_THREAD);
             hook.setDaemon(true);
             Runtime.getRuntime().addShutdownHook(hook);
             try {
@@ -84,6 +82,7 @@ public final class Agent {
 
     /** Keeps {@link SetUp} and all that it needs from being loaded before {@code main}. It also serves as the exit hook. */
     private static final class Background implements Runnable {
+        private final AgentThreads threads = new AgentThreads();
         private final @Nullable Options options;
         private final boolean forAttach;
         private final Instrumentation instrumentation;
@@ -107,28 +106,9 @@ public final class Agent {
             if (Thread.currentThread().getName().equals(EXIT_THREAD)) {
                 setUp().awaitAtExit();
             } else {
+                threads.prepareForFullHeap();
                 setUp().run();
             }
-        }
-    }
-
-    /**
-     * Threads that the agent's threads start inherit this group. It keeps them out of the application's
-     * {@code Thread.activeCount()}, and their exceptions away from its default handler.
-     */
-    private static final class AgentThreads extends ThreadGroup {
-        AgentThreads() {
-            super(
-                    Objects.requireNonNullElse(
-                            Thread.currentThread().getThreadGroup().getParent(),
-                            Thread.currentThread().getThreadGroup()),
-                    "bpfjfr");
-        }
-
-        @Override
-        public void uncaughtException(Thread thread, Throwable e) {
-            Console.warn(String.valueOf(
-                    FeatureStatus.crashed(thread.getName(), false, e).reason()));
         }
     }
 }

@@ -161,9 +161,9 @@ class LifecycleIT {
     void recordingGoesOnAfterTheApplicationRunsOutOfMemory(Jdk jdk) throws Exception {
         Jvm jvm = new Jvm(jdk, directory).flags("-Xmx48m").recording(Built.load("marks"));
 
-        Child.Result result = jvm.run("mark:1", "exhaust-heap", "mark:7");
+        Child.Result result = jvm.run("mark:1", "periodic", "exhaust-heap", "periodic", "mark:7");
 
-        assertThat(result.err()).doesNotContain("bpfjfr:", "bpfjfr-");
+        assertThat(result.err()).doesNotContain("bpfjfr:", "bpfjfr-", "JFR Periodic Tasks");
         assertComplete(jvm.recorded(), 7);
     }
 

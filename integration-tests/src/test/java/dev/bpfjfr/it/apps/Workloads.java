@@ -93,6 +93,7 @@ final class Workloads {
                 }
             }
             case "exhaust-heap" -> exhaustHeap(marks);
+            case "periodic" -> Periodic.awaitNext();
             default -> throw new IllegalArgumentException(step);
         }
     }
