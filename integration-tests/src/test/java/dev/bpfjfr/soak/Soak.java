@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -23,6 +24,7 @@ public final class Soak {
     private static final Duration BETWEEN_DUMPS = Duration.ofSeconds(10);
     private static final int PROGRAMS_PER_DUMP = 200;
     private static final int HEAP_MIB = 96;
+    private static final Pattern MALLOC_IN_USE = Pattern.compile("C-Heap outstanding allocations: (\\d+)K");
 
     /** @param slack how far it may rise from the third quarter of the run to the fourth */
     private record Gauge(String name, long slack, List<Long> readings) {
@@ -39,10 +41,13 @@ public final class Soak {
 
     private final Gauge descriptors = new Gauge("descriptors", 2);
     private final Gauge nativeKib = new Gauge("native KiB", 4096);
+    private final Gauge mallocKib = new Gauge("malloc KiB", 2048);
+    private final Gauge classes = new Gauge("classes", 2);
     private final Gauge heapKib = new Gauge("heap KiB", 1024);
     private final Gauge codeKib = new Gauge("compiled code KiB", 4096);
     private final Gauge metaspaceKib = new Gauge("metaspace KiB", 128);
-    private final List<Gauge> gauges = List.of(descriptors, nativeKib, codeKib, metaspaceKib, heapKib);
+    private final List<Gauge> gauges =
+            List.of(descriptors, nativeKib, mallocKib, codeKib, metaspaceKib, classes, heapKib);
     private final List<Integer> loaded = new ArrayList<>();
     private final EventCounts recorded = new EventCounts();
     private final Path directory;
@@ -71,7 +76,7 @@ public final class Soak {
         Instant start = Instant.now();
         try (Child app = jvm.start()) {
             for (int round = 1; round <= duration.dividedBy(BETWEEN_DUMPS); round++) {
-                measure(app);
+                measure(jvm, app);
                 try (Bystanders programs = new Bystanders(directory, PROGRAMS_PER_DUMP, 10_000)) {
                     loaded.addAll(programs.ids());
                 }
@@ -86,12 +91,20 @@ public final class Soak {
         }
     }
 
-    private void measure(Child app) throws Exception {
+    private void measure(Jvm jvm, Child app) throws Exception {
         app.resume();
         List<String> pools = app.awaitLine("measured");
         metaspaceKib.readings.add(Long.parseLong(pools.get(0)) / 1024);
         codeKib.readings.add(Long.parseLong(pools.get(1)) / 1024);
         heapKib.readings.add(Long.parseLong(pools.get(2)) / 1024);
+        classes.readings.add(Long.parseLong(pools.get(3)));
+        // The resident size also has what glibc keeps of freed memory, and the code cache at its fullest.
+        mallocKib.readings.add(Long.parseLong(MALLOC_IN_USE
+                .matcher(jvm.jcmd(app, "VM.info"))
+                .results()
+                .findFirst()
+                .orElseThrow()
+                .group(1)));
         String resident = KernelFiles.fields("/proc/" + app.pid() + "/status").get("RssAnon");
         nativeKib.readings.add(Long.parseLong(resident.replace(" kB", "")) - HEAP_MIB * 1024);
         // JFR keeps each chunk that it retains open, and the recording's size limit bounds those.

@@ -30,7 +30,7 @@ public final class Churn {
 
     private Churn() {}
 
-    /** Prints the bytes of metaspace, compiled code and heap in use for each line of input, and at its end the calls, threads and requests made. */
+    /** Prints the bytes of metaspace, compiled code and heap in use and the number of classes for each line of input, and at its end the calls, threads and requests made. */
     public static void main(String[] arguments) throws Exception {
         System.load(System.getProperty("workload"));
         FutureTask<?> churn = new FutureTask<>(Churn::churn);
@@ -43,6 +43,7 @@ public final class Churn {
             System.gc();
             System.out.println(
                     ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed());
+            System.out.println(ManagementFactory.getClassLoadingMXBean().getLoadedClassCount());
             System.out.println("measured");
         }
         ending = true;

@@ -169,8 +169,8 @@ public final class Jvm {
         return Recorded.read(file, tiedTypes);
     }
 
-    public void jcmd(Child target, String... command) throws Exception {
-        Child.run(
+    public String jcmd(Child target, String... command) throws Exception {
+        return Child.run(
                         directory,
                         Stream.concat(Stream.of(jdk.tool("jcmd"), target.pid()), Stream.of(command))
                                 .toArray())
