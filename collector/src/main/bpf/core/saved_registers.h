@@ -75,3 +75,12 @@ static __always_inline struct task_struct *current_task(void)
 {
 	return has_typed_registers() ? bpf_get_current_task_btf() : (void *)bpf_get_current_task();
 }
+
+static __always_inline __u32 current_tgid(void)
+{
+#ifdef DIRECT_ACCESS
+	return current_task()->tgid;
+#else
+	return bpf_get_current_pid_tgid() >> 32;
+#endif
+}

@@ -76,12 +76,15 @@ static __always_inline int stop_kind_of(struct task_struct *task, __u32 state)
 SEC("tp_btf/hrtimer_start")
 int bpfjfr_poll_timer(__u64 *args)
 {
-	struct task_struct *current = current_task();
 	struct hrtimer_sleeper *sleeper;
+	struct task_struct *current;
 	struct thread *thread;
 	struct slot *slot;
 
-	if (READ(current, tgid) != jvm_pid || !(traits_of(syscall_number(registers_of(current))) & (TRAIT_POLL | TRAIT_SELECT)))
+	if (current_tgid() != jvm_pid)
+		return 0;
+	current = current_task();
+	if (!(traits_of(syscall_number(registers_of(current))) & (TRAIT_POLL | TRAIT_SELECT)))
 		return 0;
 	sleeper = container_of_core(as_scalar((void *)args[0]), struct hrtimer_sleeper, timer);
 	if ((__u64)READ(sleeper, task) == as_scalar(current) && find_current(&thread, &slot))

@@ -28,11 +28,9 @@ int bpfjfr_sched_waking(__u64 *args)
 	__u32 command;
 	__u64 now;
 
-	if (task->tgid != jvm_pid)
+	if (task->tgid != jvm_pid || current_tgid() != jvm_pid)
 		return 0;
 	current = current_task();
-	if (READ(current, tgid) != jvm_pid)
-		return 0;
 	own = registers_of(current);
 	if (!(traits_of(syscall_number(own)) & TRAIT_FUTEX))
 		return 0;

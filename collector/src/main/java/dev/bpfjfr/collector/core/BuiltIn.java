@@ -22,7 +22,12 @@ public final class BuiltIn {
     private BuiltIn() {}
 
     public static BpfObject open(String name) throws BpfException {
-        return new BpfObject("bpfjfr_" + name, read(name));
+        return open(name, name);
+    }
+
+    /** For an object that has several builds. */
+    public static BpfObject open(String name, String build) throws BpfException {
+        return new BpfObject("bpfjfr_" + name, read(build));
     }
 
     /** Null unless this process may not use BPF at all. */

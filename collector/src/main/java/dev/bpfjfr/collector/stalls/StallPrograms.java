@@ -53,6 +53,8 @@ final class StallPrograms {
 
     private static final List<String> NETWORK = List.of("tcp_state", "tcp_retransmit");
 
+    private record Loaded(BpfObject object, CTypes types, Syscalls syscalls) {}
+
     private final BpfObject object;
     private final CTypes types;
     private final WaitLayout waitLayout;
@@ -82,10 +84,11 @@ final class StallPrograms {
     /** @param causes false if only the threads' totals are wanted */
     StallPrograms(boolean causes, boolean recordIdle, FeatureContext context) throws BpfException {
         Resources owner = context.resources();
-        object = loadFastest(causes, recordIdle, context);
+        Loaded loaded = loadFastest(causes, recordIdle, context);
         this.context = context;
-        types = CTypes.of(object);
-        waitLayout = new Syscalls(types).waitLayout(types);
+        object = loaded.object;
+        types = loaded.types;
+        waitLayout = loaded.syscalls.waitLayout(types);
         slotLayout = slotLayout(types, object.map("slots").maxEntries());
         shared = requireNonNull(object.section(".bss")).liveValue(owner);
         CMember global = types.global(".bss", "shared");
@@ -112,8 +115,7 @@ final class StallPrograms {
         resumeLink = owner.own(new Resources());
     }
 
-    private static BpfObject loadFastest(boolean causes, boolean recordIdle, FeatureContext context)
-            throws BpfException {
+    private static Loaded loadFastest(boolean causes, boolean recordIdle, FeatureContext context) throws BpfException {
         try {
             return load("stalls_direct", causes, recordIdle, context);
         } catch (BpfException refused) {
@@ -121,21 +123,23 @@ final class StallPrograms {
         }
     }
 
-    private static BpfObject load(String file, boolean causes, boolean recordIdle, FeatureContext context)
+    private static Loaded load(String file, boolean causes, boolean recordIdle, FeatureContext context)
             throws BpfException {
         try (Resources opened = new Resources()) {
-            BpfObject object = opened.own(new BpfObject(PREFIX + "stalls", BuiltIn.read(file)));
+            BpfObject object = opened.own(BuiltIn.open("stalls", file));
+            CTypes types = CTypes.of(object);
+            Syscalls syscalls = new Syscalls(types);
             new Globals(object)
                     .set("jvm_pid", context.jvmHostPid())
                     .set("cpu_count", Cpus.possible())
                     .set("record_idle", recordIdle ? 1 : 0)
-                    .set("syscall_traits", new Syscalls(CTypes.of(object)).traits());
+                    .set("syscall_traits", syscalls.traits());
             object.map("cpus").resize(Cpus.possible() + 1);
             object.map(StackRing.COPIES).resize(causes ? JavaStacks.RING_BYTES : NativeMemory.PAGE_SIZE);
             choosePrograms(object, causes);
             object.load();
             context.resources().own(opened.transfer());
-            return object;
+            return new Loaded(object, types, syscalls);
         }
     }
 
