@@ -59,22 +59,25 @@ final class StormCosts {
     private static double[] measure(Callable<Run> launcher) throws Exception {
         long[] cpuNanos = new long[3];
         long bytes;
+        double seconds;
         try (Run app = launcher.call()) {
-            bytes = -Long.parseLong(app.ask("!allocated"));
             Run.awaitQuiet(List.of(app));
+            bytes = -Long.parseLong(app.ask("!allocated"));
+            long start = System.nanoTime();
             cpuNanos[0] = app.agentCpuNanos();
             for (int half = 1; half <= 2; half++) {
                 app.turn(Duration.ofSeconds(SECONDS / 2));
                 cpuNanos[half] = app.agentCpuNanos();
             }
             bytes += Long.parseLong(app.ask("!allocated"));
+            seconds = (System.nanoTime() - start) / 1e9;
         }
         return new double[] {
-            Files.size(Run.RECORDING) / 1e6 * 60 / SECONDS,
-            kernelBytes() / 1e6 * 60 / SECONDS,
-            (cpuNanos[2] - cpuNanos[0]) / 1e7 / SECONDS,
-            2 * (cpuNanos[1] - cpuNanos[0]) / 1e7 / SECONDS,
-            bytes / 1e6 / SECONDS
+            Files.size(Run.RECORDING) / 1e6 * 60 / seconds,
+            kernelBytes() / 1e6 * 60 / seconds,
+            (cpuNanos[2] - cpuNanos[0]) / 1e7 / seconds,
+            2 * (cpuNanos[1] - cpuNanos[0]) / 1e7 / seconds,
+            bytes / 1e6 / seconds
         };
     }
 
