@@ -106,6 +106,20 @@ class FollowedWaitsIT {
                 .isEqualTo("starter");
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void aSocketReadDoesNotHideThePauseThatProlongsIt(Jdk jdk, @TempDir Path directory) throws Exception {
+        Recorded recorded = new Jvm(jdk, directory)
+                .main(FollowedWaits.class)
+                .flags("-Xmx1g")
+                .recording("wait=on")
+                .record("paused");
+        Explained request = Explained.events(recorded.file(), "test.Request").get(0);
+
+        assertThat(recorded.events("jdk.SocketRead")).isNotEmpty();
+        assertThat(request.parts().get(0).text("cause")).as("%s", request).isEqualTo("pause");
+    }
+
     /** Any rate above the default keeps the list's own limit, and lifts the one on CPU time, which depends on the machine. */
     @Test
     void idleThreadsDoNotCrowdShorterWaitsOutOfTheList(@TempDir Path directory) throws Exception {

@@ -6,6 +6,7 @@ import dev.bpfjfr.analysis.interval.IntervalSet;
 import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.JvmWait;
 import dev.bpfjfr.analysis.model.ListedWaits.Listed;
+import dev.bpfjfr.analysis.model.Pauses;
 import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.Stall;
 import dev.bpfjfr.analysis.model.ThreadIntervals;
@@ -40,7 +41,7 @@ final class Placement {
     record Piece(
             Activity activity, Interval origin, List<Interval> times, int count, long awakeNanos, boolean encloses) {
         long nanos() {
-            return times.stream().mapToLong(Interval::nanos).sum();
+            return Interval.totalNanos(times);
         }
     }
 
@@ -66,11 +67,21 @@ final class Placement {
         boolean hasTotals =
                 model.waitTotals().has(thread) || model.virtualThreads().has(thread);
 
-        stalls.stream().filter(Placement::coversItsWaits).forEach(stall -> add(stall.activity(), stall, 1));
-        listed.stream().filter(wait -> !isOnFutex(wait.kind().cause())).forEach(wait -> addListed(wait, thread));
-        stalls.stream()
-                .filter(stall -> !coversItsWaits(stall) && !stall.idle())
-                .forEach(stall -> addStall(stall, stalls, hasTotals));
+        for (Stall stall : stalls) {
+            if (coversItsWaits(stall)) {
+                add(stall.activity(), stall, 1);
+            }
+        }
+        for (Listed wait : listed) {
+            if (!isOnFutex(wait.kind().cause())) {
+                addListed(wait, thread);
+            }
+        }
+        for (Stall stall : stalls) {
+            if (!coversItsWaits(stall) && !stall.idle()) {
+                addStall(stall, stalls, hasTotals);
+            }
+        }
         for (ThreadIntervals.Wait wait : model.threads().waits(thread, window)) {
             if (!wait.activity().source().equals(ownType)) {
                 addJvmWait(wait, thread, stalls, hasTotals);
@@ -80,7 +91,11 @@ final class Placement {
             model.pauses().during(window).forEach(pause -> add(pause.activity(), pause, 1));
         }
         addListedOnFutexes();
-        stalls.stream().filter(Stall::idle).forEach(stall -> addStall(stall, stalls, hasTotals));
+        for (Stall stall : stalls) {
+            if (stall.idle()) {
+                addStall(stall, stalls, hasTotals);
+            }
+        }
     }
 
     /** A virtual thread's parks count too. */
@@ -97,7 +112,11 @@ final class Placement {
     }
 
     void add(Activity activity, Interval origin, int count) {
-        List<Interval> times = uncovered.take(origin);
+        add(activity, origin, origin, count);
+    }
+
+    private void add(Activity activity, Interval origin, Interval part, int count) {
+        List<Interval> times = uncovered.take(part);
         if (!times.isEmpty()) {
             pieces.add(new Piece(activity, origin, times, count, 0, false));
         }
@@ -127,7 +146,7 @@ final class Placement {
                 ? Activity.Stalled.of(inside == null || isUnnamed(inside) ? stall.kind() : inside)
                 : likeItsSiblings(stall, all);
         List<Interval> times = uncovered.take(stall);
-        long nanos = times.stream().mapToLong(Interval::nanos).sum();
+        long nanos = Interval.totalNanos(times);
         double awake = stall.details().awakeShare();
         if (nanos > 0 || inside != null) {
             long awakeNanos = Math.min(nanos, (long) (awake * (inside == null ? nanos : stall.overlap(window))));
@@ -167,6 +186,7 @@ final class Placement {
             add(Wakers.activityOf(model, thread, wait), wait, 1);
             return;
         }
+        addPausesInCall(wait);
         // The kernel knows the whole path and the peer's address, and may know that this "file" is a pipe.
         WaitKind inside = mainKindInside(wait, cause -> !isRunnable(cause) && !isOnFutex(cause));
         if (inside == null && hasTotals) {
@@ -188,8 +208,19 @@ final class Placement {
                     wait,
                     times,
                     inside == null ? 1 : 0,
-                    allListed ? times.stream().mapToLong(Interval::nanos).sum() : 0,
+                    allListed ? Interval.totalNanos(times) : 0,
                     true));
+        }
+    }
+
+    /** A call that returns to Java during a pause sleeps on a futex until that is over, and the JVM's event includes this. */
+    private void addPausesInCall(Interval call) {
+        for (Pauses.Pause pause : model.pauses().during(call)) {
+            for (Listed sleep : listed) {
+                if (sleep.kind().cause().equals(CauseId.THREAD) && sleep.overlaps(pause)) {
+                    add(pause.activity(), pause, sleep.clippedTo(pause).clippedTo(call), 1);
+                }
+            }
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.bpfjfr.analysis.interval;
 
 import java.util.Comparator;
+import java.util.List;
 
 /** A stretch of time, in nanoseconds since the epoch. */
 public interface Interval {
@@ -11,6 +12,14 @@ public interface Interval {
     record Span(long start, long end) implements Interval {
         /** Holds any recording, and leaves room to compute with its ends. */
         public static final Span ALWAYS = new Span(-(1L << 60), 3L << 61);
+    }
+
+    static long totalNanos(List<? extends Interval> intervals) {
+        long nanos = 0;
+        for (Interval interval : intervals) {
+            nanos += interval.nanos();
+        }
+        return nanos;
     }
 
     long start();

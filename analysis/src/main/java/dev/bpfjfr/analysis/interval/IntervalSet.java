@@ -56,7 +56,7 @@ public final class IntervalSet {
     }
 
     public long nanosWithin(Interval interval) {
-        return within(interval).stream().mapToLong(Interval::nanos).sum();
+        return Interval.totalNanos(within(interval));
     }
 
     public boolean contains(long instant) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.bpfjfr.analysis.event.PlainEvent;
+import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.model.Models;
 import dev.bpfjfr.analysis.model.Waits;
 import dev.bpfjfr.protocol.catalog.CauseId;
@@ -53,6 +54,16 @@ class FollowerTest {
                 .toList();
 
         assertThat(tree(explain(chain))).isEqualTo("thread 100 [".repeat(5) + "thread 100" + "]".repeat(5));
+    }
+
+    @Test
+    void aCallGivesUpThePartOfAPauseInWhichItsAnswerWasThere() {
+        assertThat(tree(explain(List.of(
+                        PlainEvent.of("jdk.SocketRead", thread(0), 1000, 1100),
+                        PlainEvent.of("jdk.GCPhasePause", RecordedThread.ofVm("vm", "VM Thread"), 1010, 1100),
+                        Waits.listed(thread(0), 1000, 1030, FOR_PEER, null),
+                        Waits.listed(thread(0), 1030, 1100, FOR_THREAD, null)))))
+                .isEqualTo("pause 70, socket 30");
     }
 
     @Test

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.lang.ref.Reference;
+import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -50,6 +52,7 @@ public final class FollowedWaits {
             case "crowd" -> amongIdleThreads(step);
             case "idle-pool" -> feedIdlePool(step);
             case "http" -> http(step);
+            case "paused" -> answeredInPause(step);
             default -> throw new IllegalArgumentException(step);
         }
     }
@@ -118,6 +121,33 @@ public final class FollowedWaits {
         owned.await();
         worker.start();
         Request.handle(kind, peer, task::get);
+    }
+
+    /** The answer comes from another process, early in a long collection. */
+    private static void answeredInPause(String kind) throws Exception {
+        Object[] chain = null;
+        for (int i = 0; i < 4_000_000; i++) {
+            chain = new Object[] {chain};
+        }
+        try (ServerSocket listener = new ServerSocket(0, 1, Peer.LOOPBACK)) {
+            Process peer = new ProcessBuilder(
+                            "bash",
+                            "-c",
+                            "exec >/dev/tcp/127.0.0.1/$0; read; sleep 0.02; echo",
+                            "" + listener.getLocalPort())
+                    .start();
+            Socket connection = listener.accept();
+            Thread self = Thread.currentThread();
+            Planted.start("collector", () -> {
+                while (!self.getStackTrace()[0].getMethodName().equals("read0")) {
+                    Thread.sleep(1);
+                }
+                peer.getOutputStream().close();
+                System.gc();
+            });
+            Request.handle(kind, "", () -> connection.getInputStream().read());
+        }
+        Reference.reachabilityFence(chain);
     }
 
     private void pool(String kind) throws Exception {
