@@ -7,6 +7,7 @@ import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.model.Coverage;
 import dev.bpfjfr.analysis.model.Pauses;
 import dev.bpfjfr.analysis.model.RecordingModel;
+import dev.bpfjfr.analysis.model.Request;
 import dev.bpfjfr.analysis.model.Stall;
 import dev.bpfjfr.analysis.model.ThreadIntervals;
 import dev.bpfjfr.analysis.text.Phrase;
@@ -18,6 +19,7 @@ import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.catalog.WaitDetail;
 import dev.bpfjfr.protocol.catalog.WaitEvents;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -36,6 +38,7 @@ public final class Explainer {
     private final Locator locator;
 
     private final boolean seesStalls;
+    private final IdentityHashMap<Request, Breakdown> requests = new IdentityHashMap<>();
 
     public Explainer(RecordingModel model) {
         this.model = model;
@@ -83,6 +86,11 @@ public final class Explainer {
             caveats.add(Template.NO_SUMMARIES.of());
         }
         return caveats;
+    }
+
+    /** A slow request is wanted for its endpoint and for the verdicts, and is explained once. */
+    public Breakdown explain(Request request) {
+        return requests.computeIfAbsent(request, first -> explain(Occurrence.of(request)));
     }
 
     public Breakdown explain(Occurrence event) {

@@ -179,9 +179,17 @@ public final class Coverage implements EventSink, Interval {
     /** Whether sampling stood in for BPF at any time in an interval. */
     public boolean isSampled(Interval interval) {
         NavigableMap<Long, Feature> history = history(FeatureNames.SAMPLING);
+        return !history.isEmpty() && isEver(true, history, interval);
+    }
+
+    private static boolean isEver(boolean active, NavigableMap<Long, Feature> history, Interval interval) {
         long from = Objects.requireNonNullElse(history.floorKey(interval.start()), interval.start());
-        return history.subMap(from, true, interval.end(), true).values().stream()
-                .anyMatch(Feature::active);
+        for (Feature status : history.subMap(from, true, interval.end(), true).values()) {
+            if (status.active == active) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** When the feature was first reported to run; the recording's start if it never was. */
@@ -196,11 +204,7 @@ public final class Coverage implements EventSink, Interval {
     /** Whether the feature ran for all of an interval. True if the recording does not say. */
     public boolean ranThrough(String feature, Interval interval) {
         NavigableMap<Long, Feature> history = history(feature);
-        Long before = history.floorKey(interval.start());
-        return history.isEmpty()
-                || (before != null
-                        && history.subMap(before, true, interval.end(), true).values().stream()
-                                .allMatch(Feature::active));
+        return history.isEmpty() || (history.firstKey() <= interval.start() && !isEver(false, history, interval));
     }
 
     /** The agent's, by source, largest first. */

@@ -34,6 +34,12 @@ import org.jspecify.annotations.Nullable;
  * hold beyond those goes under the usual stack of such waits. Waits for work are left out.
  */
 public final class WaitStacks {
+    private static final String SHORT = "[short waits]";
+    private static final Set<CauseId> ON_FUTEX = Set.of(CauseId.THREAD, CauseId.LOCK, CauseId.SLEEP);
+
+    /** A virtual thread has these waits without any thread that the kernel knows. */
+    private static final Set<CauseId> UNMOUNTED = Set.of(CauseId.SOCKET, CauseId.CARRIER);
+
     /**
      * @param time when it was, which for short waits is longer than they were
      * @param isShort whether it adds up waits that have no event, and so has the stack of similar ones
@@ -50,9 +56,10 @@ public final class WaitStacks {
             @Nullable String request) {
         /** The frames that stand between its cause and its stack, outermost first. */
         public List<String> labels() {
-            return Stream.of(subject, isShort ? "[short waits]" : null)
-                    .filter(Objects::nonNull)
-                    .toList();
+            if (subject == null) {
+                return isShort ? List.of(SHORT) : List.of();
+            }
+            return isShort ? List.of(subject, SHORT) : List.of(subject);
         }
     }
 
@@ -183,21 +190,22 @@ public final class WaitStacks {
             return;
         }
         Map<Target, Long> stalled = new HashMap<>();
-        model.stalls(thread, span).stream()
-                .filter(stall -> !stall.idle())
-                .forEach(stall -> stalled.merge(Target.of(stall.activity()), asleep(stall, span), Long::sum));
+        for (Stall stall : model.stalls(thread, span)) {
+            if (!stall.idle()) {
+                stalled.merge(Target.of(stall.activity()), asleep(stall, span), Long::sum);
+            }
+        }
         List<WaitTotal> all = Objects.requireNonNullElse(span.waits().get(), List.of());
         List<WaitTotal> totals = busy(all);
-        Map<Target, Double> left = sharesLeft(totals, stalled);
+        Map<Target, Double> left = stalled.isEmpty() ? Map.of() : sharesLeft(totals, stalled);
         for (WaitTotal total : totals) {
             Activity activity = Activity.of(total);
             Target target = Target.of(activity);
             long nanos = (long) (total.nanos()
-                    * requireNonNull(left.get(target))
+                    * left.getOrDefault(target, 1.0)
                     * model.coverage().shareInWindow(span));
-            // A virtual thread waits for a socket or a carrier without any thread that the kernel knows.
-            boolean isInTotals = !thread.isVirtual()
-                    || !Set.of(CauseId.SOCKET, CauseId.CARRIER).contains(target.cause);
+
+            boolean isInTotals = !thread.isVirtual() || !UNMOUNTED.contains(target.cause);
             given.merge(target, isInTotals ? nanos : 0, Long::sum);
             addShort(span, nanos, activity, named.name());
         }
@@ -220,8 +228,7 @@ public final class WaitStacks {
     }
 
     private static boolean isOnFutex(WaitTotal total) {
-        return Set.of(CauseId.THREAD, CauseId.LOCK, CauseId.SLEEP)
-                .contains(total.kind().cause());
+        return ON_FUTEX.contains(total.kind().cause());
     }
 
     private void addGap(Requests.Gap gap) {

@@ -3,8 +3,8 @@ package dev.bpfjfr.analysis.reader;
 import dev.bpfjfr.analysis.event.Event;
 import dev.bpfjfr.analysis.event.EventSink;
 import java.nio.ByteBuffer;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 
 /**
@@ -19,35 +19,39 @@ final class ChunkParser {
     final Constants constants;
     private final ByteBuffer bytes;
 
-    ChunkParser(ChunkHeader header, ByteBuffer bytes) {
+    ChunkParser(ChunkHeader header, ByteBuffer bytes, Metadata metadata) {
         this.header = header;
         this.bytes = bytes;
-        metadata = new Metadata(new Cursor(bytes, header.metadata()));
+        this.metadata = metadata;
         constants = new Constants(bytes, header, metadata);
     }
 
     void read(EventSink sink) {
-        Map<Long, Listener> listeners = new HashMap<>();
+        List<Listener> listeners = new ArrayList<>();
+        IdIndex numbers = new IdIndex();
         metadata.types().forEach((id, type) -> {
             Consumer<Event> consumer = type.isEvent ? sink.forType(type.name) : EventSink.IGNORE;
             if (!consumer.equals(EventSink.IGNORE)) {
-                listeners.put(id, new Listener(new ParsedEvent(type, this, new Cursor(bytes, 0)), consumer));
+                listeners.add(new Listener(new ParsedEvent(type, this, new Cursor(bytes, 0)), consumer));
+                numbers.putIfAbsent(id, listeners.size());
             }
         });
         Cursor cursor = new Cursor(bytes, ChunkHeader.BYTES);
         while (cursor.position < bytes.limit()) {
-            next(cursor, listeners);
+            next(cursor, listeners, numbers);
         }
     }
 
-    private void next(Cursor cursor, Map<Long, Listener> listeners) {
+    /** @param numbers of the listeners, from 1, by the id of their type */
+    private void next(Cursor cursor, List<Listener> listeners, IdIndex numbers) {
         int start = cursor.position;
         long size = cursor.nextLong();
         if (size <= 0 || size > bytes.limit() - start) {
             throw new IllegalArgumentException("an event claims " + size + " bytes");
         }
-        Listener listener = listeners.get(cursor.nextLong());
-        if (listener != null) {
+        int number = numbers.get(cursor.nextLong());
+        if (number > 0) {
+            Listener listener = listeners.get(number - 1);
             listener.consumer.accept(listener.event.at(cursor.position));
         }
         cursor.position = start + (int) size;

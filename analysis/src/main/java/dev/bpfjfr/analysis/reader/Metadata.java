@@ -1,5 +1,6 @@
 package dev.bpfjfr.analysis.reader;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -7,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the types that a chunk declares. They are stored as a tree of elements, much like XML. */
 final class Metadata {
@@ -34,13 +36,21 @@ final class Metadata {
     }
 
     private final Map<Long, Type> types = new HashMap<>();
+    private final ByteBuffer encoded;
 
-    /** @param cursor at the metadata event */
-    Metadata(Cursor cursor) {
-        // Its size, type, start, duration and id.
-        for (int i = 0; i < 5; i++) {
-            cursor.nextLong();
-        }
+    /** @param earlier that of another chunk. Most chunks declare the same types, which take long to read */
+    static Metadata of(ByteBuffer chunk, ChunkHeader header, @Nullable Metadata earlier) {
+        Cursor cursor = new Cursor(chunk, header.metadata());
+        long end = cursor.position + cursor.nextLong();
+        // Its type, start, duration and id.
+        cursor.skipNumbers(4);
+        ByteBuffer encoded = chunk.slice(cursor.position, Math.toIntExact(end - cursor.position));
+        return earlier != null && earlier.encoded.equals(encoded) ? earlier : new Metadata(encoded);
+    }
+
+    private Metadata(ByteBuffer encoded) {
+        this.encoded = encoded;
+        Cursor cursor = new Cursor(encoded, 0);
         List<String> strings = new ArrayList<>();
         for (int left = cursor.nextCount(); left > 0; left--) {
             strings.add(String.valueOf(cursor.nextString()));

@@ -11,6 +11,7 @@ import dev.bpfjfr.protocol.catalog.Catalog;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -58,6 +59,7 @@ public final class RecordingReader implements EventSource, AutoCloseable {
     private final DoubleConsumer progress;
     private long bytes;
     private boolean isReadOnce;
+    private @Nullable Metadata lastMetadata;
     private List<LongEvent> longEvents = List.of();
 
     private RecordingReader(Path file, DoubleConsumer progress) {
@@ -227,7 +229,9 @@ public final class RecordingReader implements EventSource, AutoCloseable {
             if (parsers.size() == KEPT_PARSERS) {
                 parsers.remove(parsers.keySet().iterator().next());
             }
-            parser = new ChunkParser(span.chunk.header(), span.chunk.bytes().get());
+            ByteBuffer chunk = span.chunk.bytes().get();
+            lastMetadata = Metadata.of(chunk, span.chunk.header(), lastMetadata);
+            parser = new ChunkParser(span.chunk.header(), chunk, lastMetadata);
         }
         parsers.put(span, parser);
         return parser;

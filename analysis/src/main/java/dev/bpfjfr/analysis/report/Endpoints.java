@@ -2,7 +2,6 @@ package dev.bpfjfr.analysis.report;
 
 import dev.bpfjfr.analysis.explain.Breakdown;
 import dev.bpfjfr.analysis.explain.Explainer;
-import dev.bpfjfr.analysis.explain.Occurrence;
 import dev.bpfjfr.analysis.explain.Part;
 import dev.bpfjfr.analysis.explain.PartPhrases;
 import dev.bpfjfr.analysis.model.RecordingModel;
@@ -93,7 +92,7 @@ public final class Endpoints implements Analysis.Visitor {
         for (Endpoint endpoint : slowest) {
             List<Part> more = endpoint.slow.stream()
                     .filter(model::owns)
-                    .flatMap(request -> explainer.explain(Occurrence.of(request)).parts().stream())
+                    .flatMap(request -> explainer.explain(request).parts().stream())
                     .toList();
             endpoint.parts = more.isEmpty() ? endpoint.parts : Breakdown.sum(endpoint.parts, more);
         }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.explain.Breakdown;
 import dev.bpfjfr.analysis.explain.Explainer;
-import dev.bpfjfr.analysis.explain.Occurrence;
 import dev.bpfjfr.analysis.explain.Part;
 import dev.bpfjfr.analysis.model.ChosenRequests;
 import dev.bpfjfr.analysis.model.PrioritySample;
@@ -47,7 +46,7 @@ final class ExplainedRequests {
     void add(RecordingModel model, Explainer explainer) {
         for (Request request : wanted()) {
             if (model.owns(request) && !explained.containsKey(request)) {
-                Breakdown breakdown = explainer.explain(Occurrence.of(request));
+                Breakdown breakdown = explainer.explain(request);
                 Set<RecordedThread> peers = new HashSet<>();
                 addAwaited(breakdown.parts(), peers);
                 peers.removeIf(thread -> !model.requests().areServedByBoth(request.thread(), thread));
