@@ -42,11 +42,11 @@ public final class Agent {
     private static Runnable startWith(@Nullable Options options, boolean forAttach, Instrumentation instrumentation)
             throws InterruptedException {
         Background background = new Background(options, forAttach, instrumentation);
-        Thread thread = new Thread(background.threads, background, "bpfjfr-setup");
+        Thread thread = new Thread(new AgentThreads(), background, "bpfjfr-setup");
         thread.setDaemon(true);
         thread.setContextClassLoader(Agent.class.getClassLoader());
         if (options == null || !options.waitsForSetUp()) {
-            Thread hook = new Thread(background.threads, background, EXIT_THREAD);
+            Thread hook = new Thread(thread.getThreadGroup(), background, EXIT_THREAD);
             hook.setDaemon(true);
             Runtime.getRuntime().addShutdownHook(hook);
             try {
@@ -82,7 +82,6 @@ public final class Agent {
 
     /** Keeps {@link SetUp} and all that it needs from being loaded before {@code main}. It also serves as the exit hook. */
     private static final class Background implements Runnable {
-        private final AgentThreads threads = new AgentThreads();
         private final @Nullable Options options;
         private final boolean forAttach;
         private final Instrumentation instrumentation;
@@ -106,7 +105,6 @@ public final class Agent {
             if (Thread.currentThread().getName().equals(EXIT_THREAD)) {
                 setUp().awaitAtExit();
             } else {
-                threads.prepareForFullHeap();
                 setUp().run();
             }
         }

@@ -29,7 +29,7 @@ final class AgentThreads extends ThreadGroup {
     void prepareForFullHeap() {
         backoff = new OutOfMemoryBackoff();
         // Links the calls that the handler makes.
-        isPeriodicThreadOutOfMemory(Thread.currentThread(), new OutOfMemoryError());
+        isPeriodicThreadOutOfMemory(Thread.currentThread(), OutOfMemoryError.class);
     }
 
     /**
@@ -41,7 +41,7 @@ final class AgentThreads extends ThreadGroup {
     public void uncaughtException(Thread thread, Throwable e) {
         Throwable failure = e;
         OutOfMemoryBackoff prepared = backoff;
-        while (prepared != null && isPeriodicThreadOutOfMemory(thread, failure)) {
+        while (prepared != null && isPeriodicThreadOutOfMemory(thread, failure.getClass())) {
             prepared.pause();
             try {
                 thread.run();
@@ -54,7 +54,7 @@ final class AgentThreads extends ThreadGroup {
                 FeatureStatus.crashed(thread.getName(), false, failure).reason()));
     }
 
-    private boolean isPeriodicThreadOutOfMemory(Thread thread, Throwable failure) {
-        return failure instanceof OutOfMemoryError && thread.getName().equals(periodicThread);
+    private boolean isPeriodicThreadOutOfMemory(Thread thread, Class<?> failure) {
+        return failure == OutOfMemoryError.class && thread.getName().equals(periodicThread);
     }
 }

@@ -63,6 +63,7 @@ final class SetUp implements Runnable {
     public void run() {
         boolean collecting = false;
         try {
+            ((AgentThreads) Thread.currentThread().getThreadGroup()).prepareForFullHeap();
             Prerequisites.checkPlatform();
             collecting = start();
         } catch (BpfException e) {
