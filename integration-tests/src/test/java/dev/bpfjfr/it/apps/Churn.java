@@ -15,6 +15,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
+import jdk.jfr.FlightRecorder;
 
 /** The soak's application: threads come and go, each making calls, with a burst now and then that overloads the
  * rings. It also serves requests to itself, with names that come and go. */
@@ -33,6 +34,10 @@ public final class Churn {
     /** Prints the bytes of metaspace, compiled code and heap in use and the number of classes for each line of input, and at its end the calls, threads and requests made. */
     public static void main(String[] arguments) throws Exception {
         System.load(System.getProperty("workload"));
+        // For this event HotSpot keeps the id of every thread that has ended, which would hide a leak of the agent's.
+        FlightRecorder.getFlightRecorder()
+                .getRecordings()
+                .forEach(recording -> recording.disable("jdk.OldObjectSample"));
         FutureTask<?> churn = new FutureTask<>(Churn::churn);
         new Thread(churn, "churn").start();
         FutureTask<Long> requests = new FutureTask<>(Churn::sendRequests);
