@@ -117,7 +117,7 @@ class FollowedWaitsIT {
         Explained request = Explained.events(recorded.file(), "test.Request").get(0);
 
         assertThat(recorded.events("jdk.SocketRead")).isNotEmpty();
-        assertThat(request.parts().get(0).text("cause")).as("%s", request).isEqualTo("pause");
+        assertThat(request.longest("pause").nanos()).as("%s", request).isGreaterThan(50_000_000);
     }
 
     /** Any rate above the default keeps the list's own limit, and lifts the one on CPU time, which depends on the machine. */

@@ -216,8 +216,8 @@ final class Placement {
     /** A call that returns to Java during a pause sleeps on a futex until that is over, and the JVM's event includes this. */
     private void addPausesInCall(Interval call) {
         for (Pauses.Pause pause : model.pauses().during(call)) {
-            for (Listed sleep : listed) {
-                if (sleep.kind().cause().equals(CauseId.THREAD) && sleep.overlaps(pause)) {
+            for (Listed sleep : listedAround(pause)) {
+                if (sleep.kind().cause().equals(CauseId.THREAD)) {
                     add(pause.activity(), pause, sleep.clippedTo(pause).clippedTo(call), 1);
                 }
             }
@@ -227,17 +227,24 @@ final class Placement {
     /** The kind that most of the listed time inside an event has, of those causes. */
     private @Nullable WaitKind mainKindInside(Interval event, Predicate<CauseId> causes) {
         Map<WaitKind, Long> nanos = new LinkedHashMap<>();
-        int near = Collections.binarySearch(listed, new Interval.Span(event.start(), event.start()), Interval.BY_START);
-        for (int i = Math.max(0, (near < 0 ? -near - 1 : near) - 1);
-                i < listed.size() && listed.get(i).start() < event.end();
-                i++) {
-            Listed wait = listed.get(i);
+        for (Listed wait : listedAround(event)) {
             if (causes.test(wait.kind().cause()) && 2 * wait.overlap(event) > Math.min(wait.nanos(), event.nanos())) {
                 nanos.merge(wait.kind(), wait.overlap(event), Long::sum);
             }
         }
         Map.Entry<WaitKind, Long> most = PartTree.largest(nanos);
         return most == null ? null : most.getKey();
+    }
+
+    /** Those that begin in that time, and the last before it. */
+    private List<Listed> listedAround(Interval time) {
+        int near = Collections.binarySearch(listed, new Interval.Span(time.start(), time.start()), Interval.BY_START);
+        int from = Math.max(0, (near < 0 ? -near - 1 : near) - 1);
+        int to = from;
+        while (to < listed.size() && listed.get(to).start() < time.end()) {
+            to++;
+        }
+        return listed.subList(from, to);
     }
 
     /** A thread that waits for a monitor wakes itself at times. Those sleeps belong to the wait that follows them. */

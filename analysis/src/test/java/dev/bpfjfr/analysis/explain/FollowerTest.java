@@ -60,10 +60,10 @@ class FollowerTest {
     void aCallGivesUpThePartOfAPauseInWhichItsAnswerWasThere() {
         assertThat(tree(explain(List.of(
                         PlainEvent.of("jdk.SocketRead", thread(0), 1000, 1100),
-                        PlainEvent.of("jdk.GCPhasePause", RecordedThread.ofVm("vm", "VM Thread"), 1010, 1100),
+                        PlainEvent.of("jdk.GCPhasePause", RecordedThread.ofVm("vm", "VM Thread"), 1010, 1090),
                         Waits.listed(thread(0), 1000, 1030, FOR_PEER, null),
-                        Waits.listed(thread(0), 1030, 1100, FOR_THREAD, null)))))
-                .isEqualTo("pause 70, socket 30");
+                        Waits.listed(thread(0), 1030, 1095, FOR_THREAD, null)))))
+                .isEqualTo("pause 60, socket 40");
     }
 
     @Test

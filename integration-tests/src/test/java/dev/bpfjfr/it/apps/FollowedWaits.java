@@ -126,19 +126,19 @@ public final class FollowedWaits {
     /** The answer comes from another process, early in a long collection. */
     private static void answeredInPause(String kind) throws Exception {
         Object[] chain = null;
-        for (int i = 0; i < 4_000_000; i++) {
+        for (int i = 0; i < 6_000_000; i++) {
             chain = new Object[] {chain};
         }
         try (ServerSocket listener = new ServerSocket(0, 1, Peer.LOOPBACK)) {
             Process peer = new ProcessBuilder(
                             "bash",
                             "-c",
-                            "exec >/dev/tcp/127.0.0.1/$0; read; sleep 0.02; echo",
+                            "exec 3<>/dev/tcp/127.0.0.1/$0; read; read -t 0.02 <&3; echo >&3",
                             "" + listener.getLocalPort())
                     .start();
             Socket connection = listener.accept();
             Thread self = Thread.currentThread();
-            Planted.start("collector", () -> {
+            FutureTask<?> collector = Planted.start("collector", () -> {
                 while (!self.getStackTrace()[0].getMethodName().equals("read0")) {
                     Thread.sleep(1);
                 }
@@ -146,6 +146,7 @@ public final class FollowedWaits {
                 System.gc();
             });
             Request.handle(kind, "", () -> connection.getInputStream().read());
+            collector.get();
         }
         Reference.reachabilityFence(chain);
     }
