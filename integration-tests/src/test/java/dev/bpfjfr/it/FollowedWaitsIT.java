@@ -18,6 +18,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A wait for another thread leads to what that thread waited for. JDK 25 runs in a PID namespace. */
@@ -107,13 +108,13 @@ class FollowedWaitsIT {
     }
 
     @ParameterizedTest
-    @EnumSource
-    void aSocketReadDoesNotHideThePauseThatProlongsIt(Jdk jdk, @TempDir Path directory) throws Exception {
+    @CsvSource({"V17, paused", "V25, paused", "V25, paused-virtual"})
+    void aSocketReadDoesNotHideThePauseThatProlongsIt(Jdk jdk, String step, @TempDir Path directory) throws Exception {
         Recorded recorded = new Jvm(jdk, directory)
                 .main(FollowedWaits.class)
                 .flags("-Xmx1g")
                 .recording("wait=on")
-                .record("paused");
+                .record(step);
         Explained request = Explained.events(recorded.file(), "test.Request").get(0);
 
         assertThat(recorded.events("jdk.SocketRead")).isNotEmpty();

@@ -11,6 +11,7 @@ import dev.bpfjfr.analysis.model.RecordingModel;
 import dev.bpfjfr.analysis.model.Stall;
 import dev.bpfjfr.analysis.model.ThreadIntervals;
 import dev.bpfjfr.protocol.catalog.CauseId;
+import dev.bpfjfr.protocol.catalog.FeatureNames;
 import dev.bpfjfr.protocol.catalog.StallCause;
 import dev.bpfjfr.protocol.catalog.WaitKind;
 import java.util.ArrayList;
@@ -70,6 +71,15 @@ final class Placement {
         for (Stall stall : stalls) {
             if (coversItsWaits(stall)) {
                 add(stall.activity(), stall, 1);
+            }
+        }
+        // The threads that wake a virtual one for a socket or a timeout are paused too, so nothing shows when it was
+        // due.
+        for (Listed wait : model.virtualThreads().waits(thread, window)) {
+            if (wait.kind().cause().equals(CauseId.SOCKET)
+                    || wait.kind().cause().equals(CauseId.SLEEP)
+                    || wait.kind().timedOut()) {
+                addPausesAtEnd(wait);
             }
         }
         for (Listed wait : listed) {
@@ -176,14 +186,18 @@ final class Placement {
     private void addJvmWait(ThreadIntervals.Wait wait, RecordedThread thread, List<Stall> stalls, boolean hasTotals) {
         boolean isForThread =
                 wait.activity().kind().isAsleepThroughout() && wait.activity().kind() != JvmWait.SLEEP;
-        if (!isForThread && model.coverage().isSampled(wait)) {
-            // A call cannot return during a pause. If it does right after one, it has most likely waited for that.
-            model.pauses().during(wait).stream()
-                    .filter(pause -> wait.end() - pause.end() < RESUMING_NANOS)
-                    .forEach(pause -> add(pause.activity(), pause, 1));
+        if (!isForThread
+                && (model.coverage().isSampled(wait) || !model.coverage().ranThrough(FeatureNames.STALLS, wait))) {
+            addPausesAtEnd(wait);
         }
         if (wait.activity().kind().isAsleepThroughout()) {
-            add(Wakers.activityOf(model, thread, wait), wait, 1);
+            Activity.Waiting activity = Wakers.activityOf(model, thread, wait);
+            // The sleep that timed out is then another one than that for the pause.
+            if ((activity.timedOut() || activity.cause().equals(CauseId.SLEEP))
+                    && mainKindInside(wait, CauseId.SLEEP::equals) != null) {
+                addPausesInCall(wait);
+            }
+            add(activity, wait, 1);
             return;
         }
         addPausesInCall(wait);
@@ -210,6 +224,15 @@ final class Placement {
                     inside == null ? 1 : 0,
                     allListed ? Interval.totalNanos(times) : 0,
                     true));
+        }
+    }
+
+    /** A wait cannot end during a pause. If it does right after one, it has most likely waited for that. */
+    private void addPausesAtEnd(Interval wait) {
+        for (Pauses.Pause pause : model.pauses().during(wait)) {
+            if (wait.end() - pause.end() < Math.min(RESUMING_NANOS, pause.nanos())) {
+                add(pause.activity(), pause, pause.clippedTo(wait), 1);
+            }
         }
     }
 

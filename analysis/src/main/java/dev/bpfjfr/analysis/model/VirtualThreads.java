@@ -197,7 +197,7 @@ public final class VirtualThreads implements EventSink {
     }
 
     /** Those that overlap an interval, in order. The waker of a wait for a carrier is the carrier that ended it. */
-    List<Listed> waits(RecordedThread thread, Interval during) {
+    public List<Listed> waits(RecordedThread thread, Interval during) {
         return waits.during(thread, during).stream().map(Unmounted::listed).toList();
     }
 

@@ -24,6 +24,8 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class FollowerTest {
     private static final WaitKind FOR_THREAD = Waits.kind(CauseId.THREAD, null);
@@ -37,6 +39,10 @@ class FollowerTest {
         return new Explainer(Models.model(Models.withAgent(all)))
                 .explain(Occurrence.of(REQUEST))
                 .parts();
+    }
+
+    private static PlainEvent pause(long start, long end) {
+        return PlainEvent.of("jdk.GCPhasePause", RecordedThread.ofVm("vm", "VM Thread"), start, end);
     }
 
     private static String tree(List<Part> parts) {
@@ -60,10 +66,44 @@ class FollowerTest {
     void aCallGivesUpThePartOfAPauseInWhichItsAnswerWasThere() {
         assertThat(tree(explain(List.of(
                         PlainEvent.of("jdk.SocketRead", thread(0), 1000, 1100),
-                        PlainEvent.of("jdk.GCPhasePause", RecordedThread.ofVm("vm", "VM Thread"), 1010, 1090),
+                        pause(1010, 1090),
                         Waits.listed(thread(0), 1000, 1030, FOR_PEER, null),
                         Waits.listed(thread(0), 1030, 1095, FOR_THREAD, null)))))
                 .isEqualTo("pause 60, socket 40");
+    }
+
+    @Test
+    void aSleepGivesUpThePartOfAPauseThatCameAfterItsTime() {
+        assertThat(tree(explain(List.of(
+                        PlainEvent.of("jdk.ThreadSleep", thread(0), 1000, 1100),
+                        pause(1010, 1100),
+                        Waits.listed(thread(0), 1000, 1030, Waits.kind(CauseId.SLEEP, null), null),
+                        Waits.listed(thread(0), 1030, 1100, FOR_THREAD, null)))))
+                .isEqualTo("pause 70, sleep 30");
+    }
+
+    @Test
+    void anInterruptedSleepKeepsAPause() {
+        assertThat(tree(explain(List.of(
+                        PlainEvent.of("jdk.ThreadSleep", thread(0), 1000, 1100),
+                        pause(1010, 1050),
+                        Waits.listed(thread(0), 1000, 1100, FOR_THREAD, thread(1))))))
+                .isEqualTo("sleep 100");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = ';',
+            value = {"1010; 1099; pause 89, socket 11", "1010; 1070; socket 100", "1085; 1090; socket 100"})
+    void aVirtualThreadsSocketWaitGivesUpOnlyAPauseThatItEndedWith(long start, long end, String parts) {
+        RecordedThread virtual = RecordedThread.ofJava(31, "", true);
+        Explainer explainer = new Explainer(
+                Models.model(Models.withAgent(pause(start, end), Waits.unmounted(virtual, 1000, 1100, FOR_PEER))));
+
+        assertThat(tree(explainer
+                        .explain(Occurrence.of(PlainEvent.of("app.Request", virtual, 1000, 1100)))
+                        .parts()))
+                .isEqualTo(parts);
     }
 
     @Test

@@ -5,6 +5,7 @@ import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.protocol.catalog.CauseId;
 import dev.bpfjfr.protocol.catalog.CommonFields;
 import dev.bpfjfr.protocol.catalog.StallCause.Fields;
+import dev.bpfjfr.protocol.catalog.VirtualEvents;
 import dev.bpfjfr.protocol.catalog.WaitEvents;
 import dev.bpfjfr.protocol.catalog.WaitKind;
 import dev.bpfjfr.protocol.layout.Json;
@@ -52,5 +53,14 @@ public final class Waits {
 
     public static RecordedThread thread(int number) {
         return RecordedThread.ofJava(100 + number, "exec-" + number, false);
+    }
+
+    /** A list of one wait of a virtual thread, for which a carrier is free at once. */
+    public static PlainEvent unmounted(RecordedThread thread, long start, long end, WaitKind kind) {
+        long micros = (end - start) * 1000;
+        return PlainEvent.of(VirtualEvents.LIST.name(), null, start, end)
+                .with(WaitEvents.PERIOD_MICROS, micros)
+                .with(WaitEvents.KINDS, Json.objects(List.of(kind), (json, each) -> each.writeMembers(json)))
+                .with(VirtualEvents.ENTRIES, "w " + thread.javaId() + " 0 " + micros + " 1 " + micros + " 0 0 0");
     }
 }

@@ -12,10 +12,13 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.SynchronousQueue;
@@ -53,6 +56,16 @@ public final class FollowedWaits {
             case "idle-pool" -> feedIdlePool(step);
             case "http" -> http(step);
             case "paused" -> answeredInPause(step);
+            case "paused-virtual" -> {
+                ExecutorService virtual = (ExecutorService) Executors.class
+                        .getMethod("newVirtualThreadPerTaskExecutor")
+                        .invoke(null);
+                virtual.submit(() -> {
+                            answeredInPause(step);
+                            return null;
+                        })
+                        .get();
+            }
             default -> throw new IllegalArgumentException(step);
         }
     }
@@ -139,7 +152,7 @@ public final class FollowedWaits {
             Socket connection = listener.accept();
             Thread self = Thread.currentThread();
             FutureTask<?> collector = Planted.start("collector", () -> {
-                while (!self.getStackTrace()[0].getMethodName().equals("read0")) {
+                while (!Arrays.toString(self.getStackTrace()).matches(".*NioSocketImpl\\.(park|tryRead).*")) {
                     Thread.sleep(1);
                 }
                 peer.getOutputStream().close();
