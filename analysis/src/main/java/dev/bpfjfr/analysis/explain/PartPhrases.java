@@ -78,7 +78,7 @@ public final class PartPhrases {
                 : Phrases.of(part.activity());
         Part inner = part.parts().isEmpty() ? null : part.parts().get(0);
         if (inner == null
-                || inner.nanos() < MAIN_SHARE * part.nanos()
+                || (inner.nanos() < MAIN_SHARE * part.nanos() && !(part.activity() instanceof Activity.AwaitingThread))
                 || inner.activity() instanceof Activity.AwaitingThread) {
             return doing;
         }

@@ -155,6 +155,15 @@ public final class Report {
                     problems.get(0).rule().name(),
                     problems.get(0).verdict().summary().get(0)));
         } else if (main != null) {
+            RequestCost pauses = RequestCost.ofPauses(analysis);
+            // A cause that stretches the pauses has part of their time, and says more.
+            if (pauses != null
+                    && pauses.share() >= COSTLY_SHARE
+                    && main.cost() != null
+                    && !costs(main, pauses.share() / 2)) {
+                return English.of(Template.PROBLEM_FOR_REQUESTS.of(
+                        Template.MAINLY_PAUSES.of(), pauses.share(), pauses.name(), pauses.doing()));
+            }
             Phrase named = (seesLittle ? Template.MAIN_VISIBLE_PROBLEM : Template.MAIN_PROBLEM)
                     .of(main.rule().name());
             RequestCost cost = costs(main, LEAST_SHARE) ? main.cost() : null;

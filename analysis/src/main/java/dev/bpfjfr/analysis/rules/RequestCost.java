@@ -5,7 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.bpfjfr.analysis.explain.Breakdown;
 import dev.bpfjfr.analysis.explain.Part;
 import dev.bpfjfr.analysis.explain.PartPhrases;
+import dev.bpfjfr.analysis.model.Activity;
 import dev.bpfjfr.analysis.text.Phrase;
+import dev.bpfjfr.analysis.text.Template;
+import dev.bpfjfr.protocol.catalog.CauseId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -13,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +30,15 @@ import org.jspecify.annotations.Nullable;
 public record RequestCost(long nanos, double share, String name, Phrase doing) {
     /** Null if it took none. */
     static @Nullable RequestCost of(Rule rule, Analysis analysis) {
+        return of(rule::isAbout, analysis);
+    }
+
+    /** No rule is about the pauses themselves, since they are no doing of the kernel's. Null if they took none. */
+    public static @Nullable RequestCost ofPauses(Analysis analysis) {
+        return of((part, request) -> part.cause().equals(CauseId.PAUSE), analysis);
+    }
+
+    private static @Nullable RequestCost of(BiPredicate<Part, ExplainedRequests.Explained> counts, Analysis analysis) {
         Map<String, Double> byName = new TreeMap<>();
         Map<String, List<Part>> parts = new HashMap<>();
         double all = 0;
@@ -33,7 +46,7 @@ public record RequestCost(long nanos, double share, String name, Phrase doing) {
             ExplainedRequests.Explained request = sampled.explained();
             String name = request.request().name();
             all += sampled.weight() * request.request().nanos();
-            SlowRequests.find(request.breakdown().parts(), part -> rule.isAbout(part, request), part -> true)
+            SlowRequests.find(request.breakdown().parts(), part -> counts.test(part, request), part -> true)
                     .forEach(part -> {
                         byName.merge(name, sampled.weight() * part.nanos(), Double::sum);
                         parts.computeIfAbsent(name, first -> new ArrayList<>()).add(part);
@@ -55,7 +68,11 @@ public record RequestCost(long nanos, double share, String name, Phrase doing) {
                 .filter(part -> Objects.equals(
                         part.activity().subject(), largest.activity().subject()))
                 .count();
+        Phrase doing = PartPhrases.withReason(largest, having);
         return new RequestCost(
-                (long) nanos, nanos / Math.max(all, (double) counted), worst, PartPhrases.withReason(largest, having));
+                (long) nanos,
+                nanos / Math.max(all, (double) counted),
+                worst,
+                largest.activity() instanceof Activity.AwaitingThread ? Template.IN_PAUSE_WITH.of(doing) : doing);
     }
 }

@@ -75,6 +75,7 @@ public enum Template {
     IN_REACHING_SAFEPOINT("in a wait for all threads to stop"),
     WITH_THREAD("with {0}"),
     WITH_GC_THREAD("with a GC thread"),
+    IN_PAUSE_WITH("in pauses {0}"),
     MEANWHILE("{0} {1}"),
     RUNNING_OR_SHORT_WAITS("running or under the threshold"),
     ASLEEP("asleep in waits that no event records"),
@@ -158,6 +159,7 @@ public enum Template {
     // The first sentence of a report.
     MAIN_PROBLEM("The main problem is {0}"),
     MAIN_VISIBLE_PROBLEM("Most rules lack the events to judge by, and the main problem that shows is {0}"),
+    MAINLY_PAUSES("The main problem is the pauses of the JVM itself"),
     PROBLEM_FOR_REQUESTS("{0}, with {1:whole percent} of the request time: {2} lost the most, {3}."),
     PROBLEM("{0}: {1}"),
     NOTICE("No rule warns of the application or its host, but {0} is worth a look: {1}"),

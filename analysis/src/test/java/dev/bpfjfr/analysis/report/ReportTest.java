@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.bpfjfr.analysis.RecordingException;
 import dev.bpfjfr.analysis.event.EventSource;
 import dev.bpfjfr.analysis.event.PlainEvent;
+import dev.bpfjfr.analysis.event.RecordedThread;
 import dev.bpfjfr.analysis.explain.Part;
 import dev.bpfjfr.analysis.interval.Interval;
 import dev.bpfjfr.analysis.model.Models;
@@ -29,6 +30,7 @@ import java.util.stream.Stream;
 import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class ReportTest {
@@ -92,6 +94,25 @@ class ReportTest {
                         .headline())
                 .startsWith("No rule warns of the application or its host, but CPU Throttling");
         assertThat(report(List.of()).headline()).startsWith("Nothing is wrong");
+    }
+
+    /** One request is throttled for 2 s, and another spends that long in a pause, with a GC thread queued for some of it. */
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = ';',
+            value = {
+                "3000; 0; CPU Throttling, with 40% of the request time: GET /a lost the most, throttled",
+                "6000; 0; the pauses of the JVM itself, with 75% of the request time: GET /b lost the most, in a GC pause.",
+                "6000; 4000; Pauses Stretched by the Kernel, with 50% of the request time: GET /b lost the most, in pauses with a GC thread queued"
+            })
+    void pausesAreTheMainProblemIfNoVerdictCostsHalfAsMuch(long paused, long queued, String problem) throws Exception {
+        List<PlainEvent> events = new ArrayList<>(request("GET /a", 0, 0, 2000, StallCause.THROTTLE, "/pod"));
+        events.addAll(
+                request("GET /b", 1, 3000, paused, StallCause.THROTTLE, "/pod").subList(0, 2));
+        events.add(PlainEvent.of("jdk.GCPhasePause", RecordedThread.ofVm("vm", "VM Thread"), 3000, 3000 + paused));
+        events.add(PlainEvent.of(StallCause.RUN_QUEUE, RecordedThread.ofVm(0, "GC Thread#0"), 3000, 3000 + queued));
+
+        assertThat(report(events).headline()).startsWith("The main problem is " + problem);
     }
 
     @Test
