@@ -93,8 +93,14 @@ class NamedWaitsIT {
                 .toList();
 
         assertThat(waits.text("subject")).isEqualTo(peer);
-        // A thread that is preempted after its write can find the answer there.
-        assertThat(waits.count()).isBetween(NamedWaits.QUERIES * 3L / 4, (long) NamedWaits.QUERIES);
+        // A thread that is preempted after its write can find the answer there. A signal for a JFR sample can split a
+        // wait
+        // in two.
+        long signals = run.call("queries").parts().stream()
+                .filter(part -> part.text("description").contains("until a signal"))
+                .mapToLong(Explained::count)
+                .sum();
+        assertThat(waits.count()).isBetween(NamedWaits.QUERIES * 3L / 4, NamedWaits.QUERIES + signals);
         assertThat(waits.text("description")).isEqualTo("in " + waits.count() + " waits for " + peer);
         assertThat(waits.text("estimate")).isEqualTo("false");
         assertThat(waits.stack()).contains("NamedWaits.query:");
