@@ -122,6 +122,11 @@ void NATIVE(growDescriptorTable)(void *env, void *type)
 	close(low);
 }
 
+void NATIVE(turnOffReadAhead)(void *env, void *type, void *mapping, long bytes)
+{
+	madvise(mapping, bytes, MADV_RANDOM);
+}
+
 struct late_page {
 	int faults, millis;
 	struct uffdio_copy copy;

@@ -37,7 +37,11 @@ class StallsIT {
         for (Jdk jdk : Jdk.values()) {
             Jvm jvm = new Jvm(jdk, Files.createDirectory(base.resolve(jdk.name())))
                     .main(Stalls.class)
-                    .flags("-Ddeaf=" + Built.DEAF, "-Xlog:safepoint:file=safepoints.log")
+                    .flags(
+                            "-Ddeaf=" + Built.DEAF,
+                            "-Dworkload=" + Built.WORKLOAD,
+                            "--enable-native-access=ALL-UNNAMED",
+                            "-Xlog:safepoint:file=safepoints.log")
                     .recording("wait=on,stalls=10ms");
             List<String> steps = new ArrayList<>(
                     List.of("socket", "unix", "fifo", "starved", "sync", "cold", "computes", "parks", "retransmit"));

@@ -177,6 +177,13 @@ public final class Stalls {
         Planted.shell("dd if=cold.dat iflag=nocache count=0 status=none");
         try (FileChannel file = FileChannel.open(path)) {
             MappedByteBuffer pages = file.map(FileChannel.MapMode.READ_ONLY, 0, file.size());
+            // Reading megabytes ahead can take a millisecond of CPU time, which ends a series of sleeps.
+            String mapping = Files.readAllLines(Path.of("/proc/self/maps")).stream()
+                    .filter(line -> line.endsWith("/cold.dat"))
+                    .findFirst()
+                    .orElseThrow();
+            System.load(System.getProperty("workload"));
+            Workloads.turnOffReadAhead(Long.parseLong(mapping.substring(0, mapping.indexOf('-')), 16), file.size());
             Planted.time(path, () -> touchBackwards(pages));
         }
         Files.delete(path);

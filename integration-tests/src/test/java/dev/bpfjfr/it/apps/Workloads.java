@@ -32,6 +32,8 @@ final class Workloads {
 
     static native void growDescriptorTable();
 
+    static native void turnOffReadAhead(long mapping, long bytes);
+
     static native void pollLate(int port, int millis, int lateMillis);
 
     private static native void nap(int millis);
